@@ -1,0 +1,1 @@
+"""The games: pure rules, with no clock, no sockets and no global random."""

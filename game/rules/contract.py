@@ -1,0 +1,147 @@
+"""What a game is to the session service.
+
+The service owns seats, codes, versions and leaving. A game owns one immutable state, and
+answers questions about it. Times are milliseconds since the Unix epoch.
+"""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Mapping
+from random import Random
+from types import MappingProxyType
+from typing import Any, Generic, TypeVar
+
+from msgspec import Struct
+
+from game.dto import CoinState, GameStateDto, MemberDto, Phase, Result
+from game.errors import ErrorType
+
+State = TypeVar("State")
+
+
+class NoFields(Struct, frozen=True):
+    """The body of a move, or the options of a game, that takes nothing."""
+
+
+class Room(Struct, frozen=True):
+    """All that a rule may know beyond its own state."""
+
+    members: tuple[MemberDto, ...]
+    president: str
+    now: int
+    random: Random
+    game_ms: int = 600_000  # the broker's --game-seconds
+    recovered_at: int = 0  # when the session last came back from an outage: turn timers start afresh
+
+    @property
+    def present(self) -> list[str]:
+        """The ids of the connected members, in the order that they joined."""
+        return [member.user_id for member in self.members if member.connected]
+
+    def name_of(self, user_id: str) -> str:
+        return next((member.name for member in self.members if member.user_id == user_id), user_id)
+
+
+class Event(Struct, frozen=True):
+    """News for the errors topic, published before the state that it explains."""
+
+    error_type: ErrorType
+    message: str
+    user_id: str | None = None
+
+
+class Outcome(Struct, Generic[State], frozen=True):
+    """A new state with its events. A rule with no events may return the bare state."""
+
+    state: State
+    events: tuple[Event, ...] = ()
+
+
+class Move(Struct, Generic[State], frozen=True):
+    """One verb: `rule(state, room, user_id, body)` gives the next state, or raises a Refusal."""
+
+    rule: Callable[[State, Room, str, Any], State | Outcome[State]]
+    body: type[Struct] = NoFields
+    president_only: bool = False
+    too_early: ErrorType = ErrorType.GAME_NOT_STARTED  # the refusal in the waiting room
+
+
+class View(Struct, frozen=True, kw_only=True):
+    """What may be seen of a state. Nothing else of it leaves the broker."""
+
+    board: Any
+    private_boards: Mapping[str, Any] | None = None  # by user id: shown to that seat in place of `board`
+    phase: Phase = Phase.GAME_PLAYING
+    order: tuple[str, ...] | None = None  # None: as they joined
+    current: str | None = None  # whose turn it is
+    movers: tuple[str, ...] = ()  # in a game without turns, who may move now
+    clockwise: bool = True
+    coins: tuple[CoinState | None, CoinState | None] = (None, None)
+    ends_at: int | None = None
+
+
+class Game(ABC, Generic[State]):
+    """Subclass this, and name the subclass in the `turtleship.games` entry point."""
+
+    state_type: type[State]  # stored as JSON by msgspec; a new field needs a default
+    state_format: int = 1  # raise it, and write `upgrade`, when old states no longer decode
+    board_type: Any = Any  # describes `View.board` in /asyncapi.json
+    options_type: type[Struct] = NoFields
+    moves: Mapping[str, Move[State]] = MappingProxyType({})
+
+    min_players: int = 2
+    max_players: int = 2
+    starts_by_itself: bool = False  # once every seat is taken and connected; allows quick-match
+    grace_seconds: float | None = None  # once started, in place of the broker's --grace-seconds
+    closes_connections: bool = False  # after the final state of a game that started
+
+    @abstractmethod
+    def setup(self, options: Any) -> State:
+        """The state of a new session, in its waiting room."""
+
+    @abstractmethod
+    def view(self, state: State, room: Room) -> View:
+        """What there is to see, from the waiting room to the end."""
+
+    def start(self, state: State, room: Room) -> State | Outcome[State]:
+        """The waiting room is over."""
+        return state
+
+    def result(self, state: State, room: Room) -> Result | None:
+        """How a started game has ended, if it has."""
+        return None
+
+    def is_contest(self, state: State) -> bool:
+        """Whether a started game is no longer the president's to end, by `delete` or by leaving."""
+        return False
+
+    def drop(self, state: State, room: Room, user_id: str) -> State | Outcome[State]:
+        """A player of a started game is no longer present, and may come back."""
+        return state
+
+    def resume(self, state: State, room: Room, user_id: str) -> State | Outcome[State]:
+        """A player who dropped is back."""
+        return state
+
+    def leave(self, state: State, room: Room, user_id: str) -> State | Outcome[State]:
+        """A player who dropped has given the seat up, and is gone from `room.members`."""
+        return state
+
+    def deadline(self, state: State, room: Room) -> int | None:
+        """When `expire` is due."""
+        return None
+
+    def expire(self, state: State, room: Room) -> State | Outcome[State]:
+        """The deadline has come. The new state must have a later one, or none."""
+        return state
+
+    def bot_pause(self, view: GameStateDto, user_id: str) -> float | None:
+        """How many seconds a bot thinks before its move; None while it has none to make."""
+        return None
+
+    def bot_move(self, view: GameStateDto, user_id: str, random: Random) -> tuple[str, Struct]:
+        """A bot's verb and body. A game that leaves this out has no `add-bot`."""
+        raise NotImplementedError
+
+    def upgrade(self, stored: Any, state_format: int) -> Any:
+        """Turn the plain JSON of a state stored under an older `state_format` into today's."""
+        return stored
