@@ -1,0 +1,23 @@
+"""Play on a Turtleship broker from asyncio.
+
+Only the names below are public. The modules behind them may change in any release.
+"""
+
+from client.errors import ConnectionFailed, LoginRefused, Refused
+from client.line import Notice
+from client.lobby import Client, connect
+from client.seat import Seat
+from game.dto import GameErrorDto, GameStateDto, Phase
+
+__all__ = [
+    "Client",
+    "ConnectionFailed",
+    "GameErrorDto",
+    "GameStateDto",
+    "LoginRefused",
+    "Notice",
+    "Phase",
+    "Refused",
+    "Seat",
+    "connect",
+]
