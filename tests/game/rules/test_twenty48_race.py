@@ -1,0 +1,60 @@
+from random import Random
+
+import msgspec
+
+from game.dto import MemberDto, Result
+from game.rules.contract import NoFields, Room
+from game.rules.twenty48.board import Board, Direction, Status
+from game.rules.twenty48.bot import choose_direction
+from game.rules.twenty48.race import Lane, Race, Slide, Track, slide
+
+RACE = Race()
+ROOM = Room((), "ann", 0, Random(0))
+NEARLY_WON = Lane(Board.load([[1024, 1024, 0, 0], *[[0] * 4] * 3]))
+
+
+def stuck(score):
+    return Lane(Board.load([[2, 4, 2, 4], [4, 2, 4, 2]] * 2, score))
+
+
+def test_the_first_2048_tile_wins_whatever_the_scores():
+    track = Track(1, {"ann": stuck(99_999), "bob": NEARLY_WON, "cy": NEARLY_WON})
+    assert RACE.result(track, ROOM) is None
+    won = slide(track, ROOM, "cy", Slide(Direction.LEFT))
+    assert RACE.result(won, ROOM) == Result("reached-2048", ("cy",), ("ann", "bob"))
+
+
+def test_a_stuck_player_waits_for_the_others():
+    assert RACE.view(Track(1, {"ann": stuck(8), "bob": NEARLY_WON}), ROOM).movers == ("bob",)
+
+
+def test_when_every_board_is_stuck_the_highest_scores_win():
+    track = Track(1, {"ann": stuck(40), "bob": stuck(36), "cy": stuck(40)})
+    assert RACE.result(track, ROOM) == Result("no-moves", ("ann", "cy"), ("bob",))
+
+
+def test_a_lone_player_who_is_stuck_has_lost():
+    assert RACE.result(Track(1, {"ann": stuck(40)}), ROOM) == Result("no-moves", (), ("ann",))
+
+
+def test_a_player_who_leaves_loses_even_with_the_best_score():
+    track = RACE.leave(Track(1, {"ann": stuck(8), "bob": stuck(400)}), ROOM, "bob")
+    assert RACE.result(track, ROOM) == Result("no-moves", ("ann",), ("bob",))
+
+
+def test_a_stored_race_comes_back_the_same():
+    members = (MemberDto("ann", "Ann", None, connected=True, bot=False),)
+    track = RACE.start(RACE.setup(NoFields()), Room(members, "ann", 0, Random(1)))
+    assert msgspec.json.decode(msgspec.json.encode(track), type=Track) == track
+
+
+def test_the_bot_takes_a_win():
+    assert choose_direction(NEARLY_WON.board, Random(0)) in (Direction.LEFT, Direction.RIGHT)
+
+
+def test_the_bot_gets_further_than_chance_does():
+    random = Random(1)
+    board = Board.start(random)
+    while board.status is Status.RUNNING and max(map(max, board.tiles)) < 512:
+        board = board.move(choose_direction(board, random), random)
+    assert board.status is Status.RUNNING
