@@ -35,7 +35,7 @@ class Lane(Struct, frozen=True):
 class Track(Struct, frozen=True):
     seed: int = 0  # foretells every tile, so no view may hold it
     lanes: dict[str, Lane] = {}
-    quitters: tuple[str, ...] = ()
+    is_race: bool = False  # it started with several players, however many are left
 
 
 def luck(seed: int, move: int) -> Random:
@@ -51,7 +51,7 @@ def slide(track: Track, room: Room, player: str, body: Slide) -> Track:
 
 
 def verdict(track: Track, reason: str, winners: list[str]) -> Result:
-    losers = (player for player in (*track.lanes, *track.quitters) if player not in winners)
+    losers = (player for player in track.lanes if player not in winners)
     return Result(reason, tuple(winners), tuple(losers))
 
 
@@ -68,7 +68,7 @@ class Race(Game[Track]):
     def start(self, state: Track, room: Room) -> Track:
         seed = room.random.getrandbits(53)  # the most that every JSON reader keeps exact
         lane = Lane(Board.start(luck(seed, 0)))
-        return Track(seed, {member.user_id: lane for member in room.members})
+        return Track(seed, {member.user_id: lane for member in room.members}, is_race=len(room.members) > 1)
 
     def view(self, state: Track, room: Room) -> View:
         boards = {
@@ -86,14 +86,14 @@ class Race(Game[Track]):
             return None
         best = max(lane.board.score for lane in state.lanes.values())
         leaders = [player for player, lane in state.lanes.items() if lane.board.score == best]
-        return verdict(state, "no-moves", leaders if self.is_contest(state) else [])
+        return verdict(state, "no-moves", leaders if state.is_race else [])
 
     def is_contest(self, state: Track) -> bool:
-        return len(state.lanes) + len(state.quitters) > 1
+        return state.is_race
 
     def leave(self, state: Track, room: Room, user_id: str) -> Track:
         lanes = {player: lane for player, lane in state.lanes.items() if player != user_id}
-        return replace(state, lanes=lanes, quitters=(*state.quitters, user_id))
+        return replace(state, lanes=lanes)
 
     def bot_pause(self, view: GameStateDto, user_id: str) -> float | None:
         return BOT_PAUSE_SECONDS if view.is_my_turn else None

@@ -29,7 +29,7 @@ def test_a_stuck_player_waits_for_the_others():
 
 
 def test_when_every_board_is_stuck_the_highest_scores_win():
-    track = Track(1, {"ann": stuck(40), "bob": stuck(36), "cy": stuck(40)})
+    track = Track(1, {"ann": stuck(40), "bob": stuck(36), "cy": stuck(40)}, is_race=True)
     assert RACE.result(track, ROOM) == Result("no-moves", ("ann", "cy"), ("bob",))
 
 
@@ -37,9 +37,9 @@ def test_a_lone_player_who_is_stuck_has_lost():
     assert RACE.result(Track(1, {"ann": stuck(40)}), ROOM) == Result("no-moves", (), ("ann",))
 
 
-def test_a_player_who_leaves_loses_even_with_the_best_score():
-    track = RACE.leave(Track(1, {"ann": stuck(8), "bob": stuck(400)}), ROOM, "bob")
-    assert RACE.result(track, ROOM) == Result("no-moves", ("ann",), ("bob",))
+def test_a_player_who_leaves_is_out_even_with_the_best_score():
+    track = RACE.leave(Track(1, {"ann": stuck(8), "bob": stuck(400)}, is_race=True), ROOM, "bob")
+    assert RACE.result(track, ROOM) == Result("no-moves", ("ann",), ())
 
 
 def test_a_stored_race_comes_back_the_same():
