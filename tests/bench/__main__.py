@@ -1,0 +1,77 @@
+"""`python -m tests.bench`: our broker beside its peers. Linux only, since it reads /proc."""
+
+import resource
+import signal
+import sys
+
+import click
+import msgspec
+
+from tests.bench.chart import chart
+from tests.bench.installation import HOME, ROOT, prefer_local_programs
+from tests.bench.plan import TRIALS
+from tests.bench.report import report, with_report
+from tests.bench.results import Results
+from tests.bench.rounds import run_rounds
+
+LAST_RUN = HOME / "last-run.json"
+PAGE = ROOT / "docs" / "performance.md"
+CHART = ROOT / "docs" / "images" / "performance.svg"
+WORKLOADS = click.Choice(list(dict.fromkeys(trial.workload for trial in TRIALS)))
+
+
+def family(trial):
+    return trial.server.partition(",")[0].lower()
+
+
+SERVERS = click.Choice(list(dict.fromkeys(map(family, TRIALS))))
+
+
+@click.command(context_settings={"show_default": True})
+@click.option("-w", "--workload", "workloads", type=WORKLOADS, multiple=True, help="Only this; repeatable.")
+@click.option("-s", "--server", "servers", type=SERVERS, multiple=True, help="Only this; repeatable.")
+@click.option("--rounds", type=click.IntRange(1), default=3, help="How often each trial runs.")
+@click.option("--seconds", type=click.FloatRange(1), default=4, help="Measured time; party takes thrice it.")
+@click.option("--last", is_flag=True, help="Run nothing, and report on the last run.")
+@click.option("--write-docs", is_flag=True, help="Put the tables and the chart into docs/.")
+def main(workloads, servers, rounds, seconds, last, write_docs):
+    """Measure our broker and each installed peer. Exits with 1 if a message was lost or wrong."""
+    if last and not LAST_RUN.exists():
+        raise click.UsageError("There has been no run yet.")
+    if not last:
+        trials = [
+            trial
+            for trial in TRIALS
+            if (not workloads or trial.workload in workloads) and (not servers or family(trial) in servers)
+        ]
+        if not trials:
+            raise click.UsageError("None of those servers runs any of those workloads.")
+        prepare_process()
+        encoded = msgspec.json.encode(run_rounds(trials, rounds, seconds))
+        LAST_RUN.write_bytes(encoded)
+    results = msgspec.json.decode(LAST_RUN.read_bytes(), type=Results)
+    print(report(results))
+    if results.failures:
+        sys.exit(1)
+    if write_docs:
+        publish(results)
+
+
+def prepare_process():
+    prefer_local_programs()
+    _, most_files = resource.getrlimit(resource.RLIMIT_NOFILE)
+    resource.setrlimit(resource.RLIMIT_NOFILE, (most_files, most_files))
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that the servers are stopped too
+
+
+def publish(results):
+    try:
+        PAGE.write_text(with_report(PAGE.read_text("utf-8"), results), "utf-8")
+    except (OSError, ValueError) as error:
+        raise click.ClickException(f"{PAGE}: {error}. Mend it, then use --last --write-docs.") from None
+    CHART.parent.mkdir(exist_ok=True)
+    CHART.write_text(chart(results), "utf-8")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,78 @@
+"""Where the peers are, which versions they are, and how to get one that is missing."""
+
+import json
+import os
+import re
+import shutil
+import subprocess
+from functools import cache
+from pathlib import Path
+
+ROOT = Path(__file__).parents[2]
+HOME = ROOT / ".bench"
+SCRIPTS = Path(__file__).with_name("node")
+NODE_HOME = HOME / "node"
+CONDA_PACKAGES = "rabbitmq-server=4.2.5 nodejs=22 valkey-server"
+GET_PROGRAMS = f"micromamba create -y -p .bench/env -c conda-forge {CONDA_PACKAGES}"
+GET_PACKAGES = (
+    "mkdir -p .bench/node && cp tests/bench/node/package.json .bench/node && "
+    "PATH=$PWD/.bench/env/bin:$PATH npm install --prefix .bench/node --legacy-peer-deps --no-package-lock"
+)
+
+
+class Missing(Exception):
+    def __init__(self, what, command):
+        super().__init__(f"{what} is not installed. To get it: {command}")
+
+
+def prefer_local_programs():
+    os.environ["PATH"] = f"{HOME / 'env' / 'bin'}{os.pathsep}{os.environ['PATH']}"
+
+
+def find_program(*names):
+    for name in names:
+        if path := shutil.which(name):
+            return path
+    raise Missing(names[0], GET_PROGRAMS)
+
+
+def version_of(*command):
+    output = subprocess.run(command, capture_output=True, text=True, check=False).stdout
+    found = re.search(r"\d+\.\d+\.\d+", output)
+    return found[0] if found else "of unknown version"
+
+
+@cache
+def node_version():
+    version = version_of(find_program("node"), "--version")
+    if int(version.partition(".")[0]) < 22:
+        raise Missing("Node.js 22", GET_PROGRAMS)
+    return version
+
+
+def describe_package(name):
+    node = node_version()
+    manifest = NODE_HOME / "node_modules" / name / "package.json"
+    if not manifest.exists():
+        raise Missing(name, GET_PACKAGES)
+    return f"{name} {json.loads(manifest.read_text())['version']} on Node.js {node}"
+
+
+def describe_engine():
+    path = find_program("valkey-server", "redis-server")
+    return f"{Path(path).name} {version_of(path, '--version')}"
+
+
+def node_command(script, *arguments):
+    """Node finds packages beside a script, so the scripts run from a copy among them."""
+    for source in SCRIPTS.glob("*.js"):
+        shutil.copy(source, NODE_HOME)
+    # Without Node's own WebSocket, Colyseus's client takes the faster `ws`.
+    return ["node", "--no-experimental-websocket", str(NODE_HOME / script), *map(str, arguments)]
+
+
+def describe_rabbitmq():
+    find_program("epmd")
+    script = Path(find_program("rabbitmq-server")).resolve()
+    plugin = next(script.parents[1].glob("**/plugins/rabbitmq_web_stomp-[0-9]*"), None)
+    return f"RabbitMQ {plugin.name.rpartition('-')[2] if plugin else 'of unknown version'} with Web STOMP"

@@ -1,0 +1,124 @@
+"""What is run on what, and the goals that the figures are held against."""
+
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+
+from tests.bench import installation, party, servers, topics
+from tests.bench.crowd import Crowd
+from tests.bench.games import games, games_on_peer
+
+OURS = "Turtleship"
+RABBITMQ = "RabbitMQ"
+STOMP_BROKER_JS = "stomp-broker-js"
+COLYSEUS_PATCHES = "Colyseus, patches"
+COLYSEUS_STATES = "Colyseus, whole states"
+BOARDGAME_IO = "boardgame.io"
+SMALL_STORE = "Turtleship, 2,500 sessions"
+LARGE_STORE = "Turtleship, 25,000 sessions"
+ONE_BROKER = "Turtleship, one broker"
+TWO_BROKERS = "Turtleship, two brokers"
+
+MEASURES = {  # a figure's name: its description and unit
+    "cpu": ("server CPU per {each}", "µs"),
+    "rate": ("throughput, sharing the machine with the load", "/s"),
+    "engine_cpu": ("engine CPU per command", "µs"),
+    "brokers_per_engine": ("busy brokers that one engine core can carry", ""),
+    "memory": ("memory per connection", "KiB"),
+    "empty_memory": ("memory before they connect", "MiB"),
+    "latency_p50": ("command to last delivery, median", "ms"),
+    "latency_p99": ("command to last delivery, p99", "ms"),
+    "lateness_p99": ("lateness of deadlines, p99", "ms"),
+    "lateness_max": ("lateness of deadlines, worst", "ms"),
+    "lag_p99": ("the load's own lag behind its schedule, p99", "ms"),
+    "busy": ("broker CPU, of one core", "%"),
+    "total_memory": ("broker memory", "MiB"),
+    "launch": ("launch to first CONNECTED", "ms"),
+}
+
+
+@dataclass(frozen=True)
+class Trial:
+    workload: str
+    server: str
+    launch: Callable  # (folder): a context manager that gives a Server
+    load: Callable  # async (server, seconds): figures by name
+    describe: Callable | None = None  # the version of what it needs; raises Missing
+
+
+@dataclass(frozen=True)
+class Goal:
+    """An upper bound on our figure: in its own unit, or as a multiple of the least of `against`."""
+
+    workload: str
+    measure: str
+    must: float
+    aim: float | None = None
+    against: tuple[str, ...] = ()
+    server: str = OURS
+
+
+async def first_connected(server, _seconds):
+    async with Crowd(server) as crowd:
+        await crowd.connect()
+        return {"launch": (time.monotonic() - server.launched_at) * 1e3}
+
+
+def node_trial(workload, name, peer, package, load=None):
+    launch = partial(servers.node_peer, peer=peer)
+    describe = partial(installation.describe_package, package)
+    return Trial(workload, name, launch, load or partial(games_on_peer, peer), describe)
+
+
+def topic_trials(workload, load):
+    return (
+        Trial(workload, OURS, servers.turtleship, load),
+        node_trial(workload, STOMP_BROKER_JS, "stompbroker", "stomp-broker-js", load),
+        Trial(workload, RABBITMQ, servers.rabbitmq, load, installation.describe_rabbitmq),
+    )
+
+
+def engine_trial(name, brokers):
+    launch = partial(servers.turtleships_on_engine, brokers=brokers)
+    return Trial("engine", name, launch, games, installation.describe_engine)
+
+
+def with_short_games(folder):
+    return servers.turtleship(folder, "--game-seconds", party.GAME_SECONDS)
+
+
+TRIALS = (
+    Trial("games", OURS, servers.turtleship, games),
+    node_trial("games", COLYSEUS_PATCHES, "colyseus:patches", "colyseus"),
+    node_trial("games", COLYSEUS_STATES, "colyseus:states", "colyseus"),
+    node_trial("games", BOARDGAME_IO, "boardgameio", "boardgame.io"),
+    *topic_trials("rooms", topics.rooms),
+    *topic_trials("fanout", topics.fanout),
+    *topic_trials("idle", topics.idle),
+    Trial("party", OURS, with_short_games, party.party),
+    Trial("growth", SMALL_STORE, partial(servers.stocked_turtleship, sessions=2_500), games),
+    Trial("growth", LARGE_STORE, partial(servers.stocked_turtleship, sessions=25_000), games),
+    engine_trial(ONE_BROKER, 1),
+    engine_trial(TWO_BROKERS, 2),
+    Trial("launch", OURS, servers.turtleship, first_connected),
+    Trial("launch", LARGE_STORE, partial(servers.stocked_turtleship, sessions=25_000), first_connected),
+)
+
+GOALS = (
+    Goal("games", "cpu", must=1.5, aim=0.75, against=(COLYSEUS_PATCHES, COLYSEUS_STATES)),
+    Goal("games", "cpu", must=0.45, against=(BOARDGAME_IO,)),
+    Goal("rooms", "cpu", must=0.2, aim=0.1, against=(RABBITMQ,)),
+    Goal("fanout", "cpu", must=0.5, aim=0.25, against=(STOMP_BROKER_JS,)),
+    Goal("fanout", "cpu", must=0.1, against=(RABBITMQ,)),
+    Goal("idle", "memory", must=1, aim=0.6, against=(STOMP_BROKER_JS,)),
+    Goal("party", "latency_p99", must=50, aim=10),
+    Goal("party", "lateness_p99", must=50, aim=10),
+    Goal("growth", "cpu", must=1.2, against=(SMALL_STORE,), server=LARGE_STORE),
+    Goal("launch", "launch", must=500),
+)
+
+
+def describe_measure(workload, measure):
+    description, unit = MEASURES[measure]
+    return description.format(each="delivery" if workload in ("rooms", "fanout") else "command"), unit

@@ -1,0 +1,64 @@
+"""Runs trials in interleaved rounds, so that a slow minute of the machine falls on every server alike."""
+
+import gc
+import sys
+import time
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import uvloop
+
+from tests.bench.installation import HOME, Missing
+from tests.bench.ledger import RunFailed
+from tests.bench.plan import MEASURES
+from tests.bench.results import Results, describe_hardware, describe_ourselves, figure
+
+
+def progress(words, end="\n"):
+    print(words, end=end, file=sys.stderr, flush=True)
+
+
+def installed(trials):
+    """The trials that can run, and the versions of what they run on. Says how to install the rest."""
+    ready, versions = [], [describe_ourselves()]
+    for trial in trials:
+        try:
+            versions += [trial.describe()] if trial.describe else []
+        except Missing as missing:
+            progress(f"Skipping {trial.workload} on {trial.server}: {missing}")
+        else:
+            ready.append(trial)
+    return ready, list(dict.fromkeys(versions))
+
+
+def run_rounds(trials, rounds, seconds):
+    trials, versions = installed(trials)
+    results = Results(rounds, seconds, describe_hardware(), versions)
+    began = time.monotonic()
+    HOME.mkdir(exist_ok=True)
+    with TemporaryDirectory(prefix="run-", dir=HOME) as scratch:  # /tmp may be in memory
+        for number, trial in enumerate(trials * rounds, start=1):
+            name = f"{trial.workload} on {trial.server}"
+            progress(f"[{number}/{len(trials) * rounds}, {time.monotonic() - began:.0f} s] {name}: ", end="")
+            try:
+                figures = run_trial(trial, scratch, seconds)
+            except (RunFailed, OSError) as error:
+                results.failures.append(f"{name}: {error!r}")
+                progress(f"FAILED: {error!r}")
+            else:
+                results.add(trial.workload, trial.server, figures)
+                progress(
+                    ", ".join(f"{key} {figure(value, MEASURES[key][1])}" for key, value in figures.items())
+                )
+    return results
+
+
+def run_trial(trial, scratch, seconds):
+    """One load on a fresh server. The collector is off, as its pauses would pass for the server's."""
+    gc.collect()
+    gc.disable()
+    try:
+        with TemporaryDirectory(dir=scratch) as folder, trial.launch(Path(folder)) as server:
+            return uvloop.run(trial.load(server, seconds))
+    finally:
+        gc.enable()

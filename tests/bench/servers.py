@@ -1,0 +1,134 @@
+"""Starts each server on loopback with its files in a scratch folder, and leaves nothing running."""
+
+import os
+import shutil
+import signal
+import socket
+import subprocess
+import sys
+import time
+from contextlib import ExitStack, contextmanager, suppress
+from dataclasses import dataclass, field
+
+import uvloop
+
+from tests.bench.installation import node_command
+from tests.bench.ledger import RunFailed
+from tests.bench.meter import with_descendants
+from tests.bench.stock import stock
+from tests.support.processes import EngineProcess, free_port
+from tests.support.waiting import until
+
+LONG_GRACE = ("--grace-seconds", 36_000)  # or the stocked games would end during the benchmark
+
+
+@dataclass
+class Server:
+    ports: list[int]
+    pids: list[int]
+    launched_at: float = 0
+    engine_pids: list[int] = field(default_factory=list)
+    sends_receipts: bool = True
+
+
+@contextmanager
+def serving(command, port, folder, env=None):
+    """Run a command, with its output in a file, from the time that it listens."""
+    log_path = folder / f"{port}.log"
+    inherited = {name: value for name, value in os.environ.items() if not name.startswith("TURTLESHIP_")}
+    launched_at = time.monotonic()
+    with log_path.open("w") as log:
+        process = subprocess.Popen(
+            list(map(str, command)),
+            stdin=subprocess.DEVNULL,
+            stdout=log,
+            stderr=log,
+            env=inherited | (env or {}),
+        )
+
+    def listens():
+        if process.poll() is not None:
+            raise RunFailed(f"the server did not start: {log_path.read_text()[-2000:]}")
+        with socket.socket() as probe:
+            return probe.connect_ex(("127.0.0.1", port)) == 0
+
+    try:
+        until(listens, timeout=90)
+        yield Server([port], [process.pid], launched_at)
+    finally:
+        if process.returncode is None:
+            for pid in list(with_descendants([process.pid])):
+                with suppress(ProcessLookupError):
+                    os.kill(pid, signal.SIGKILL)
+            process.wait()
+
+
+def turtleship(folder, *flags, store=None):
+    """Our broker as shipped, but for the rate limit."""
+    port = free_port()
+    store = store or f"sqlite:{folder / 'sessions.db'}"
+    command = [sys.executable, "-m", "broker", "--port", port, "--store", store, "--rate-limit", 0, *flags]
+    return serving(command, port, folder)
+
+
+def stocked_turtleship(folder, sessions):
+    """Our broker on a copy of a full store, which is made once for the whole benchmark."""
+    original = folder.parent / f"stock-{sessions}"
+    if not original.exists():
+        with turtleship(folder, *LONG_GRACE) as server:
+            uvloop.run(stock(server, sessions))
+        shutil.copytree(folder, original, ignore=shutil.ignore_patterns("*.log"))
+    shutil.copytree(original, folder, dirs_exist_ok=True)
+    return turtleship(folder, *LONG_GRACE)
+
+
+@contextmanager
+def turtleships_on_engine(folder, brokers):
+    with ExitStack() as stack:
+        # Like SQLite as shipped, this survives a killed process and not a power cut.
+        engine = stack.enter_context(EngineProcess(folder, "--appendfsync", "everysec"))
+        each = [stack.enter_context(turtleship(folder, store=engine.url)) for _ in range(brokers)]
+        yield Server([one.ports[0] for one in each], [one.pids[0] for one in each], engine_pids=[engine.pid])
+
+
+@contextmanager
+def node_peer(folder, peer):
+    port = free_port()
+    with serving(node_command("serve.js", peer, port), port, folder, {"NODE_ENV": "production"}) as server:
+        server.sends_receipts = False
+        yield server
+
+
+@contextmanager
+def rabbitmq(folder):
+    port, mapper_port = free_port(), free_port()
+    (folder / "plugins").write_text("[rabbitmq_web_stomp].")
+    (folder / "rabbitmq.conf").write_text(
+        "listeners.tcp = none\n"
+        "stomp.listeners.tcp = none\n"
+        "stomp.default_user = guest\n"
+        "stomp.default_pass = guest\n"
+        "distribution.listener.interface = 127.0.0.1\n"
+        "web_stomp.tcp.ip = 127.0.0.1\n"
+        f"web_stomp.tcp.port = {port}\n"
+    )
+    env = {
+        "HOME": folder,
+        "ERL_EPMD_ADDRESS": "127.0.0.1",
+        "ERL_EPMD_PORT": mapper_port,
+        "RABBITMQ_NODENAME": "bench@localhost",
+        "RABBITMQ_DIST_PORT": free_port(),
+        "RABBITMQ_SERVER_ADDITIONAL_ERL_ARGS": "-kernel inet_dist_use_interface {127,0,0,1}",
+        "RABBITMQ_CONFIG_FILE": folder / "rabbitmq.conf",
+        "RABBITMQ_ENABLED_PLUGINS_FILE": folder / "plugins",
+        "RABBITMQ_MNESIA_BASE": folder / "data",
+        "RABBITMQ_LOG_BASE": folder / "logs",
+    }
+    env = {name: str(value) for name, value in env.items()}
+    # Left to itself, Erlang starts its port mapper as a daemon that outlives it.
+    with (
+        serving(["epmd"], mapper_port, folder, env),
+        serving(["rabbitmq-server"], port, folder, env) as server,
+    ):
+        until(lambda: "completed with" in (folder / f"{port}.log").read_text(), timeout=60)
+        yield server
