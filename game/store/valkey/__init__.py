@@ -1,0 +1,1 @@
+"""The store for several brokers, on Valkey or Redis."""

@@ -1,0 +1,57 @@
+-- Applies a batch of writes. Each checks its version, stores, sets its deadline and publishes.
+-- ARGV: the key prefix, the channel prefix, the writes as JSON, then each write's document.
+-- Returns a Verdict for each write.
+local STORED, STALE, TAKEN, FULL = 0, 1, 2, 3
+local prefix, channel_prefix = ARGV[1], ARGV[2]
+local deadlines = prefix .. "deadlines"
+
+-- An index is a sorted set of "key session-id", all of one score, so it is ordered by key.
+local function index(name)
+  return prefix .. "index:" .. name
+end
+
+local function judge(session, write)
+  if tonumber(redis.call("HGET", session, "version") or 0) ~= write.follows then
+    return STALE
+  end
+  for _, cap in ipairs(write.caps) do
+    if redis.call("ZCARD", index(cap[1])) >= cap[2] then
+      return FULL
+    end
+  end
+  for _, key in ipairs(write.added) do
+    if redis.call("ZLEXCOUNT", index(key[1]), "[" .. key[2] .. " ", "(" .. key[2] .. "!") > 0 then
+      return TAKEN
+    end
+  end
+  return STORED
+end
+
+local function apply(session, write, document)
+  if document == "" then
+    redis.call("DEL", session)
+    redis.call("ZREM", deadlines, write.id)
+  else
+    redis.call("HSET", session, "version", write.version, "document", document)
+    redis.call("ZADD", deadlines, write.wake_at, write.id)
+  end
+  for _, key in ipairs(write.removed) do
+    redis.call("ZREM", index(key[1]), key[2] .. " " .. write.id)
+  end
+  for _, key in ipairs(write.added) do
+    redis.call("ZADD", index(key[1]), 0, key[2] .. " " .. write.id)
+  end
+  if write.notice ~= "" then
+    redis.call("PUBLISH", channel_prefix .. write.channel, write.notice .. document)
+  end
+end
+
+local verdicts = {}
+for at, write in ipairs(cjson.decode(ARGV[3])) do
+  local session = prefix .. "session:" .. write.id
+  verdicts[at] = judge(session, write)
+  if verdicts[at] == STORED then
+    apply(session, write, ARGV[3 + at])
+  end
+end
+return verdicts
