@@ -1,0 +1,38 @@
+"""The installed games, found through the `turtleship.games` entry point."""
+
+import re
+from collections.abc import Callable
+from importlib.metadata import entry_points
+from typing import Any
+
+from game.rules.contract import Game
+
+Catalog = dict[str, Game[Any]]
+
+_NAME = re.compile(r"[a-z0-9]+(-[a-z0-9]+)*")
+
+
+def installed_games(on_broken: Callable[[str, Exception], None]) -> Catalog:
+    """Load each game. One that is broken is reported, and costs the others nothing."""
+    games: Catalog = {}
+    for entry in sorted(entry_points(group="turtleship.games"), key=lambda entry: entry.name):
+        try:
+            games[entry.name] = _checked(entry.name, entry.load()())
+        except Exception as error:
+            on_broken(entry.name, error)
+    return games
+
+
+def has_bots(game: Game[Any]) -> bool:
+    return type(game).bot_move is not Game.bot_move
+
+
+def _checked(name: str, game: object) -> Game[Any]:
+    if not isinstance(game, Game):
+        raise TypeError("its entry point is not a subclass of game.Game")
+    if not hasattr(game, "state_type"):
+        raise TypeError("it has no state_type")
+    for word in (name, *game.moves):
+        if not _NAME.fullmatch(word):
+            raise ValueError(f"{word!r} is not lower-case words joined by hyphens")
+    return game

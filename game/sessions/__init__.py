@@ -1,0 +1,1 @@
+"""The session service: codes, seats, steps and deadlines, for any game."""

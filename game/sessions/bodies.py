@@ -1,0 +1,103 @@
+"""Decodes a command's body, forgiving how people type it and naming what is wrong."""
+
+import codecs
+import re
+from enum import Enum
+from functools import cache
+from typing import Any, TypeVar
+
+import msgspec
+from msgspec import Struct, inspect
+
+from game.errors import ErrorType, OverLimit, invalid_request
+
+Fields = dict[str, Any]
+Body = TypeVar("Body", bound=Struct)
+
+# An unclosed string matches too, so that no byte is scanned twice.
+_STRING_OR_BRACKET = re.compile(rb'"(?:[^"\\]|\\.)*+"?|[\[\]{}]', re.DOTALL)
+_ESCAPE = re.compile(rb"\\(?:ud[89ab]..\\ud[c-f]..|(ud[89a-f]..)|.)", re.DOTALL | re.IGNORECASE)
+_decode_json = msgspec.json.Decoder().decode
+
+
+def read_fields(body: bytes, max_bytes: int, max_depth: int) -> Fields:
+    """The JSON object in a body."""
+    if len(body) > max_bytes > 0:
+        raise OverLimit(ErrorType.INVALID_REQUEST, "max-command-bytes", f"The body is over {max_bytes} bytes")
+    if body.count(b"{") + body.count(b"[") > max_depth > 0:
+        _require_shallow(body, max_depth)
+    body = body.removeprefix(codecs.BOM_UTF8)
+    try:
+        fields = _decode_json(body) if body.strip() else {}
+    except (msgspec.DecodeError, UnicodeError, RecursionError) as error:
+        raise invalid_request(f"The body is not JSON: {_cause(body, error)}.") from None
+    if not isinstance(fields, dict):
+        raise invalid_request("The body must be a JSON object.")
+    return fields
+
+
+def convert(fields: Fields, body_type: type[Body], path: str = "$") -> Body:
+    """Check fields against a Struct. Clean JSON takes the first, quick, try."""
+    try:
+        return msgspec.convert(fields, body_type)
+    except msgspec.ValidationError:
+        pass
+    try:
+        return msgspec.convert(_as_meant(fields, _shape(body_type)), body_type)
+    except msgspec.ValidationError as error:
+        raise invalid_request(f"{str(error).replace('`$', '`' + path)}.") from None
+
+
+def _require_shallow(body: bytes, max_depth: int) -> None:
+    depth = 0
+    for token in _STRING_OR_BRACKET.findall(body):
+        depth += (token in b"[{") - (token in b"]}")
+        if depth > max_depth:
+            raise OverLimit(
+                ErrorType.INVALID_REQUEST, "max-command-depth", f"The body is nested over {max_depth} deep"
+            )
+
+
+def _cause(body: bytes, error: Exception) -> str:
+    if isinstance(error, RecursionError):
+        return "it is nested too deep"
+    try:
+        body.decode()
+    except UnicodeError as not_text:
+        return f"it is not UTF-8 ({not_text})"
+    if lone := next(filter(None, _ESCAPE.findall(body)), None):
+        return f"\\{lone.decode(errors='replace')} is a lone surrogate"
+    return str(error).removeprefix("JSON is malformed: ")
+
+
+@cache
+def _shape(body_type: type) -> inspect.Type:
+    return inspect.type_info(body_type)
+
+
+def _as_meant(value: Any, shape: inspect.Type) -> Any:
+    """Read null as "left out", 3.0 as 3, and a choice in any letter case."""
+    match shape, value:
+        case inspect.Metadata(type=inner), _:
+            return _as_meant(value, inner)
+        case inspect.UnionType(types=options), _:
+            for option in options:
+                value = _as_meant(value, option)
+        case inspect.StructType(fields=known), dict():
+            return {
+                field.encode_name: _as_meant(value[field.encode_name], field.type)
+                for field in known
+                if field.encode_name in value and (field.required or value[field.encode_name] is not None)
+            }
+        case inspect.IntType(), float() if value.is_integer():
+            return int(value)
+        case inspect.LiteralType(values=choices), str():
+            return _choice(value, choices)
+        case inspect.EnumType(cls=enum), str() if issubclass(enum, Enum):
+            return _choice(value, [member.value for member in enum])
+    return value
+
+
+def _choice(word: str, choices: Any) -> Any:
+    wanted = word.strip().casefold()
+    return next((choice for choice in choices if str(choice).casefold() == wanted), word)
