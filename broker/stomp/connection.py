@@ -1,0 +1,212 @@
+"""One connection's state machine.
+
+A connection is new until CONNECT, and then connected until DISCONNECT or a fault. Each state
+has a table of the commands that it takes. A command's handler checks its frame and gives an
+action; the RECEIPT is the action after that, so it follows the frame's effect.
+"""
+
+from collections.abc import Callable
+
+from broker.stomp import destinations
+from broker.stomp.actions import Action, Connect, Disconnect, Reply, Send, Subscribe, Unsubscribe
+from broker.stomp.decoder import Decoder
+from broker.stomp.frames import VERSIONS, Fault, Frame, encode
+from broker.stomp.limits import Limits
+from broker.stomp.liveness import Liveness, negotiate
+from broker.stomp.messages import Subscription
+from broker.stomp.transactions import Transactions
+
+ACK_MODES = ("auto", "client", "client-individual")
+BURST_SECONDS = 5
+
+
+class Connection:
+    __slots__ = (
+        "_allowance",
+        "_allowance_at",
+        "_backlog",
+        "_can_ping",
+        "_limits",
+        "_receipt",
+        "_text_only",
+        "_transactions",
+        "decoder",
+        "liveness",
+        "subscriptions",
+    )
+
+    def __init__(self, limits: Limits, *, can_ping: bool = False, text_only: bool = False) -> None:
+        self.decoder = Decoder(limits)
+        self.liveness: Liveness | None = None  # set by CONNECT
+        self.subscriptions: dict[str, Subscription] = {}
+        self._limits = limits
+        self._can_ping = can_ping
+        self._text_only = text_only
+        self._backlog: list[Action] = []  # the rest of the last frame's actions, last first
+        self._receipt: str | None = None
+        self._transactions: Transactions | None = None
+        self._allowance = float(self._burst())
+        self._allowance_at = 0.0
+
+    def next_action(self, now: float) -> Action | None:
+        """The next thing to do, or None until more data comes. After a Fault, there is no more."""
+        while not self._backlog:
+            self._receipt = None
+            frame = self.decoder.next_frame()
+            if frame is None:
+                return None
+            if action := self._receive(frame, now):
+                return action
+        return self._backlog.pop()
+
+    def error_frame(self, fault: Fault) -> bytes:
+        headers = {"message": fault.code, "content-type": "text/plain;charset=utf-8"}
+        unfinished = self.decoder.frame
+        if receipt := self._receipt or (unfinished and unfinished.headers.get("receipt")):
+            headers["receipt-id"] = receipt
+        if fault.code == "unsupported-version":
+            headers["version"] = ",".join(VERSIONS)
+        return encode(Frame("ERROR", headers, str(fault).encode()), self.decoder.version or "1.0")
+
+    def connect_timeout(self) -> Fault:
+        detail = f"No CONNECT came within {self._limits.connect_seconds:g} seconds"
+        if self.decoder.mid_frame:
+            detail += ". A frame began, but lacks the NUL byte (^@) that ends it"
+        return Fault("connect-timeout", detail, limit="connect-seconds")
+
+    def _receive(self, frame: Frame, now: float) -> Action | None:
+        self._receipt = frame.headers.get("receipt")
+        version = self.decoder.version
+        if version is None:
+            if frame.command not in ("CONNECT", "STOMP"):
+                raise Fault("not-connected", f"The first frame must be CONNECT, not {frame.command[:40]!r}.")
+            self._owe_receipt()
+            return self._connect(frame, now)
+        if frame.command not in _WHILE_CONNECTED:
+            known = ", ".join(_WHILE_CONNECTED)
+            raise Fault("unexpected-command", f"{frame.command[:40]!r} is none of {known}.")
+        if self._limits.rate_limit and not self._within_rate(now):
+            return self._over_rate(frame)
+        if self._receipt is not None:
+            self._owe_receipt()
+        return _WHILE_CONNECTED[frame.command](self, frame)
+
+    def _owe_receipt(self) -> None:
+        if self._receipt is not None:
+            receipt = Frame("RECEIPT", {"receipt-id": self._receipt})
+            self._backlog.append(Reply(encode(receipt, self.decoder.version or "1.0")))
+
+    def _burst(self) -> int:
+        return self._limits.rate_burst or BURST_SECONDS * self._limits.rate_limit
+
+    def _within_rate(self, now: float) -> bool:
+        earned = (now - self._allowance_at) * self._limits.rate_limit
+        self._allowance, self._allowance_at = min(self._allowance + earned, self._burst()), now
+        if self._allowance < 1:
+            return False
+        self._allowance -= 1
+        return True
+
+    def _over_rate(self, frame: Frame) -> Send:
+        destination = frame.headers.get("destination", "")
+        if frame.command != "SEND" or not destination.startswith(destinations.APP):
+            detail = f"A connection may send {self._limits.rate_limit} frames a second"
+            raise Fault("rate-limit-exceeded", detail, limit="rate-limit")
+        self._owe_receipt()
+        return Send(destination, frame.headers, b"", over_rate=True)
+
+    def _connect(self, frame: Frame, now: float) -> Connect:
+        offered = {version.strip() for version in frame.headers.get("accept-version", "1.0").split(",")}
+        if not offered.intersection(VERSIONS):
+            raise Fault("unsupported-version", f"The broker speaks STOMP {', '.join(VERSIONS)}.")
+        heart_beat = negotiate(frame.headers.get("heart-beat") or "0,0")
+        self.liveness = Liveness(
+            heart_beat, now, idle_seconds=self._limits.idle_seconds, can_ping=self._can_ping
+        )
+        self.decoder.version = version = max(each for each in VERSIONS if each in offered)
+        headers = {"version": version, "heart-beat": "{},{}".format(*heart_beat), "server": "turtleship"}
+        return Connect(frame.headers, encode(Frame("CONNECTED", headers), "1.0"))
+
+    def _send(self, frame: Frame) -> Send | None:
+        destination = self._destination(frame)
+        destinations.check_send(destination, relay=not self._limits.no_relay)
+        send = Send(destination, frame.headers, frame.body)
+        if "transaction" not in frame.headers:
+            return send
+        self._open_transactions().hold(frame.headers["transaction"], send)
+        return None
+
+    def _subscribe(self, frame: Frame) -> Subscribe:
+        version = self.decoder.version or "1.0"
+        destination = self._destination(frame)
+        name = frame.headers.get("id") if version == "1.0" else _required(frame, "id")
+        mode = frame.headers.get("ack", "auto").strip()
+        destinations.check_subscribe(destination, relay=not self._limits.no_relay)
+        if mode not in ACK_MODES:
+            raise Fault("bad-ack-mode", f"ack must be one of {', '.join(ACK_MODES)}.")
+        if (key := name or destination) in self.subscriptions:
+            raise Fault("duplicate-subscription", f"The subscription id {key[:80]!r} is in use.")
+        if len(self.subscriptions) >= (most := self._limits.max_subscriptions) > 0:
+            detail = f"A connection may have {most} subscriptions"
+            raise Fault("too-many-subscriptions", detail, limit="max-subscriptions")
+        subscription = Subscription(
+            name, destination, version, acks=mode != "auto", text_only=self._text_only
+        )
+        self.subscriptions[key] = subscription
+        return Subscribe(subscription)
+
+    def _unsubscribe(self, frame: Frame) -> Unsubscribe:
+        if self.decoder.version == "1.0" and "id" not in frame.headers:
+            destination = self._destination(frame)
+            keys = [key for key, each in self.subscriptions.items() if each.destination == destination]
+        else:
+            keys = [_required(frame, "id")]
+        return Unsubscribe([self.subscriptions.pop(key) for key in keys if key in self.subscriptions])
+
+    def _acknowledge(self, frame: Frame) -> None:
+        """Topics do not redeliver, so there is nothing to do but check the form."""
+        if "message-id" not in frame.headers:
+            _required(frame, "id")
+        if "transaction" in frame.headers:
+            self._open_transactions().require(frame.headers["transaction"])
+
+    def _begin(self, frame: Frame) -> None:
+        self._open_transactions().begin(_required(frame, "transaction"))
+
+    def _commit(self, frame: Frame) -> None:
+        self._backlog += reversed(self._open_transactions().end(_required(frame, "transaction")))
+
+    def _abort(self, frame: Frame) -> None:
+        self._open_transactions().end(_required(frame, "transaction"))
+
+    def _disconnect(self, frame: Frame) -> None:
+        self._backlog.insert(0, Disconnect())
+
+    def _open_transactions(self) -> Transactions:
+        if self._transactions is None:
+            self._transactions = Transactions(self._limits.max_transaction_bytes)
+        return self._transactions
+
+    def _destination(self, frame: Frame) -> str:
+        destination = _required(frame, "destination")
+        # The examples in the 1.0 specification pad their values.
+        return destination.strip() if self.decoder.version == "1.0" else destination
+
+
+_WHILE_CONNECTED: dict[str, Callable[[Connection, Frame], Action | None]] = {
+    "SEND": Connection._send,
+    "SUBSCRIBE": Connection._subscribe,
+    "UNSUBSCRIBE": Connection._unsubscribe,
+    "ACK": Connection._acknowledge,
+    "NACK": Connection._acknowledge,
+    "BEGIN": Connection._begin,
+    "COMMIT": Connection._commit,
+    "ABORT": Connection._abort,
+    "DISCONNECT": Connection._disconnect,
+}
+
+
+def _required(frame: Frame, header: str) -> str:
+    if value := frame.headers.get(header):
+        return value
+    raise Fault("missing-header", f"{frame.command} needs the header `{header}`.")

@@ -1,0 +1,143 @@
+"""Reads frames from a byte stream, however it is cut, looking at each byte a fixed number of times."""
+
+import re
+
+from broker.stomp.frames import Fault, Frame, unescape
+from broker.stomp.limits import Limits
+
+_LINE_ENDS = re.compile(rb"[\r\n]*")
+# stomper's DISCONNECT has no blank line, so a NUL ends the headers too.
+_HEAD_END = re.compile(rb"\n\r?\n|\0")
+
+
+class Decoder:
+    __slots__ = (
+        "_body_at",
+        "_buffer",
+        "_length",
+        "_limits",
+        "_line_at",
+        "_lines",
+        "_scanned",
+        "frame",
+        "version",
+    )
+
+    def __init__(self, limits: Limits) -> None:
+        self.version: str | None = None  # until CONNECT, which has a smaller limit and no escapes
+        self.frame: Frame | None = None  # the one being read, once its headers are in
+        self._limits = limits
+        self._buffer = bytearray()
+        self._scanned = self._body_at = self._line_at = self._lines = 0
+        self._length: int | None = None
+
+    @property
+    def mid_frame(self) -> bool:
+        return bool(self._buffer)
+
+    def receive_data(self, data: bytes | bytearray) -> None:
+        self._buffer += data
+
+    def next_frame(self) -> Frame | None:
+        """The next whole frame, or None until more data comes."""
+        if not self._buffer:
+            return None
+        frame = self.frame or self._read_head()
+        if frame is None or (end := self._find_end()) is None:
+            return None
+        frame.body = bytes(self._buffer[self._body_at : end])
+        del self._buffer[: end + 1]
+        self.frame = None
+        self._scanned = self._line_at = self._lines = 0
+        return frame
+
+    def too_large(self) -> Fault:
+        limit = "max-frame-bytes" if self.version else "max-connect-bytes"
+        return Fault("frame-too-large", f"A frame here may have {self.largest()} bytes at most", limit=limit)
+
+    def largest(self) -> int:
+        return self._limits.max_frame_bytes if self.version else self._limits.max_connect_bytes
+
+    def _read_head(self) -> Frame | None:
+        buffer = self._buffer
+        if buffer[0] in b"\r\n" and (padding := _LINE_ENDS.match(buffer)):
+            del buffer[: padding.end()]  # heart-beats, or padding between frames
+        found = _HEAD_END.search(buffer, self._scanned and self._scanned - 2)
+        if found is None:
+            self._check_partial_head()
+            return None
+        self._body_at = self._scanned = found.end() if found[0] != b"\0" else found.start()
+        if self._body_at >= self.largest():
+            raise self.too_large()
+        self.frame = frame = self._parse_head(buffer[: found.start()])
+        self._length = self._declared_length(frame)
+        return frame
+
+    def _check_partial_head(self) -> None:
+        """Refuse at once a head that can no longer come out within the limits."""
+        buffer, start = self._buffer, self._scanned
+        if lines := buffer.count(b"\n", start):
+            self._lines += lines
+            self._line_at = buffer.rindex(b"\n", start) + 1
+        self._scanned = len(buffer) if len(buffer) > 1 else 0
+        if not self._scanned:
+            self._lines = 0
+        if len(buffer) >= self.largest():
+            raise self.too_large()
+        self._check_sizes(self._lines - 1, len(buffer) - self._line_at - len(b"\r"))
+
+    def _check_sizes(self, headers: int, longest_line: int) -> None:
+        if headers > (most := self._limits.max_headers):
+            raise Fault("too-many-headers", f"A frame may have {most} headers at most", limit="max-headers")
+        if longest_line > (most := self._limits.max_header_bytes):
+            raise Fault(
+                "header-too-large", f"A header may have {most} bytes at most", limit="max-header-bytes"
+            )
+
+    def _parse_head(self, head: bytearray) -> Frame:
+        try:
+            text = head.decode()
+        except UnicodeError:
+            raise Fault("malformed-frame", "A frame's command and headers must be UTF-8.") from None
+        if "\r" in text:
+            text = text.replace("\r\n", "\n").removesuffix("\r")
+        command, *lines = text.removesuffix("\n").split("\n")
+        if len(lines) > self._limits.max_headers or len(head) > self._limits.max_header_bytes:
+            self._check_sizes(len(lines), max(len(line.encode()) for line in (command, *lines)))
+        version = self.version if "\\" in text and self.version != "1.0" else None
+        headers: dict[str, str] = {}
+        for line in lines:
+            name, colon, value = line.partition(":")
+            if not (name and colon):
+                raise Fault("malformed-frame", f"A header is name:value, but one line reads {line[:40]!r}.")
+            if version:
+                name, value = unescape(name, version), unescape(value, version)
+            if name not in headers:
+                headers[name] = value
+        return Frame(command, headers)
+
+    def _declared_length(self, frame: Frame) -> int | None:
+        if "content-length" not in frame.headers:
+            return None
+        digits = frame.headers["content-length"].strip()
+        if not (digits.isascii() and digits.isdigit()):
+            raise Fault("malformed-frame", "content-length must be a number of bytes.")
+        if len(digits) > 20 or self._body_at + int(digits) >= self.largest():
+            raise self.too_large()
+        return int(digits)
+
+    def _find_end(self) -> int | None:
+        """Where the frame's NUL is."""
+        buffer = self._buffer
+        if self._length is not None:
+            end = self._body_at + self._length
+            if end >= len(buffer):
+                return None
+            if buffer[end]:
+                raise Fault("malformed-frame", "No NUL follows the body: content-length counts bytes.")
+            return end
+        end = buffer.find(0, self._scanned)
+        self._scanned = len(buffer)
+        if (self._scanned if end < 0 else end) >= self.largest():
+            raise self.too_large()
+        return None if end < 0 else end

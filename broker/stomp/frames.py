@@ -1,0 +1,62 @@
+"""Frames, each version's escaping, and the faults that end a connection."""
+
+import re
+from collections.abc import Mapping
+
+from msgspec import Struct
+
+VERSIONS = ("1.0", "1.1", "1.2")
+
+_ESCAPES = {
+    "1.1": {"\\": "\\\\", "\n": "\\n", ":": "\\c"},
+    "1.2": {"\\": "\\\\", "\n": "\\n", ":": "\\c", "\r": "\\r"},
+}
+_UNESCAPES = {version: {code: text for text, code in table.items()} for version, table in _ESCAPES.items()}
+# 1.0 has no escapes. A line break relayed from a later version still must not start a header.
+_ESCAPE_TABLES = {version: str.maketrans(table) for version, table in _ESCAPES.items()} | {
+    "1.0": str.maketrans({"\n": "\\n", "\r": "\\r"})
+}
+_ESCAPE_CODE = re.compile(r"\\.?", re.DOTALL)
+_SPECIAL = re.compile(r"[\\\n\r:]")
+
+
+class Frame(Struct, gc=False):
+    command: str
+    headers: dict[str, str]
+    body: bytes = b""
+
+
+class Fault(Exception):
+    """The peer's mistake. It gets an ERROR frame, and then the connection closes."""
+
+    def __init__(self, code: str, detail: str, *, limit: str | None = None) -> None:
+        super().__init__(f"{detail} (limit: {limit})." if limit else detail)
+        self.code = code
+        self.limit = limit
+
+
+def escape(text: str, version: str) -> str:
+    return text.translate(_ESCAPE_TABLES[version]) if _SPECIAL.search(text) else text
+
+
+def unescape(text: str, version: str) -> str:
+    try:
+        return _ESCAPE_CODE.sub(lambda code: _UNESCAPES[version][code[0]], text)
+    except KeyError as undefined:
+        raise Fault(
+            "bad-escape", f"STOMP {version} has no escape {undefined.args[0]} for a header."
+        ) from None
+
+
+def encode_headers(headers: Mapping[str, str], version: str) -> bytes:
+    lines = (
+        # Only 1.0 leaves a colon in a name, where it would end the name early.
+        escape(name, version).replace(":", "\\c") + f":{escape(value, version)}\n"
+        for name, value in headers.items()
+    )
+    return "".join(lines).encode()
+
+
+def encode(frame: Frame, version: str) -> bytes:
+    head = encode_headers(frame.headers, version)
+    return b"%b\n%bcontent-length:%d\n\n%b\0" % (frame.command.encode(), head, len(frame.body), frame.body)

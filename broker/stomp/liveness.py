@@ -1,0 +1,61 @@
+"""When to beat, when to ping, and when to give a silent peer up. Times are in seconds."""
+
+import math
+import re
+
+from broker.stomp.frames import Fault
+
+SHORTEST_INTERVAL_MS = 1_000
+SILENT_INTERVALS = 3
+PING_SECONDS = 15.0
+
+_OFFER = re.compile(r"\s*([0-9]{1,15})\s*,\s*([0-9]{1,15})\s*")
+
+
+def negotiate(offer: str) -> tuple[int, int]:
+    """The broker's `heart-beat` pair, in milliseconds: how often it sends, and how often it expects."""
+    if not (found := _OFFER.fullmatch(offer)):
+        raise Fault("bad-heart-beat", "heart-beat must be two numbers of milliseconds, such as 10000,10000.")
+    can_send, wants = (
+        interval and max(interval, SHORTEST_INTERVAL_MS) for interval in map(int, found.groups())
+    )
+    return wants, can_send
+
+
+class Liveness:
+    __slots__ = ("_beat_at", "_beat_every", "_expects_beats", "_patience", "_ping_at", "_ping_every")
+
+    def __init__(
+        self, heart_beat: tuple[int, int], now: float, *, idle_seconds: float, can_ping: bool
+    ) -> None:
+        sends_ms, expects_ms = heart_beat
+        self._expects_beats = expects_ms > 0
+        self._beat_every = sends_ms / 2000 if sends_ms else math.inf
+        self._ping_every = PING_SECONDS if can_ping else math.inf
+        self._patience = SILENT_INTERVALS * expects_ms / 1000 if expects_ms else math.inf
+        if can_ping and idle_seconds and not expects_ms:
+            self._patience = idle_seconds
+            self._ping_every = min(PING_SECONDS, idle_seconds / SILENT_INTERVALS)
+        self._beat_at = now + self._beat_every
+        self._ping_at = now + self._ping_every
+
+    def next_check(self, heard_at: float) -> float:
+        return min(self._beat_at, self._ping_at, heard_at + self._patience)
+
+    def check(self, now: float, heard_at: float) -> tuple[bool, bool]:
+        """Whether to beat now, and whether to ping."""
+        if now >= heard_at + self._patience:
+            silence = f"Nothing came for {self._patience:g} seconds"
+            if self._expects_beats:
+                raise Fault("heart-beat-timeout", f"{silence}, though CONNECT promised heart-beats.")
+            raise Fault("idle-timeout", f"{silence}, not even a pong", limit="idle-seconds")
+        if beat := now >= self._beat_at:
+            self._beat_at = _after(self._beat_at, self._beat_every, now)
+        if ping := now >= self._ping_at:
+            self._ping_at = _after(self._ping_at, self._ping_every, now)
+        return beat, ping
+
+
+def _after(last: float, every: float, now: float) -> float:
+    """Keep to the rhythm, but do not make up for what a stall has missed."""
+    return last + every if last + every > now else now + every

@@ -1,0 +1,44 @@
+"""Holds a connection's SENDs back until COMMIT."""
+
+from broker.stomp.actions import Send
+from broker.stomp.frames import Fault
+
+SMALLEST_ENTRY = 128  # what even an empty one costs to hold
+
+
+class Transactions:
+    __slots__ = ("_held_bytes", "_max_bytes", "_open", "_sizes")
+
+    def __init__(self, max_bytes: int) -> None:
+        self._max_bytes = max_bytes
+        self._open: dict[str, list[Send]] = {}
+        self._sizes: dict[str, int] = {}
+        self._held_bytes = 0
+
+    def begin(self, name: str) -> None:
+        if name in self._open:
+            raise Fault("duplicate-transaction", f"The transaction {name[:80]!r} has begun already.")
+        self._open[name], self._sizes[name] = [], 0
+        self._charge(name, len(name))
+
+    def hold(self, name: str, send: Send) -> None:
+        self.require(name)
+        self._charge(name, len(send.body) + sum(len(key) + len(value) for key, value in send.headers.items()))
+        self._open[name].append(send)
+
+    def end(self, name: str) -> list[Send]:
+        self.require(name)
+        self._held_bytes -= self._sizes.pop(name)
+        return self._open.pop(name)
+
+    def require(self, name: str) -> None:
+        if name not in self._open:
+            raise Fault("unknown-transaction", f"The transaction {name[:80]!r} has not begun.")
+
+    def _charge(self, name: str, size: int) -> None:
+        size = max(size, SMALLEST_ENTRY)
+        self._sizes[name] += size
+        self._held_bytes += size
+        if self._held_bytes > self._max_bytes > 0:
+            detail = f"Transactions may hold {self._max_bytes} bytes at most"
+            raise Fault("transaction-too-large", detail, limit="max-transaction-bytes")
