@@ -1,1 +1,46 @@
-"""The pytest plug-in."""
+"""The `turtleship_broker` fixture. Nothing else of the broker is imported until a test asks for it."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Any
+
+import pytest
+
+if TYPE_CHECKING:
+    from broker.threaded import ThreadedBroker
+
+_FOR_TESTS = {
+    "port": 0,
+    "store": "memory",
+    "rate_limit": 0,
+    "max_wrong_codes": 0,
+    "idle_seconds": 0,
+    "log_level": "warning",
+}
+
+
+def pytest_configure(config: pytest.Config) -> None:
+    config.addinivalue_line("markers", "turtleship(**settings): settings, and a seed, for turtleship_broker")
+
+
+@pytest.fixture
+def turtleship_settings() -> dict[str, Any]:
+    """Override this to give turtleship_broker settings that are known only at run time."""
+    return {}
+
+
+@pytest.fixture
+def turtleship_broker(
+    request: pytest.FixtureRequest, turtleship_settings: dict[str, Any]
+) -> Iterator[ThreadedBroker]:
+    """A real broker on a free port, with `.url`, `.http_url`, `.port`, `.tcp_port` and `.advance(seconds)`."""
+    from broker.settings import Settings
+    from broker.threaded import ThreadedBroker
+
+    chosen: dict[str, Any] = _FOR_TESTS | turtleship_settings
+    for marker in reversed(list(request.node.iter_markers("turtleship"))):  # the closest has the last word
+        chosen |= marker.kwargs
+    seed = chosen.pop("seed", None)
+    with ThreadedBroker(Settings(**chosen), seed) as broker:
+        yield broker

@@ -1,0 +1,131 @@
+"""The AsyncAPI 3 document, generated from the DTOs and the installed games."""
+
+from importlib.metadata import version
+from typing import Any
+
+import msgspec
+
+from broker.audience import ANSWER_TOPICS, CREATED, JOINED
+from broker.stomp.destinations import APP, USER_ERRORS
+from game.catalog import Catalog
+from game.dto import GameErrorDto, GameStateDto
+from game.errors import ErrorType
+from game.sessions.requests import ENTRANCES
+from game.sessions.verbs import verbs_of
+
+Json = dict[str, Any]
+
+_SESSION = "{sessionId}"
+_USER_ID = {
+    "type": ["string", "integer"],
+    "description": "The seat; required where the connection holds several.",
+}
+_HEADERS = {
+    "type": "object",
+    "properties": {"request-id": {"type": "string", "pattern": "^[A-Za-z0-9_-]{1,64}$"}},
+}
+_PUBLISHED = {
+    "session-created": (CREATED, GameStateDto),
+    "session-joined": (JOINED, GameStateDto),
+    "session": (f"/topic/session/{_SESSION}", GameStateDto),
+    "session-errors": (f"/topic/session/{_SESSION}/errors", GameErrorDto),
+    "user-errors": (USER_ERRORS, GameErrorDto),
+}
+
+
+def describe(games: Catalog, host: str, *, secure: bool) -> Json:
+    document = _Document(games)
+    for name, (address, dto) in _PUBLISHED.items():
+        document.add(name, address, "send", {dto.__name__: document.schema_of(dto)})
+    for verb, body in ENTRANCES.items():
+        operation = document.add(verb, APP + verb, "receive", {verb: document.schema_of(body)})
+        operation["reply"] = {
+            "channel": {"$ref": f"#/channels/{ANSWER_TOPICS[verb].removeprefix('/topic/')}"}
+        }
+    bodies: dict[str, dict[Any, str]] = {}
+    for name, game in games.items():
+        for verb, body in verbs_of(game).items():
+            bodies.setdefault(verb, {}).setdefault(body, name)
+    for verb, owners in bodies.items():
+        payloads = {
+            verb if len(owners) == 1 else f"{verb}.{name}": {
+                "allOf": [document.schema_of(body), {"properties": {"userId": _USER_ID}}]
+            }
+            for body, name in owners.items()
+        }
+        document.add(f"session.{verb}", f"{APP}session/{_SESSION}/{verb}", "receive", payloads)
+    return {
+        "asyncapi": "3.0.0",
+        "info": {
+            "title": "Turtleship",
+            "version": version("turtleship"),
+            "description": "Small multiplayer games.",
+        },
+        "defaultContentType": "application/json",
+        "servers": {"broker": {"host": host, "pathname": "/ws", "protocol": "stomps" if secure else "stomp"}},
+        "channels": document.channels,
+        "operations": document.operations,
+        "components": {"schemas": document.schemas},
+    }
+
+
+class _Document:
+    def __init__(self, games: Catalog) -> None:
+        self.channels: Json = {}
+        self.operations: Json = {}
+        types = [GameStateDto, GameErrorDto, *ENTRANCES.values()]
+        for game in games.values():
+            types += [game.board_type, game.options_type, *verbs_of(game).values()]
+        references, schemas = msgspec.json.schema_components(
+            types, ref_template="#/components/schemas/{name}"
+        )
+        self._references = dict(zip(types, _as_draft_7(list(references)), strict=True))
+        self.schemas: Json = _as_draft_7(schemas)
+        self._property(GameErrorDto, "errorType")["examples"] = list(ErrorType)
+        self._by_game(GameStateDto, "board", {name: game.board_type for name, game in games.items()})
+        create = ENTRANCES["create-session"]
+        self._by_game(create, "options", {name: game.options_type for name, game in games.items()})
+
+    def schema_of(self, kind: Any) -> Json:
+        return dict(self._references[kind])
+
+    def add(self, name: str, address: str, action: str, payloads: dict[str, Json]) -> Json:
+        messages = {
+            key: {"name": key, "headers": _HEADERS, "payload": payload} for key, payload in payloads.items()
+        }
+        self.channels[name] = {"address": address, "messages": messages}
+        if _SESSION in address:
+            self.channels[name]["parameters"] = {
+                "sessionId": {"description": "From the created or joined state."}
+            }
+        operation: Json = {"action": action, "channel": {"$ref": f"#/channels/{name}"}}
+        self.operations[name] = operation
+        return operation
+
+    def _definition(self, kind: Any) -> Any:
+        return self.schemas[self._references[kind]["$ref"].rpartition("/")[2]]
+
+    def _property(self, kind: Any, name: str) -> Any:
+        return self._definition(kind)["properties"][name]
+
+    def _by_game(self, kind: Any, field: str, types: dict[str, Any]) -> None:
+        """Say that a field's type depends on `game`."""
+        self._definition(kind)["allOf"] = [
+            {
+                "if": {"properties": {"game": {"const": name}}, "required": ["game"]},
+                "then": {"properties": {field: self.schema_of(each)}},
+            }
+            for name, each in types.items()
+        ]
+
+
+def _as_draft_7(schema: Any) -> Any:
+    """AsyncAPI's schemas are JSON Schema draft 7, which spells a tuple's items differently."""
+    if isinstance(schema, list):
+        return [_as_draft_7(each) for each in schema]
+    if not isinstance(schema, dict):
+        return schema
+    schema = {key: _as_draft_7(value) for key, value in schema.items()}
+    if "prefixItems" in schema:
+        schema["items"] = schema.pop("prefixItems")
+    return schema

@@ -1,0 +1,37 @@
+"""What the broker says when it starts."""
+
+import io
+
+from broker.server import Broker, store_address
+from broker.settings import Settings
+from broker.transport.addresses import EVERY_INTERFACE, authority, is_loopback, lan_address
+
+
+def banner(broker: Broker, settings: Settings) -> str:
+    """Its first line holds the address to connect to, for programs to read."""
+    address = store_address(settings)
+    lines = [
+        f"Turtleship is serving STOMP at {broker.url}",
+        f"  In a browser:  {broker.http_url}/",
+        f"  In a terminal: python -m client --url {broker.url}",
+        # An engine's address may hold its password.
+        f"  Games are kept in {'Valkey or Redis' if address.startswith('redis') else address.removeprefix('sqlite:')}",
+    ]
+    if broker.tcp_port is not None:
+        lines.insert(1, f"  Over TCP:      {authority(settings.host, broker.tcp_port)}")
+    if is_loopback(settings.host):
+        lines.append("Only this machine can connect. To let friends in, start it with --host 0.0.0.0")
+    elif host := lan_address() if settings.host in EVERY_INTERFACE else settings.host:
+        url = f"{broker.http_url.partition(':')[0]}://{authority(host, broker.port)}/"
+        lines += [f"Friends on this network can open {url}", _qr_code(url)]
+    else:
+        lines.append("This machine seems to be on no network, so there is no address to give to friends.")
+    return "\n".join(lines)
+
+
+def _qr_code(url: str) -> str:
+    import segno
+
+    drawing = io.StringIO()
+    segno.make_qr(url).terminal(drawing, compact=True, border=2)
+    return drawing.getvalue()

@@ -1,0 +1,129 @@
+"""Every setting, with its default and its help. The flags and variables are made from these."""
+
+import ipaddress
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, field, fields
+from typing import Any, TypeVar
+
+KIB = 1024
+MIB = 1024 * KIB
+LONGEST_SECONDS = 10**9
+
+Value = TypeVar("Value")
+
+
+def _setting(default: Value, text: str, *, secret: bool = False, **bounds: Any) -> Value:
+    return field(default=default, repr=not secret, metadata={"help": text, **bounds})
+
+
+@dataclass(frozen=True, kw_only=True, slots=True)
+class Settings:
+    """A broker's settings. Each is also a flag (`--game-seconds`) and a variable (`TURTLESHIP_GAME_SECONDS`)."""
+
+    host: str = _setting("127.0.0.1", "Address to listen on; 0.0.0.0 lets the network in.")
+    port: int = _setting(8080, "Port for WebSocket, SockJS and HTTP; 0 picks a free one.", most=65_535)
+    tcp_port: int | None = _setting(
+        None, "Also serve STOMP over plain TCP here; 0 picks a free one.", most=65_535
+    )
+    store: str | None = _setting(
+        None,
+        "sqlite:PATH, memory, redis://… or rediss://…. The default is a file in the state directory, "
+        "named after the port, or memory with port 0.",
+        secret=True,
+    )
+    fsync: bool = _setting(False, "Have SQLite sync every step to disk, to survive a power cut too.")
+
+    game_seconds: float = _setting(600.0, "Length of a coin game's clock.", least=0.001)
+    grace_seconds: float = _setting(600.0, "How long a seat is kept after its connection ends.")
+    error_prefix: bool = _setting(False, "Send error codes as ERROR_NOT_PRESIDENT, not NOT_PRESIDENT.")
+    no_relay: bool = _setting(False, "Turn plain topics off, leaving only the games.")
+
+    login: str | None = _setting(None, "Require this NAME:PASSCODE in CONNECT.", secret=True)
+    jwt_secret: str | None = _setting(None, "Require a JWT signed with this secret.", secret=True)
+    jwt_public_key: str | None = _setting(None, "Require a JWT signed for the key in this PEM file.")
+    jwt_audience: str | None = _setting(
+        None, "The aud that a JWT must name. Without this, it must name none."
+    )
+    tls_cert: str | None = _setting(None, "Serve TLS, on both ports, with this PEM certificate chain.")
+    tls_key: str | None = _setting(None, "The certificate's PEM key, if it is in a file of its own.")
+    allow_origin: Sequence[str] = _setting(
+        (), "Let pages from this origin connect, or * for all. Repeatable."
+    )
+    trusted_proxy: Sequence[str] = _setting(
+        (), "Believe X-Forwarded-For from this address or network. Repeatable."
+    )
+
+    max_frame_bytes: int = _setting(MIB, "Largest frame.", least=1)
+    max_connect_bytes: int = _setting(16 * KIB, "Largest frame before CONNECT is accepted.", least=1)
+    max_headers: int = _setting(100, "Most headers in a frame.", least=1)
+    max_header_bytes: int = _setting(8 * KIB, "Longest header line.", least=1)
+    max_command_bytes: int = _setting(16 * KIB, "Largest body of a command; 0 is off.")
+    max_command_depth: int = _setting(16, "Deepest nesting in a command's body; 0 is off.")
+    connect_seconds: float = _setting(10.0, "Time from accept to CONNECT.", least=0.001)
+    idle_seconds: float = _setting(
+        45.0, "How long a WebSocket with no heart-beats may ignore pings; 0 is for ever."
+    )
+    rate_limit: int = _setting(1_000, "Frames a second from one connection; 0 is off.")
+    rate_burst: int | None = _setting(
+        None, "Frames in one burst. The default is five seconds' worth.", least=1
+    )
+    max_wrong_codes: int = _setting(30, "Wrong entry codes a minute from one address; 0 is off.")
+    max_unsent_bytes: int = _setting(4 * MIB, "Most data waiting for one connection to read it.", least=1)
+    max_transaction_bytes: int = _setting(
+        4 * MIB, "Most data held in one connection's transactions; 0 is off."
+    )
+    max_subscriptions: int = _setting(1_000, "Most subscriptions of one connection; 0 is off.")
+    max_seats: int = _setting(100, "Most seats of one connection in unfinished sessions; 0 is off.")
+    max_connections: int = _setting(50_000, "Most connections; 0 is off.")
+    max_sessions: int = _setting(
+        100_000, "Most sessions. Finished ones count, and are evicted first; 0 is off."
+    )
+    max_address_connections: int = _setting(500, "Most connections from one address but loopback; 0 is off.")
+    max_new_sessions: int = _setting(60, "New sessions a minute from one address but loopback; 0 is off.")
+
+    log_level: str = _setting(
+        "info", "Least level to log.", choices=("debug", "info", "warning", "error", "critical")
+    )
+    log_format: str | None = _setting(
+        None, "The default is console on a terminal, else json.", choices=("console", "json")
+    )
+
+    def __post_init__(self) -> None:
+        for each in fields(self):
+            _check(each.name.replace("_", "-"), getattr(self, each.name), each.default, each.metadata)
+        if self.login is not None and ":" not in self.login:
+            raise ValueError("--login must be NAME:PASSCODE")
+        if self.jwt_secret is not None and self.jwt_public_key is not None:
+            raise ValueError("give --jwt-secret or --jwt-public-key, not both")
+        if self.tls_key and not self.tls_cert:
+            raise ValueError("--tls-key needs --tls-cert")
+        for origin in self.allow_origin:
+            if origin not in ("*", "null") and "://" not in origin:
+                raise ValueError(f"--allow-origin {origin} needs its scheme, as in https://example.com")
+        for proxy in self.trusted_proxy:
+            try:
+                ipaddress.ip_network(proxy, strict=False)
+            except ValueError:
+                raise ValueError(f"--trusted-proxy {proxy} is not an address or a network") from None
+
+
+def _check(flag: str, value: object, default: object, rules: Any) -> None:
+    if isinstance(default, tuple) and isinstance(value, str):
+        raise ValueError(f"{flag} takes a list of strings")
+    if value == "":
+        raise ValueError(f"--{flag} must not be empty")
+    if isinstance(value, int | float) and not isinstance(value, bool):
+        least, most = (
+            rules.get("least", 0),
+            rules.get("most", LONGEST_SECONDS if "seconds" in flag else math.inf),
+        )
+        if not least <= value <= most:
+            span = f"at least {least}" if most == math.inf else f"from {least} to {most}"
+            raise ValueError(f"--{flag} must be {span}, not {value}")
+    if value is not None and value not in rules.get("choices", [value]):
+        raise ValueError(f"--{flag} must be one of {', '.join(rules['choices'])}, not {value}")
+
+
+class StartupError(Exception):
+    """The broker cannot start. The message is one line that says why."""

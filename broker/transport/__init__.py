@@ -1,0 +1,1 @@
+"""The ways in: thin adapters between sockets and the protocol."""

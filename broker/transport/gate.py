@@ -1,0 +1,93 @@
+"""Who gets in: the limits on connections, and the browser origins that are allowed."""
+
+import math
+import sys
+from collections import Counter
+from contextlib import suppress
+from urllib.parse import urlsplit
+
+from broker.settings import Settings
+from broker.stomp.frames import Fault
+from broker.transport.addresses import Address, Proxies, is_loopback
+
+SPARE_FILES = 32  # for the store, /health, and telling people that the broker is full
+
+
+class Gate:
+    def __init__(self, settings: Settings) -> None:
+        self.proxies = Proxies(settings.trusted_proxy)
+        self._settings = settings
+        self._origins = {origin.lower().rstrip("/") for origin in settings.allow_origin}
+        self._file_room = open_file_limit() - SPARE_FILES
+        self._total = 0
+        self._connected: Counter[str] = Counter()
+        self._arriving: Counter[str] = Counter()  # sockets that have yet to say what they want
+
+    def check(self, address: Address) -> Fault | None:
+        """Why one more connection cannot come in, if it cannot."""
+        if self._total >= (most := self._settings.max_connections) > 0:
+            return Fault(
+                "too-many-connections", f"The broker has {most} connections", limit="max-connections"
+            )
+        if self._total >= self._file_room:
+            return Fault("too-many-connections", "The broker can open no more files", limit="open-files")
+        return self._check_address(address, self._connected[address.name])
+
+    def enter(self, name: str) -> None:
+        self._total += 1
+        self._connected[name] += 1
+
+    def leave(self, name: str) -> None:
+        self._total -= 1
+        _count_down(self._connected, name)
+
+    def arrive(self, address: Address) -> Fault | None:
+        self._arriving[address.name] += 1
+        return self._check_address(address, self._arriving[address.name] - 1)
+
+    def arrived(self, address: Address) -> None:
+        _count_down(self._arriving, address.name)
+
+    def allows_origin(self, origin: str, host: str) -> bool:
+        origin = origin.lower()
+        if origin in self._origins or "*" in self._origins:
+            return True
+        try:
+            parts = urlsplit(origin)
+        except ValueError:
+            return False
+        return bool(parts.hostname) and (parts.netloc == host.lower() or is_loopback(parts.hostname or ""))
+
+    def _check_address(self, address: Address, has: int) -> Fault | None:
+        if not address.is_local and has >= (most := self._settings.max_address_connections) > 0:
+            detail = f"This address has {most} connections"
+            return Fault("too-many-connections", detail, limit="max-address-connections")
+        return None
+
+
+def open_file_limit() -> float:
+    if sys.platform == "win32":
+        return math.inf
+    import resource
+
+    soft, _ = resource.getrlimit(resource.RLIMIT_NOFILE)
+    return math.inf if soft == resource.RLIM_INFINITY else soft
+
+
+def raise_open_file_limit() -> None:
+    if sys.platform == "win32":
+        return
+    import resource
+
+    soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+    for wanted in (hard, 65_536, 10_240):  # macOS refuses its own hard limit
+        if wanted > soft:
+            with suppress(ValueError, OSError):
+                resource.setrlimit(resource.RLIMIT_NOFILE, (wanted, hard))
+                return
+
+
+def _count_down(counts: Counter[str], name: str) -> None:
+    counts[name] -= 1
+    if not counts[name]:
+        del counts[name]

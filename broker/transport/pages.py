@@ -1,0 +1,152 @@
+"""The HTTP routes."""
+
+from __future__ import annotations
+
+import io
+import re
+import secrets
+from contextlib import suppress
+from http import HTTPStatus
+from pathlib import Path
+from typing import TYPE_CHECKING
+from urllib.parse import parse_qs
+
+import msgspec
+from websockets.datastructures import Headers
+from websockets.http11 import Request, Response
+
+from broker.transport.addresses import EVERY_INTERFACE, is_loopback, lan_address
+from game.store.contract import StoreError
+
+if TYPE_CHECKING:
+    from broker.hub import Hub
+
+WEB = Path(__file__).parent.parent / "web"
+METHODS = ("GET", "HEAD", "OPTIONS")
+MEDIA_TYPES = {
+    ".html": "text/html; charset=utf-8",
+    ".js": "text/javascript; charset=utf-8",
+    ".css": "text/css; charset=utf-8",
+    ".svg": "image/svg+xml",
+    ".json": "application/json",
+    ".webmanifest": "application/manifest+json",
+}
+CONTENT_POLICY = (
+    "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' https:; "
+    "connect-src 'self' ws://{host} wss://{host}; manifest-src 'self'; base-uri 'none'; form-action 'none'; "
+    "frame-ancestors 'none'; require-trusted-types-for 'script'"
+)
+
+_STATIC_PATH = re.compile(r"/static/((?:[\w-]{1,64}/){0,4}[\w-][\w.-]{0,64})", re.ASCII)
+_HOST = re.compile(r"(?P<name>[\w.-]{1,253}|\[[0-9a-fA-F:.]{2,45}\])(?P<port>:[0-9]{1,5})?", re.ASCII)
+_ENTRY_CODE = re.compile(r"[0-9]{6}")
+
+
+class Pages:
+    def __init__(self, hub: Hub) -> None:
+        self._hub = hub
+
+    async def respond(self, request: Request, *, from_proxy: bool) -> Response:
+        if request.method not in METHODS:
+            response = plain(405, f"The broker answers {', '.join(METHODS)}.")
+        elif request.method == "OPTIONS":
+            response = reply(204, b"", "text/plain")
+        else:
+            response = await self._get(request, from_proxy)
+        if response.status_code in (204, 405):
+            response.headers["Allow"] = response.headers["Access-Control-Allow-Methods"] = ", ".join(METHODS)
+        origin = header(request, "Origin")
+        if origin and self._hub.gate.allows_origin(origin, header(request, "Host")):
+            response.headers["Access-Control-Allow-Origin"] = origin
+            response.headers["Access-Control-Allow-Credentials"] = "true"  # SockJS always asks with them
+        return response
+
+    async def _get(self, request: Request, from_proxy: bool) -> Response:
+        path, _, query = request.path.partition("?")
+        host = _HOST.fullmatch(header(request, "Host")) or _HOST.fullmatch("localhost")
+        assert host
+        says_https = from_proxy and header(request, "X-Forwarded-Proto") == "https"
+        secure = says_https or self._hub.settings.tls_cert is not None
+        match path:
+            case "/health":
+                is_up = self._hub.service.store_is_up and not self._hub.stopping
+                return json({"status": "UP" if is_up else "DOWN"}, 200 if is_up else 503)
+            case "/metrics":
+                return await self._metrics()
+            case "/asyncapi.json":
+                from broker.asyncapi import describe
+
+                return json(describe(self._hub.service.world.games, host[0], secure=secure))
+            case "/ws/info":
+                return json(
+                    {
+                        "websocket": True,
+                        "origins": ["*:*"],
+                        "cookie_needed": False,
+                        "entropy": secrets.randbits(31),
+                    }
+                )
+            case "/ws" | "/ws/":
+                return plain(200, "Welcome to SockJS!")
+            case "/invite.json" | "/qr.svg":
+                return self._invitation(path, query, host, secure)
+        return _static_file("/static/index.html" if path == "/" else path, host[0])
+
+    async def _metrics(self) -> Response:
+        service, census = self._hub.service, {}
+        with suppress(StoreError):
+            census = await service.census() if service.store_is_up else {}
+        text = self._hub.metrics.render(census, store_is_up=service.store_is_up)
+        return reply(200, text, "text/plain; version=0.0.4; charset=utf-8")
+
+    def _invitation(self, path: str, query: str, host: re.Match[str], secure: bool) -> Response:
+        code = parse_qs(query).get("code", [""])[0]
+        if not _ENTRY_CODE.fullmatch(code):
+            return plain(400, "`code` must be six digits.")
+        name = host["name"]
+        if is_loopback(name) and self._hub.settings.host in EVERY_INTERFACE:
+            name = lan_address() or name  # on a friend's phone, localhost is the phone
+        url = f"{'https' if secure else 'http'}://{name}{host['port'] or ''}/?code={code}"
+        if path == "/invite.json":
+            return json({"url": url})
+        import segno
+
+        image = io.BytesIO()
+        segno.make_qr(url).save(image, kind="svg", light="#fff", omitsize=True)
+        return reply(200, image.getvalue(), MEDIA_TYPES[".svg"])
+
+
+def _static_file(path: str, host: str) -> Response:
+    found = _STATIC_PATH.fullmatch(path)
+    file = WEB / found[1] if found else WEB
+    if file.suffix not in MEDIA_TYPES or not file.is_file():
+        return plain(404, "Nothing is here. The game is at /, and STOMP at /ws.")
+    response = reply(200, file.read_bytes(), MEDIA_TYPES[file.suffix])
+    response.headers["Content-Security-Policy"] = CONTENT_POLICY.format(host=host)
+    response.headers["Referrer-Policy"] = "no-referrer"
+    return response
+
+
+def header(request: Request, name: str) -> str:
+    return next(iter(request.headers.get_all(name)), "")
+
+
+def reply(status: int, body: bytes, media_type: str) -> Response:
+    headers = Headers(
+        {
+            "Content-Type": media_type,
+            "Content-Length": str(len(body)),
+            "Cache-Control": "no-store",
+            "X-Content-Type-Options": "nosniff",
+            "Connection": "close",
+        }
+    )
+    return Response(status, HTTPStatus(status).phrase, headers, body)
+
+
+def plain(status: int, text: str) -> Response:
+    return reply(status, f"{text}\n".encode(), "text/plain; charset=utf-8")
+
+
+def json(document: object, status: int = 200) -> Response:
+    return reply(status, msgspec.json.encode(document), MEDIA_TYPES[".json"])
