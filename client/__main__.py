@@ -1,0 +1,129 @@
+"""`python -m client`: the console's commands."""
+
+from typing import Any
+
+import click
+
+from client.console import flags
+from client.console.load import Load, Plan
+from client.console.menu import menu
+from client.console.offline.minesweeper import SoloMinesweeper
+from client.console.offline.twenty48 import Solo2048
+from client.console.online.entrance import BOTS, Entrance
+from client.console.run import Activity, run
+from client.console.settings import Settings
+
+
+class Command(click.Command):
+    """Takes the common flags too, so that they work on either side of its name."""
+
+    def __init__(self, name: str, params: list[click.Parameter], **details: Any) -> None:
+        super().__init__(name, params=[*params, *flags.common_flags()], **details)
+
+
+def start(activity: Activity) -> None:
+    context = click.get_current_context()
+    context.exit(run(activity, context.ensure_object(Settings)))
+
+
+@click.group(
+    invoke_without_command=True,
+    params=flags.common_flags(from_environment=True),
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+@click.version_option(package_name="turtleship")
+@click.pass_context
+def main(context: click.Context) -> None:
+    """Play Lee Soon Sin, Minesweeper and 2048. With no command, a menu."""
+    if context.invoked_subcommand is None:
+        start(menu)
+
+
+main.command_class = Command
+
+
+@main.command()
+@click.option(
+    "--game",
+    default="lee-soon-sin",
+    show_default=True,
+    type=flags.text("game", 64),
+    help="Also minesweeper, 2048, or any that the broker has.",
+)
+@click.option("--real-coins", is_flag=True, help="Players toss real coins, and type what fell.")
+@click.option("--forfeit", type=flags.text("forfeit", 200), help="What the loser has to do.")
+@click.option("--turn-seconds", type=flags.Seconds(0, 86_400), help="Skip a turn that takes longer.")
+def create(game: str, real_coins: bool, forfeit: str | None, turn_seconds: float | None) -> None:
+    """Host a game, and get its entry code."""
+    options: dict[str, object] = {}
+    if game.lower() == "lee-soon-sin":
+        options = {"serverCoins": not real_coins, "forfeit": forfeit, "turnSeconds": turn_seconds or 0}
+    elif real_coins or forfeit or turn_seconds:
+        raise click.UsageError("--real-coins, --forfeit and --turn-seconds are for lee-soon-sin only")
+    start(lambda screen, settings: Entrance(screen, settings).create(game, options))
+
+
+@main.command()
+@click.argument("code", nargs=-1)
+def join(code: tuple[str, ...]) -> None:
+    """Join a game by its entry code."""
+    start(lambda screen, settings: Entrance(screen, settings).join(" ".join(code)))
+
+
+@main.command()
+@click.argument("session_id", required=False)
+def watch(session_id: str | None) -> None:
+    """Follow a game without playing."""
+    start(lambda screen, settings: Entrance(screen, settings).watch(session_id))
+
+
+@main.command()
+def resume() -> None:
+    """Go back to a game after the console was closed or killed."""
+    start(lambda screen, settings: Entrance(screen, settings).resume())
+
+
+@main.command()
+@click.argument("code", nargs=-1)
+def duel(code: tuple[str, ...]) -> None:
+    """Minesweeper against whoever comes next, or a friend's CODE."""
+    if code:
+        start(lambda screen, settings: Entrance(screen, settings).join(" ".join(code)))
+    else:
+        start(lambda screen, settings: Entrance(screen, settings).duel())
+
+
+@main.command()
+@click.argument("game", required=False, type=click.Choice(list(BOTS), case_sensitive=False))
+def bots(game: str | None) -> None:
+    """Play against bots. Starts a broker if none is running."""
+    start(lambda screen, settings: Entrance(screen, settings).against_bots(game))
+
+
+@main.command()
+@click.option("--seed", type=int, help="The same seed and first open give the same board.")
+@click.option("--no-guess", is_flag=True, help="Deal boards that logic alone can clear.")
+def minesweeper(seed: int | None, no_guess: bool) -> None:
+    """Minesweeper alone. Needs no broker."""
+    start(lambda screen, settings: SoloMinesweeper(screen, settings.ascii_only, seed, no_guess).run())
+
+
+@main.command("2048")
+@click.option("--seed", type=int, help="Start a new game with repeatable tiles.")
+def twenty48(seed: int | None) -> None:
+    """2048 alone. Needs no broker."""
+    start(lambda screen, _: Solo2048(screen, seed).run())
+
+
+@main.command(context_settings={"show_default": True})
+@click.option("--games", default=10, type=click.IntRange(1, 100_000), help="Games at once.")
+@click.option("--players", default=4, type=click.IntRange(2, 32), help="Connections in each game.")
+@click.option("--seconds", default=10, type=flags.Seconds(0.1, 86_400), help="How long to play.")
+@click.option("--pause", default=0, type=flags.Seconds(0, 600), help="Seconds between a game's commands.")
+def load(games: int, players: int, seconds: float, pause: float) -> None:
+    """Measure your own broker with real coin games."""
+    start(lambda screen, settings: Load(screen, settings, Plan(games, players, seconds, pause)).run())
+
+
+if __name__ == "__main__":
+    main()

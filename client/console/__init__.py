@@ -1,0 +1,1 @@
+"""The console: menus, games and saved files, on top of the library."""

@@ -1,0 +1,109 @@
+"""The flags that go before or after any command, checked before anything is drawn."""
+
+import math
+import os
+from collections.abc import Callable
+from pathlib import Path
+from ssl import create_default_context
+from typing import Any
+
+import click
+
+from client.address import websocket_url
+from client.console.settings import DEFAULT_URL, Settings
+from client.console.words import common
+from client.console.words.phrase import LANGUAGES
+from client.wire import Endpoint
+from game.errors import Refusal
+from game.text import clean_text
+
+
+class Checked(click.ParamType[Any]):
+    """A value that is good if `check` returns, and bad with the reason that it raises."""
+
+    name = "text"
+
+    def __init__(self, check: Callable[[str], object]) -> None:
+        self._check = check
+
+    def convert(self, value: str, param: click.Parameter | None, ctx: click.Context | None) -> object:
+        try:
+            return self._check(value)
+        except (ValueError, OSError, Refusal) as error:
+            self.fail(str(error), param, ctx)
+
+
+class Seconds(click.FloatRange):
+    name = "seconds"
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> float:
+        seconds = super().convert(value, param, ctx)
+        if math.isnan(seconds):  # it slips through every range
+            self.fail(f"{value} is not a number.", param, ctx)
+        return float(seconds)
+
+
+def text(field: str, longest: int) -> Checked:
+    return Checked(lambda value: clean_text(value.encode().decode(), field, longest))
+
+
+def certificates(path: str) -> Path:
+    create_default_context(cafile=path)
+    return Path(path)
+
+
+FLAGS: dict[tuple[str, str], dict[str, Any]] = {
+    ("--url", "url"): {
+        "type": Checked(websocket_url),
+        "metavar": "URL",
+        "help": f"The broker: host, host:port, http://… or ws://…  [default: {DEFAULT_URL}]",
+    },
+    ("--name", "name"): {
+        "type": text("name", 64),
+        "help": "What others call you.  [default: your user name]",
+    },
+    ("--lang", "lang"): {
+        "type": click.Choice(LANGUAGES, case_sensitive=False),
+        "help": "The language.  [default: the locale's]",
+    },
+    ("--login", "login"): {"metavar": "NAME[:PASSCODE]", "help": "Log in. A missing passcode is asked for."},
+    ("--token", "token"): {"metavar": "JWT", "help": "Log in with a token."},
+    ("--ca-file", "ca_file"): {
+        "type": Checked(certificates),
+        "metavar": "PEM",
+        "help": "Trust these certificates for wss://.",
+    },
+    ("--ascii", "ascii_only"): {"is_flag": True, "help": "Draw minefields with # . F *"},
+}
+
+
+def common_flags(*, from_environment: bool = False) -> list[click.Parameter]:
+    """Only the group reads the environment, or a variable would beat a flag that came before the command."""
+    return [
+        click.Option(
+            [flag, setting],
+            envvar=f"TURTLESHIP_{flag[2:].replace('-', '_').upper()}" if from_environment else None,
+            callback=_store,
+            expose_value=False,
+            **details,
+        )
+        for (flag, setting), details in FLAGS.items()
+    ]
+
+
+def _store(context: click.Context, flag: click.Parameter, value: object) -> None:
+    if value:
+        setattr(context.ensure_object(Settings), str(flag.name), value)
+
+
+def complete_login(settings: Settings) -> None:
+    if settings.login:
+        settings.login, colon, settings.passcode = settings.login.partition(":")
+        if not colon:
+            if not os.isatty(0):
+                raise click.UsageError("without a terminal to ask on, --login takes NAME:PASSCODE")
+            settings.passcode = click.prompt(common.PASSCODE(login=settings.login), hide_input=True)
+    try:
+        Endpoint(settings.broker_url, settings.login, settings.passcode, settings.token)
+    except ValueError as error:
+        raise click.UsageError(str(error)) from None

@@ -1,0 +1,164 @@
+"""Real coin games, as fast as a broker answers, to see what it can carry."""
+
+import asyncio
+import math
+import sys
+import time
+from collections import Counter
+from collections.abc import Awaitable, Callable, Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+
+from client.console.online.entrance import GaveUp, explaining_failures
+from client.console.screen import Screen
+from client.console.settings import Settings
+from client.console.words import load as words
+from client.console.words.phrase import harmless
+from client.errors import ConnectionFailed, Refused
+from client.line import Notice
+from client.lobby import Client
+from client.seat import Seat
+from game.dto import GameStateDto, Phase
+
+PERCENTILES = {"p50": 0.5, "p90": 0.9, "p99": 0.99, "max": 1.0}
+SEATED_AT_ONCE = 20
+RETRY_SECONDS = 5
+PAUSE_AFTER_REFUSAL = 0.1
+BUSY_CORE = 0.9
+
+
+@dataclass(frozen=True)
+class Plan:
+    games: int
+    players: int
+    seconds: float
+    pause: float
+
+
+class Load:
+    def __init__(self, screen: Screen, settings: Settings, plan: Plan) -> None:
+        self._screen = screen
+        self._settings = settings
+        self._plan = plan
+        self._tables: list[list[Seat]] = []  # the president first
+        self._latencies: list[float] = []
+        self._errors: Counter[str] = Counter()
+        self._watchers: set[asyncio.Task[None]] = set()
+
+    async def run(self) -> None:
+        plan = self._plan
+        allow_many_sockets()
+        self._screen.say(words.SEATING(games=plan.games, players=plan.players, url=self._settings.broker_url))
+        async with explaining_failures(self._settings), self._settings.connect(RETRY_SECONDS) as client:
+            door = asyncio.Semaphore(SEATED_AT_ONCE)
+            await self._with_progress(
+                asyncio.gather(*(self._seat_a_table(client, door) for _ in range(plan.games))),
+                lambda _: words.SEATED(ready=len(self._tables), games=plan.games),
+            )
+            began, cpu_began = time.monotonic(), time.process_time()
+            await self._with_progress(
+                asyncio.gather(*(self._play(table, began + plan.seconds) for table in self._tables)),
+                lambda seconds: words.PROGRESS(
+                    seconds=seconds, commands=len(self._latencies), errors=self._errors.total()
+                ),
+            )
+            seconds, cpu_seconds = time.monotonic() - began, time.process_time() - cpu_began
+            await asyncio.gather(*(self._end(table[0]) for table in self._tables))
+        self._report(seconds, cpu_seconds)
+        if self._errors:
+            raise GaveUp
+
+    async def _seat_a_table(self, client: Client, door: asyncio.Semaphore) -> None:
+        async with door:
+            with self._counting_errors():
+                seats = [await client.create("load 1", options={"serverCoins": True})]
+                for number in range(2, self._plan.players + 1):
+                    seats.append(await client.join(seats[0].state.entry_code, f"load {number}"))
+                await seats[0].send("start-game")
+                for seat in seats:
+                    await seat.send("register-order")
+                    self._watchers.add(asyncio.create_task(self._count_notices(seat)))
+                await seats[0].send("start-playing")
+                self._tables.append(seats)
+
+    async def _play(self, table: list[Seat], stop_at: float) -> None:
+        seats = {seat.user_id: seat for seat in table}
+        state = table[0].state
+        with self._counting_errors():
+            while state.current_player and (sent_at := time.monotonic()) < stop_at:
+                verb, body = next_command(state)
+                try:
+                    state = await seats[state.current_player.user_id].send(verb, **body)
+                    self._latencies.append(time.monotonic() - sent_at)
+                except Refused as refusal:
+                    self._errors[refusal.code] += 1
+                    await asyncio.sleep(PAUSE_AFTER_REFUSAL)
+                    state = table[0].state
+                await asyncio.sleep(min(self._plan.pause, stop_at - time.monotonic()))
+
+    async def _end(self, president: Seat) -> None:
+        with self._counting_errors():
+            await president.send("delete")
+
+    async def _count_notices(self, seat: Seat) -> None:
+        with suppress(ConnectionFailed, Refused):  # the seat's next command counts it
+            async for update in seat:
+                if update in (Notice.RECONNECTING, Notice.STALE_STATE):
+                    self._errors[update.name] += 1
+
+    @contextmanager
+    def _counting_errors(self) -> Iterator[None]:
+        try:
+            yield
+        except (ConnectionFailed, Refused) as error:
+            self._errors[str(error)] += 1
+
+    async def _with_progress(self, work: Awaitable[object], progress: Callable[[int], str]) -> None:
+        began = time.monotonic()
+        running = asyncio.ensure_future(work)
+        try:
+            while not (await asyncio.wait([running], timeout=1))[0]:
+                self._screen.say(progress(round(time.monotonic() - began)), "dim")
+        except BaseException:
+            running.cancel()
+            await asyncio.gather(running, return_exceptions=True)
+            raise
+        await running
+
+    def _report(self, seconds: float, cpu_seconds: float) -> None:
+        say = self._screen.say
+        if latencies := sorted(self._latencies):
+            count, games = len(latencies), len(self._tables)
+            say(
+                words.TOTAL(
+                    commands=count, seconds=f"{seconds:.1f}", rate=round(count / seconds), games=games
+                )
+            )
+            figures = (f"{name} {percentile(latencies, at) * 1000:.1f}" for name, at in PERCENTILES.items())
+            say(words.LATENCY(figures=", ".join(figures)))
+        say(words.ERRORS(count=self._errors.total()), "red" if self._errors else "")
+        for error, count in self._errors.most_common():
+            say(f"  {count} × {harmless(error)}")
+        if latencies and cpu_seconds > BUSY_CORE * seconds:
+            say(words.BUSY(), "yellow")
+
+
+def next_command(state: GameStateDto) -> tuple[str, dict[str, str]]:
+    if state.game_state is Phase.LEE_SOON_SIN:
+        return "continue-lee-soon-sin", {}
+    if state.second_coin_state:
+        return "next-turn", {}
+    return "coin", {"coinType": "second" if state.first_coin_state else "first"}
+
+
+def percentile(ordered: list[float], fraction: float) -> float:
+    return ordered[math.ceil(fraction * len(ordered)) - 1]
+
+
+def allow_many_sockets() -> None:
+    if sys.platform != "win32":
+        import resource
+
+        _, most = resource.getrlimit(resource.RLIMIT_NOFILE)
+        with suppress(ValueError, OSError):
+            resource.setrlimit(resource.RLIMIT_NOFILE, (most, most))

@@ -1,0 +1,74 @@
+"""Drawing a minefield and reading a move, for single play and the duel alike."""
+
+import re
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from rich.text import Text
+
+from client.console.dialogue import fold, lines
+from client.console.words import common, mines
+from client.console.words.errors import explain
+from client.console.words.phrase import Mistake
+from game.rules.minesweeper.field import CLOSED, FLAG, MINE, Cell
+
+GLYPHS = {CLOSED: "□", "0": "■", FLAG: "⚑", MINE: "☼"}
+ASCII_GLYPHS = {"0": "."}  # the other marks stand for themselves
+STYLES = {
+    "0": "bright_black",
+    "1": "bold bright_blue",
+    "2": "bold green",
+    "3": "bold bright_red",
+    "4": "bold magenta",
+    "5": "bold yellow",
+    "6": "bold cyan",
+    "7": "bold",
+    "8": "bold",
+    FLAG: "bold bright_yellow",
+    MINE: "bold red",
+}
+VERBS = {"open": "open", "o": "open", "flag": "flag", "f": "flag", "chord": "chord", "c": "chord"}
+
+
+class CellMove(NamedTuple):
+    """Counted from 0, as the rules do. People count from 1."""
+
+    verb: str
+    x: int
+    y: int
+
+
+def draw_field(rows: Sequence[str], flags_left: int, ascii_only: bool, marked: Cell | None = None) -> Text:
+    glyphs = ASCII_GLYPHS if ascii_only else GLYPHS
+    drawn = [Text("  " + "".join(f"{x + 1:3}" for x in range(len(rows[0]))), "dim")]
+    for y, row in enumerate(rows):
+        line = Text.assemble((f"{y + 1:2}", "dim"))
+        for x, mark in enumerate(row):
+            line.append("  ")
+            line.append(glyphs.get(mark, mark), STYLES.get(mark, "") + " reverse" * ((x, y) == marked))
+        drawn.append(line)
+    return lines(*drawn, mines.FLAGS_LEFT(count=flags_left))
+
+
+def read_move(typed: str, width: int, height: int) -> CellMove:
+    """`open 3 4`, `O 3,4` or `f (3, 4)`. A bare `3,4` opens."""
+    parts = re.findall(r"[^\s,()]+", fold(typed)) or [typed]
+    word, *numbers = ["open", *parts] if parts[0].isdecimal() else parts
+    if word not in VERBS:
+        raise Mistake(common.UNKNOWN_COMMAND(word=word))
+    if len(numbers) != 2:
+        raise Mistake(mines.NEEDS_A_CELL(move=VERBS[word]))
+    for number in numbers:
+        if not re.fullmatch(r"[+-]?\d+", number):
+            raise Mistake(mines.NOT_A_NUMBER(word=number))
+    x, y = map(float, numbers)  # int() balks at very long numbers
+    if not (1 <= x <= width and 1 <= y <= height):
+        raise Mistake(mines.OUT_OF_RANGE(width=width, height=height))
+    return CellMove(VERBS[word], int(x) - 1, int(y) - 1)
+
+
+def refused_move(move: CellMove, code: str, detail: str, reason: str | None) -> Mistake:
+    """The rules have one reason for opening and for flagging an open cell. People get two sentences."""
+    if (move.verb, reason) == ("flag", "already-open"):
+        return Mistake(mines.FLAG_ON_OPEN())
+    return Mistake(explain(code, detail, reason))

@@ -1,0 +1,87 @@
+"""2048 for one."""
+
+from random import Random
+
+from rich.text import Text
+
+from client.console.dialogue import HELP_WORDS, QUIT_WORDS, fold, heading, lines, manual, offer, wants_retry
+from client.console.saved.boards import BoardSlot
+from client.console.saved.scores import Scores
+from client.console.screen import Screen
+from client.console.tileboard import DIRECTIONS, KEYS, board_lines, with_key_hint
+from client.console.words import common, tiles
+from client.console.words.errors import explain
+from game.errors import Refusal
+from game.rules.twenty48.board import Board, Direction, Status
+
+COMMANDS = tiles.HELP | {"new": tiles.HELP_NEW, "exit": tiles.HELP_EXIT}
+
+
+class Solo2048:
+    def __init__(self, screen: Screen, seed: int | None = None) -> None:
+        self._screen = screen
+        self._random = Random(seed)
+        self._scores = Scores(screen.warn)
+        self._best = self._scores.best_score()
+        self._slot = BoardSlot(screen.warn)
+        saved = self._slot.take_over() if seed is None else None
+        if saved:
+            screen.say(tiles.CONTINUING())
+        self._board = saved or Board.start(self._random)
+
+    async def run(self) -> None:
+        while await self._play() and await wants_retry(self._screen):
+            self._board = Board.start(self._random)
+
+    async def _play(self) -> bool:
+        """One game. False if the player left it unfinished."""
+        try:
+            self._record()
+            while self._board.status is Status.RUNNING:
+                self._screen.show(self._panel, KEYS)
+                if (typed := fold(await self._screen.read())) in QUIT_WORDS:
+                    return False
+                self._obey(typed)
+        finally:
+            self._screen.show(None)
+        self._screen.say(self._picture())
+        won = self._board.status is Status.WIN
+        self._screen.say(*((tiles.WIN(), "bold green") if won else (tiles.GAME_OVER(), "bold red")))
+        return True
+
+    def _obey(self, typed: str) -> None:
+        if typed in DIRECTIONS:
+            self._slide(DIRECTIONS[typed])
+        elif typed == "new":
+            self._board = Board.start(self._random)
+            self._record()
+        elif typed in HELP_WORDS:
+            self._screen.say(manual(COMMANDS))
+        elif typed:
+            self._screen.warn(common.UNKNOWN_COMMAND(word=typed))
+            self._screen.remind(self._offer())
+
+    def _slide(self, direction: Direction) -> None:
+        try:
+            self._board = self._board.move(direction, self._random)
+        except Refusal as refusal:
+            self._screen.remind(Text(explain(refusal.error_type, refusal.message, refusal.reason)))
+        else:
+            self._record()
+
+    def _record(self) -> None:
+        """After every move, so that even a killed console loses nothing."""
+        self._slot.keep(self._board)
+        if self._board.score > self._best:
+            self._best = self._board.score
+            self._scores.add_score(self._best)
+
+    def _panel(self) -> Text:
+        return lines(self._picture(), self._offer())
+
+    def _picture(self) -> Text:
+        scores = tiles.SCORE(score=self._board.score), tiles.BEST(score=self._best)
+        return lines("", heading("2048", *scores), *board_lines(self._board.tiles, large=self._screen.live))
+
+    def _offer(self) -> Text:
+        return with_key_hint(offer(["new", "exit", "?"])) if self._screen.live else offer(COMMANDS)

@@ -1,0 +1,188 @@
+"""The Lee Soon Sin table."""
+
+import math
+import time
+from collections.abc import Iterator
+from typing import Any
+
+from rich.cells import set_cell_size
+from rich.text import Text
+
+from client.console.dialogue import fold, lines
+from client.console.online.table import Table
+from client.console.screen import Screen
+from client.console.words import coins as words
+from client.console.words import common
+from client.console.words.phrase import Mistake, clock
+from client.seat import Seat
+from game.dto import CoinState, GameStateDto, Phase, Result
+
+VERBS = {
+    "register": "register-order",
+    "play": "start-playing",
+    "next": "next-turn",
+    "skip": "skip-turn",
+    "continue": "continue-lee-soon-sin",
+}
+COINS = ("first", "second")
+SYNONYMS = {"1": "first", "2": "second", "heads": "head", "tails": "tail", "앞면": "head", "뒷면": "tail"}
+COIN_STYLES = {"head": "bold black on yellow", "tail": "bold black on white"}
+LAST_MINUTE = 60
+
+TURTLE_SHIP = (
+    r"         |>    |>        ",
+    r"  __    _|_____|__       ",
+    r" <_ \  /^^^^^^^^^^\      ",
+    r"   \ \/_o__o__o__o_\_/|  ",
+    r"    \________________/   ",
+    r"  ~~~~~/~~/~~/~~/~~~~~~  ",
+)
+
+
+class CoinTable(Table):
+    commands = words.HELP
+
+    def __init__(self, screen: Screen, seat: Seat, ascii_only: bool) -> None:
+        super().__init__(screen, seat, ascii_only)
+        self._state_came_at = time.monotonic()
+
+    @property
+    def _board(self) -> dict[str, Any]:
+        return self.state.board or {}
+
+    async def move(self, typed: str) -> None:
+        match [SYNONYMS.get(word, word) for word in fold(typed).split()]:
+            case [word] if word in VERBS:
+                await self.seat.send(VERBS[word])
+            case ["play", "force"]:
+                await self.seat.send("start-playing", force=True)
+            case ["toss"]:
+                # With both coins down the broker is still asked, and gives the right refusal.
+                sides = dict(zip(COINS, coins_of(self.seat.state), strict=True))
+                for coin in [coin for coin in COINS if sides[coin] is None] or COINS:
+                    await self.seat.send("coin", coinType=coin)
+            case ["coin", coin, side]:
+                await self.seat.send("coin", coinType=coin, state=side)
+            case ["coin", *_]:
+                raise Mistake(words.COIN_USAGE())
+            case _:
+                raise Mistake(common.UNKNOWN_COMMAND(word=typed))
+
+    def moves_now(self) -> list[str]:
+        state = self.state
+        if state.game_state is Phase.ORDER_REGISTER:
+            moves = ["register"] * (self.seat.user_id in self._unregistered()) + ["play"] * state.is_president
+        elif state.game_state is Phase.LEE_SOON_SIN:
+            moves = ["continue"] * (state.is_my_turn or state.is_president)
+        else:
+            moves = self._turn_moves() if state.is_my_turn else []
+        return moves + ["end"] * state.is_president
+
+    def _turn_moves(self) -> list[str]:
+        first, second = coins_of(self.state)
+        if first and second:
+            return ["next"]
+        if self._board.get("serverCoins"):
+            return ["toss"] if first or second else ["toss", "skip"]
+        return [f"coin {'second' if first else 'first'} head|tail", "toss", "skip"]
+
+    def advance(self, state: GameStateDto) -> list[Text]:
+        self._state_came_at = time.monotonic()
+        return super().advance(state)
+
+    def narrate(self, before: GameStateDto) -> Iterator[Text]:
+        state = self.state
+        if state.result:
+            return
+        if before.game_state is Phase.ORDER_REGISTER and state.game_state is Phase.GAME_PLAYING:
+            yield Text(common.STARTED(), "bold")
+        first, second = coins_of(state)
+        if first and second and not all(coins_of(before)) and not self._board.get("timeExpired"):
+            sides = {"first": words.SIDES[first](), "second": words.SIDES[second]()}
+            yield Text(words.TOSSED(name=self._current_name(), **sides))
+        if state.is_clockwise != before.is_clockwise:
+            yield Text(words.REVERSED(direction=self._direction()), "yellow")
+
+    def draw(self) -> Text:
+        if self.state.game_state is Phase.ORDER_REGISTER:
+            return self._draw_ordering()
+        if self.state.game_state is Phase.LEE_SOON_SIN:
+            return self._draw_forfeit()
+        away = [member.user_id for member in self.state.members if not member.connected]
+        return lines(
+            Text.assemble(self.title(), " · ", self._countdown()),
+            Text.assemble(caption(words.ORDER()), self._circle(), (f"  ({self._direction()})", "dim")),
+            *([Text(f"  {words.AWAY(names=self.names(away))}", "dim")] if away else []),
+            Text.assemble(caption(words.COINS()), Text(" ").join(map(draw_coin, coins_of(self.state)))),
+            self._whose_turn(),
+        )
+
+    def ending(self, result: Result) -> Iterator[Text]:
+        losses = dict.fromkeys((member.user_id for member in self.state.members), 0)
+        losses |= self._board.get("losses", {})
+        yield Text(words.TALLY(), "bold cyan")
+        for user_id in sorted(losses, key=lambda user_id: -losses[user_id]):
+            yield Text.assemble((f"{losses[user_id]:3}  ", "bold"), self.label(user_id))
+
+    def _draw_ordering(self) -> Text:
+        places = (f"  {n}. {self.label(player.user_id)}" for n, player in enumerate(self.state.players, 1))
+        late = self._unregistered()
+        status = words.NOT_REGISTERED(names=self.names(late)) if late else words.ALL_REGISTERED()
+        return lines(self.title(words.ORDERING()), *places, status)
+
+    def _draw_forfeit(self) -> Text:
+        cause = words.OUT_OF_TIME if self._board.get("timeExpired") else words.TWO_HEADS
+        forfeit = self._board.get("forfeit")
+        beside = (
+            Text(),
+            Text(f" {words.BANNER()} ", "bold white on red"),
+            Text(cause()),
+            Text(words.PAYS(name=self._current_name()), "bold"),
+            Text(words.FORFEIT(forfeit=forfeit) if forfeit else "", "bold yellow"),
+            Text(),
+        )
+        rows = zip(TURTLE_SHIP, beside, strict=True)
+        return lines(*(Text.assemble((ship, "yellow"), text) for ship, text in rows))
+
+    def _countdown(self) -> Text:
+        seconds = (self.state.remaining_ms or 0) / 1000
+        if self.state.current_player:  # the clock waits while nobody is at the table
+            seconds -= time.monotonic() - self._state_came_at
+        return Text(words.TIME_LEFT(time=clock(math.ceil(seconds))), "red" * (seconds < LAST_MINUTE))
+
+    def _circle(self) -> Text:
+        return Text(" → " if self.state.is_clockwise else " ← ").join(
+            Text(f"[{self.label(player.user_id)}]", "bold yellow")
+            if player == self.state.current_player
+            else Text(self.label(player.user_id))
+            for player in self.state.players
+        )
+
+    def _whose_turn(self) -> Text:
+        if self.state.is_my_turn:
+            return Text(words.YOUR_TURN(), "bold yellow")
+        if self.state.current_player:
+            return Text(words.THEIR_TURN(name=self._current_name()))
+        return Text(words.NOBODYS_TURN())
+
+    def _current_name(self) -> str:
+        return self.name(self.state.current_player.user_id if self.state.current_player else None)
+
+    def _direction(self) -> str:
+        return words.CLOCKWISE() if self.state.is_clockwise else words.ANTICLOCKWISE()
+
+    def _unregistered(self) -> list[str]:
+        placed = {player.user_id for player in self.state.players}
+        return [each.user_id for each in self.state.members if each.connected and each.user_id not in placed]
+
+
+def coins_of(state: GameStateDto) -> tuple[CoinState | None, CoinState | None]:
+    return state.first_coin_state, state.second_coin_state
+
+
+def draw_coin(side: CoinState | None) -> Text:
+    return Text(f"( {words.SIDES[side]()} )", COIN_STYLES[side]) if side else Text("(  --  )", "dim")
+
+
+def caption(word: str) -> Text:
+    return Text(f"  {set_cell_size(word, 7)}", "dim")

@@ -1,0 +1,41 @@
+"""A game that the console has never heard of: its board as JSON, its moves as `verb field=value`."""
+
+import json
+from collections.abc import Iterator
+
+from rich.text import Text
+
+from client.console.dialogue import lines
+from client.console.online.table import Table
+from client.console.words import coins, common
+from client.console.words.phrase import harmless
+from game.dto import Result
+
+
+class PluginTable(Table):
+    commands = {"VERB field=value": common.HELP_ANY_MOVE}
+
+    async def move(self, typed: str) -> None:
+        verb, *fields = typed.split()
+        pairs = (field.partition("=") for field in fields)
+        await self.seat.send(verb, **{name: json_or_text(value) for name, _, value in pairs})
+
+    def moves_now(self) -> list[str]:
+        return list(self.commands)
+
+    def draw(self) -> Text:
+        drawn = [self.title(), Text(harmless(json.dumps(self.state.board, ensure_ascii=False)))]
+        if self.state.current_player:
+            drawn.append(Text(coins.THEIR_TURN(name=self.name(self.state.current_player.user_id))))
+        return lines(*drawn)
+
+    def ending(self, result: Result) -> Iterator[Text]:
+        yield self.draw()
+        yield from self.verdict(result)
+
+
+def json_or_text(value: str) -> object:
+    try:
+        return json.loads(value)
+    except (ValueError, RecursionError):
+        return value

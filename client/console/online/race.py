@@ -1,0 +1,88 @@
+"""2048 on a broker, with everyone's board."""
+
+from collections.abc import Iterator, Mapping
+from itertools import zip_longest
+
+import msgspec
+from rich.text import Text
+
+from client.console.dialogue import fold, lines
+from client.console.online.table import Table
+from client.console.saved.scores import Scores
+from client.console.tileboard import DIRECTIONS, KEYS, SMALL_BOARD, board_lines, with_key_hint
+from client.console.words import common, tiles
+from client.console.words.errors import explain
+from client.console.words.phrase import Mistake
+from client.errors import Refused
+from game.dto import Result
+from game.rules.twenty48.board import Status
+from game.rules.twenty48.race import PlayerBoard, RaceBoard
+
+GAP = 3
+Block = list[Text]
+
+
+class RaceTable(Table):
+    commands = tiles.HELP
+
+    @property
+    def _boards(self) -> dict[str, PlayerBoard]:
+        return msgspec.convert(self.state.board, RaceBoard).players
+
+    async def move(self, typed: str) -> None:
+        if fold(typed) not in DIRECTIONS:
+            raise Mistake(common.UNKNOWN_COMMAND(word=typed))
+        try:
+            await self.seat.send("move", direction=DIRECTIONS[fold(typed)])
+        except Refused as refusal:
+            if refusal.reason != "no-change":
+                raise
+            self.screen.remind(Text(explain(refusal.code, refusal.message, refusal.reason)))
+
+    def keys(self) -> Mapping[str, str] | None:
+        return None if self.is_waiting or self.seat.user_id is None else KEYS
+
+    def moves_now(self) -> list[str]:
+        return list(self.commands) if self.state.is_my_turn and not self.screen.live else []
+
+    def offers(self) -> Text:
+        if self.keys() and not self.state.is_my_turn:
+            return lines(tiles.STUCK(), super().offers())
+        return with_key_hint(super().offers()) if self.keys() and self.screen.live else super().offers()
+
+    def draw(self) -> Text:
+        boards = self._boards
+        mine = []
+        if self.screen.live and self.seat.user_id in boards:
+            mine = self._block(self.seat.user_id, boards.pop(self.seat.user_id), large=True)
+        room = self.screen.width - (mine[-1].cell_len + GAP if mine else 0)
+        abreast = max(1, (room + GAP - 1) // (SMALL_BOARD + GAP))
+        blocks = [self._block(user_id, board, large=False) for user_id, board in boards.items()]
+        shelves = (side_by_side(blocks[at : at + abreast]) for at in range(0, len(blocks), abreast))
+        others = [line for shelf in shelves for line in shelf]
+        return lines(self.title(), *side_by_side([block for block in (mine, others) if block]))
+
+    def ending(self, result: Result) -> Iterator[Text]:
+        yield self.draw()
+        if result.reason == "reached-2048":
+            yield Text(tiles.REACHED(names=self.names(result.winner_ids)), "bold")
+        elif result.reason == "no-moves":
+            yield Text(tiles.GAME_OVER(), "bold")
+        yield from self.verdict(result)
+        if board := self._boards.get(self.seat.user_id or ""):
+            Scores(self.screen.warn).add_score(board.score)
+
+    def _block(self, user_id: str, board: PlayerBoard, *, large: bool) -> Block:
+        drawn = board_lines(board.tiles, large=large)
+        score = f" {board.score}" + f" {board.status}" * (board.status is not Status.RUNNING)
+        name = Text(self.label(user_id), "bold")
+        name.truncate(drawn[0].cell_len - len(score), overflow="ellipsis")
+        return [Text.assemble(name, (score, "yellow")), *drawn]
+
+
+def side_by_side(blocks: list[Block]) -> Block:
+    widths = [max(line.cell_len for line in block) + GAP for block in blocks[:-1]] + [0]
+    return [
+        Text().join(part + " " * (width - part.cell_len) for part, width in zip(row, widths, strict=True))
+        for row in zip_longest(*blocks, fillvalue=Text())
+    ]

@@ -1,0 +1,55 @@
+"""Runs one command of the console on the right kind of screen, and gives its exit code."""
+
+import asyncio
+import io
+import signal
+import sys
+from collections.abc import Awaitable, Callable
+from contextlib import suppress
+
+from client.console.flags import complete_login
+from client.console.online.entrance import GaveUp
+from client.console.screen import PlainScreen, Screen, on_a_terminal
+from client.console.settings import Settings
+from client.console.words.phrase import Mistake, language, locale_language
+
+Activity = Callable[[Screen, Settings], Awaitable[None]]
+
+FAILED, INTERRUPTED = 1, 130
+
+
+def run(activity: Activity, settings: Settings) -> int:
+    language.set(settings.lang or locale_language())
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")  # not every locale can show every name
+    complete_login(settings)
+    try:
+        return asyncio.run(_run_on_screen(activity, settings))
+    except (KeyboardInterrupt, asyncio.CancelledError):
+        return INTERRUPTED
+
+
+async def _run_on_screen(activity: Activity, settings: Settings) -> int:
+    task = asyncio.current_task()
+    assert task
+    with suppress(NotImplementedError):  # Windows
+        asyncio.get_running_loop().add_signal_handler(signal.SIGTERM, task.cancel)
+    screen = _screen(interrupt=task.cancel)
+    async with screen.opened():
+        try:
+            with suppress(EOFError):
+                await activity(screen, settings)
+        except Mistake as mistake:
+            screen.warn(str(mistake))
+            return FAILED
+        except GaveUp:
+            return FAILED
+    return 0
+
+
+def _screen(interrupt: Callable[[], object]) -> Screen:
+    if not on_a_terminal():
+        return PlainScreen()
+    from client.console.terminal import TerminalScreen  # slow to import, and of no use to a pipe
+
+    return TerminalScreen(interrupt)

@@ -1,0 +1,1 @@
+"""What the console keeps between runs, in the user's state directory."""

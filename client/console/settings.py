@@ -1,0 +1,46 @@
+"""The flags that every command takes."""
+
+import getpass
+import os
+from contextlib import AbstractAsyncContextManager
+from dataclasses import dataclass, field
+from pathlib import Path
+from ssl import create_default_context
+
+from client.lobby import Client, connect
+
+DEFAULT_URL = "ws://127.0.0.1:8080/ws"
+
+
+@dataclass
+class Settings:
+    url: str | None = None
+    name: str | None = None
+    lang: str | None = None
+    login: str | None = None
+    passcode: str | None = field(default=None, repr=False)
+    token: str | None = field(default=None, repr=False)
+    ca_file: Path | None = None
+    ascii_only: bool = False
+
+    @property
+    def broker_url(self) -> str:
+        return self.url or DEFAULT_URL
+
+    @property
+    def player_name(self) -> str:
+        try:
+            return self.name or getpass.getuser()
+        except (KeyError, OSError):  # a user id with no name, as in many containers
+            return f"player-{os.getpid()}"
+
+    def connect(self, retry_seconds: float = 600) -> AbstractAsyncContextManager[Client]:
+        secure = self.broker_url.startswith("wss:")
+        return connect(
+            self.broker_url,
+            login=self.login,
+            passcode=self.passcode,
+            token=self.token,
+            ssl=create_default_context(cafile=self.ca_file) if secure and self.ca_file else None,
+            retry_seconds=retry_seconds,
+        )

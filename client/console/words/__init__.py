@@ -1,0 +1,1 @@
+"""Everything that the console says, in English and Korean."""
