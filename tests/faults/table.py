@@ -1,0 +1,103 @@
+"""One game played through the client library, and all that its players saw of it."""
+
+import asyncio
+import time
+from collections import defaultdict
+from contextlib import AsyncExitStack, suppress
+from dataclasses import dataclass, field
+
+from client import ConnectionFailed, GameStateDto, Notice, Refused, connect
+from tests.faults.scripts import Script
+
+READER = "reader"  # who looks at the finished game afterwards
+
+
+@dataclass
+class Command:
+    user_id: str
+    verb: str
+    body: dict
+    before: GameStateDto
+    after: GameStateDto | None = None
+    refusal: str | None = None
+
+
+@dataclass
+class History:
+    script: Script
+    received: dict = field(default_factory=lambda: defaultdict(list))  # by player, in order, unfiltered
+    commands: list = field(default_factory=list)
+    reconnections: int = 0
+    seconds: float = 0
+    failure: str | None = None
+
+    def states_of(self, user_id):
+        return [each for each in self.received[user_id] if isinstance(each, GameStateDto)]
+
+    @property
+    def states(self):
+        """Everybody's, by version."""
+        states = (state for user_id in self.received for state in self.states_of(user_id))
+        return sorted(states, key=lambda state: state.version)
+
+
+class Table:
+    """`think` is awaited before every move."""
+
+    def __init__(self, url, script, random, think):
+        self.history = History(script)
+        self._url = url
+        self._script = script
+        self._random = random
+        self._think = think
+
+    async def play(self):
+        began = time.time()
+        async with AsyncExitStack() as clients:
+            host = await self._client(clients, "p0")
+            seats = [await host.create("P0", game=self._script.game, user_id="p0")]
+            self._session_id = seats[0].state.session_id
+            for user_id in (f"p{number}" for number in range(1, self._script.players)):
+                guest = await self._client(clients, user_id)
+                seats.append(await guest.join(seats[0].state.entry_code, user_id.title(), user_id=user_id))
+            async with asyncio.TaskGroup() as players:
+                for seat in seats:
+                    players.create_task(self._play_seat(seat))
+                    players.create_task(self._count_reconnections(seat))
+        self.history.seconds = time.time() - began
+
+    async def read_back(self):
+        async with AsyncExitStack() as clients:
+            await (await self._client(clients, READER)).watch(self._session_id)
+
+    async def _client(self, clients, user_id):
+        while True:
+            with suppress(ConnectionFailed):  # only a first connection is not retried by the library
+                record = self.history.received[user_id].append
+                return await clients.enter_async_context(connect(self._url, on_receive=record))
+            await asyncio.sleep(0.1)
+
+    async def _play_seat(self, seat):
+        while True:
+            await self._think()
+            state = seat.state
+            if state.result:
+                return
+            if move := self._script.move(state, seat.user_id, self._random):
+                await self._send(seat, Command(seat.user_id, *move, before=state))
+            await seat.until(lambda newest, version=state.version: newest.version > version)
+
+    async def _send(self, seat, command):
+        try:
+            command.after = await seat.send(command.verb, **command.body)
+        except Refused as refusal:
+            command.refusal = refusal.code
+        except ConnectionFailed:
+            if not seat.state.result:
+                raise
+            return  # the game ended with this command in doubt
+        self.history.commands.append(command)
+
+    async def _count_reconnections(self, seat):
+        async for update in seat:
+            self.history.reconnections += update is Notice.RECONNECTED
