@@ -5,6 +5,7 @@ every other header that we write or read is made of letters, digits, `-`, `_` an
 """
 
 import asyncio
+import errno
 from contextlib import suppress
 from dataclasses import dataclass, field
 from ssl import SSLContext
@@ -29,6 +30,10 @@ CLOSE_SECONDS = 1
 
 _decode_state = msgspec.json.Decoder(GameStateDto).decode
 _decode_error = msgspec.json.Decoder(GameErrorDto).decode
+
+
+class NobodyListening(ConnectionFailed):
+    """The host turned the connection away."""
 
 
 class FrameTooLarge(ConnectionFailed):
@@ -85,9 +90,10 @@ class Wire:
             raise
         except TimeoutError:
             raise ConnectionFailed(f"no answer in {CONNECT_SECONDS} seconds") from None
-        except ConnectionRefusedError as error:
-            raise ConnectionFailed("nothing is listening there") from error
         except (OSError, ImportError, ValueError, WebSocketException) as error:
+            # For a name with several addresses, such as localhost, asyncio keeps only the errors' text.
+            if isinstance(error, ConnectionRefusedError) or f"[Errno {errno.ECONNREFUSED}]" in str(error):
+                raise NobodyListening("nothing is listening there") from error
             raise ConnectionFailed(str(error) or type(error).__name__) from error
 
     async def subscribe(self, *topics: str) -> None:

@@ -12,6 +12,8 @@ from client.console.settings import Settings
 from client.console.words import common
 from client.console.words.phrase import Mistake, Phrase
 
+ALONE = (common.MENU_SINGLE, common.MENU_2048)
+
 
 async def menu(screen: Screen, settings: Settings) -> None:
     entrance = Entrance(screen, settings)
@@ -30,8 +32,11 @@ async def menu(screen: Screen, settings: Settings) -> None:
         screen.say(lines("", heading(common.TITLE())))
         if (index := await choose(screen, [label() for label in entries], common.MENU_QUIT)) is None:
             return
+        chosen = list(entries)[index]
         try:
             with suppress(GaveUp):
-                await list(entries.values())[index]()
+                await entries[chosen]()
+                if screen.live and chosen not in ALONE:  # or the menu would push the ending off the screen
+                    await screen.ask(common.BACK_TO_MENU())
         except Mistake as mistake:
             screen.warn(str(mistake))

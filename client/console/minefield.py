@@ -1,6 +1,7 @@
 """Drawing a minefield and reading a move, for single play and the duel alike."""
 
 import re
+import sys
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -39,7 +40,7 @@ class CellMove(NamedTuple):
 
 
 def draw_field(rows: Sequence[str], flags_left: int, ascii_only: bool, marked: Cell | None = None) -> Text:
-    glyphs = ASCII_GLYPHS if ascii_only else GLYPHS
+    glyphs = GLYPHS if can_print_glyphs() and not ascii_only else ASCII_GLYPHS
     drawn = [Text("  " + "".join(f"{x + 1:3}" for x in range(len(rows[0]))), "dim")]
     for y, row in enumerate(rows):
         line = Text.assemble((f"{y + 1:2}", "dim"))
@@ -48,6 +49,10 @@ def draw_field(rows: Sequence[str], flags_left: int, ascii_only: bool, marked: C
             line.append(glyphs.get(mark, mark), STYLES.get(mark, "") + " reverse" * ((x, y) == marked))
         drawn.append(line)
     return lines(*drawn, mines.FLAGS_LEFT(count=flags_left))
+
+
+def can_print_glyphs() -> bool:
+    return b"?" not in "".join(GLYPHS.values()).encode(sys.stdout.encoding, "replace")
 
 
 def read_move(typed: str, width: int, height: int) -> CellMove:

@@ -11,6 +11,8 @@ from contextlib import AbstractAsyncContextManager, asynccontextmanager, suppres
 from rich.console import Console
 from rich.text import Text
 
+from client.console.words.phrase import harmless
+
 Panel = Callable[[], Text]
 
 
@@ -39,7 +41,12 @@ class Screen(ABC):
     def _write(self, rendered: str) -> None: ...
 
     def say(self, text: Text | str = "", style: str = "") -> None:
-        self._write(self._render(Text(text, style) if isinstance(text, str) else text) + "\n")
+        """On a terminal a string wraps between words. A Text, such as a command to copy, stays whole."""
+        if isinstance(text, str):
+            text = Text(text, style)
+            if self.live:
+                text = Text("\n").join(text.wrap(self._console, self.width))
+        self._write(self._render(text) + "\n")
 
     def warn(self, sentence: str) -> None:
         self.say(sentence, "red")
@@ -50,13 +57,13 @@ class Screen(ABC):
             self.say(text)
 
     async def read(self) -> str:
-        """The next line, trimmed. Raises EOFError at the end of the input."""
+        """The next line, tidied and fit to send or show. Raises EOFError at the end of the input."""
         line = await self._lines.get()
         if line is None:
             if not self.live:
                 self._lines.put_nowait(None)  # a pipe stays ended; Ctrl-D is one answer
             raise EOFError
-        return line.strip()
+        return harmless(" ".join(line.split()))
 
     async def ask(self, question: Text | str) -> str:
         self.say(question, "bold")

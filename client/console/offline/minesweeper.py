@@ -17,7 +17,7 @@ from client.console.dialogue import (
     wants_retry,
 )
 from client.console.minefield import CellMove, draw_field, read_move, refused_move
-from client.console.saved.scores import Scores
+from client.console.saved.scores import BestTimes
 from client.console.screen import Screen
 from client.console.words import common, mines
 from client.console.words.phrase import Mistake, clock
@@ -41,7 +41,7 @@ class SoloMinesweeper:
         self._ascii_only = ascii_only
         self._random = Random(seed)
         self._dealer = deal_without_guessing if no_guess else deal
-        self._scores = Scores(screen.warn)
+        self._best = BestTimes(screen.warn)
 
     async def run(self) -> None:
         while (level := await self._choose_level()) and await self._play(level):
@@ -50,7 +50,7 @@ class SoloMinesweeper:
 
     async def _choose_level(self) -> str | None:
         self._screen.say(heading(common.GAMES["minesweeper"]()))
-        best_times = self._scores.best_times_ms()
+        best_times = self._best.by_level()
         for number, (level, size) in enumerate(DIFFICULTIES.items(), 1):
             label = Text(set_cell_size(mines.LEVELS[level](), 8))
             label.append(mines.LEVEL_SIZE(width=size.width, height=size.height, mines=size.mines))
@@ -101,10 +101,8 @@ class SoloMinesweeper:
         say(draw_field(field.revealed_rows(), field.flags_left, self._ascii_only, field.exploded))
         say(*((mines.LOST(), "bold red") if field.is_lost else (mines.WON(), "bold green")))
         say(mines.TOTAL_TIME(time=clock(ms // 1000)))
-        best = self._scores.best_times_ms().get(level)
-        if field.is_cleared and (best is None or ms < best):
+        if field.is_cleared and self._best.offer(level, ms):
             say(mines.NEW_BEST(), "yellow")
-            self._scores.add_time(level, ms)
 
 
 def hint(field: Minefield) -> str:

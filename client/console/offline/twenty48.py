@@ -6,7 +6,7 @@ from rich.text import Text
 
 from client.console.dialogue import HELP_WORDS, QUIT_WORDS, fold, heading, lines, manual, offer, wants_retry
 from client.console.saved.boards import BoardSlot
-from client.console.saved.scores import Scores
+from client.console.saved.scores import BestScore
 from client.console.screen import Screen
 from client.console.tileboard import DIRECTIONS, KEYS, board_lines, with_key_hint
 from client.console.words import common, tiles
@@ -21,8 +21,7 @@ class Solo2048:
     def __init__(self, screen: Screen, seed: int | None = None) -> None:
         self._screen = screen
         self._random = Random(seed)
-        self._scores = Scores(screen.warn)
-        self._best = self._scores.best_score()
+        self._best = BestScore(screen.warn)
         self._slot = BoardSlot(screen.warn)
         saved = self._slot.take_over() if seed is None else None
         if saved:
@@ -44,6 +43,7 @@ class Solo2048:
                 self._obey(typed)
         finally:
             self._screen.show(None)
+            self._slot.keep(self._board, playing=False)
         self._screen.say(self._picture())
         won = self._board.status is Status.WIN
         self._screen.say(*((tiles.WIN(), "bold green") if won else (tiles.GAME_OVER(), "bold red")))
@@ -72,15 +72,13 @@ class Solo2048:
     def _record(self) -> None:
         """After every move, so that even a killed console loses nothing."""
         self._slot.keep(self._board)
-        if self._board.score > self._best:
-            self._best = self._board.score
-            self._scores.add_score(self._best)
+        self._best.offer(self._board.score)
 
     def _panel(self) -> Text:
         return lines(self._picture(), self._offer())
 
     def _picture(self) -> Text:
-        scores = tiles.SCORE(score=self._board.score), tiles.BEST(score=self._best)
+        scores = tiles.SCORE(score=self._board.score), tiles.BEST(score=self._best.score)
         return lines("", heading("2048", *scores), *board_lines(self._board.tiles, large=self._screen.live))
 
     def _offer(self) -> Text:

@@ -63,7 +63,7 @@ class DuelTable(Table):
             yield Text(mines.CLEARED(name=self.names(result.winner_ids)), "bold")
         elif self.seat.user_id in result.winner_ids:
             yield Text(mines.OPPONENT_LEFT(), "bold")
-        elif result.loser_ids:
+        elif result.loser_ids and self.seat.user_id not in result.loser_ids:
             yield Text(common.LEFT(name=self.names(result.loser_ids)), "bold")
         yield from self.verdict(result)
         yield Text(mines.TOTAL_TIME(time=clock(self._board.elapsed_ms // 1000)))

@@ -6,7 +6,7 @@ from contextlib import AsyncExitStack, asynccontextmanager, contextmanager, supp
 
 from client.address import is_loopback, websocket_url
 from client.console.dialogue import QUIT_WORDS, choose, fold
-from client.console.online.invitation import broker_command, console_command, invitation
+from client.console.online.invitation import broker_command, console_command, invite, suggest
 from client.console.online.own_broker import own_broker
 from client.console.online.sitting import Sitting
 from client.console.online.table import game_title
@@ -19,6 +19,7 @@ from client.console.words.phrase import Mistake, Phrase, harmless
 from client.errors import ConnectionFailed, LoginRefused, Refused
 from client.lobby import Client
 from client.seat import Seat
+from client.wire import NobodyListening
 from game.dto import Phase
 from game.errors import ErrorType
 
@@ -54,12 +55,10 @@ class Entrance:
 
     async def join(self, code: str | None = None) -> None:
         name = self._settings.player_name
-        async with self._connected() as client:
-            await self._sit(await self._insist(common.ASK_CODE, code, lambda code: client.join(code, name)))
+        await self._insist(common.ASK_CODE, code, lambda client, code: client.join(code, name))
 
     async def watch(self, session_id: str | None = None) -> None:
-        async with self._connected() as client:
-            await self._sit(await self._insist(common.ASK_SESSION, session_id, client.watch))
+        await self._insist(common.ASK_SESSION, session_id, Client.watch)
 
     async def resume(self) -> None:
         saved = await self._choose_saved_seat()
@@ -78,7 +77,7 @@ class Entrance:
     async def against_bots(self, game: str | None = None) -> None:
         if game is None:
             if (index := await choose(self._screen, [game_title(game) for game in BOTS])) is None:
-                return
+                raise GaveUp
             game = list(BOTS)[index]
         async with explaining_failures(self._settings), AsyncExitStack() as stack:
             try:
@@ -95,8 +94,9 @@ class Entrance:
             )
 
     async def _sit(self, seat: Seat) -> None:
-        if seat.state.game_state is Phase.WAITING_ROOM:
-            self._screen.say(invitation(self._settings, seat.state))
+        is_guest = seat.user_id and not seat.state.is_president
+        if seat.state.game_state is Phase.WAITING_ROOM and not is_guest:
+            invite(self._screen, self._settings, seat.state)
         with self._remembering(seat):
             await Sitting(self._screen, seat, self._settings.ascii_only).run()
 
@@ -114,7 +114,7 @@ class Entrance:
         try:
             yield
         except (ConnectionFailed, CancelledError):
-            self._screen.say(common.SEAT_KEPT(command=console_command(self._settings, "resume")))
+            suggest(self._screen, common.SEAT_KEPT, console_command(self._settings, "resume"))
             raise
         except Refused:
             self._seats.forget(saved)
@@ -149,9 +149,9 @@ class Entrance:
             yield client
 
     async def _ask_for_an_address(self, failure: Exception) -> None:
-        self._screen.warn(common.UNREACHABLE(url=self._settings.broker_url, cause=failure))
-        if isinstance(failure.__cause__, ConnectionRefusedError) and is_loopback(self._settings.broker_url):
-            self._screen.say(common.START_A_BROKER(command=broker_command()), "dim")
+        self._screen.warn(unreachable(self._settings, failure))
+        if isinstance(failure, NobodyListening) and is_loopback(self._settings.broker_url):
+            suggest(self._screen, common.START_A_BROKER, broker_command())
         while typed := await self._ask(common.ASK_ADDRESS):
             try:
                 self._settings.url = websocket_url(typed)
@@ -160,18 +160,22 @@ class Entrance:
                 self._screen.warn(common.BAD_ADDRESS(cause=error))
 
     async def _insist(
-        self, question: Phrase, answer: str | None, enter: Callable[[str], Awaitable[Seat]]
-    ) -> Seat:
+        self, question: Phrase, answer: str | None, enter: Callable[[Client, str], Awaitable[Seat]]
+    ) -> None:
+        """Connects after each answer, since the broker may go while the player thinks."""
         while True:
             while not answer:
                 answer = await self._ask(question)
-            try:
-                return await enter(harmless(answer))
-            except Refused as refusal:
-                if refusal.code not in WORTH_ANOTHER_TRY and "entryCode" not in refusal.message:
-                    raise
-                self._screen.warn(explain(refusal.code, refusal.message))
-                answer = None
+            async with self._connected() as client:
+                try:
+                    seat = await enter(client, harmless(answer))
+                except Refused as refusal:
+                    if refusal.code not in WORTH_ANOTHER_TRY and "entryCode" not in refusal.message:
+                        raise
+                    self._screen.warn(explain(refusal.code, refusal.message))
+                    answer = None
+                else:
+                    return await self._sit(seat)
 
     async def _ask(self, question: Phrase) -> str:
         with suppress(EOFError):
@@ -187,9 +191,14 @@ async def explaining_failures(settings: Settings) -> AsyncIterator[None]:
     except LoginRefused as failure:
         raise Mistake(common.LOGIN_REFUSED(cause=failure)) from None
     except ConnectionFailed as failure:
-        raise Mistake(common.UNREACHABLE(url=settings.broker_url, cause=failure)) from None
+        raise Mistake(unreachable(settings, failure)) from None
     except Refused as refusal:
         raise Mistake(explain(refusal.code, refusal.message, refusal.reason)) from None
+
+
+def unreachable(settings: Settings, failure: Exception) -> str:
+    cause = common.NOBODY_LISTENING() if isinstance(failure, NobodyListening) else failure
+    return common.UNREACHABLE(url=settings.broker_url, cause=cause)
 
 
 def options_for(game: str) -> dict[str, object]:

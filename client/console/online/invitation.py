@@ -8,25 +8,25 @@ from pathlib import Path
 from rich.text import Text
 
 from client.address import is_loopback
-from client.console.dialogue import lines
+from client.console.screen import Screen
 from client.console.settings import Settings
 from client.console.words import common
-from client.console.words.phrase import harmless
+from client.console.words.phrase import Phrase, harmless
 from game.dto import GameStateDto
 
 
-def invitation(settings: Settings, state: GameStateDto) -> Text:
-    notes = [common.ONLY_HERE()] * is_loopback(settings.broker_url) + [common.OWN_TOKEN()] * bool(
-        settings.token
-    )
-    return lines(
-        Text(common.ENTRY_CODE(code=state.entry_code), "bold yellow"),
-        common.TO_JOIN(),
-        Text(f"  {console_command(settings, 'join', state.entry_code)}", "bold"),
-        Text(common.TO_WATCH(), "dim"),
-        Text(f"  {console_command(settings, 'watch', state.session_id)}", "dim"),
-        *(Text(note, "dim") for note in notes),
-    )
+def invite(screen: Screen, settings: Settings, state: GameStateDto) -> None:
+    screen.say(common.ENTRY_CODE(code=state.entry_code), "bold yellow")
+    suggest(screen, common.TO_JOIN, console_command(settings, "join", state.entry_code), "bold")
+    suggest(screen, common.TO_WATCH, console_command(settings, "watch", state.session_id), "dim")
+    if is_loopback(settings.broker_url):
+        screen.say(common.ONLY_HERE(), "dim")
+    if settings.token:
+        screen.say(common.OWN_TOKEN(), "dim")
+
+
+def suggest(screen: Screen, purpose: Phrase, command: str, style: str = "") -> None:
+    screen.say(Text(f"{purpose()}\n  {command}", style))
 
 
 def console_command(settings: Settings, *words: str) -> str:

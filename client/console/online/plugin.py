@@ -3,6 +3,7 @@
 import json
 from collections.abc import Iterator
 
+import msgspec
 from rich.text import Text
 
 from client.console.dialogue import lines
@@ -36,6 +37,6 @@ class PluginTable(Table):
 
 def json_or_text(value: str) -> object:
     try:
-        return json.loads(value)
+        return msgspec.json.decode(value)
     except (ValueError, RecursionError):
         return value

@@ -8,13 +8,15 @@ from rich.text import Text
 
 from client.console.dialogue import fold, lines
 from client.console.online.table import Table
-from client.console.saved.scores import Scores
+from client.console.saved.scores import BestScore
+from client.console.screen import Screen
 from client.console.tileboard import DIRECTIONS, KEYS, SMALL_BOARD, board_lines, with_key_hint
 from client.console.words import common, tiles
 from client.console.words.errors import explain
 from client.console.words.phrase import Mistake
 from client.errors import Refused
-from game.dto import Result
+from client.seat import Seat
+from game.dto import GameStateDto, Result
 from game.rules.twenty48.board import Status
 from game.rules.twenty48.race import PlayerBoard, RaceBoard
 
@@ -24,6 +26,10 @@ Block = list[Text]
 
 class RaceTable(Table):
     commands = tiles.HELP
+
+    def __init__(self, screen: Screen, seat: Seat, ascii_only: bool) -> None:
+        super().__init__(screen, seat, ascii_only)
+        self._best = BestScore(screen.warn)
 
     @property
     def _boards(self) -> dict[str, PlayerBoard]:
@@ -38,6 +44,12 @@ class RaceTable(Table):
             if refusal.reason != "no-change":
                 raise
             self.screen.remind(Text(explain(refusal.code, refusal.message, refusal.reason)))
+
+    def advance(self, state: GameStateDto) -> list[Text]:
+        news = super().advance(state)
+        if state.board and (board := self._boards.get(self.seat.user_id or "")):
+            self._best.offer(board.score)
+        return news
 
     def keys(self) -> Mapping[str, str] | None:
         return None if self.is_waiting or self.seat.user_id is None else KEYS
@@ -63,14 +75,13 @@ class RaceTable(Table):
         return lines(self.title(), *side_by_side([block for block in (mine, others) if block]))
 
     def ending(self, result: Result) -> Iterator[Text]:
-        yield self.draw()
+        if self.seat.user_id is None or self.seat.user_id in self._boards:
+            yield self.draw()
         if result.reason == "reached-2048":
             yield Text(tiles.REACHED(names=self.names(result.winner_ids)), "bold")
         elif result.reason == "no-moves":
             yield Text(tiles.GAME_OVER(), "bold")
         yield from self.verdict(result)
-        if board := self._boards.get(self.seat.user_id or ""):
-            Scores(self.screen.warn).add_score(board.score)
 
     def _block(self, user_id: str, board: PlayerBoard, *, large: bool) -> Block:
         drawn = board_lines(board.tiles, large=large)

@@ -134,9 +134,14 @@ class Sitting:
             self._offline.clear()
 
     def _show(self) -> None:
-        self._screen.show(None if self._table.state.result else self._table.panel, self._table.keys())
+        if self._leaving or self._table.state.result:
+            self._screen.show(None)
+        else:
+            self._screen.show(self._table.panel, self._table.keys())
 
     def _conclude(self, result: Result) -> None:
         ending = self._table.ending(result) if self._began else ()
         last_word = common.ENDED_BY_PRESIDENT if result.reason == "deleted" else common.GAME_OVER
+        if self._leaving:
+            last_word = common.YOU_LEFT
         self._screen.say(lines("", *ending, last_word()))

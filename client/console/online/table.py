@@ -93,14 +93,14 @@ class Table(ABC):
         if self.seat.user_id in result.loser_ids:
             yield Text(common.YOU_LOSE(), "bold red")
 
-    def waiting_for(self) -> str | None:
+    def waiting_for(self) -> str:
         if self.state.is_president:
-            return None
+            return common.START_WHEN_READY()
         return common.AWAITING_PRESIDENT(name=self.name(self.state.president_id))
 
     def _waiting_room(self) -> Text:
         title = self.title(common.WAITING_ROOM(), common.ENTRY_CODE(code=self.state.entry_code))
-        return lines(title, *map(self._roll_call, self.state.members), *filter(None, [self.waiting_for()]))
+        return lines(title, *map(self._roll_call, self.state.members), self.waiting_for())
 
     def _roll_call(self, member: MemberDto) -> Text:
         tags = {

@@ -41,10 +41,14 @@ class BoardSlot:
         self._file.change(claim)
         return found[0] if found else None
 
-    def keep(self, board: Board) -> None:
+    def keep(self, board: Board, *, playing: bool = True) -> None:
+        """A game that is put down names no process, since another program may get this one's id."""
+
         def store(saved: SavedBoards) -> None:
             saved.games.pop(self._id, None)
             if board.status is Status.RUNNING:
-                saved.games[self._id] = SavedBoard(board.snapshot(), board.score, os.getpid())
+                saved.games[self._id] = SavedBoard(
+                    board.snapshot(), board.score, os.getpid() if playing else 0
+                )
 
         self._file.change(store)

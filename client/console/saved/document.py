@@ -107,8 +107,10 @@ else:
 
     def is_running(pid: int) -> bool:
         """Whether another console may still be using the entry that it signed with this id."""
+        if pid <= 0 or pid == os.getpid():
+            return False
         try:
             os.kill(pid, 0)
         except (OSError, OverflowError):
             return False
-        return pid > 0 and pid != os.getpid()
+        return True

@@ -20,6 +20,7 @@ MENU_WATCH = Phrase("Watch a game", "관전하기")
 MENU_RESUME = Phrase("Resume a game", "하던 게임으로 돌아가기")
 MENU_QUIT = Phrase("Quit", "종료")
 MENU_BACK = Phrase("Back", "뒤로")
+BACK_TO_MENU = Phrase("Press Enter for the menu.", "메뉴로 돌아가려면 Enter를 누르세요.")
 CHOOSE = Phrase("Choose a number:", "번호를 선택하세요:")
 WRONG_NUMBER = Phrase(
     "That is not on the menu. Type a number from 0 to {last}.",
@@ -29,7 +30,8 @@ WRONG_NUMBER = Phrase(
 UNREACHABLE = Phrase(
     "Cannot reach the broker at {url}: {cause}", "서버({url})에 접속하지 못했습니다: {cause}"
 )
-START_A_BROKER = Phrase("To run one on this machine: {command}", "이 컴퓨터에서 서버를 실행하려면: {command}")
+NOBODY_LISTENING = Phrase("nothing is listening there", "그 주소에서 실행 중인 서버가 없습니다")
+START_A_BROKER = Phrase("To run one on this machine:", "이 컴퓨터에서 서버를 실행하려면:")
 ASK_ADDRESS = Phrase(
     "Press Enter to try again, or type another address, or 'quit':",
     "다시 시도하려면 Enter를 누르고, 아니면 다른 주소나 quit을 입력하세요:",
@@ -50,9 +52,7 @@ OWN_BROKER_FAILED = Phrase("The broker did not start: {cause}", "서버를 실�
 NOTHING_TO_RESUME = Phrase("There is no game to resume.", "돌아갈 게임이 없습니다.")
 SEAT_GONE = Phrase("That game is over, or your seat has expired.", "끝난 게임이거나 자리가 만료되었습니다.")
 SEAT_IN_USE = Phrase("open in another console", "다른 콘솔에서 사용 중")
-SEAT_KEPT = Phrase(
-    "Your seat is kept for a while. To come back: {command}", "자리는 잠시 유지됩니다. 돌아오려면: {command}"
-)
+SEAT_KEPT = Phrase("Your seat is kept for a while. To come back:", "자리는 잠시 유지됩니다. 돌아오려면:")
 NOT_SAVED = Phrase(
     "Cannot save {path} ({cause}). The game goes on.",
     "{path}에 저장하지 못했습니다({cause}). 게임은 계속됩니다.",
@@ -63,9 +63,9 @@ ENTRY_CODE = Phrase("Entry code: {code}", "입장 코드: {code}")
 TO_JOIN = Phrase("A friend joins with:", "친구는 이 명령으로 참여합니다:")
 TO_WATCH = Phrase("Anyone can watch with:", "관전은 이 명령으로 합니다:")
 ONLY_HERE = Phrase(
-    "That address works on this machine only. For friends elsewhere, run the broker with\n"
+    "That address works on this machine only. For friends elsewhere, run the broker with "
     "--host 0.0.0.0 and give them this machine's address after --url.",
-    "이 주소는 이 컴퓨터에서만 통합니다. 다른 컴퓨터의 친구를 부르려면 서버를\n"
+    "이 주소는 이 컴퓨터에서만 통합니다. 다른 컴퓨터의 친구를 부르려면 서버를 "
     "--host 0.0.0.0으로 실행하고 --url 뒤에 이 컴퓨터의 주소를 쓰게 하세요.",
 )
 OWN_TOKEN = Phrase("Each friend adds a --token of their own.", "친구마다 자신의 --token을 덧붙여야 합니다.")
@@ -78,6 +78,7 @@ BOT = Phrase("bot", "봇")
 AWAY = Phrase("away", "자리 비움")
 SOMEONE = Phrase("Someone", "누군가")
 AWAITING_PRESIDENT = Phrase("Waiting for {name} to start.", "{name} 님이 시작하기를 기다리는 중입니다.")
+START_WHEN_READY = Phrase("Start when everyone is in.", "모두 들어오면 시작하세요.")
 JOINED = Phrase("{name} joined.", "{name} 님이 들어왔습니다.")
 CAME_BACK = Phrase("{name} is back.", "{name} 님이 돌아왔습니다.")
 LEFT = Phrase("{name} left the game.", "{name} 님이 게임에서 나갔습니다.")
@@ -85,7 +86,7 @@ YOU_LEFT = Phrase("You left the game.", "게임에서 나왔습니다.")
 STARTED = Phrase("The game begins!", "게임 시작!")
 GAME_OVER = Phrase("The game is over.", "게임이 끝났습니다.")
 ENDED_BY_PRESIDENT = Phrase("The president ended the game.", "방장이 게임을 끝냈습니다.")
-WINNERS = Phrase("Winner: {names}", "우승: {names}")
+WINNERS = Phrase("Winner: {names}", "승자: {names}")
 YOU_WIN = Phrase("You win!", "승리했습니다!")
 YOU_LOSE = Phrase("You lose.", "패배했습니다.")
 
@@ -99,8 +100,8 @@ STALE_STATE = Phrase(
 
 YOU_CAN_TYPE = Phrase("Type:", "입력:")
 UNKNOWN_COMMAND = Phrase(
-    "There is no command '{word}'. 'help' lists them.",
-    "존재하지 않는 명령어입니다: '{word}'. help로 목록을 볼 수 있습니다.",
+    "There is no command '{word}'. '?' lists them.",
+    "존재하지 않는 명령어입니다: '{word}'. ?를 입력하면 목록을 볼 수 있습니다.",
 )
 ONLY_WATCHING = Phrase("You are only watching.", "관전 중에는 게임에 참여할 수 없습니다.")
 ASK_RETRY = Phrase("Type 'retry' to play again, or 'exit':", "다시 하려면 retry, 끝내려면 exit를 입력하세요:")
