@@ -1,5 +1,6 @@
 """The AsyncAPI 3 document, generated from the DTOs and the installed games."""
 
+from functools import cache
 from importlib.metadata import version
 from typing import Any
 
@@ -75,7 +76,7 @@ class _Document:
         self.operations: Json = {}
         types = [GameStateDto, GameErrorDto, *ENTRANCES.values()]
         for game in games.values():
-            types += [game.board_type, game.options_type, *verbs_of(game).values()]
+            types += filter(_has_schema, [game.board_type, game.options_type, *verbs_of(game).values()])
         references, schemas = msgspec.json.schema_components(
             types, ref_template="#/components/schemas/{name}"
         )
@@ -87,7 +88,7 @@ class _Document:
         self._by_game(create, "options", {name: game.options_type for name, game in games.items()})
 
     def schema_of(self, kind: Any) -> Json:
-        return dict(self._references[kind])
+        return dict(self._references[kind]) if _has_schema(kind) else {}
 
     def add(self, name: str, address: str, action: str, payloads: dict[str, Json]) -> Json:
         messages = {
@@ -110,13 +111,28 @@ class _Document:
 
     def _by_game(self, kind: Any, field: str, types: dict[str, Any]) -> None:
         """Say that a field's type depends on `game`."""
+        default = self._property(kind, "game").get("default")
+        self._property(kind, "game")["examples"] = list(types)
         self._definition(kind)["allOf"] = [
             {
-                "if": {"properties": {"game": {"const": name}}, "required": ["game"]},
+                "if": {
+                    "properties": {"game": {"const": name}},
+                    "required": [] if name == default else ["game"],
+                },
                 "then": {"properties": {field: self.schema_of(each)}},
             }
             for name, each in types.items()
         ]
+
+
+@cache
+def _has_schema(kind: Any) -> bool:
+    """A game's type that msgspec cannot describe is left open, and costs the document nothing else."""
+    try:
+        msgspec.json.schema(kind)
+    except (TypeError, NameError):
+        return False
+    return True
 
 
 def _as_draft_7(schema: Any) -> Any:
