@@ -121,13 +121,8 @@ class Peer(Caller):
     def _perform(self, action: Action, now: float) -> None:
         hub = self._hub
         match action:
-            case Send() if action.destination.startswith(APP):
-                self.waiting_since = now
-                route(action, self, hub.service)
-            case Send() if hub.bus:
-                self._await(hub.topics.relay_everywhere(hub.bus, action), now, vital=True)
             case Send():
-                hub.topics.relay(action.destination, action.headers, action.body)
+                self._send(action, now)
             case Reply():
                 self.link.send(action.frame)
             case Subscribe():
@@ -144,17 +139,23 @@ class Peer(Caller):
             case Disconnect():
                 self.close(CloseCode.NORMAL_CLOSURE, "disconnect")
 
+    def _send(self, send: Send, now: float) -> None:
+        hub = self._hub
+        if send.destination.startswith(APP):
+            self.waiting_since = now
+            route(send, self, hub.service)
+        elif hub.bus:
+            self._await(hub.topics.relay_everywhere(hub.bus, send), now, vital=True)
+        else:
+            hub.topics.relay(send.destination, send.headers, send.body)
+
     def _await(self, work: Coroutine[Any, Any, None], now: float, *, vital: bool) -> None:
         async def then_carry_on() -> None:
             try:
                 await work
             except StoreError:
                 if vital:
-                    self.fail(
-                        Fault(
-                            "store-unavailable", "The message may not have been relayed: the store is down."
-                        )
-                    )
+                    self.fail(Fault("store-unavailable", "The store is down, so the message may be lost."))
             self.carry_on()
 
         self.waiting_since = now

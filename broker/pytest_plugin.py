@@ -34,7 +34,7 @@ def turtleship_settings() -> dict[str, Any]:
 def turtleship_broker(
     request: pytest.FixtureRequest, turtleship_settings: dict[str, Any]
 ) -> Iterator[ThreadedBroker]:
-    """A real broker on a free port, with `.url`, `.http_url`, `.port`, `.tcp_port` and `.advance(seconds)`."""
+    """A real broker on a free port: `.url`, `.http_url`, `.port`, `.tcp_port` and `.advance(seconds)`."""
     from broker.settings import Settings
     from broker.threaded import ThreadedBroker
 

@@ -19,7 +19,7 @@ def _setting(default: Value, text: str, *, secret: bool = False, **bounds: Any) 
 
 @dataclass(frozen=True, kw_only=True, slots=True)
 class Settings:
-    """A broker's settings. Each is also a flag (`--game-seconds`) and a variable (`TURTLESHIP_GAME_SECONDS`)."""
+    """Each setting is also a flag (`--game-seconds`) and a variable (`TURTLESHIP_GAME_SECONDS`)."""
 
     host: str = _setting("127.0.0.1", "Address to listen on; 0.0.0.0 lets the network in.")
     port: int = _setting(8080, "Port for WebSocket, SockJS and HTTP; 0 picks a free one.", most=65_535)

@@ -82,7 +82,7 @@ class HttpSocket(Socket):
             case [Request() as request]:
                 self.hub.run(self._serve(request))
             case _:
-                advice = "Send an HTTP request with no body, or a WebSocket upgrade. STOMP over TCP has its own port."
+                advice = "Send an HTTP request with no body. STOMP over plain TCP has a port of its own."
                 self._respond(plain(400, advice))
 
     async def _serve(self, request: Request) -> None:

@@ -80,7 +80,7 @@ class WebSocketLink(Link):
         return self._closing_frame + b"".join(self._protocol.data_to_send())
 
     def _before_connect(self, data: bytes) -> bytes:
-        """Hold the frame that starts here to the smaller limit, but not one that follows CONNECT in this data.
+        """Hold the frame that starts here to the smaller limit, but not one that follows CONNECT.
 
         The protocol reads its limit at a frame's first byte.
         """

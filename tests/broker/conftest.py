@@ -1,0 +1,28 @@
+from contextlib import ExitStack
+
+import pytest
+
+from tests.support.players import SockJsWire, TcpWire, Wire
+
+TRANSPORTS = {
+    "websocket": lambda broker: Wire(broker.url),
+    "sockjs": lambda broker: SockJsWire(broker.url),
+    "tcp": lambda broker: TcpWire(broker.tcp_port),
+}
+
+
+@pytest.fixture
+def turtleship_settings():
+    return {"tcp_port": 0}
+
+
+@pytest.fixture
+def dial(turtleship_broker):
+    """Opens connections, which have yet to send CONNECT, and closes them after the test."""
+    with ExitStack() as wires:
+        yield lambda transport="websocket": wires.enter_context(TRANSPORTS[transport](turtleship_broker))
+
+
+@pytest.fixture(params=TRANSPORTS)
+def transport(request):
+    return request.param

@@ -1,0 +1,49 @@
+import math
+
+import pytest
+
+from broker.stomp.frames import Fault
+from broker.stomp.liveness import Liveness
+
+
+def timeline(heart_beat, *, idle_seconds=45, can_ping=True, answers=False, until=50):
+    """What the broker does and when, to a client that is silent or else answers at once."""
+    liveness, heard_at, events = Liveness(heart_beat, 0, idle_seconds=idle_seconds, can_ping=can_ping), 0, []
+    while (now := liveness.next_check(heard_at)) <= until:
+        try:
+            beat, ping = liveness.check(now, heard_at)
+        except Fault as fault:
+            return [*events, (now, fault.code)]
+        events += [(now, "beat")] * beat + [(now, "ping")] * ping
+        heard_at = now if answers else heard_at
+    return events
+
+
+def test_the_broker_beats_at_half_the_interval():
+    assert timeline((4000, 0), until=6) == [(2, "beat"), (4, "beat"), (6, "beat")]
+
+
+def test_three_silent_intervals_end_the_connection():
+    assert timeline((0, 2000)) == [(6, "heart-beat-timeout")]
+
+
+def test_a_websocket_with_no_heart_beats_is_pinged_and_given_45_seconds():
+    assert timeline((0, 0)) == [(15, "ping"), (30, "ping"), (45, "idle-timeout")]
+
+
+def test_pongs_keep_a_hidden_tab_alive_although_it_does_not_beat():
+    assert timeline((0, 10_000), answers=True) == [(15, "ping"), (30, "ping"), (45, "ping")]
+
+
+def test_idle_seconds_of_zero_waits_for_ever():
+    assert {event for _, event in timeline((0, 0), idle_seconds=0, until=10_000)} == {"ping"}
+
+
+def test_a_tcp_client_with_no_heart_beats_is_left_alone():
+    assert Liveness((0, 0), 0, idle_seconds=45, can_ping=False).next_check(0) == math.inf
+
+
+def test_beats_missed_in_a_stall_are_not_made_up():
+    liveness = Liveness((2000, 0), 0, idle_seconds=0, can_ping=False)
+    assert liveness.check(60, 60) == (True, False)
+    assert liveness.next_check(60) == pytest.approx(61)
