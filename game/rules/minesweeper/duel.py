@@ -122,8 +122,6 @@ class Duel(Game[Match]):
         return True
 
     def leave(self, state: Match, room: Room, user_id: str) -> Match:
-        if state.result:  # both graces ran out in one step: the first to go has lost
-            return state
         # The last board shows every mine, even if no open has dealt them yet.
         mines = state.field.mines or deal(state.field.difficulty, (0, 0), room.random)
         return finish(replace(state, field=replace(state.field, mines=mines)), room, "left", loser=user_id)

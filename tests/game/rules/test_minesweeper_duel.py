@@ -53,11 +53,6 @@ def test_a_chord_can_win_or_lose_the_duel():
     )
 
 
-def test_the_first_to_leave_loses_even_if_the_other_goes_in_the_same_step():
-    match = DUEL.leave(DUEL.leave(started(), room(), "bob"), room(), "ann")
-    assert DUEL.result(match, room()) == Result("left", ("ann",), ("bob",))
-
-
 def test_a_stored_match_comes_back_the_same():
     match = play(play(started(), "ann", "flag", 8, 8), "bob", "open", 0, 0)
     assert msgspec.json.decode(msgspec.json.encode(match), type=Match) == match
