@@ -1,6 +1,7 @@
 """The broker's own structlog logger. It leaves the host program's logging alone."""
 
 import asyncio
+import json
 import os
 import sys
 import time
@@ -62,7 +63,9 @@ def _render_json(logger: Any, level: str, record: EventDict) -> str:
         record = structlog.processors.format_exc_info(logger, level, record)
     record["level"] = level
     record["timestamp"] = _timestamp(time.time_ns() // 1_000_000)
-    return _encode(record).decode()
+    line = _encode(record).decode()
+    # JSON lets some controls through that a terminal obeys. The standard encoder escapes them all.
+    return line if line.isprintable() else json.dumps(record, default=repr)
 
 
 @lru_cache(maxsize=1)

@@ -69,7 +69,5 @@ def report():
         for name, shape in shapes.items():
             small, large = (seconds_per_byte(parse, shape, size) for size in (SMALL, LARGE))
             failed |= large > WORST_RATIO * small
-            print(
-                f"{parse.__name__:13}{name:20}{large * 1e9:8.1f} ns a byte, {large / small:.2f}× the small input's"
-            )
+            print(f"{parse.__name__:13}{name:20}{large * 1e9:8.1f} ns a byte, {large / small:.2f}× as long")
     return failed

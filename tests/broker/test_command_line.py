@@ -1,0 +1,145 @@
+"""`python -m broker`, as whoever runs it meets it."""
+
+import os
+import signal
+import subprocess
+import sys
+from types import SimpleNamespace
+
+import pytest
+
+from broker import Settings, banner
+from tests.support.pages import fetch
+from tests.support.players import Player, coin_table
+from tests.support.processes import BrokerProcess
+from tests.support.waiting import until
+
+
+def failure(*flags, **env):
+    """The one line with which the broker refuses to start."""
+    command = [sys.executable, "-m", "broker", "--port", "0", *map(str, flags)]
+    ended = subprocess.run(command, capture_output=True, text=True, env=os.environ | env, timeout=60)
+    assert ended.returncode != 0
+    assert ended.stdout == ""
+    (line,) = ended.stderr.splitlines()
+    return line
+
+
+@pytest.mark.parametrize(
+    ("flags", "cause"),
+    [
+        (["--prot", "1"], "--prot"),
+        (["--game-seconds", "nan"], "--game-seconds must be from"),
+        (["--store", "postgres://x"], "sqlite:PATH"),
+        (["--tls-cert", "missing.pem"], "missing.pem"),
+        (["--jwt-public-key", "missing.pem"], "missing.pem"),
+    ],
+)
+def test_a_bad_flag_gets_one_line_that_names_it(flags, cause):
+    assert cause in failure(*flags)
+
+
+def test_a_bad_variable_does_too():
+    assert "'lots' is not a valid integer" in failure(TURTLESHIP_RATE_LIMIT="lots")
+
+
+@pytest.mark.parametrize(
+    ("settings", "cause"),
+    [
+        ({"port": 65_536}, "--port must be from 0 to 65535"),
+        ({"rate_limit": -1}, "--rate-limit must be at least 0"),
+        ({"login": "name"}, "NAME:PASSCODE"),
+        ({"jwt_secret": ""}, "must not be empty"),
+        ({"jwt_secret": "a", "jwt_public_key": "b"}, "not both"),
+        ({"tls_key": "key.pem"}, "needs --tls-cert"),
+        ({"allow_origin": ["example.com"]}, "needs its scheme"),
+        ({"allow_origin": "https://example.com"}, "a list"),
+        ({"trusted_proxy": ["proxy"]}, "not an address"),
+        ({"log_level": "loud"}, "one of debug"),
+    ],
+)
+def test_a_bad_setting_is_named(settings, cause):
+    with pytest.raises(ValueError, match=cause):
+        Settings(**settings)
+
+
+def test_a_port_in_use_gets_one_line(turtleship_broker):
+    for flag in ("--port", "--tcp-port"):
+        assert failure(flag, turtleship_broker.port).endswith(f"{turtleship_broker.port}: the port is in use")
+
+
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
+def test_a_signal_stops_it_cleanly_and_tells_clients_to_come_back(number):
+    with BrokerProcess() as broker:
+        player = Player(broker.url)
+        assert broker.stop(number) == 0
+        assert (player.wire.frame(), player.wire.close_code) == (None, 1012)
+        assert "Traceback" not in "".join(broker.logs)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="the state directory is set by XDG_STATE_HOME")
+def test_by_default_games_are_kept_in_a_file_named_after_the_port(tmp_path):
+    broker = BrokerProcess(env={"XDG_STATE_HOME": str(tmp_path), "TURTLESHIP_ERROR_PREFIX": "true"})
+    broker.command = [word for word in broker.command if word not in ("--store", "memory")]
+    with broker:
+        assert Player(broker.url).join("123456")["errorType"] == "ERROR_INVALID_ENTRY_CODE"
+    assert (tmp_path / "turtleship" / f"broker-{broker.port}.sqlite").exists()
+
+
+def banner_for(**settings):
+    broker = SimpleNamespace(url="ws://127.0.0.1:1/ws", http_url="http://127.0.0.1:1", port=1, tcp_port=None)
+    return banner.banner(broker, Settings(**settings))
+
+
+def test_on_loopback_the_banner_says_how_to_let_friends_in():
+    assert "--host 0.0.0.0" in banner_for()
+
+
+def test_on_every_interface_it_gives_the_lan_address_and_a_qr_code(monkeypatch):
+    monkeypatch.setattr(banner, "lan_address", lambda: "192.0.2.7")
+    text = banner_for(host="0.0.0.0", store="redis://:hunter2@127.0.0.1")
+    assert "http://192.0.2.7:1/" in text
+    assert "█" in text
+    assert "hunter2" not in text
+
+
+def test_the_log_has_connections_commands_and_endings_but_no_secret():
+    with BrokerProcess("--login", "host:hunter2", "--log-level", "debug") as broker:
+        ann = Player(broker.url, "ann", {"login": "host", "passcode": "hunter2"})
+        ann.create()
+        ann.resume(ann.token)
+        ann.refused("start-game")
+        ann.do("delete")
+        ann.wire.cut()
+        (disconnect,) = until(lambda: broker.logged("disconnect"))
+    assert disconnect["connection"] == broker.logged("connect")[0]["connection"]
+    assert [
+        (each["verb"], each["outcome"], each["session_id"], each["user_id"])
+        for each in broker.logged("command")
+    ] == [
+        ("create-session", "ok", ann.session_id, "ann"),
+        ("resume-session", "ok", ann.session_id, "ann"),
+        ("start-game", "INSUFFICIENT_PLAYERS", ann.session_id, "ann"),
+        ("delete", "ok", ann.session_id, "ann"),
+    ]
+    assert [(each["session_id"], each["reason"]) for each in broker.logged("game-ended")] == [
+        (ann.session_id, "deleted")
+    ]
+    assert not any(secret in line for line in broker.logs for secret in ("hunter2", ann.token))
+
+
+@pytest.mark.parametrize("style", ["console", "json"])
+def test_a_clients_text_cannot_forge_a_log_line_or_reach_the_terminal(style):
+    with BrokerProcess("--log-format", style) as broker:
+        Player(broker.url).wire.ask("SEND", {"destination": "/app/session/\x1b\x9b2J\x7f\\nforged/\u2028x"})
+        until(lambda: "forged" in "".join(broker.logs))
+    assert len("".join(broker.logs).splitlines()) == 2
+    assert all(line.rstrip("\n").isprintable() for line in broker.logs)
+
+
+def test_games_go_on_when_the_log_cannot_be_written():
+    broker = BrokerProcess()
+    broker.command = ["sh", "-c", 'exec "$@" 2</dev/null', "sh", *broker.command]
+    with broker:
+        assert coin_table(broker.url, "ann", "bo")[0].do("skip-turn")["currentPlayerIndex"] == 1
+        assert fetch(broker, "/health").status == 200

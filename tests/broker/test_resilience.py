@@ -1,0 +1,179 @@
+"""One bad connection costs nobody else a thing, and what has ended leaves nothing behind."""
+
+import asyncio
+import gc
+import resource
+import socket
+import sys
+import threading
+from collections import Counter
+from contextlib import ExitStack, suppress
+
+import pytest
+from websockets.exceptions import InvalidStatus
+
+from broker import Broker, Settings
+from tests.support.pages import fetch, metrics, refusals_by_limit
+from tests.support.players import Player, TcpWire, Wire, coin_table, pack
+from tests.support.processes import BrokerProcess, free_port
+from tests.support.waiting import until
+
+TOPIC = {"destination": "/topic/a"}
+MIB = 2**20
+on_linux = pytest.mark.skipif(sys.platform != "linux", reason="it reads a process's figures from /proc")
+
+
+@pytest.fixture
+def broker():
+    tcp_port = free_port()
+    with BrokerProcess("--tcp-port", tcp_port, "--rate-limit", 0) as process:
+        process.tcp_port = tcp_port
+        yield process
+
+
+def memory(broker):
+    return metrics(broker)["process_resident_memory_bytes",]
+
+
+@on_linux
+def test_a_reader_that_stops_is_cut_off_while_the_others_keep_pace_and_memory_stays_flat(broker):
+    with TcpWire(broker.tcp_port) as stalled, Wire(broker.url) as reader:
+        for wire in (stalled, reader):
+            wire.connect().subscribe("/topic/a")
+        before = memory(broker)
+        for number in range(400):
+            body = b"%d" % number + b"x" * (MIB // 4)
+            assert [message.body for message in reader.ask("SEND", TOPIC, body)] == [body]
+            if number == 8:
+                assert refusals_by_limit(broker) == {}
+        assert refusals_by_limit(broker) == {"max-unsent-bytes": 1}
+        assert memory(broker) - before < 30 * MIB
+        assert broker.logged("disconnect")[0]["reason"] == "slow-reader"
+
+
+@on_linux
+@pytest.mark.parametrize(
+    "junk",
+    [pack("SEND", TOPIC), pack("SEND", {"destination": "/app/session/none/get-state"}), b"\n"],
+    ids=["messages", "commands", "heart-beats"],
+)
+def test_a_game_goes_on_beside_a_flood_which_does_not_pile_up(broker, junk):
+    players = coin_table(broker.url, "ann", "bo")
+    before = memory(broker)
+    with TcpWire(broker.tcp_port) as flooder:
+        flooder.connect().subscribe("/user/queue/errors")
+        sent = []
+
+        def flood():
+            with suppress(OSError):
+                while True:
+                    sent.append(flooder.write(junk * (MIB // len(junk))))
+
+        def swallow_answers():
+            with suppress(OSError):
+                while flooder.socket.recv(MIB):
+                    pass
+
+        threads = [threading.Thread(target=job) for job in (flood, swallow_answers)]
+        for thread in threads:
+            thread.start()
+        until(lambda: sent)
+        for turn in range(40):
+            assert players[turn % 2].do("skip-turn")["currentPlayerIndex"] == (turn + 1) % 2
+        assert memory(broker) - before < 30 * MIB
+        assert all(thread.is_alive() for thread in threads)
+        flooder.socket.shutdown(socket.SHUT_RDWR)
+        for thread in threads:
+            thread.join()
+
+
+def test_a_backlog_takes_turns_with_another_connections_message(dial):
+    flooder, other, witness = dial("tcp").connect(), dial("tcp").connect(), dial("tcp").connect()
+    witness.subscribe("/topic/a")
+    flooder.write(pack("SEND", TOPIC, "flood") * 20_000)
+    other.send("SEND", TOPIC, "other")
+    assert [witness.frame().body for _ in range(20_001)][-1] == b"flood"
+
+
+def with_open_files(soft, hard):
+    """A broker that starts under these limits."""
+    process = BrokerProcess()
+    process.command = [
+        "sh",
+        "-c",
+        f'ulimit -Sn {soft} && ulimit -Hn {hard} && exec "$@"',
+        "sh",
+        *process.command,
+    ]
+    return process
+
+
+@on_linux
+def test_the_open_file_limit_is_raised_at_start():
+    with with_open_files(64, 512) as broker:
+        assert resource.prlimit(broker.pid, resource.RLIMIT_NOFILE) == (512, 512)
+
+
+def test_at_the_open_file_limit_it_refuses_in_words_and_the_games_go_on():
+    with with_open_files(80, 80) as broker:
+        ann, bo = coin_table(broker.url, "ann", "bo")
+        with ExitStack() as crowd:
+            with pytest.raises(InvalidStatus) as raised:
+                while True:
+                    crowd.enter_context(Wire(broker.url))
+            assert b"open-files" in raised.value.response.body
+            assert fetch(broker, "/health").status == 200
+            for _ in range(100):  # these say nothing, and take the spare files too
+                crowd.enter_context(socket.create_connection(("127.0.0.1", broker.port)))
+            ann.do("skip-turn")
+        until(lambda: len(broker.logged("disconnect")) > 40)
+        bo.do("skip-turn")
+        assert until(lambda: answers(broker))
+        assert Player(broker.url).create()["version"] == 1
+
+
+def answers(broker):
+    with suppress(OSError):
+        return fetch(broker, "/health").status == 200
+
+
+def visit(broker, number):
+    """Play, relay, hold a transaction, and go in one of three ways."""
+    for player in coin_table(broker.url, "ann", "bo"):
+        wire = player.wire
+        wire.subscribe(f"/topic/{number}")
+        wire.ask("BEGIN", {"transaction": "t"})
+        wire.ask("SEND", {"destination": f"/topic/{number}"})
+        [wire.cut, wire.close, lambda wire=wire: wire.send("NONSENSE")][number % 3]()
+        wire.close()
+    TcpWire(broker.tcp_port).connect().close()
+    until(
+        lambda: not any(value for key, value in metrics(broker).items() if key[0] == "turtleship_connections")
+    )
+
+
+def census():
+    """How many objects of each of our classes are alive, and how many entries their containers hold."""
+    gc.collect()
+    counts = Counter()
+    for each in gc.get_objects():
+        if str(type(each).__module__).startswith(("broker.", "game.")):
+            held = [each, *getattr(each, "__dict__", {}).values(), *gc.get_referents(each)]
+            sizes = [len(part) for part in held if isinstance(part, dict | set | list)]
+            counts[type(each).__name__] += 1 + sum(sizes)
+    return counts
+
+
+async def test_closed_connections_empty_topics_and_finished_sessions_leave_nothing_behind():
+    async with Broker(Settings(port=0, tcp_port=0, log_level="warning")) as broker:
+
+        async def after(visits):
+            for number in visits:
+                await asyncio.to_thread(visit, broker, number)
+            for _ in ("the grace period", "the finished session's ten minutes", "any stale timer"):
+                await broker.advance(25 * 3600)
+            return census()
+
+        before = await after(range(3))
+        grown = await after(range(3, 18)) - before
+    assert {name: more for name, more in grown.items() if more >= 5} == {}
