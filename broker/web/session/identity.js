@@ -23,7 +23,7 @@ export function randomId(bytes) {
  * A token allows only its subject. Otherwise each seat is a new player, so tabs never collide.
  * @param {Record<string, string>} credentials
  */
-export const newUserId = (credentials) => subjectOf(credentials.passcode ?? "") ?? `web-${randomId(6)}`;
+export const newUserId = (credentials) => subjectOf(credentials.Authorization ?? "") ?? `web-${randomId(6)}`;
 
 /** @param {string} token */
 function subjectOf(token) {

@@ -9,12 +9,16 @@ const CAPACITY = 16;
 
 export class Outbox {
   #link;
-  /** @type {Map<string, {destination: string, body: object, answered: () => void}>} */
+  /** @type {Map<string, {destination: string, body: object}>} */
   #commands = new Map();
 
   /** @param {Link} link */
   constructor(link) {
     this.#link = link;
+  }
+
+  get empty() {
+    return this.#commands.size === 0;
   }
 
   get full() {
@@ -29,14 +33,11 @@ export class Outbox {
   /**
    * @param {string} destination
    * @param {object} body
-   * @returns {Promise<void>} fulfilled by a state and a refusal alike
    */
   post(destination, body) {
     const requestId = randomId(8);
-    return new Promise((answered) => {
-      this.#commands.set(requestId, { destination, body, answered });
-      this.send(requestId);
-    });
+    this.#commands.set(requestId, { destination, body });
+    this.send(requestId);
   }
 
   /** @param {string} requestId */
@@ -51,11 +52,10 @@ export class Outbox {
 
   /** @param {string} requestId */
   settle(requestId) {
-    this.#commands.get(requestId)?.answered();
     this.#commands.delete(requestId);
   }
 
   clear() {
-    for (const requestId of this.#commands.keys()) this.settle(requestId);
+    this.#commands.clear();
   }
 }

@@ -43,7 +43,8 @@ const spares = stored(
 export const spareTickets = () => spares.read().filter(({ savedAt }) => Date.now() - savedAt < SPARE_LIFE_MS);
 
 /** @param {Seat} seat */
-const sparesOtherThan = (seat) => spareTickets().filter((spare) => spare.seat.resumeToken !== seat.resumeToken);
+const sparesOtherThan = (seat) =>
+  spareTickets().filter((spare) => spare.seat.resumeToken !== seat.resumeToken);
 
 /** @param {Ticket} ticket */
 export function keepTicket(ticket) {

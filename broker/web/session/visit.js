@@ -1,5 +1,6 @@
 // One stay at one table, as a player or a watcher, across any number of connections.
 
+import { encodeFrame } from "../stomp/frames.js";
 import { withBareCode } from "./dto.js";
 import { randomId } from "./identity.js";
 import { Outbox } from "./outbox.js";
@@ -57,6 +58,11 @@ export class Visit {
     return this.ticket.displaced ? null : (this.ticket.seat?.userId ?? null);
   }
 
+  /** Whether a command awaits its answer. */
+  get busy() {
+    return !this.#outbox.empty;
+  }
+
   /** How old the state is, for clocks that run on between states. */
   get stateAgeMs() {
     return Date.now() - this.#stateTime;
@@ -83,9 +89,9 @@ export class Visit {
   }
 
   /** @param {string} verb */
-  async act(verb, body = {}) {
+  act(verb, body = {}) {
     if (this.#link.online && !this.#arrival && !this.#outbox.full) {
-      await this.#outbox.post(this.#route(verb), body);
+      this.#outbox.post(this.#route(verb), body);
     } else {
       this.#observer.stalled();
     }
@@ -104,6 +110,8 @@ export class Visit {
       discardSpare(this.ticket);
     }
     this.#end();
+    // A seat may be on its way. Nobody will sit in it, so its table must see the connection go.
+    if (this.me && !this.state && this.#link.online) this.#link.write(encodeFrame("DISCONNECT", {}));
   }
 
   /** @param {string} verb */

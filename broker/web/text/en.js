@@ -164,6 +164,8 @@ export const en = {
     /** @type {About} */
     pays: (name) => `${name} pays the forfeit.`,
     carryOn: "Continue",
+    tally: "Forfeits paid",
+    noForfeits: "Nobody had to pay.",
     /** @type {Counted} */
     forfeits: (count) => (count === 1 ? "1 forfeit" : `${count} forfeits`),
   },
@@ -196,6 +198,7 @@ export const en = {
     boardOf: (name) => `${name}'s board`,
     empty: "empty",
     stuck: "Stuck",
+    race: "The first 2048 tile wins.",
     waiting: "You are stuck. The others play on.",
     help: "Swipe, or use the arrow keys or WASD.",
     directions: { left: "Left", up: "Up", down: "Down", right: "Right" },

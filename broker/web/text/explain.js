@@ -2,10 +2,15 @@
 
 import { words } from "./language.js";
 
-/** @import { GameError } from "../session/dto.js" */
+/** @import { GameError, GameState } from "../session/dto.js" */
 
 // Only the broker's message names the field, the verbs or the limit.
-const NEEDS_DETAIL = ["INVALID_REQUEST", "INVALID_MESSAGE_TYPE", "RATE_LIMIT_EXCEEDED", "SESSION_CREATION_FAILED"];
+const NEEDS_DETAIL = [
+  "INVALID_REQUEST",
+  "INVALID_MESSAGE_TYPE",
+  "RATE_LIMIT_EXCEEDED",
+  "SESSION_CREATION_FAILED",
+];
 
 /**
  * @template T
@@ -23,6 +28,11 @@ export function explainError({ errorType, kind, reason, message }, name) {
   if (errorType === "INVALID_MOVE") return lookUp(words.invalidMoves, reason ?? "") ?? message;
   const sentence = lookUp(words.refusals, errorType) ?? message;
   return NEEDS_DETAIL.includes(errorType) ? `${sentence} ${message}` : sentence;
+}
+
+/** @param {GameState} state */
+export function turnHeadline({ isMyTurn, currentPlayer }) {
+  return isMyTurn ? words.room.yourTurn : currentPlayer && words.room.turnOf(currentPlayer.name);
 }
 
 /** @param {string} game */

@@ -152,6 +152,8 @@ export const ko = {
     youPay: "내가 벌칙을 받습니다.",
     pays: (name) => `${name} 님이 벌칙을 받습니다.`,
     carryOn: "계속하기",
+    tally: "벌칙 집계",
+    noForfeits: "아무도 벌칙을 받지 않았습니다.",
     forfeits: (count) => `벌칙 ${count}회`,
   },
 
@@ -179,6 +181,7 @@ export const ko = {
     boardOf: (name) => `${name} 님의 판`,
     empty: "빈칸",
     stuck: "막힘",
+    race: "2048 타일을 먼저 만들면 이깁니다.",
     waiting: "더 움직일 수 없습니다. 다른 플레이어를 기다립니다.",
     help: "화면을 밀거나 방향키, WASD를 누르세요.",
     directions: { left: "왼쪽", up: "위", down: "아래", right: "오른쪽" },
