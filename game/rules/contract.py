@@ -92,7 +92,7 @@ class Game(ABC, Generic[State]):
     max_players: int = 2
     starts_by_itself: bool = False  # once every seat is taken and connected; allows quick-match
     grace_seconds: float | None = None  # once started, in place of the broker's --grace-seconds
-    closes_connections: bool = False  # after the final state of a game that started
+    closes_connections: bool = False  # after a seat given up has ended a started game
 
     @abstractmethod
     def setup(self, options: Any) -> State:

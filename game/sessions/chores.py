@@ -82,6 +82,8 @@ class Refresh(Job):
 class Drop(Refresh):
     """Drops a closed connection's seats."""
 
+    yields_to_timers = True
+
     def __init__(
         self, session_id: str, connection_id: str, world: World, retry: Callable[[Job], None]
     ) -> None:

@@ -8,7 +8,6 @@ from game.sessions import verbs
 from game.sessions.bodies import convert, read_fields
 from game.sessions.document import AnySession
 from game.sessions.draft import Draft, World
-from game.sessions.patrol import Patrol
 from game.sessions.pipeline import Job
 from game.sessions.replies import Replies
 from game.sessions.requests import Request, user_id_of
@@ -21,31 +20,21 @@ REMEMBERED_REQUESTS = 16
 class Desk:
     """What every command needs of the service."""
 
-    def __init__(
-        self, world: World, replies: Replies, patrol: Patrol, share: Callable[[GameErrorDto], None]
-    ) -> None:
+    def __init__(self, world: World, replies: Replies, share: Callable[[GameErrorDto], None]) -> None:
         self.world = world
         self.replies = replies
-        self.patrol = patrol
         self.share = share  # passes a public refusal to the other brokers
 
 
 class Command(Job):
-    __slots__ = ("_answer", "_desk", "_seated", "_yielded", "request")
     request: Request
+    yields_to_timers = True
 
     def __init__(self, desk: Desk, request: Request, session_id: str) -> None:
         self.session_id = session_id
         self.request = request
         self._desk = desk
-        self._yielded = self._seated = False
-
-    def preamble(self, session: AnySession) -> Job | None:
-        """A move does not overtake a deadline that has passed, as after a store fault."""
-        if self._yielded or session.wake_at > self._desk.world.clock.now():
-            return None
-        self._yielded = True
-        return self._desk.patrol.wake_job(session.id)
+        self._seated = False
 
     def decide(self, session: AnySession | None) -> Step | None:
         request, policy = self.request, self._desk.world.policy
@@ -86,8 +75,9 @@ class Command(Job):
 
     def _look(self, draft: Draft, named: str | None) -> bytes:
         """Answer `get-state`, and a finished session's repeats, which may come from a new connection."""
-        request = self.request
-        repeat = any(request.request_id in recent for recent in draft.session.requests.values())
+        request, accepted = self.request, draft.session.requests
+        seats = draft.session.seats_of(request.caller.id) or accepted
+        repeat = any(request.request_id in accepted.get(seat, ()) for seat in seats)
         if request.verb != verbs.GET_STATE and not repeat:
             self._seated = request.user_id is not None and named in (None, request.user_id)
             raise Refusal(ErrorType.WRONG_GAME_STATE, "The game is over.")

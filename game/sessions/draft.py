@@ -33,6 +33,7 @@ class World:
         self.random = random
         self.clock = Clock()
         self.game_ms = round(policy.game_seconds * 1000)
+        self.store_failed_at = 0  # when the store was last known not to work
 
 
 class Draft:

@@ -3,6 +3,7 @@
 import asyncio
 import secrets
 from collections import defaultdict
+from contextlib import suppress
 from typing import Any
 
 from game.dto import MemberDto
@@ -135,38 +136,46 @@ class Lobby:
     async def _create(self, create: Create) -> bytes:
         policy, caller = self._world.policy, create.request.caller
         most = 0 if caller.is_local else policy.max_new_sessions
-        if most and await self._tally(f"new-sessions:{caller.address}", 1) > most:
+        counter = f"new-sessions:{caller.address}"
+        if most and await self._tally(counter, 1) > most:
             message = f"This address has opened {most} sessions in a minute"
             raise OverLimit(ErrorType.RATE_LIMIT_EXCEEDED, "max-new-sessions", message)
         if policy.max_sessions:
             create.caps.append((EVERY_SESSION, policy.max_sessions))
-        return await self._admit(create)
+        try:
+            return await self._admit(create)
+        except Collision:
+            if most:
+                await self._tally(counter, -1)  # the next attempt counts it again
+            raise
 
     async def _make_room(self) -> None:
         most = self._world.policy.max_sessions
-        if await self._store.count(EVERY_SESSION) >= most > 0:
-            oldest = await self._store.sessions_in(FINISHED, 1)
-            if not oldest:
-                raise OverLimit(
-                    ErrorType.SESSION_CREATION_FAILED, "max-sessions", f"{most} sessions are in play"
-                )
-            eviction = Evict(oldest[0], self._world)
+        if not await self._store.count(EVERY_SESSION) >= most > 0:
+            return
+        for session_id in await self._store.sessions_in(FINISHED, ATTEMPTS):
+            eviction = Evict(session_id, self._world)
             self._pipeline.submit(eviction)
-            await eviction.finished
+            with suppress(Unreadable):  # it is left as it is, and the next oldest goes
+                await eviction.finished
+                return
+        raise OverLimit(ErrorType.SESSION_CREATION_FAILED, "max-sessions", f"{most} sessions are in play")
 
     async def _admit(self, admission: Admission) -> bytes:
         caller, session_id = admission.request.caller, admission.session_id
-        admission.request.session_id = session_id
+        admission.request.session_id = caller.entering = session_id
         self._stage.enrol(caller, session_id)
         self._pipeline.submit(admission)
+        in_doubt = False
         try:
             await admission.finished
         except StoreSilent:
-            raise  # the seat may exist, so the caller stays enrolled, to be dropped with it
-        except Exception:
-            if not caller.seats.get(session_id):
-                self._stage.release(caller, session_id)
+            in_doubt = True  # the seat may exist, so the caller stays enrolled, to be dropped with it
             raise
+        finally:
+            caller.entering = None
+            if not (in_doubt or caller.seats.get(session_id)):
+                self._stage.release(caller, session_id)
         return admission.answer
 
     def _game_named(self, word: str | int) -> str:

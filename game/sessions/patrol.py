@@ -64,6 +64,7 @@ class Patrol:
         if self.store_is_up:
             self._log.error("store-down", cause=str(error))
         self.store_is_up = False
+        self._world.store_failed_at = self._world.clock.now()
 
     async def advance(self, milliseconds: int) -> None:
         """Move the clock ahead, stopping at each deadline on the way."""
@@ -90,6 +91,7 @@ class Patrol:
             return
         if not self.store_is_up:
             self._log.info("store-up")
+            self._world.store_failed_at = self._world.clock.now()
         self.store_is_up = True
         retries, self._retries = self._retries, []
         for job in retries:

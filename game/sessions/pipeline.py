@@ -36,9 +36,10 @@ FORESEEN = Refusal, StoreError, Unreadable, Collision  # anything else is a bug
 
 
 class Job(ABC):
-    __slots__ = ("session_id",)
     session_id: str
     request: Request | None = None
+    yields_to_timers = False  # those that are overdue, as after a stall or a store fault
+    yielded: tuple[int, int] | None = None  # when it first did, and to which version last
 
     @abstractmethod
     def decide(self, session: AnySession | None) -> Step | None:
@@ -52,12 +53,10 @@ class Job(ABC):
     def fail(self, error: Exception) -> None:
         """The job was refused, or met a fault."""
 
-    def preamble(self, session: AnySession) -> "Job | None":
-        """A job that must go first."""
-        return None
-
 
 class Pipeline:
+    wake_job: Callable[[str], Job]  # makes the job that fires a session's earliest timer
+
     def __init__(self, world: World, stage: Stage, log: FilteringBoundLogger) -> None:
         self.on_stored: Callable[[Step], None] = lambda step: None
         self.on_store_error: Callable[[StoreError], None] = lambda error: None
@@ -159,9 +158,9 @@ class Pipeline:
         session = self._stage.sessions.get(session_id, session)
         if session is None and session_id not in fresh:
             return None  # it left the stage during the read; the next round fetches it
-        if session and (first := queue[0].preamble(session)):
-            queue.appendleft(first)
         for _ in range(count):
+            if session and session.wake_at <= (now := self._world.clock.now()):
+                self._put_timer_first(queue, session, now)
             error = None
             try:
                 if step := queue[0].decide(session):
@@ -174,6 +173,14 @@ class Pipeline:
                 break
             self._settle(session_id, error)
         return None
+
+    def _put_timer_first(self, queue: deque[Job], session: AnySession, now: int) -> None:
+        """A job waits for no timer that fell due after it came up, nor twice for one that fails."""
+        job = queue[0]
+        came_up_at, version = job.yielded or (now, 0)
+        if job.yields_to_timers and session.wake_at <= came_up_at and session.version != version:
+            job.yielded = came_up_at, session.version
+            queue.appendleft(self.wake_job(session.id))
 
     async def _commit(self, steps: list[Step]) -> None:
         try:

@@ -21,13 +21,14 @@ _CODE_SPACING = re.compile(r"[\s\-\u2010-\u2015\u2212]")
 class Caller:
     """A connection, as far as the service is concerned."""
 
-    __slots__ = ("address", "id", "identity", "is_local", "seats")
+    __slots__ = ("address", "entering", "id", "identity", "is_local", "seats")
 
     def __init__(self, connection_id: str, address: str, *, is_local: bool) -> None:
         self.id = connection_id
         self.address = address
         self.is_local = is_local
         self.identity: str | None = None  # the only userId that it may use, where a token says so
+        self.entering: str | None = None  # the session in which it is taking a seat
         self.seats: dict[str, int] = {}  # by session; 0 where it has finished or a seat is being taken
 
 
@@ -86,6 +87,8 @@ def verb_of(word: str) -> str:
 
 
 def user_id_of(value: object) -> str:
+    if isinstance(value, float) and value.is_integer():
+        value = int(value)
     if isinstance(value, bool) or not isinstance(value, str | int):
         raise invalid_request("`userId` must be a string or an integer.")
     return clean_text(str(value), "userId", 128)

@@ -37,8 +37,9 @@ class SessionService:
         self._pipeline = Pipeline(world, self._stage, log)
         self._patrol = Patrol(world, self._pipeline, log)
         self._lobby = Lobby(world, self._stage, self._pipeline)
-        self._desk = Desk(world, self._replies, self._patrol, self._share)
+        self._desk = Desk(world, self._replies, self._share)
         self._errands: set[asyncio.Task[None]] = set()
+        self._pipeline.wake_job = self._patrol.wake_job
         self._pipeline.on_stored = self._after_step
         self._pipeline.on_store_error = self._patrol.note_failure
         if world.store.bus:
@@ -109,16 +110,19 @@ class SessionService:
             self._replies.accept(request, state)
 
     def _session_in_body(self, request: Request) -> str:
+        """With no session to check a verb against, it is checked against every game, before the body."""
         policy = self.world.policy
-        session_id = read_fields(request.body, policy.max_command_bytes, policy.max_command_depth).get(
-            "sessionId"
-        )
-        if isinstance(session_id, str):
-            return session_id.strip()
-        known = dict.fromkeys(verb for game in self.world.games.values() for verb in verbs_of(game))
-        if request.verb not in known:
-            raise unknown_verb([*ENTRANCES, *known])
-        raise invalid_request("`sessionId` is required, as a string.")
+        try:
+            fields = read_fields(request.body, policy.max_command_bytes, policy.max_command_depth)
+            session_id = fields.get("sessionId")
+            if not isinstance(session_id, str) or not session_id.strip():
+                raise invalid_request("`sessionId` is required, as a string.")
+        except Refusal:
+            known = dict.fromkeys(verb for game in self.world.games.values() for verb in verbs_of(game))
+            if request.verb not in known:
+                raise unknown_verb([*ENTRANCES, *known]) from None
+            raise
+        return session_id.strip()
 
     def _after_step(self, step: Step) -> None:
         if (session := step.session) is None:

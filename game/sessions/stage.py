@@ -80,7 +80,13 @@ class Stage:
         self._audience.publish(session_id, errors, states, cause)
         for caller in holders:
             self._recount(caller, session_id, session)
-        if before and session and session.result and not before.result:
+        if (
+            before
+            and session
+            and session.result
+            and not before.result
+            and before.claims.keys() - session.claims
+        ):
             self._close_after(before, holders)
 
     def show_foreign(
@@ -148,6 +154,8 @@ class Stage:
         if session and (held := session.seats_of(caller.id)):
             self.enrol(caller, session_id)
             caller.seats[session_id] = 0 if session.result else len(held)
+        elif caller.entering == session_id:  # it has lost its seats here, but is about to get one
+            caller.seats[session_id] = 0
         else:
             self.release(caller, session_id)
 

@@ -52,7 +52,9 @@ def _grace_ends(draft: Draft) -> dict[str, int]:
         if claim.dropped_at is not None:
             own = draft.game.grace_seconds if draft.session.started else None
             seconds = draft.world.policy.grace_seconds if own is None else own
-            ends[user_id] = max(claim.dropped_at, draft.room.recovered_at) + round(seconds * 1000)
+            # Nobody can resume while the broker or its store is down, so a grace starts afresh after that.
+            since = max(claim.dropped_at, draft.room.recovered_at, draft.world.store_failed_at)
+            ends[user_id] = since + round(seconds * 1000)
     return ends
 
 
