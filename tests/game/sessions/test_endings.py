@@ -1,0 +1,118 @@
+"""How a session ends, what it answers afterwards, and that nothing is left of it."""
+
+import gc
+
+import pytest
+
+from game.sessions.document import Session
+from tests.game.sessions.scenes import come_back, drop, gist, ids, watcher
+from tests.support.players import Player, coin_table, seat_table
+from tests.support.waiting import until
+
+DAY = 24 * 3600
+
+
+def assert_ended(messages, reason, *events):
+    assert gist(messages) == [*events, "GAME_FINISHED"]
+    state = messages[-1]
+    assert state["result"] == {"reason": reason, "winnerIds": [], "loserIds": []}
+    assert (state["players"], state["currentPlayer"], state["isMyTurn"]) == ([], None, False)
+    assert (state["gameEndTime"], state["remainingMs"]) == (None, None)
+
+
+@pytest.mark.parametrize("table", ["waiting", "playing"])
+def test_the_president_leaving_ends_it(request, table):
+    ann, bob, _ = request.getfixturevalue(table)
+    ann.do("leave")
+    assert_ended(bob.news(), "president-left", ("PRESIDENT_LEFT", "ann"))
+
+
+def test_the_presidents_grace_running_out_ends_it(broker, waiting):
+    ann, bob, _ = waiting
+    drop(ann, bob)
+    broker.advance(600)
+    assert_ended(bob.news(), "president-left", ("PRESIDENT_LEFT", "ann"))
+
+
+def test_too_few_seats_end_a_started_game_but_too_few_present_do_not(broker, waiting):
+    ann, bob, cho = waiting
+    ann.do("start-game")
+    drop(cho, ann)
+    assert bob.do("leave")["result"] is None
+    ann.news()
+    broker.advance(600)
+    assert_ended(ann.news(), "insufficient-players", ("INSUFFICIENT_PLAYERS", "cho"))
+
+
+def test_an_ending_is_the_only_event_of_a_leave_in_turn(url):
+    ann, bob = coin_table(url, "ann", "bob")
+    ann.do("skip-turn")
+    bob.do("leave")
+    assert_ended(ann.news(), "insufficient-players", ("INSUFFICIENT_PLAYERS", "bob"))
+
+
+def test_a_president_may_wait_alone(url):
+    _, bob = seat_table(url, "ann", "bob")
+    assert bob.do("leave")["gameState"] == "WAITING_ROOM"
+
+
+def test_delete_ends_it_with_no_event(playing):
+    ann, bob, _ = playing
+    assert ids(ann.do("delete")["members"]) == ["ann", "bob", "cho"]
+    assert_ended(bob.news(), "deleted")
+
+
+def test_a_day_with_no_step_ends_it(broker, waiting):
+    ann, bob, _ = waiting
+    broker.advance(DAY - 1)
+    ann.do("start-game")
+    broker.advance(DAY - 0.001)
+    assert bob.refused("delete") == "NOT_PRESIDENT"
+    assert ann.state()["result"] is None
+    broker.advance(0.001)
+    assert_ended(ann.news(), "idle")
+
+
+def test_a_finished_session_answers_for_ten_minutes(broker, url, playing):
+    ann, bob, _ = playing
+    final = ann.do("delete")
+    bob.wire.close()
+    broker.advance(599.999)
+    assert ann.state() == final
+    assert Player(url).resume(ann.token) == final | {"resumeToken": ann.token}
+    for player in (ann, watcher(url, ann), come_back(url, bob)):
+        for verb in ("start-game", "skip-turn", "continue-lee-soon-sin", "leave", "delete"):
+            assert player.refused(verb) == "WRONG_GAME_STATE"
+    broker.advance(0.001)
+    assert ann.refused("get-state") == "SESSION_NOT_FOUND"
+    assert ann.resume(ann.token)["errorType"] == "PLAYER_NOT_FOUND"
+
+
+def test_the_command_that_ended_a_session_can_be_repeated_but_not_by_another_seat(url, playing):
+    ann, bob, _ = playing
+    final = ann.do("delete", request_id="1")
+    assert ann.do("delete", request_id="1") == final
+    assert come_back(url, ann).do("delete", request_id="1")["result"] == final["result"]
+    assert bob.refused("skip-turn", request_id="1") == "WRONG_GAME_STATE"
+
+
+def test_finished_sessions_leave_nothing_behind(broker, url):
+    service = broker._broker._hub.service
+    store, stage = service.world.store, service._stage
+    deleted, deserted, idle = (coin_table(url, "ann", "bob") for _ in range(3))
+    session_ids = {table[0].session_id for table in (deleted, deserted, idle)}
+    deleted[0].do("delete", request_id="last")
+    stayers = [*deleted, *idle, come_back(url, deleted[1])]
+    screen = watcher(url, deserted[0])
+    for player in deserted:
+        drop(player, screen)
+    broker.advance(2 * DAY)
+
+    assert (store._sessions, store._deadlines, +store._sizes) == ({}, [], {})
+    assert not any(store._indexes.values())
+    assert (stage.sessions, stage._callers, service._pipeline._queues, service._patrol._alarms) == ({},) * 4
+    gc.collect()
+    assert not [each for each in gc.get_objects() if type(each) is Session and each.id in session_ids]
+    for player in (*stayers, screen):
+        player.wire.close()
+    until(lambda: not stage.followers)
