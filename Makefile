@@ -1,5 +1,10 @@
 PYTHON ?= python3
 BIN := .venv/bin
+# Without Node, the tests of JavaScript clients skip.
+JS_CLIENTS := $(if $(shell command -v npm),tests/interop/node_modules)
+
+# The tests start hundreds of processes, and each would compile the sources again.
+unexport PYTHONDONTWRITEBYTECODE
 
 .PHONY: run play test lint bench
 
@@ -9,14 +14,15 @@ run: .venv/.runtime
 play: .venv/.runtime
 	$(BIN)/python -m client $(ARGS)
 
-test: .venv/.dev
+test: .venv/.dev $(JS_CLIENTS)
 	$(BIN)/python -m pytest -n 3 $(ARGS)
 
-lint: .venv/.dev
+lint: .venv/.dev tests/web/node_modules
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+	npm run --silent --prefix tests/web check
 
 bench: .venv/.dev
 	$(BIN)/python -m tests.bench $(ARGS)
@@ -31,3 +37,7 @@ $(BIN)/python:
 .venv/.dev: pyproject.toml | $(BIN)/python
 	$(BIN)/python -m pip install --quiet --editable '.[dev]'
 	touch $@ .venv/.runtime
+
+%/node_modules: %/package.json
+	npm install --prefix $* --no-package-lock --no-audit --no-fund
+	touch $@

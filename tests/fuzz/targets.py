@@ -27,7 +27,8 @@ BODY_TYPES = [
 
 def codec(data):
     """Cutting changes no frame, and whatever ends a connection can be said in an ERROR frame."""
-    whole, cut = decode([data], **SMALL), decode(bytewise(data), **SMALL)
+    ended = data + b"\0"  # or a fault could still be pending in one of the two
+    whole, cut = decode([ended], **SMALL), decode(bytewise(ended), **SMALL)
     # A frame that breaks two rules may be refused for either.
     assert [isinstance(each, str) or each for each in whole] == [
         isinstance(each, str) or each for each in cut

@@ -92,3 +92,8 @@ def test_a_limit_takes_its_own_size_and_not_one_more(limit, make, code, cut):
 )
 def test_a_frame_that_cannot_fit_is_refused_before_it_ends(start, code):
     assert decode([start]) == [code]
+
+
+@each_cutting
+def test_a_long_line_in_the_middle_of_a_head_is_refused_by_the_time_the_head_ends(cut):
+    assert decode([*cut(b"x" * 41 + b"\na:b"), b"\0"], max_header_bytes=40) == ["header-too-large"]
