@@ -2,16 +2,15 @@
 
 import json
 import re
-from urllib.request import ProxyHandler, build_opener
 
 from jsonschema import Draft7Validator
 
 from tests.interop.node import HERE, node_command, output_of
+from tests.support.pages import fetch
 
 
 def fetch_document(broker):
-    with build_opener(ProxyHandler({})).open(f"{broker.http_url}/asyncapi.json") as response:
-        return json.load(response)
+    return json.loads(fetch(broker, "/asyncapi.json").body)
 
 
 def official_verdicts(*documents):

@@ -1,5 +1,13 @@
 import pytest
 
+from game.sessions.draft import Clock
+
+
+@pytest.fixture(autouse=True)
+def still_clock(monkeypatch):
+    """Bots and graces wait for `advance`, however slow the machine is."""
+    monkeypatch.setattr(Clock, "now", lambda clock: 1_700_000_000_000 + clock.ahead)
+
 
 @pytest.fixture
 def turtleship_settings():

@@ -1,8 +1,6 @@
 """`add-bot` in all three games."""
 
-from itertools import pairwise
 from operator import ge
-from time import monotonic
 
 import pytest
 
@@ -80,15 +78,15 @@ def test_coin_bots_register_toss_pay_their_forfeits_and_wait_for_the_persons_tur
 
 def test_a_coin_bots_turn_is_slow_enough_to_follow(url, advance):
     steps = steps_in(against_a_bot(url, "lee-soon-sin"), advance, 10)
-    times_left = [state["remainingMs"] for state in steps]
-    assert len(times_left) == 3  # two tosses, and the end of the turn
-    assert min(earlier - later for earlier, later in pairwise(times_left)) >= 1_000
+    first_toss, second_toss, end_of_turn = (600_000 - state["remainingMs"] for state in steps)
+    assert (first_toss, second_toss) == (1_000, 2_000)
+    assert end_of_turn == (6_000 if steps[1]["gameState"] == "LEE_SOON_SIN" else 3_000)
 
 
 def test_the_minesweeper_bot_plays_a_duel_out_at_a_move_every_two_seconds(url, advance):
     steps = steps_in(against_a_bot(url, "minesweeper"), advance, 200)
     assert {state["board"]["lastMove"]["userId"] for state in steps} == {"bot-1"}
-    assert min(b - a for a, b in pairwise([0, *(state["board"]["elapsedMs"] for state in steps)])) >= 2_000
+    assert [state["board"]["elapsedMs"] for state in steps] == [2_000 * (n + 1) for n in range(len(steps))]
     assert outcome(steps[-1]) == ("cleared", ["bot-1"], ["ann"])
 
 
@@ -102,13 +100,9 @@ def test_a_busy_person_does_not_hold_the_bot_up(url, advance):
 
 
 def test_the_2048_bot_makes_two_moves_a_second_on_its_own_board(url, advance):
-    began = monotonic()
-    ann = against_a_bot(url, "2048")
-    advance(30)
-    state = ann.state()
-    moves = state["version"] - 3
-    assert 30 <= moves <= 2 * (30 + monotonic() - began)  # the games' clock also runs by itself
-    boards = state["board"]["players"]
+    steps = steps_in(against_a_bot(url, "2048"), advance, 30)
+    boards = steps[-1]["board"]["players"]
+    assert len(steps) == 60
     assert (boards["ann"]["score"], boards["bot-1"]["score"] > 0) == (0, True)
 
 
@@ -118,10 +112,10 @@ def test_a_bot_pauses_while_no_person_is_present(url, advance, game):
     watcher = Player(url).watch(ann.session_id)
     ann.wire.cut()
     watcher.until(lambda state: not state["members"][0]["connected"])
-    assert steps_in(watcher, advance, 2.5) == []
+    assert steps_in(watcher, advance, 4) == []
     back = Player(url)
     resumed = back.resume(ann.token)
-    advance(2.5)
+    advance(2)
     assert back.state()["version"] > resumed["version"]
 
 

@@ -52,9 +52,9 @@ def test_it_waits_for_a_second_player_and_then_starts_by_itself_with_no_turns(ur
         )
         assert (state["isMyTurn"], state["currentPlayer"], state["currentPlayerIndex"]) == (True, None, 0)
         assert user_ids(state["players"]) == ["ann", "bob"]
-        assert state["board"].pop("elapsedMs") >= 0
         assert state["board"] == {
-            "width": 9, "height": 9, "mines": 10, "flagsLeft": 10, "lastMove": None, "rows": CLOSED_ROWS,
+            "width": 9, "height": 9, "mines": 10, "flagsLeft": 10,
+            "elapsedMs": 0, "lastMove": None, "rows": CLOSED_ROWS,
         }  # fmt: skip
     assert Player(url, "cy").join(ann.code)["errorType"] == "GAME_IN_PROGRESS"
 
@@ -113,7 +113,7 @@ def test_a_mistake_is_refused_with_its_reason_and_changes_nothing(url):
     assert reason_refused(bob, "chord", x=0, y=0) == "cannot-chord"
     assert bob.refused("coin", coinType="first") == "INVALID_MESSAGE_TYPE"
     assert ann.refused("delete") == "GAME_IN_PROGRESS"
-    assert (ann.state()["version"], rows_of(ann.state())) == (before["version"], rows_of(before))
+    assert ann.state() == before
 
 
 def test_a_chord_opens_the_cells_around_a_number_with_its_flags(url):
@@ -133,7 +133,7 @@ def test_the_elapsed_time_runs_until_the_end(url, advance):
     ann, bob = duel(url)
     advance(90)
     final = bob.do("leave")
-    assert final["board"]["elapsedMs"] >= 90_000
+    assert final["board"]["elapsedMs"] == 90_000
     advance(90)
     assert Player(url).resume(ann.token)["board"] == final["board"]
 
@@ -206,10 +206,11 @@ def test_a_drop_ends_it_after_five_seconds(url, advance, go):
         ["bob"],
         None,
     )
-    advance(5)
+    advance(4.999)
+    assert bob.news() == []
+    advance(0.001)
     codes, final = bob.next_step()
     assert (codes, outcome(final)) == ([], ("left", ["bob"], ["ann"]))
-    assert (final["board"]["elapsedMs"] - dropped["board"]["elapsedMs"]) // 5_000 == 1
     assert is_closed_normally(bob)
 
 
@@ -218,6 +219,7 @@ def test_a_page_reload_within_the_grace_loses_nothing(url, advance):
     ann.wire.cut()
     bob.next_step()
     rows = rows_of(bob.do("flag", x=3, y=3))
+    advance(4.999)
     reloaded = Player(url)
     assert rows_of(reloaded.resume(ann.token)) == rows
     advance(60)
@@ -258,7 +260,7 @@ def two_duels_that_look_the_same(url):
 
 
 def every_frame_from_probing(url, ann, bob):
-    """All that can be heard by trying each cell in every way but opening it, less ids and times."""
+    """All that can be heard by trying each cell in every way but opening it, less the ids."""
     watcher = Player(url).watch(ann.session_id)
     frames = []
     for cell in sorted(cells_marked(CLOSED_ROWS, "#")):
@@ -270,7 +272,7 @@ def every_frame_from_probing(url, ann, bob):
     frames += watcher.wire.ask("SEND", {"destination": f"/app/session/{ann.session_id}/get-state"})
     frames += watcher.wire.ask("SEND", {"destination": "/app/resume-session"}, resume)
     frames += ann.wire.drain()
-    varying = r'"(entryCode|createdAt|elapsedMs)":[^,]+|(message-id|content-length):\S+'
+    varying = r'"entryCode":"\d+"|message-id:\S+'
     incidental = f"{ann.session_id}|{ann.token}|{varying}"
     texts = ("\n".join([*map(":".join, frame.headers.items()), frame.body.decode()]) for frame in frames)
     return [re.sub(incidental, "", text) for text in texts]
