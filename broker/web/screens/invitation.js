@@ -14,13 +14,15 @@ let lastCopy = null;
 
 /** @param {GameState} state */
 export function invitation({ entryCode, sessionId, gameState }) {
-  const joinUrl = `${origin}/?code=${entryCode}`;
+  const waysToJoin = [
+    h("img.qr", { src: `/qr.svg?code=${entryCode}`, alt: words.invite.qr }),
+    h("p.entry-code", {}, h("small", {}, words.home.code), h("b", {}, spacedCode(entryCode))),
+    linkField(words.invite.link, `${origin}/?code=${entryCode}`),
+  ];
   return h(
     "div.invitation",
     { mounted: () => learnOrigin(entryCode) },
-    h("img.qr", { src: `/qr.svg?code=${entryCode}`, alt: words.invite.qr }),
-    h("p.entry-code", {}, h("small", {}, words.home.code), h("b", {}, spacedCode(entryCode))),
-    gameState === "WAITING_ROOM" && linkField(words.invite.link, joinUrl),
+    gameState === "WAITING_ROOM" ? waysToJoin : h("p.too-late", {}, words.invite.tooLate),
     linkField(words.invite.watchLink, `${origin}/?watch=${sessionId}`),
   );
 }

@@ -27,16 +27,13 @@ export function lobbyHeadline(visit, state) {
 export function lobbyActions(visit, state) {
   const { most, startsByItself } = gameNamed(state.game);
   const cannotStart = visit.busy || !hasEnoughPlayers(state);
-  return (
-    state.isPresident &&
-    h(
-      "div.actions",
-      {},
-      button(words.lobby.addBot, () => visit.act("add-bot"), {
-        "aria-disabled": state.members.length >= most,
-      }),
-      !startsByItself &&
-        mainButton(words.lobby.start, () => visit.act("start-game"), { "aria-disabled": cannotStart }),
-    )
+  return h(
+    "div.actions",
+    {},
+    button(words.lobby.addBot, () => visit.act("add-bot"), {
+      "aria-disabled": state.members.length >= most,
+    }),
+    !startsByItself &&
+      mainButton(words.lobby.start, () => visit.act("start-game"), { "aria-disabled": cannotStart }),
   );
 }

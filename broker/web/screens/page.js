@@ -51,7 +51,7 @@ const topBar = () =>
   );
 
 /**
- * The broker hangs up after a duel, which is no trouble.
+ * The broker hangs up after a duel that someone left, which is no trouble.
  * @param {App} app
  */
 const linkTrouble = ({ link, visit }) =>

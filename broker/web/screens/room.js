@@ -24,6 +24,7 @@ export function room(app, visit) {
   const state = /** @type {GameState} */ (visit.state);
   const stage = stageOf(visit);
   const isWaiting = state.gameState === "WAITING_ROOM";
+  const canEnd = state.isPresident && !isWaiting && !state.result && !stage.isContest(state);
   const headline = isWaiting ? lobbyHeadline(visit, state) : !state.result && stage.headline(state);
   return h(
     "main.room",
@@ -36,10 +37,9 @@ export function room(app, visit) {
     h(
       "section.card.side",
       { "aria-label": words.room.players },
+      isWaiting && state.isPresident && lobbyActions(visit, state),
       roster(visit, state, (member) => !isWaiting && stage.standing?.(state, member)),
-      isWaiting
-        ? lobbyActions(visit, state)
-        : state.isPresident && !state.result && !stage.isContest(state) && endButton(visit),
+      canEnd && endButton(visit),
     ),
   );
 }

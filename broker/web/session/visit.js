@@ -8,7 +8,7 @@ import { discardSpare, keepTicket, tabTicket } from "./tickets.js";
 
 /** @import { Frame } from "../stomp/frames.js" */
 /** @import { Link } from "../stomp/link.js" */
-/** @import { GameError, GameState } from "./dto.js" */
+/** @import { GameError, GameState, Player } from "./dto.js" */
 /** @import { Ticket } from "./tickets.js" */
 
 /**
@@ -34,8 +34,8 @@ export class Visit {
   /** @type {string | null} the id of the request that seats this connection, until it is answered */
   #arrival = null;
   #stateTime = 0;
-  /** @type {Map<string, string>} */
-  #names = new Map();
+  /** @type {Map<string, Player>} */
+  #seen = new Map();
 
   /**
    * @param {Link} link
@@ -68,9 +68,17 @@ export class Visit {
     return Date.now() - this.#stateTime;
   }
 
-  /** @param {string | null} userId of anyone seen here, even one who has left */
+  /**
+   * @param {string} userId of anyone seen here, even one who has left
+   * @returns {Player}
+   */
+  playerOf(userId) {
+    return this.#seen.get(userId) ?? { userId, name: userId, profileImageUrl: null };
+  }
+
+  /** @param {string | null} userId */
   nameOf(userId) {
-    return this.#names.get(userId ?? "") ?? userId ?? "?";
+    return this.playerOf(userId ?? "?").name;
   }
 
   /** Take our place on the link's current connection. */
@@ -146,7 +154,7 @@ export class Visit {
     if (state.sessionId !== this.ticket.sessionId || state.version < (this.state?.version ?? 0)) return;
     this.state = state;
     this.#stateTime = Date.now();
-    for (const { userId, name } of state.members) this.#names.set(userId, name);
+    for (const member of state.members) this.#seen.set(member.userId, member);
     if (state.result) discardSpare(this.ticket);
     this.#observer.changed();
   }

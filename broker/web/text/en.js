@@ -71,6 +71,7 @@ export const en = {
     qr: "QR code of the link to this table",
     link: "Link to join",
     watchLink: "Link to watch",
+    tooLate: "The game has begun, so nobody else can join. Anyone can watch.",
     copy: "Copy",
     share: "Share",
     copied: "Link copied.",
@@ -165,7 +166,7 @@ export const en = {
     pays: (name) => `${name} pays the forfeit.`,
     carryOn: "Continue",
     tally: "Forfeits paid",
-    noForfeits: "Nobody had to pay.",
+
     /** @type {Counted} */
     forfeits: (count) => (count === 1 ? "1 forfeit" : `${count} forfeits`),
   },

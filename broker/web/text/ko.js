@@ -66,6 +66,7 @@ export const ko = {
     qr: "이 방으로 오는 링크의 QR 코드",
     link: "입장 링크",
     watchLink: "관전 링크",
+    tooLate: "게임이 시작되어 더 입장할 수 없습니다. 관전은 누구나 할 수 있습니다.",
     copy: "복사",
     share: "공유",
     copied: "링크를 복사했습니다.",
@@ -153,7 +154,7 @@ export const ko = {
     pays: (name) => `${name} 님이 벌칙을 받습니다.`,
     carryOn: "계속하기",
     tally: "벌칙 집계",
-    noForfeits: "아무도 벌칙을 받지 않았습니다.",
+
     forfeits: (count) => `벌칙 ${count}회`,
   },
 

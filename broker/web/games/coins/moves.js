@@ -2,6 +2,7 @@
 
 import { words } from "../../text/language.js";
 import { button, mainButton } from "../../ui/controls.js";
+import { askFirst } from "../../ui/dialog.js";
 import { h } from "../../ui/dom.js";
 import { coinsOf, isFlipping } from "./coin.js";
 
@@ -9,8 +10,14 @@ import { coinsOf, isFlipping } from "./coin.js";
 /** @import { CoinGame } from "./stage.js" */
 
 /** @param {CoinGame} state */
-export const unplaced = ({ members, players }) =>
+const unplaced = ({ members, players }) =>
   members.filter((member) => member.connected && !players.some(({ userId }) => userId === member.userId));
+
+/** @param {CoinGame} state */
+export function unplacedNews(state) {
+  const names = unplaced(state).map(({ name }) => name);
+  return names.length ? words.coin.unplaced(names.join(", ")) : words.coin.allPlaced;
+}
 
 /**
  * @param {Visit} visit
@@ -32,8 +39,10 @@ function orderingMoves(visit, state) {
     return mainButton(words.coin.register, () => visit.act("register-order"), wait);
   }
   if (!state.isPresident) return h("p.help", {}, words.lobby.waitingFor(visit.nameOf(state.presidentId)));
+  const force = () =>
+    askFirst(unplacedNews(state), words.coin.playAnyway, () => visit.act("start-playing", { force: true }));
   return late.length
-    ? button(words.coin.playAnyway, () => visit.act("start-playing", { force: true }), wait)
+    ? button(words.coin.playAnyway, force, wait)
     : mainButton(words.coin.play, () => visit.act("start-playing"), wait);
 }
 
@@ -60,7 +69,7 @@ function turnMoves(visit, state) {
         ? mainButton(words.coin.toss, toss, wait)
         : mainButton(words.coin.next, () => visit.act("next-turn"), wait),
     ),
-    !serverCoins && untossed.map((coinType) => realCoin(visit, coinType)),
+    !serverCoins && untossed.length > 0 && realCoin(visit, untossed[0]),
   ];
 }
 
@@ -74,7 +83,7 @@ function realCoin(visit, coinType) {
   const label = words.coin[coinType];
   return h(
     "div.real-coin",
-    { key: coinType, role: "group", "aria-label": label },
+    { role: "group", "aria-label": label },
     h("small", {}, label),
     call("head"),
     call("tail"),

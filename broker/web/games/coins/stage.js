@@ -1,9 +1,9 @@
 // Lee Soon Sin, the coin game: what is said and shown in each phase.
 
-import { turnHeadline } from "../../text/explain.js";
+import { lookUp, turnHeadline } from "../../text/explain.js";
 import { words } from "../../text/language.js";
 import { h } from "../../ui/dom.js";
-import { moves, unplaced } from "./moves.js";
+import { moves, unplacedNews } from "./moves.js";
 import { roundTable } from "./table.js";
 import { tally } from "./tally.js";
 import { verdict, whoPays } from "./verdict.js";
@@ -30,8 +30,11 @@ import { verdict, whoPays } from "./verdict.js";
 export const coinStage = (visit) => ({
   isContest: () => false,
   headline,
-  standing({ board }, { userId }) {
-    return Object.hasOwn(board.losses, userId) && words.coin.forfeits(board.losses[userId]);
+  standing({ board, result }, { userId }) {
+    const count = lookUp(board.losses, userId);
+    return (
+      !result && count !== undefined && h("span.once-landed", { key: count }, words.coin.forfeits(count))
+    );
   },
   draw(state) {
     if (state.result) return tally(visit, state);
@@ -47,10 +50,7 @@ export const coinStage = (visit) => ({
 /** @param {CoinGame} state */
 function headline(state) {
   const { gameState, firstCoinState: first, secondCoinState: second } = state;
-  if (gameState === "ORDER_REGISTER") {
-    const names = unplaced(state).map(({ name }) => name);
-    return names.length ? words.coin.unplaced(names.join(", ")) : words.coin.allPlaced;
-  }
+  if (gameState === "ORDER_REGISTER") return unplacedNews(state);
   if (gameState === "LEE_SOON_SIN") return h("span.spoken", {}, `${words.coin.shout} ${whoPays(state)}`);
   if (first && second)
     return h("span.once-landed", {}, first === second ? words.coin.reversed : words.coin.safe);
