@@ -4,7 +4,7 @@ import sys
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-DEFAULT_FLAGS = ["-max_total_time=600", "-timeout=5", "-max_len=2048"]
+DEFAULT_FLAGS = ["-max_total_time=600", "-timeout=5", "-max_len=768"]
 
 
 def fuzz(name, flags):

@@ -1,8 +1,12 @@
 """Byte streams as real clients write them, and the frames that they mean."""
 
+from functools import cache
+
 from broker.settings import Settings
 from broker.stomp.decoder import Decoder
 from broker.stomp.frames import Fault, Frame
+
+_settings = cache(Settings)  # checking them costs more than the decoding
 
 ACCEPTED = {
     "plain": (b"SEND\na:b\n\nhi\0", Frame("SEND", {"a": "b"}, b"hi")),
@@ -36,7 +40,7 @@ REFUSED = {
 
 def decode(pieces, version="1.2", **limits):
     """The frames in a stream that arrives in these pieces, and then the code of its fault, if any."""
-    decoder, found = Decoder(Settings(**limits)), []
+    decoder, found = Decoder(_settings(**limits)), []
     decoder.version = version
     try:
         for piece in pieces:

@@ -10,7 +10,7 @@ import pytest
 import game
 from tests.game.served.tables import outcome, reason_refused
 from tests.interop.asyncapi import faults, fetch_document
-from tests.interop.manual import page, snippets
+from tests.support.manual import page, snippets
 from tests.support.players import Player, caught_up
 
 PAGE = page("writing-a-game.md")

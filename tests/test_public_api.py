@@ -1,0 +1,70 @@
+"""What has been offered stays offered. A line of public_api.txt is never changed or removed."""
+
+import dataclasses
+import enum
+import inspect
+from pathlib import Path
+
+import pytest
+
+import broker
+import client
+import game
+from client.__main__ import main as console
+from tests.support.manual import page
+
+PROMISED = Path(__file__).with_name("public_api.txt")
+PAGE_OF = {broker: "testing.md", client: "client-library.md", game: "writing-a-game.md"}
+MADE_BY_THE_LIBRARY = (client.Client, client.Seat)
+
+
+def parameters_of(name, function):
+    """A line for each parameter, so that a new optional one changes no old line."""
+    for place, parameter in enumerate(inspect.signature(function).parameters.values()):
+        if parameter.name != "self":
+            by_place = f" at {place}" if parameter.kind <= parameter.VAR_POSITIONAL else ""
+            yield f"{name}({parameter.name}{'' if parameter.default is parameter.empty else '='}){by_place}"
+
+
+def members_of(name, cls):
+    if issubclass(cls, enum.Enum):
+        yield from (f"{name}.{member.name} = {member.value}" for member in cls)
+        return
+    if dataclasses.is_dataclass(cls):
+        yield from (f"{name}({field.name}=)" for field in dataclasses.fields(cls))
+        return
+    if hasattr(cls, "__struct_fields__") or ("__init__" in vars(cls) and cls not in MADE_BY_THE_LIBRARY):
+        yield from parameters_of(name, cls)
+    for attribute, member in vars(cls).items():
+        if not attribute.startswith("_"):
+            yield f"{name}.{attribute}"
+            if inspect.isfunction(member):
+                yield from parameters_of(f"{name}.{attribute}", member)
+
+
+def offered():
+    for package in PAGE_OF:
+        for each in package.__all__:
+            name, thing = f"{package.__name__}.{each}", getattr(package, each)
+            yield name
+            if package is game or each not in game.__all__:
+                yield from (members_of if inspect.isclass(thing) else parameters_of)(name, thing)
+    common = {flag for parameter in console.params for flag in parameter.opts}
+    yield from (f"turtleship {flag}" for flag in common)
+    for name, command in console.commands.items():
+        yield f"turtleship {name}"
+        flags = {flag for parameter in command.params for flag in parameter.opts}
+        yield from (f"turtleship {name} {flag}" for flag in flags - common)
+
+
+def test_all_that_was_offered_still_is():
+    assert set(PROMISED.read_text().splitlines()) - set(offered()) == set()
+
+
+def test_nothing_is_offered_by_accident():
+    assert set(offered()) - set(PROMISED.read_text().splitlines()) == set()
+
+
+@pytest.mark.parametrize("package", PAGE_OF, ids=lambda package: package.__name__)
+def test_every_public_name_is_in_the_manual(package):
+    assert [name for name in package.__all__ if name not in page(PAGE_OF[package])] == []
