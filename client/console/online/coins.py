@@ -24,7 +24,6 @@ VERBS = {
     "skip": "skip-turn",
     "continue": "continue-lee-soon-sin",
 }
-COINS = ("first", "second")
 SYNONYMS = {"1": "first", "2": "second", "heads": "head", "tails": "tail", "앞면": "head", "뒷면": "tail"}
 COIN_STYLES = {"head": "bold black on yellow", "tail": "bold black on white"}
 LAST_MINUTE = 60
@@ -57,16 +56,22 @@ class CoinTable(Table):
             case ["play", "force"]:
                 await self.seat.send("start-playing", force=True)
             case ["toss"]:
-                # With both coins down the broker is still asked, and gives the right refusal.
-                sides = dict(zip(COINS, coins_of(self.seat.state), strict=True))
-                for coin in [coin for coin in COINS if sides[coin] is None] or COINS:
-                    await self.seat.send("coin", coinType=coin)
+                await self._toss()
             case ["coin", coin, side]:
                 await self.seat.send("coin", coinType=coin, state=side)
             case ["coin", *_]:
                 raise Mistake(words.COIN_USAGE())
             case _:
                 raise Mistake(common.UNKNOWN_COMMAND(word=typed))
+
+    async def _toss(self) -> None:
+        """Whichever coins are not down. The broker is always asked, since our state may be behind."""
+        state = self.seat.state
+        while True:
+            only_first_is_down = state.first_coin_state and not state.second_coin_state
+            state = await self.seat.send("coin", coinType="second" if only_first_is_down else "first")
+            if all(coins_of(state)) or not state.is_my_turn:
+                return
 
     def moves_now(self) -> list[str]:
         state = self.state

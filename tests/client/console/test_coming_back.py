@@ -1,0 +1,82 @@
+"""Killed brokers and killed consoles."""
+
+import json
+import signal
+import stat
+
+from tests.client.console.reading import assert_in_order
+from tests.support.players import Player
+from tests.support.processes import BrokerProcess
+
+
+def test_a_game_goes_on_through_a_killed_broker_and_a_killed_console(start, saved, tmp_path):
+    with BrokerProcess("--store", f"sqlite:{tmp_path}/games.db") as broker:
+        mina = start("--url", broker.url, "--name", "Mina", "create", "--real-coins")
+        jun = start("--url", broker.url, "--name", "Jun", "join", mina.entry_code())
+        mina.expect("Jun joined.")
+        mina.type("start", "register", "play force", "coin first head")
+        jun.expect("( head ) (  --  )")
+
+        broker.kill()
+        mina.expect("reconnecting")
+        mina.type("coin second tail", "next")
+        broker.start()
+        mina.expect("Reconnected.")
+        jun.expect("Your turn!")
+        assert "skipped" not in jun.output
+
+        jun.kill()
+        mina.expect("Jun's turn was skipped.")
+        jun = start("resume", env={"TURTLESHIP_URL": ""})
+        mina.expect("Jun is back.")
+        jun.expect("[Mina] → Jun (you)")
+        mina.type("end")
+        assert (mina.wait(), jun.wait()) == (0, 0)
+    assert json.loads((saved / "seats.json").read_text()) == {"format": 1, "seats": []}
+
+
+def test_ctrl_c_keeps_the_seat_in_a_file_for_its_owner_alone(start, transcript, saved, turtleship_broker):
+    mina = start("create", terminal=True)
+    mina.see("Waiting room")
+    mina.press("\x03")
+    assert mina.wait() == 130
+    assert_in_order(mina.output, "Your seat is kept", "resume")
+    seats = saved / "seats.json"
+    assert stat.S_IMODE(seats.stat().st_mode) == 0o600
+    assert json.loads(seats.read_text())["seats"][0]["resumeToken"] not in mina.output
+
+    turtleship_broker.advance(600)
+    assert "your seat has expired" in transcript("resume", exit_code=1)
+    assert json.loads(seats.read_text())["seats"] == []
+
+
+def test_taking_a_seat_from_a_running_console_is_asked_first(start, turtleship_broker):
+    first = start("--name", "Mina", "create")
+    first.expect("Waiting room")
+    second = start("resume")
+    second.expect("open in another console")
+    second.type("1", "bot")
+    second.expect("Bot 1 joined.")
+    assert first.wait() == 0
+    assert "Your seat was resumed somewhere else." in first.output
+    assert second.kill(signal.SIGTERM) == 130
+    start("resume").expect("Bot 1 (bot)")
+
+
+def test_a_format_1_seats_file_resumes(start, saved, turtleship_broker):
+    mina = Player(turtleship_broker.url, "mina")
+    mina.create()
+    seat = {"url": turtleship_broker.url, "resumeToken": mina.token, "userId": "mina", "name": "Mina"}
+    seat |= {"game": "lee-soon-sin", "entryCode": mina.code, "pid": 0, "savedAt": 1_700_000_000}
+    (saved / "seats.json").write_text(json.dumps({"format": 1, "seats": [seat]}))
+    start("resume").expect("Mina (you, president)")
+
+
+def test_quit_is_heard_while_the_broker_is_away(start):
+    with BrokerProcess() as broker:
+        mina = start("--url", broker.url, "create")
+        mina.expect("Waiting room")
+    mina.expect("reconnecting")
+    mina.type("bot", "quit")
+    assert mina.wait() == 1
+    assert "Your seat is kept" in mina.output

@@ -1,0 +1,109 @@
+"""The menu, flags, wrong addresses and codes, logins and TLS."""
+
+import jwt
+import pytest
+from click.testing import CliRunner
+
+from broker.settings import Settings
+from broker.threaded import ThreadedBroker
+from client.__main__ import main
+from tests.client.console.reading import assert_in_order
+from tests.support.players import Player
+
+
+def test_the_menu_offers_single_and_multi_play_and_asks_again_after_a_wrong_number(transcript):
+    output = transcript(
+        "--lang", "ko", typing=["12", "x", "3", "쉬움", "exit", "5", "exit", "9", "7", "0", "0"]
+    )
+    assert_in_order(
+        output,
+        "3  지뢰 찾기: 싱글플레이",
+        "4  지뢰 찾기: 멀티플레이",
+        *["잘못된 번호입니다", "번호를 선택하세요"] * 2,
+        "남은 깃발: 10",
+        "2048 · 점수 0",
+        "돌아갈 게임이 없습니다.",
+        "뒤로",
+        "거북선",
+    )
+
+
+def test_on_a_terminal_an_ending_stays_until_enter(start, turtleship_broker):
+    console = start(terminal=True)
+    console.type("1")
+    console.see("Waiting room")
+    console.type("end")
+    console.expect("Press Enter for the menu.")
+    console.type("")
+    console.expect("Choose a number:")
+    console.press("\x04")
+    assert console.wait() == 0
+
+
+def test_a_broker_out_of_reach_gets_a_message_and_a_new_try(start, turtleship_broker, dead_address):
+    console = start("--url", dead_address, "duel")
+    console.type("", "ftp://x", f"127.0.0.1:{turtleship_broker.port}")
+    console.expect("Waiting for another player...")
+    failure = f"Cannot reach the broker at ws://{dead_address}/ws: nothing is listening there"
+    assert_in_order(console.output, failure, "-m broker", failure, "Cannot use that address")
+
+
+def test_giving_up_on_a_broker_is_a_failure(transcript):
+    output = transcript("--lang", "ko", "create", typing=["quit"], exit_code=1)
+    assert_in_order(output, "접속하지 못했습니다: 그 주소에서 실행 중인 서버가 없습니다", "다시 시도하려면")
+
+
+def test_a_mistyped_code_gets_a_message_and_a_new_prompt(start, turtleship_broker):
+    code = Player(turtleship_broker.url, "mina").create()["entryCode"]
+    console = start("--url", turtleship_broker.http_url, "join", "123", "456")
+    console.type("", "seven", f"{code[:3]}-{code[3:]}")
+    console.expect("Waiting for Mina to start.")
+    assert "No game has that entry code." in console.output
+    assert console.output.count("Type the six-digit entry code") == 3
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        (["--url", "ftp://x"], "is not an address"),
+        (["--name", "a\x1b[2J"], "control character U+001B"),
+        (["--ca-file", "missing.pem"], "No such file"),
+        (["--login", "crew", "create"], "--login takes NAME:PASSCODE"),
+        (["create", "--turn-seconds", "nan"], "not a number"),
+        (["create", "--game", "2048", "--real-coins"], "for lee-soon-sin only"),
+    ],
+)
+def test_a_bad_flag_is_named_before_anything_starts(arguments, cause):
+    result = CliRunner().invoke(main, arguments)
+    assert result.exit_code == 2
+    assert cause in result.output
+
+
+def test_an_unknown_game_is_answered_with_those_that_there_are(transcript, turtleship_broker):
+    assert "lee-soon-sin" in transcript("create", "--game", "chess", exit_code=1)
+
+
+def test_a_login_over_wss_is_asked_for_unseen_and_kept_out_of_the_invitation(start, transcript, tls_files):
+    certificate, authority = tls_files
+    settings = Settings(port=0, store="memory", tls_cert=certificate, login="crew:open:sesame")
+    with ThreadedBroker(settings) as broker:
+        secure = "--url", broker.url, "--ca-file", authority
+        mina = start(*secure, "--login", "crew", "create", terminal=True)
+        mina.see("Passcode for crew:")
+        mina.type("open:sesame")
+        mina.expect("--login crew --ca-file")
+        code = mina.entry_code()
+        assert "Waiting room" in transcript(
+            *secure, "join", code, env={"TURTLESHIP_LOGIN": "crew:open:sesame"}
+        )
+        assert "did not let you in" in transcript(*secure, "--login", "crew:no", "join", code, exit_code=1)
+        assert "CERTIFICATE_VERIFY_FAILED" in transcript("--url", broker.url, "join", code, exit_code=1)
+        assert "sesame" not in mina.output
+
+
+@pytest.mark.turtleship(jwt_secret="s" * 32)
+def test_a_token_lets_a_console_in_and_is_never_shown(transcript, turtleship_broker):
+    token = jwt.encode({"sub": "mina"}, "s" * 32)
+    output = transcript("--token", token, "create")
+    assert_in_order(output, "a --token of their own", "(you, president)")
+    assert token not in output

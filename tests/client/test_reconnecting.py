@@ -1,0 +1,181 @@
+"""The library when the network, the store or the broker fails."""
+
+import asyncio
+import shutil
+from itertools import pairwise
+
+import pytest
+
+from broker.settings import Settings
+from broker.threaded import ThreadedBroker
+from client import ConnectionFailed, LoginRefused, Notice, Refused, command, connect, wire
+from game.store.contract import StoreSilent
+from game.store.memory import MemoryStore
+from tests.client.cable import Cable
+from tests.client.seats import coin_game, next_news
+from tests.support.processes import free_port
+
+
+@pytest.fixture
+async def cable(turtleship_broker):
+    async with Cable(turtleship_broker.port) as cable:
+        yield cable
+
+
+@pytest.fixture
+async def remote(cable):
+    async with connect(cable.url) as client:
+        yield client
+
+
+@pytest.fixture
+def broker_on_one_port():
+    port = free_port()
+    return lambda store="memory", **settings: ThreadedBroker(Settings(port=port, store=store, **settings))
+
+
+async def test_a_command_whose_answer_was_lost_applies_once(cable, remote):
+    mina = await remote.create("Mina")
+    cable.deaf = True
+    adding = asyncio.create_task(mina.send("add-bot"))
+    await cable.loses("bot-1")
+    cable.cut()
+    assert [member.name for member in (await adding).members] == ["Mina", "Bot 1"]
+    assert [await next_news(mina), await next_news(mina)] == [Notice.RECONNECTING, Notice.RECONNECTED]
+
+
+async def test_a_command_that_never_arrived_is_sent_again(cable, remote):
+    mina = await remote.create("Mina")
+    cable.dead = True
+    adding = asyncio.create_task(mina.send("add-bot"))
+    await cable.lost.get()
+    cable.cut()
+    assert len((await adding).members) == 2
+
+
+async def test_a_join_whose_answer_was_lost_takes_one_seat(cable, remote, client):
+    mina = await client.create("Mina")
+    cable.deaf = True
+    joining = asyncio.create_task(remote.join(mina.state.entry_code, "Jun"))
+    await cable.loses("resumeToken")
+    cable.cut()
+    members = (await joining).state.members
+    assert [(member.name, member.connected) for member in members] == [("Mina", True), ("Jun", True)]
+
+
+@pytest.mark.parametrize("stored", [False, True])
+async def test_a_command_that_the_store_left_in_doubt_is_retried_and_applies_once(
+    client, monkeypatch, stored
+):
+    mina = await client.create("Mina")
+
+    async def commit_in_silence(store, writes):
+        monkeypatch.undo()
+        if stored:
+            await store.commit(writes)
+        raise StoreSilent
+
+    monkeypatch.setattr(MemoryStore, "commit", commit_in_silence)
+    assert len((await mina.send("add-bot")).members) == 2
+
+
+async def test_a_watcher_catches_up_on_an_ending_that_it_missed(cable, remote, client):
+    mina = await client.create("Mina")
+    watcher = await remote.watch(mina.state.session_id)
+    cable.deaf = True
+    await mina.send("delete")
+    await cable.loses("deleted")
+    cable.cut()
+    assert (await watcher.until(lambda state: state.result)).result.reason == "deleted"
+
+
+async def test_a_dead_network_is_noticed_at_both_ends(cable, client, turtleship_broker, monkeypatch):
+    monkeypatch.setattr(wire, "HEART_BEAT_MS", 1000)
+    async with connect(cable.url) as remote:
+        mina, jun = await client.quick_match("Mina"), await remote.quick_match("Jun")
+        cable.dead = True
+        assert await next_news(jun) is Notice.RECONNECTING
+        assert (await next_news(mina)).error_type == "PLAYER_DISCONNECTED"
+        turtleship_broker.advance(5)
+        result = (await mina.until(lambda state: state.result)).result
+        assert (result.reason, result.winner_ids) == ("left", (mina.user_id,))
+        cable.cut()
+        with pytest.raises(Refused, match="PLAYER_NOT_FOUND"):
+            await jun.until(lambda state: state.result)
+
+
+async def test_a_seat_resumed_elsewhere_is_not_snatched_back(cable, remote, client):
+    mina = await remote.create("Mina")
+    again = await client.resume(mina.resume_token)
+    await next_news(mina)
+    cable.cut()
+    assert [await next_news(mina), await next_news(mina)] == [Notice.RECONNECTING, Notice.RECONNECTED]
+    assert (await again.send("add-bot")).is_president
+
+
+async def test_a_restart_costs_no_turn_and_a_command_waits_it_out(broker_on_one_port, tmp_path):
+    store = f"sqlite:{tmp_path}/games.db"
+    first = broker_on_one_port(store).__enter__()
+    async with connect(first.url) as client:
+        mina, jun = await coin_game(client, client)
+        await asyncio.to_thread(first.__exit__)
+        tossing = asyncio.create_task(mina.send("coin", coinType="first", state="head"))
+        with broker_on_one_port(store):
+            assert (await tossing).is_my_turn
+            await jun.until(lambda state: state.first_coin_state == "head")
+            await asyncio.gather(mina.close(), jun.close())
+
+
+@pytest.mark.parametrize(
+    ("successor", "failure"),
+    [({}, Refused), ({"login": "crew:new"}, LoginRefused)],
+    ids=["the game is gone", "the login has changed"],
+)
+async def test_trying_stops_when_it_cannot_help(broker_on_one_port, successor, failure):
+    first = broker_on_one_port().__enter__()
+    async with connect(first.url) as client:
+        mina = await client.create("Mina")
+        await asyncio.to_thread(first.__exit__)
+        with broker_on_one_port(**successor), pytest.raises(failure):
+            await mina.until(lambda _: False)
+
+
+async def test_trying_stops_after_retry_seconds(broker_on_one_port):
+    broker = broker_on_one_port().__enter__()
+    async with connect(broker.url, retry_seconds=0.2) as client:
+        mina = await client.create("Mina")
+        await asyncio.to_thread(broker.__exit__)
+        with pytest.raises(ConnectionFailed, match="nothing is listening"):
+            await mina.send("add-bot")
+
+
+async def test_a_state_from_an_old_backup_is_reported_and_not_adopted(broker_on_one_port, tmp_path):
+    with broker_on_one_port(f"sqlite:{tmp_path}/games.db") as broker:
+        async with connect(broker.url) as client:
+            token = (await client.create("Mina")).resume_token
+    shutil.copy(tmp_path / "games.db", tmp_path / "backup.db")
+    newer = broker_on_one_port(f"sqlite:{tmp_path}/games.db").__enter__()
+    async with connect(newer.url) as client:
+        mina = await client.resume(token)
+        for _ in range(3):
+            newest = await mina.send("add-bot")
+        await asyncio.to_thread(newer.__exit__)
+        with broker_on_one_port(f"sqlite:{tmp_path}/backup.db"):
+            assert [await next_news(mina), await next_news(mina)] == [Notice.RECONNECTING, Notice.STALE_STATE]
+            assert mina.state == newest
+            await mina.close()
+
+
+async def test_pauses_double_up_to_a_ceiling_and_no_two_are_alike(monkeypatch):
+    pauses = []
+
+    async def note(seconds):
+        pauses.append(seconds)
+
+    monkeypatch.setattr(command.asyncio, "sleep", note)
+    backoff = command.Backoff(600)
+    for _ in range(10):
+        assert await backoff.wait()
+    assert all(earlier <= later for earlier, later in pairwise(pauses[:5]))
+    assert pauses[0] <= 0.1 and all(1 <= pause <= 2 for pause in pauses[5:])
+    assert len(set(pauses)) == 10
