@@ -16,6 +16,7 @@ COINS = ("first", "second")
 UNTOSSED = (None, None)
 TWO_HEADS: tuple[CoinState, CoinState] = ("head", "head")
 TWO_TAILS = ("tail", "tail")
+SHORTEST_TURN_MS = 100
 
 
 class Options(Struct, frozen=True, rename="camel"):
@@ -38,6 +39,8 @@ class CoinBoard(Struct, frozen=True, rename="camel"):
     forfeit: str | None
     time_expired: bool
     losses: dict[str, int]
+    server_coins: bool
+    turn_remaining_ms: int | None
 
 
 class Table(Struct, frozen=True):
@@ -169,6 +172,14 @@ def game_end(table: Table, room: Room) -> int | None:
     return table.ends_at + room.now - table.turn_began_at
 
 
+def turn_end(table: Table, room: Room) -> int | None:
+    """When the current turn becomes too slow, at a table that times turns."""
+    if not table.options.turn_seconds or table.phase is not Phase.GAME_PLAYING or table.current is None:
+        return None
+    turn_ms = max(SHORTEST_TURN_MS, round(table.options.turn_seconds * 1000))
+    return max(table.turn_began_at, room.recovered_at) + turn_ms
+
+
 def turn_skipped(room: Room, player: str) -> Event:
     return Event(ErrorType.TURN_SKIPPED, f"{room.name_of(player)}'s turn was skipped.", player)
 
@@ -191,8 +202,12 @@ class LeeSoonSin(Game[Table]):
         return Table(replace(options, forfeit=clean_optional_text(options.forfeit, "forfeit", 200)))
 
     def view(self, state: Table, room: Room) -> View:
+        options, too_slow_at = state.options, turn_end(state, room)
+        turn_left = None if too_slow_at is None else max(0, too_slow_at - room.now)
         return View(
-            board=CoinBoard(state.options.forfeit, state.time_expired, state.losses),
+            board=CoinBoard(
+                options.forfeit, state.time_expired, state.losses, options.server_coins, turn_left
+            ),
             phase=state.phase,
             order=state.order,
             current=state.current,
@@ -217,10 +232,7 @@ class LeeSoonSin(Game[Table]):
     def deadline(self, state: Table, room: Room) -> int | None:
         if state.phase is not Phase.GAME_PLAYING or state.current is None or state.ends_at is None:
             return None
-        if not state.options.turn_seconds:
-            return state.ends_at
-        turn_ms = max(100, round(state.options.turn_seconds * 1000))
-        return min(state.ends_at, max(state.turn_began_at, room.recovered_at) + turn_ms)
+        return min(state.ends_at, turn_end(state, room) or state.ends_at)
 
     def expire(self, state: Table, room: Room) -> Outcome[Table]:
         player = state.current

@@ -2,6 +2,7 @@
 
 import codecs
 import re
+from collections.abc import Iterable
 from enum import Enum
 from functools import cache
 from typing import Any, TypeVar
@@ -43,7 +44,7 @@ def convert(fields: Fields, body_type: type[Body], path: str = "$") -> Body:
     except msgspec.ValidationError:
         pass
     try:
-        return msgspec.convert(_as_meant(fields, _shape(body_type)), body_type)
+        return msgspec.convert(_as_meant(fields, _shape(body_type), path), body_type)
     except msgspec.ValidationError as error:
         raise invalid_request(f"{str(error).replace('`$', '`' + path)}.") from None
 
@@ -75,29 +76,32 @@ def _shape(body_type: type) -> inspect.Type:
     return inspect.type_info(body_type)
 
 
-def _as_meant(value: Any, shape: inspect.Type) -> Any:
+def _as_meant(value: Any, shape: inspect.Type, path: str) -> Any:
     """Read null as "left out", 3.0 as 3, and a choice in any letter case."""
     match shape, value:
         case inspect.Metadata(type=inner), _:
-            return _as_meant(value, inner)
+            return _as_meant(value, inner, path)
         case inspect.UnionType(types=options), _:
             for option in options:
-                value = _as_meant(value, option)
+                value = _as_meant(value, option, path)
         case inspect.StructType(fields=known), dict():
             return {
-                field.encode_name: _as_meant(value[field.encode_name], field.type)
+                name: _as_meant(value[name], field.type, f"{path}.{name}")
                 for field in known
-                if field.encode_name in value and (field.required or value[field.encode_name] is not None)
+                if (name := field.encode_name) in value and (field.required or value[name] is not None)
             }
         case inspect.IntType(), float() if value.is_integer():
             return int(value)
         case inspect.LiteralType(values=choices), str():
-            return _choice(value, choices)
+            return _choice(value, choices, path)
         case inspect.EnumType(cls=enum), str() if issubclass(enum, Enum):
-            return _choice(value, [member.value for member in enum])
+            return _choice(value, [member.value for member in enum], path)
     return value
 
 
-def _choice(word: str, choices: Any) -> Any:
+def _choice(word: str, choices: Iterable[Any], path: str) -> str:
+    words = {choice.casefold(): choice for choice in choices if isinstance(choice, str)}
     wanted = word.strip().casefold()
-    return next((choice for choice in choices if str(choice).casefold() == wanted), word)
+    if words and wanted not in words:
+        raise invalid_request(f"Expected one of {', '.join(words.values())} - at `{path}`.")
+    return words.get(wanted, word)

@@ -169,7 +169,8 @@ def test_two_heads_lose_at_once_and_the_president_or_the_loser_continues(table):
 
 def test_server_coins_cannot_be_called_or_run_from(turtleship_broker):
     ann, bob = coin_table(turtleship_broker.url, "ann", "bob", serverCoins=True, forfeit="Sing")
-    assert ann.do("skip-turn")["board"]["forfeit"] == "Sing"
+    board = ann.do("skip-turn")["board"]
+    assert (board["forfeit"], board["serverCoins"]) == ("Sing", True)
     assert bob.refused("coin", coinType="first", state="tail") == "INVALID_COIN_STATE"
     assert bob.do("coin", coinType="first")["firstCoinState"] in ("head", "tail")
     assert bob.refused("skip-turn") == WRONG

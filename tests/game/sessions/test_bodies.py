@@ -71,6 +71,13 @@ def test_choices_match_in_any_letter_case(playing, ann):
     assert ann.refused("move", direction="Left") == "GAME_NOT_STARTED"
 
 
+def test_a_wrong_choice_is_told_the_right_ones(ann):
+    ann.create(game=2048)
+    [refusal] = ann.command("move", direction="west")
+    assert refusal["errorType"] == "INVALID_REQUEST"
+    assert refusal["message"] == "Expected one of up, down, left, right - at `$.direction`."
+
+
 def test_text_in_any_script_comes_back_as_it_was_sent(ann):
     for name in ["李舜臣", "مینا\u200cجان", "👩\u200d👩\u200d👧", "e\u0301", "<b>[red]%s{0}", 'a"\\b']:
         assert ann.create(name=name)["players"][0]["name"] == name

@@ -30,7 +30,13 @@ def test_a_new_session_has_every_field_with_real_nulls(ann):
         "version": 1,
         "members": [ANN | {"connected": True, "bot": False}],
         "remainingMs": None,
-        "board": {"forfeit": None, "timeExpired": False, "losses": {}},
+        "board": {
+            "forfeit": None,
+            "timeExpired": False,
+            "losses": {},
+            "serverCoins": False,
+            "turnRemainingMs": None,
+        },
         "result": None,
     }
 

@@ -32,7 +32,7 @@ def test_ten_minutes_after_play_begins_the_current_player_pays(broker, waiting):
     event, state = after_exactly(500, broker, bob)
     assert (gist([event, state]), event["kind"]) == ([("GAME_TIME_EXPIRED", "bob"), "LEE_SOON_SIN"], "event")
     assert (current(state), coins(state), state["remainingMs"]) == ("bob", ("head", "head"), 0)
-    assert state["board"] == {"forfeit": None, "timeExpired": True, "losses": {"bob": 1}}
+    assert (state["board"]["timeExpired"], state["board"]["losses"]) == (True, {"bob": 1})
 
 
 @pytest.mark.turtleship(game_seconds=0.3)
@@ -70,7 +70,7 @@ def test_every_way_out_of_a_late_forfeit_starts_ten_fresh_minutes(broker, playin
     assert len(ann.news()) == (0 if two_heads else 2)
     state = drop(bob, ann)[1] if way_out == "drop" else bob.do(way_out)
     assert (state["gameEndTime"], state["remainingMs"]) == ("2024-01-01T12:25:00", 600_000)
-    assert state["board"] == {"forfeit": None, "timeExpired": False, "losses": {"bob": 1}}
+    assert (state["board"]["timeExpired"], state["board"]["losses"]) == (False, {"bob": 1})
     assert gist(after_exactly(600, broker, ann)) == [("GAME_TIME_EXPIRED", "cho"), "LEE_SOON_SIN"]
 
 
@@ -110,7 +110,7 @@ def test_the_games_timers_wait_while_nobody_is_present(broker, url):
 def test_a_slow_turn_is_skipped_and_each_turn_has_its_own_time(broker, url):
     ann, bob = coin_table(url, "ann", "bob", turnSeconds=30)
     broker.advance(20)
-    ann.do("coin", coinType="first", state="head")
+    assert ann.do("coin", coinType="first", state="head")["board"]["turnRemainingMs"] == 10_000
     *events, state = after_exactly(10, broker, bob)
     assert gist(events) == [("TURN_SKIPPED", "ann"), ("PLAYER_TIMEOUT", "ann")]
     assert (current(state), coins(state), ids(state["players"])) == ("bob", (None, None), ["ann", "bob"])
@@ -121,7 +121,7 @@ def test_a_slow_turn_is_skipped_and_each_turn_has_its_own_time(broker, url):
 
 def test_a_forfeit_is_never_too_slow(broker, url):
     ann, _ = coin_table(url, "ann", "bob", turnSeconds=30)
-    toss(ann, "head", "head")
+    assert toss(ann, "head", "head")["board"]["turnRemainingMs"] is None
     broker.advance(100)
     assert ann.news() == []
 
