@@ -44,10 +44,11 @@ export class App {
    * Ask for a new seat.
    * @param {Entry} entry
    * @param {string} name
+   * @param {string} [rematchOf]
    */
-  enter(entry, name) {
+  enter(entry, name, rematchOf) {
     const seat = { userId: newUserId(this.link.credentials), name, resumeToken: randomId(16) };
-    this.returnTo({ seat, entry });
+    this.returnTo({ seat, entry, rematchOf });
   }
 
   /** @param {Ticket} ticket */

@@ -2,7 +2,7 @@
 
 import { lookUp } from "../text/explain.js";
 import { words } from "../text/language.js";
-import { button } from "../ui/controls.js";
+import { button, mainButton } from "../ui/controls.js";
 import { h } from "../ui/dom.js";
 
 /** @import { App } from "../app.js" */
@@ -20,7 +20,7 @@ export function resultCard(app, visit, { reason, winnerIds, loserIds }) {
   const hasLost = loserIds.some((id) => id === visit.me);
   const othersTitle = winners ? words.result.winner(winners) : words.result.over;
   const ourTitle = hasWon ? words.result.won : hasLost && winners && words.result.lost;
-  const { seat, entry } = visit.ticket;
+
   return h(
     "section.card.result",
     // It takes the focus itself, so that a last hurried key press does not land on a button.
@@ -31,10 +31,23 @@ export function resultCard(app, visit, { reason, winnerIds, loserIds }) {
       "div.actions",
       {},
       button(words.result.home, () => app.goHome()),
-      seat &&
-        entry &&
-        entry.verb !== "join-session" &&
-        button(words.result.again, () => app.enter(entry, seat.name), {}, "button.button.primary"),
+      nextGameButton(app, visit),
     ),
+  );
+}
+
+/**
+ * @param {App} app
+ * @param {Visit} visit
+ */
+function nextGameButton(app, { ticket: { seat, entry, sessionId }, rematchCode: entryCode }) {
+  if (!seat || !entry) return null;
+  if (entry.verb !== "join-session") {
+    const rematchOf = entry.verb === "create-session" ? sessionId : undefined;
+    return mainButton(words.result.again, () => app.enter(entry, seat.name, rematchOf));
+  }
+  return (
+    entryCode &&
+    mainButton(words.result.rematch, () => app.enter({ ...entry, fields: { entryCode } }, seat.name))
   );
 }

@@ -12,10 +12,11 @@ import { isText, stored } from "../storage.js";
  * @property {string} [sessionId] known once that request is answered
  * @property {string} [entryCode]
  * @property {string} [game]
+ * @property {string} [rematchOf] the session whose players are to be offered this one
  * @property {boolean} [displaced] another connection took the seat: never resume unasked
  */
 
-/** @typedef {Required<Omit<Ticket, "displaced">> & {savedAt: number}} SpareTicket */
+/** @typedef {Required<Omit<Ticket, "displaced" | "rematchOf">> & {savedAt: number}} SpareTicket */
 
 const SPARES_KEPT = 3;
 const SPARE_LIFE_MS = 6 * 60 * 60 * 1000;

@@ -4,6 +4,7 @@ import { encodeFrame } from "../stomp/frames.js";
 import { withBareCode } from "./dto.js";
 import { randomId } from "./identity.js";
 import { Outbox } from "./outbox.js";
+import { awaitRematch, offerRematch } from "./rematch.js";
 import { discardSpare, keepTicket, tabTicket } from "./tickets.js";
 
 /** @import { Frame } from "../stomp/frames.js" */
@@ -26,6 +27,8 @@ const RETRY_MS = 1500;
 export class Visit {
   /** @type {GameState | null} */
   state = null;
+  /** @type {string | null} the entry code of the game that the host has opened after this one */
+  rematchCode = null;
   ticket;
   #link;
   #observer;
@@ -49,7 +52,7 @@ export class Visit {
     this.#outbox = new Outbox(link);
     keepTicket(ticket);
     this.#follow(ANSWER_TOPICS);
-    if (ticket.sessionId) this.#followSession();
+    if (ticket.sessionId) this.#followSession(ticket.sessionId);
     this.arrive();
   }
 
@@ -132,9 +135,16 @@ export class Visit {
     for (const topic of topics) this.#link.subscribe(topic, (frame) => this.#read(frame), this.#life.signal);
   }
 
-  #followSession() {
-    const topic = `/topic/session/${this.ticket.sessionId}`;
+  /** @param {string} sessionId */
+  #followSession(sessionId) {
+    const topic = `/topic/session/${sessionId}`;
     this.#follow([topic, `${topic}/errors`]);
+    /** @param {string} entryCode */
+    const offered = (entryCode) => {
+      this.rematchCode = entryCode;
+      this.#observer.changed();
+    };
+    awaitRematch(this.#link, sessionId, offered, this.#life.signal);
   }
 
   /** @param {Frame} message */
@@ -166,7 +176,8 @@ export class Visit {
     this.#amendTicket({ sessionId, entryCode, game });
     this.#outbox.sendAll();
     if (firstTime) {
-      this.#followSession();
+      if (this.ticket.rematchOf) offerRematch(this.#link, this.ticket.rematchOf, entryCode);
+      this.#followSession(sessionId);
       // Steps may have passed between the answer and the subscription.
       this.act("get-state");
     }

@@ -113,6 +113,7 @@ export const en = {
     /** @type {About} */
     winner: (names) => `Won by ${names}`,
     again: "Play again",
+    rematch: "Join the rematch",
     home: "All games",
     /** @type {Record<string, (who: {winners: string, losers: string}) => string>} */
     reasons: {

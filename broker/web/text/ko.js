@@ -105,6 +105,7 @@ export const ko = {
     over: "게임 종료",
     winner: (names) => `${names} 님 승리`,
     again: "한 판 더",
+    rematch: "다음 판 참가",
     home: "게임 목록",
     reasons: {
       deleted: () => "방장이 게임을 끝냈습니다.",
