@@ -126,6 +126,10 @@ class Game(ABC, Generic[State]):
         """A player who dropped has given the seat up, and is gone from `room.members`."""
         return state
 
+    def abandon(self, state: State, room: Room) -> State:
+        """A started game is ending with no result of its own: stop its clocks, and show what was hidden."""
+        return state
+
     def deadline(self, state: State, room: Room) -> int | None:
         """When `expire` is due."""
         return None

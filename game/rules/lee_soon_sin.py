@@ -229,6 +229,9 @@ class LeeSoonSin(Game[Table]):
     def leave(self, state: Table, room: Room, user_id: str) -> Table:
         return replace(state, order=tuple(seat for seat in state.order if seat != user_id))
 
+    def abandon(self, state: Table, room: Room) -> Table:
+        return replace(state, current=None)
+
     def deadline(self, state: Table, room: Room) -> int | None:
         if state.phase is not Phase.GAME_PLAYING or state.current is None or state.ends_at is None:
             return None

@@ -75,6 +75,8 @@ def give_up(draft: Draft, user_id: str) -> None:
 
 
 def finish(draft: Draft, reason: str, *only_event: Event) -> None:
+    if draft.session.started:
+        draft.accept(draft.game.abandon(draft.session.state, draft.room))
     draft.change(result=Result(reason))
     draft.events = only_event
 

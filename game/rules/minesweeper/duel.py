@@ -111,7 +111,7 @@ class Duel(Game[Match]):
             flags_left=field.flags_left,
             elapsed_ms=elapsed_ms(state, room),
             last_move=state.last_move,
-            rows=field.revealed_rows() if state.result else field.rows,
+            rows=field.rows if state.ended_at is None else field.revealed_rows(),
         )
         return View(board=board, movers=state.players)
 
@@ -122,9 +122,12 @@ class Duel(Game[Match]):
         return True
 
     def leave(self, state: Match, room: Room, user_id: str) -> Match:
+        return finish(self.abandon(state, room), room, "left", loser=user_id)
+
+    def abandon(self, state: Match, room: Room) -> Match:
         # The last board shows every mine, even if no open has dealt them yet.
         mines = state.field.mines or deal(state.field.difficulty, (0, 0), room.random)
-        return finish(replace(state, field=replace(state.field, mines=mines)), room, "left", loser=user_id)
+        return replace(state, field=replace(state.field, mines=mines), ended_at=room.now)
 
     def bot_pause(self, view: GameStateDto, user_id: str) -> float | None:
         return BOT_PAUSE_SECONDS if view.game_state is Phase.GAME_PLAYING else None

@@ -73,6 +73,19 @@ def test_a_day_with_no_step_ends_it(broker, waiting):
     assert_ended(ann.news(), "idle")
 
 
+def test_an_abandoned_duel_stops_its_clock_and_shows_its_mines(broker, url):
+    ann, _ = seat_table(url, "ann", "bob", game="minesweeper")
+    broker.advance(DAY + 60)
+    assert_ended(ann.news(), "idle")
+    board = ann.state()["board"]
+    assert (board["elapsedMs"], "".join(board["rows"]).count("*")) == (DAY * 1000, 10)
+
+
+def test_an_abandoned_coin_game_times_no_turn(url):
+    ann, _ = coin_table(url, "ann", "bob", turnSeconds=30)
+    assert ann.do("delete")["board"]["turnRemainingMs"] is None
+
+
 def test_a_finished_session_answers_for_ten_minutes(broker, url, playing):
     ann, bob, _ = playing
     final = ann.do("delete")
