@@ -9,8 +9,10 @@ from rich.text import Text
 from client.console.dialogue import lines
 from client.console.online.table import Table
 from client.console.words import coins, common
-from client.console.words.phrase import harmless
+from client.console.words.phrase import Mistake, harmless
+from client.errors import Refused
 from game.dto import Result
+from game.errors import ErrorType
 
 
 class PluginTable(Table):
@@ -19,7 +21,13 @@ class PluginTable(Table):
     async def move(self, typed: str) -> None:
         verb, *fields = typed.split()
         pairs = (field.partition("=") for field in fields)
-        await self.seat.send(verb, **{name: json_or_text(value) for name, _, value in pairs})
+        try:
+            await self.seat.send(verb, **{name: json_or_text(value) for name, _, value in pairs})
+        except Refused as refusal:
+            if refusal.code != ErrorType.INVALID_MOVE:
+                raise
+            # Our sentences for the reasons are about our own games.
+            raise Mistake(harmless(refusal.message)) from None
 
     def moves_now(self) -> list[str]:
         return list(self.commands)

@@ -1,5 +1,9 @@
 """The menu, flags, wrong addresses and codes, logins and TLS."""
 
+import re
+import subprocess
+import sys
+
 import jwt
 import pytest
 from click.testing import CliRunner
@@ -8,6 +12,7 @@ from broker.settings import Settings
 from broker.threaded import ThreadedBroker
 from client.__main__ import main
 from tests.client.console.reading import assert_in_order
+from tests.support.consoles import environment
 from tests.support.players import Player
 
 
@@ -38,6 +43,12 @@ def test_on_a_terminal_an_ending_stays_until_enter(start, turtleship_broker):
     console.expect("Choose a number:")
     console.press("\x04")
     assert console.wait() == 0
+
+
+def test_sentences_wrap_between_words_and_a_command_stays_one_line(start, turtleship_broker):
+    console = start("create", terminal=True, columns=40)
+    console.see("That address works on this machine only.\nFor friends elsewhere, run the broker\nwith")
+    assert re.search(rf"-m client --url {turtleship_broker.url} join \d{{6}}", console.output)
 
 
 def test_a_broker_out_of_reach_gets_a_message_and_a_new_try(start, turtleship_broker, dead_address):
@@ -77,6 +88,22 @@ def test_a_bad_flag_is_named_before_anything_starts(arguments, cause):
     result = CliRunner().invoke(main, arguments)
     assert result.exit_code == 2
     assert cause in result.output
+
+
+def test_a_reader_that_goes_away_ends_the_console_quietly(tmp_path):
+    pipes = dict.fromkeys(["stdin", "stdout", "stderr"], subprocess.PIPE)
+    with subprocess.Popen([sys.executable, "-m", "client"], env=environment(tmp_path), **pipes) as console:
+        console.stdout.close()
+        assert console.stderr.read() == b""
+    assert console.returncode == 1
+
+
+@pytest.mark.parametrize("game", ["lee-soon-sin", "minesweeper", "2048"])
+def test_a_game_that_ended_in_its_waiting_room_can_be_watched(transcript, turtleship_broker, game):
+    mina = Player(turtleship_broker.url, "mina")
+    mina.create(game=game)
+    mina.do("delete")
+    assert "The president ended the game." in transcript("watch", mina.session_id)
 
 
 def test_an_unknown_game_is_answered_with_those_that_there_are(transcript, turtleship_broker):
