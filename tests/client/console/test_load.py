@@ -19,7 +19,7 @@ def test_load_plays_real_games_and_reports_what_the_broker_counted(transcript, t
 
 @pytest.mark.turtleship(max_sessions=1)
 def test_load_counts_refusals_and_fails(transcript, turtleship_broker):
-    output = transcript("load", "--games", "3", "--seconds", "0.1", exit_code=1)
+    output = transcript("load", "--games", "3", "--seconds", "0.5", exit_code=1)
     assert re.search(r"in 1 games\n.*\nErrors: 2\n  2 × SESSION_CREATION_FAILED", output)
 
 

@@ -10,7 +10,7 @@ import pytest
 
 from client.console import words
 from client.console.words.errors import SENTENCES, explain
-from client.console.words.phrase import Phrase, locale_language
+from client.console.words.phrase import Phrase, clock, locale_language
 from game.errors import ErrorType
 from tests.support.players import Player
 
@@ -40,6 +40,10 @@ def test_every_phrase_is_translated_and_has_the_same_blanks():
     for phrase in phrases:
         assert HANGUL.search(phrase.ko) and not HANGUL.search(phrase.en), phrase
         assert blanks(phrase.en) == blanks(phrase.ko), phrase
+
+
+def test_a_time_is_minutes_and_seconds_and_never_negative():
+    assert list(map(clock, [-3, 59.9, 61, 600, 6000])) == ["00:00", "00:59", "01:01", "10:00", "100:00"]
 
 
 def test_a_code_or_reason_from_a_later_release_falls_back_on_the_brokers_words_made_harmless():
