@@ -1,0 +1,104 @@
+"""A page of the browser client, driven by the words that a player sees."""
+
+from playwright.sync_api import expect
+
+# Not `localhost`, so that the browser withholds what it withholds on a LAN. It resolves to loopback.
+HOST = "party.test"
+
+LAPTOP = {"viewport": {"width": 1280, "height": 720}}
+PHONE = {"viewport": {"width": 360, "height": 640}, "is_mobile": True, "has_touch": True}
+
+CHROMIUM_FLAGS = [f"--host-resolver-rules=MAP {HOST} 127.0.0.1, MAP * ~NOTFOUND", "--no-proxy-server"]
+
+
+class Tab:
+    """`complaints` gathers console errors, which include policy violations, exceptions and alerts."""
+
+    def __init__(self, page, port, *, is_touched):
+        self.page = page
+        self.origin = f"http://{HOST}:{port}"
+        self.complaints = []
+        self._is_touched = is_touched
+        page.on("console", lambda message: message.type == "error" and self.complaints.append(message.text))
+        page.on("pageerror", lambda error: self.complaints.append(error.stack))
+        page.on(
+            "dialog", lambda dialog: (self.complaints.append(f"alert: {dialog.message}"), dialog.dismiss())
+        )
+        self.headline = page.get_by_role("status")
+        self.roster = page.get_by_role("region", name="Players").get_by_role("listitem")
+        self.toasts = page.locator(".toasts")
+        self.result = page.locator(".result")
+
+    def go(self, path="/"):
+        self.page.goto(self.origin + path)
+        return self
+
+    def button(self, name):
+        """Inside the dialog, if one is open."""
+        scope = self.page.locator("dialog[open], body:not(:has(dialog[open]))")
+        return scope.get_by_role("button", name=name, exact=True)
+
+    def field(self, label):
+        return self.page.get_by_label(label, exact=True)
+
+    def touch(self, target):
+        target.tap() if self._is_touched else target.click()
+
+    def press(self, *names):
+        for name in names:
+            self.touch(self.button(name))
+
+    def keys(self, *keys):
+        for key in keys:
+            self.page.keyboard.press(key)
+
+    def drag(self, target, across=0, down=0, until=lambda: None):
+        """Put a finger on the middle of the target, move it, wait for `until`, and lift it."""
+        target.scroll_into_view_if_needed()
+        box = target.bounding_box()
+        x, y = box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
+        screen = self.page.context.new_cdp_session(self.page)
+
+        def finger(event, *points):
+            screen.send("Input.dispatchTouchEvent", {"type": event, "touchPoints": points})
+
+        finger("touchStart", {"x": x, "y": y})
+        if across or down:
+            finger("touchMove", {"x": x + across, "y": y + down})
+        until()
+        finger("touchEnd")
+
+    def sees(self, text):
+        expect(self.page.get_by_text(text).filter(visible=True).first).to_be_visible()
+
+    def create(self, name, game_button):
+        self.field("Your name").fill(name)
+        self.press(game_button)
+
+    def create_coin_table(self, name, forfeit="", *, real_coins=True):
+        self.create(name, "Set a table")
+        self.field("Forfeit").fill(forfeit)
+        self.page.get_by_label("We toss real coins").set_checked(real_coins)
+        self.press("Open the table")
+
+    def join(self, name, code=None):
+        self.field("Your name").fill(name)
+        if code:
+            self.field("Entry code").fill(code)
+        self.press("Join")
+
+    def entry_code(self):
+        return self.page.get_by_role("button", name="Invite: entry code").inner_text().replace(" ", "")
+
+    def call_coins(self, first, second):
+        for coin, side in (("First coin", first), ("Second coin", second)):
+            self.touch(self.page.get_by_role("group", name=coin).get_by_role("button", name=side))
+
+    def fits_its_screen(self):
+        return self.page.evaluate("document.documentElement.scrollWidth") <= self.page.viewport_size["width"]
+
+    def forgive(self, text):
+        """Take the complaints that a test has caused on purpose off the list, and return them."""
+        expected = [complaint for complaint in self.complaints if text in complaint]
+        self.complaints = [complaint for complaint in self.complaints if text not in complaint]
+        return expected
