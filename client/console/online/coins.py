@@ -119,7 +119,7 @@ class CoinTable(Table):
             Text.assemble(caption(words.ORDER()), self._circle(), (f"  ({self._direction()})", "dim")),
             *([Text(f"  {words.AWAY(names=self.names(away))}", "dim")] if away else []),
             Text.assemble(caption(words.COINS()), Text(" ").join(map(draw_coin, coins_of(self.state)))),
-            self._whose_turn(),
+            Text.assemble(self._whose_turn(), (self._turn_countdown(), "dim")),
         )
 
     def ending(self, result: Result) -> Iterator[Text]:
@@ -154,6 +154,12 @@ class CoinTable(Table):
         if self.state.current_player:  # the clock waits while nobody is at the table
             seconds -= time.monotonic() - self._state_came_at
         return Text(words.TIME_LEFT(time=clock(math.ceil(seconds))), "red" * (seconds < LAST_MINUTE))
+
+    def _turn_countdown(self) -> str:
+        if (remaining_ms := self._board.get("turnRemainingMs")) is None:
+            return ""
+        seconds = remaining_ms / 1000 - (time.monotonic() - self._state_came_at)
+        return f" ({words.TIME_LEFT(time=clock(math.ceil(seconds)))})"
 
     def _circle(self) -> Text:
         return Text(" → " if self.state.is_clockwise else " ← ").join(

@@ -106,6 +106,7 @@ def test_the_broker_tosses_unless_told_otherwise(host):
 def test_events_are_shown_and_other_players_refusals_are_not(host, turtleship_broker):
     mina, jun = host("--turn-seconds", "400")
     assert jun.refused("skip-turn") == "NOT_CURRENT_TURN"
+    mina.expect("Your turn! (06:")
     turtleship_broker.advance(400)
     turtleship_broker.advance(200)
     jun.wire.cut()
