@@ -1,5 +1,6 @@
 """Where sessions are kept: one contract, with memory, SQLite and Valkey behind it."""
 
+import os.path
 from pathlib import Path
 
 from game.store.contract import Store, StoreError
@@ -15,7 +16,8 @@ def store_at(address: str, *, fsync: bool = False) -> Store:
     if scheme == "sqlite" and rest:
         from game.store.sqlite import SqliteStore
 
-        return SqliteStore(Path(rest).expanduser(), fsync=fsync)
+        # Unlike Path's own, this leaves an unknown ~name as it is, as a shell does.
+        return SqliteStore(Path(os.path.expanduser(rest)), fsync=fsync)  # noqa: PTH111
     if scheme in ("redis", "rediss"):
         try:
             from game.store.valkey.store import ValkeyStore

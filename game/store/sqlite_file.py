@@ -2,13 +2,14 @@
 
 import sqlite3
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import AbstractContextManager, closing, contextmanager
 from pathlib import Path
 
 from game.store.contract import StoreError
 
 FORMAT = 1
 APPLICATION_ID = b"TURT"
+TABLES = {"sessions", "deadlines", "keys", "probe"}
 
 SCHEMA = f"""
 BEGIN;
@@ -28,18 +29,32 @@ def open_file(path: Path, *, fsync: bool) -> Iterator[sqlite3.Connection]:
     path.parent.mkdir(parents=True, exist_ok=True)
     with _sole_use(path):
         _require_ours(path)
-        with closing(sqlite3.connect(path, isolation_level=None, timeout=0)) as database:
-            _require_readable(database, path)
+        _require_readable(path)
+        with _connect(path) as database:
+            if _format_of(database) == 0:
+                database.executescript(SCHEMA)
             database.execute("PRAGMA journal_mode = WAL")
             database.execute(f"PRAGMA synchronous = {'FULL' if fsync else 'NORMAL'}")
+            database.execute(
+                f"PRAGMA fullfsync = {fsync}"
+            )  # on macOS, a plain sync stops at the drive's cache
             database.execute("PRAGMA journal_size_limit = 16777216")
             yield database
+
+
+def _connect(path: Path, mode: str = "rwc") -> AbstractContextManager[sqlite3.Connection]:
+    """By URI, so that a name such as `:memory:` is a file like any other."""
+    uri = f"{path.resolve().as_uri()}?mode={mode}"
+    return closing(sqlite3.connect(uri, uri=True, isolation_level=None, timeout=0))
 
 
 @contextmanager
 def _sole_use(path: Path) -> Iterator[None]:
     """Lock a file beside the store, so that a backup can still read the store itself."""
-    with closing(sqlite3.connect(f"{path.resolve()}-lock", isolation_level=None, timeout=0)) as lock:
+    lock_path = Path(f"{path.resolve()}-lock")
+    if not lock_path.exists():
+        _require_ours(path)  # leave nothing beside a file that was named by mistake
+    with _connect(lock_path) as lock:
         try:
             lock.execute("PRAGMA journal_mode = OFF")
             lock.execute("BEGIN EXCLUSIVE")
@@ -54,25 +69,40 @@ def _require_ours(path: Path) -> None:
     """Read the header as plain bytes, since SQLite may write to a file that it merely opens."""
     if not path.exists():
         path.touch(mode=0o600)
+    if not path.is_file():
+        raise StoreError(f"{path} is not a file")
     with path.open("rb") as file:
         header = file.read(100)
     if header and (not header.startswith(b"SQLite format 3\0") or header[68:72] != APPLICATION_ID):
         raise StoreError(f"{path} is not a Turtleship store")
 
 
-def _require_readable(database: sqlite3.Connection, path: Path) -> None:
+def _require_readable(path: Path) -> None:
     try:
-        (found,) = database.execute("PRAGMA user_version").fetchone()
-        if found > FORMAT:
-            raise StoreError(
-                f"{path} has format {found}, newer than this release's {FORMAT}: upgrade Turtleship"
-            )
-        (health,) = database.execute("PRAGMA quick_check(1)").fetchone()
-    except sqlite3.OperationalError:
+        # Read-only, or closing would fold a killed broker's log into a file that we then refuse.
+        with _connect(path, "ro") as database:
+            if (found := _format_of(database)) > FORMAT:
+                raise StoreError(
+                    f"{path} has format {found}, newer than this release's {FORMAT}: upgrade Turtleship"
+                )
+            damage = _damage_in(database) if found else None
+    except sqlite3.OperationalError as error:
+        if error.sqlite_errorname == "SQLITE_READONLY_ROLLBACK":
+            return  # its creation was cut short, and opening it undoes that
         raise
     except sqlite3.DatabaseError as error:
-        health = str(error)
+        damage = str(error)
+    if damage:
+        raise StoreError(f"{path} is corrupt ({damage}): restore a backup or move it away")
+
+
+def _format_of(database: sqlite3.Connection) -> int:
+    return int(database.execute("PRAGMA user_version").fetchone()[0])
+
+
+def _damage_in(database: sqlite3.Connection) -> str | None:
+    health: str = database.execute("PRAGMA quick_check(1)").fetchone()[0]
     if health != "ok":
-        raise StoreError(f"{path} is corrupt ({health.splitlines()[-1]}): restore a backup or move it away")
-    if found == 0:
-        database.executescript(SCHEMA)
+        return health.splitlines()[-1]
+    missing = TABLES - {name for (name,) in database.execute("SELECT name FROM sqlite_master")}
+    return f"it has no table {min(missing)}" if missing else None
