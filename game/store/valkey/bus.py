@@ -17,11 +17,16 @@ RETRY_SECONDS = 0.2
 class ValkeyBus:
     def __init__(self, engine: Engine) -> None:
         self.on_gap: Callable[[], None] = lambda: None
-        self.unconfirmed = False  # whether a `listen` may not hold yet
         self._engine = engine
         self._receivers: dict[bytes, Callable[[bytes], None]] = {}
         self._outbox: asyncio.Queue[tuple[str | bytes, ...]] | None = None  # None while disconnected
         self._pongs: deque[asyncio.Future[bool]] = deque()
+        self._subscribes = self._subscribes_confirmed = 0
+
+    @property
+    def unconfirmed(self) -> bool:
+        """Whether a `listen` may not hold yet."""
+        return self._subscribes_confirmed < self._subscribes
 
     def open(self) -> None:
         self._outbox = asyncio.Queue()
@@ -33,8 +38,7 @@ class ValkeyBus:
 
     def listen(self, channel: str, receive: Callable[[bytes], None]) -> None:
         self._receivers[self._name(channel)] = receive
-        self._send("SUBSCRIBE", self._name(channel))
-        self.unconfirmed = True
+        self._subscribe(self._name(channel))
 
     def unlisten(self, channel: str) -> None:
         del self._receivers[self._name(channel)]
@@ -46,7 +50,7 @@ class ValkeyBus:
     async def catch_up(self) -> None:
         # The engine answers in order, so a pong follows all that it sent before.
         if self._outbox is not None:
-            self.unconfirmed = False
+            subscribes = self._subscribes
             pong: asyncio.Future[bool] = asyncio.get_running_loop().create_future()
             self._pongs.append(pong)
             self._send("PING")
@@ -54,12 +58,16 @@ class ValkeyBus:
             if not pong.done():
                 self._send("QUIT")
             elif pong.result():
+                self._subscribes_confirmed = max(self._subscribes_confirmed, subscribes)
                 return
-        self.unconfirmed = True
         raise StoreSilent("cannot reach the engine: its pub/sub connection is down")
 
     def _name(self, channel: str) -> bytes:
         return (self._engine.channel_prefix + channel).encode()
+
+    def _subscribe(self, name: bytes) -> None:
+        self._subscribes += 1
+        self._send("SUBSCRIBE", name)
 
     def _send(self, *command: str | bytes) -> None:
         if self._outbox is not None:
@@ -86,7 +94,7 @@ class ValkeyBus:
         if self._outbox is None:
             self._outbox = asyncio.Queue()
             for name in self._receivers:
-                self._send("SUBSCRIBE", name)
+                self._subscribe(name)
             self.on_gap()
         async with asyncio.TaskGroup() as both:
             both.create_task(self._write(connection, self._outbox))

@@ -5,11 +5,12 @@ from contextlib import suppress
 
 import msgspec
 
-from game.store.contract import TALLY_MS, Store, StoreError, Verdict, Write, session_channel
+from game.store.contract import HELD_BY, TALLY_MS, Store, StoreError, Verdict, Write, session_channel
 from game.store.valkey.bus import ValkeyBus
 from game.store.valkey.engine import PREFIX, Engine
 
 FORMAT = 1
+LEASES = f"{PREFIX}leases"
 LEASE_MS = 5_000
 OUTAGE_KEPT_MS = 25 * 3_600_000  # by then, every session that it touched has stepped or ended
 
@@ -31,20 +32,23 @@ class ValkeyStore(Store):
                 raise StoreError(
                     f"the engine holds format {found}, not this release's {FORMAT}: upgrade Turtleship"
                 )
-            await self._lease(LEASE_MS, now)
+            # A step that may not publish would fail halfway, so find that out now.
+            await self.bus.publish(session_channel(""), b"")
+            await self._renew_lease(now)
         except StoreError:
             await self._engine.close()
             raise
         self.bus.open()
 
     async def close(self, now: int) -> None:
+        # The outage starts when another broker notices, which may be this one's replacement.
         with suppress(StoreError):  # the lease then runs out by itself
-            await self._lease(0, now)
+            await self._engine.call("ZADD", LEASES, 0, self.broker_id)
         await self.bus.close()
         await self._engine.close()
 
     async def pulse(self, now: int) -> None:
-        await self._lease(LEASE_MS, now)
+        await self._renew_lease(now)
         await self.bus.catch_up()
 
     async def commit(self, writes: Sequence[Write]) -> list[Verdict]:
@@ -89,9 +93,9 @@ class ValkeyStore(Store):
         if self.bus.unconfirmed:
             await self.bus.catch_up()
 
-    async def _lease(self, lease_ms: int, now: int) -> None:
-        keys = [f"{PREFIX}leases", f"{PREFIX}outages"]
-        found = await self._engine.run("lease", keys, self.broker_id, lease_ms, now, OUTAGE_KEPT_MS)
+    async def _renew_lease(self, now: int) -> None:
+        arguments = self.broker_id, LEASE_MS, now, OUTAGE_KEPT_MS, _index(HELD_BY)
+        found = await self._engine.run("lease", [LEASES, f"{PREFIX}outages"], *arguments)
         self.outages = dict(_scored(found))
 
 
