@@ -1,4 +1,4 @@
-"""`python -m tests.faults`: the long run. Exits with 1 if any promise was broken."""
+"""`python -m tests.faults`: the long run. The first game that breaks a promise ends it, with exit code 1."""
 
 import asyncio
 import sys

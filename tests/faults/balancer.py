@@ -65,7 +65,9 @@ class Balancer:
             except OSError:
                 continue
             self._passages.append(passage)
-            await passage.run()
-            self._passages.remove(passage)
+            try:
+                await passage.run()
+            finally:
+                self._passages.remove(passage)
             break
         client[1].close()

@@ -1,7 +1,6 @@
 """Keeps many games going while brokers are killed, connections are cut and the engine is restarted."""
 
 import asyncio
-import time
 from collections import Counter
 from contextlib import ExitStack
 from random import Random
@@ -14,7 +13,11 @@ from tests.support.processes import BrokerProcess, EngineProcess
 
 THINK_SECONDS = 0.05
 KILLS_PER_ENGINE_RESTART = 3
-PATIENCE_SECONDS = 40  # of silence, after which a game counts as stuck
+PATIENCE_SECONDS = 90  # for one game, after which it counts as stuck
+
+
+class Breach(Exception):
+    """Ends the storm, since games on a broker that has lost steps may never finish."""
 
 
 class Storm:
@@ -39,14 +42,20 @@ class Storm:
         with ExitStack() as processes:
             for process in filter(None, [self._engine, *self._brokers]):
                 processes.enter_context(process)
-            ports = [broker.port for broker in self._brokers]
-            async with Balancer(ports, self._players) as self._balancer, asyncio.TaskGroup() as self._tasks:
-                for number in range(self._tables):
-                    self._tasks.create_task(self._keep_playing(SCRIPTS[number % len(SCRIPTS)]))
-                await self._rage()
+            try:
+                await self._play()
+            except* Breach:
+                pass
         for broker in self._brokers:
             self.findings += [("no_bugs_logged", str(record)) for record in broker.logged("internal-error")]
         return self
+
+    async def _play(self):
+        ports = [broker.port for broker in self._brokers]
+        async with Balancer(ports, self._players) as self._balancer, asyncio.TaskGroup() as self._tasks:
+            for number in range(self._tables):
+                self._tasks.create_task(self._keep_playing(SCRIPTS[number % len(SCRIPTS)]))
+            await self._rage()
 
     async def _rage(self):
         for kill in range(1, self._kills + 1):
@@ -64,15 +73,18 @@ class Storm:
     async def _let_play(self):
         """A fault must land among moves, not in the lull after the one before."""
         enough = self._thoughts + self._faults.randint(5, 20) * self._tables
-        give_up_at = time.monotonic() + PATIENCE_SECONDS
-        while self._thoughts < enough and time.monotonic() < give_up_at:  # noqa: ASYNC110
+        while self._thoughts < enough:  # noqa: ASYNC110
             await asyncio.sleep(0.005)
 
     async def _restart(self, process, figure):
         assert process.process.poll() is None, f"it died by itself: {getattr(process, 'logs', '')}"
         process.kill()
         self.figures[figure] += 1
-        await asyncio.to_thread(process.start)
+        starting = asyncio.create_task(asyncio.to_thread(process.start))
+        try:
+            await asyncio.shield(starting)
+        finally:
+            await starting  # a process that is half started cannot be cleaned up
 
     async def _think(self):
         self._thoughts += 1
@@ -85,15 +97,10 @@ class Storm:
             self._tasks.create_task(self._judge(table))
 
     async def _attend(self, table, activity):
-        """Note how a table fails, if it does. One that hears nothing for too long is stuck."""
-        task = asyncio.create_task(activity)
-        heard = None
-        while not task.done() and heard != (heard := sum(map(len, table.history.received.values()))):
-            await asyncio.wait([task], timeout=PATIENCE_SECONDS)
-        task.cancel()
+        """Note how a table fails, if it does."""
         try:
-            await task
-        except asyncio.CancelledError:
+            await asyncio.wait_for(activity, PATIENCE_SECONDS)
+        except TimeoutError:
             table.history.failure = f"it got stuck at {table.history.states[-1:]}"
         except Exception as error:
             table.history.failure = f"a client failed: {error!r}"
@@ -107,6 +114,8 @@ class Storm:
             await self._attend(table, table.read_back())
         self.findings += [(check, f"{history.script.game}: {finding}") for check, finding in audit(history)]
         self._count(history)
+        if self.findings:
+            raise Breach
 
     def _count(self, history):
         states = history.states

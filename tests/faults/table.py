@@ -63,7 +63,7 @@ class Table:
             async with asyncio.TaskGroup() as players:
                 for seat in seats:
                     players.create_task(self._play_seat(seat))
-                    players.create_task(self._count_reconnections(seat))
+                    players.create_task(self._read_notices(seat))
         self.history.seconds = time.time() - began
 
     async def read_back(self):
@@ -98,6 +98,7 @@ class Table:
             return  # the game ended with this command in doubt
         self.history.commands.append(command)
 
-    async def _count_reconnections(self, seat):
+    async def _read_notices(self, seat):
         async for update in seat:
             self.history.reconnections += update is Notice.RECONNECTED
+            assert update is not Notice.STALE_STATE, "the game went back"

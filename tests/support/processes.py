@@ -41,7 +41,8 @@ class BrokerProcess:
         )
         self._log_reader = threading.Thread(target=self.logs.extend, args=[self.process.stderr])
         self._log_reader.start()
-        found = re.search(r"wss?://\S+", self.process.stdout.readline())
+        self.output = self.process.stdout.readline()
+        found = re.search(r"wss?://\S+", self.output)
         if not found:
             self.kill()
             raise AssertionError(f"the broker did not start: {''.join(self.logs)}")
@@ -55,6 +56,8 @@ class BrokerProcess:
         self.process.send_signal(signal_number)
         self.process.wait(30)
         self._log_reader.join()
+        if not self.process.stdout.closed:
+            self.output += self.process.stdout.read()
         self.process.stdout.close()
         self.process.stderr.close()
         return self.process.returncode

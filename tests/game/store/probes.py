@@ -1,0 +1,39 @@
+"""Short ways to come back to a broker, and to look at it, its engine and what a player was told."""
+
+from contextlib import closing
+from http.client import HTTPConnection
+
+from redis import Redis
+
+from tests.support.players import Player
+
+
+def resumed(broker, *players):
+    """The same people, on new connections."""
+    back = [Player(broker.url, player.user_id) for player in players]
+    for new, old in zip(back, players, strict=True):
+        assert "version" in new.resume(old.token)
+    return back
+
+
+def health(broker):
+    with closing(HTTPConnection("127.0.0.1", broker.port)) as connection:
+        connection.request("GET", "/health")
+        return connection.getresponse().status
+
+
+def ask(engine, *command):
+    with Redis.from_url(engine.url, protocol=2, decode_responses=True) as connection:
+        return connection.execute_command(*command)
+
+
+def events(bodies):
+    return [body["errorType"] for body in bodies if body.get("kind") == "event"]
+
+
+def versions(bodies):
+    return [body["version"] for body in bodies if "version" in body]
+
+
+def turn_of(state):
+    return state["currentPlayer"]["userId"]
