@@ -106,7 +106,6 @@ def test_the_broker_tosses_unless_told_otherwise(host):
 def test_events_are_shown_and_other_players_refusals_are_not(host, turtleship_broker):
     mina, jun = host("--turn-seconds", "400")
     assert jun.refused("skip-turn") == "NOT_CURRENT_TURN"
-    mina.expect("Your turn! (06:")
     turtleship_broker.advance(400)
     turtleship_broker.advance(200)
     jun.wire.cut()
@@ -115,6 +114,7 @@ def test_events_are_shown_and_other_players_refusals_are_not(host, turtleship_br
     assert mina.wait() == 0
     assert_in_order(
         mina.output,
+        "Your turn! (06:",
         "Mina's turn was skipped.",
         "Mina took too long.",
         "Time is up!",
