@@ -9,7 +9,7 @@ import { explainError } from "./text/explain.js";
 import { words } from "./text/language.js";
 import { closeDialog } from "./ui/dialog.js";
 import { redraw } from "./ui/redraw.js";
-import { toast } from "./ui/toasts.js";
+import { clearToasts, toast } from "./ui/toasts.js";
 
 /** @import { GameError } from "./session/dto.js" */
 /** @import { Entry, Ticket } from "./session/tickets.js" */
@@ -21,6 +21,8 @@ export class App {
   setback = null;
   /** The entry code in the link that opened this page. */
   invitation = "";
+  /** The entry code that was just turned down, to be corrected. */
+  refusedCode = "";
   traffic = new Traffic();
   link = new Link(`${location.origin.replace("http", "ws")}/ws`, {
     changed: () => this.#linkChanged(),
@@ -34,7 +36,7 @@ export class App {
   start() {
     const query = new URLSearchParams(location.search);
     const [code, watched, ticket] = [query.get("code"), query.get("watch"), tabTicket.read()];
-    if (watched) this.#begin({ sessionId: encodeURIComponent(watched) });
+    if (watched) this.#watch(watched);
     else if (ticket && (!code || code === ticket.entryCode)) this.returnTo(ticket);
     else this.invitation = code ?? "";
     this.link.connect(savedCredentials.read());
@@ -62,8 +64,16 @@ export class App {
     this.visit = null;
     this.setback = null;
     this.invitation = "";
+    this.refusedCode = "";
     closeDialog();
+    clearToasts();
     history.replaceState(null, "", "/");
+  }
+
+  /** @param {string} sessionId from the address bar, so perhaps no part of a destination */
+  #watch(sessionId) {
+    if (/^[\w-]{1,64}$/.test(sessionId)) this.#begin({ sessionId });
+    else this.setback = () => words.refusals.SESSION_NOT_FOUND;
   }
 
   /** @param {Ticket} ticket */
@@ -78,9 +88,11 @@ export class App {
 
   /** @param {GameError} error */
   #turnedAway(error) {
-    const hadSeat = this.visit?.ticket.seat && this.visit.ticket.sessionId;
+    const { seat, entry, sessionId } = this.visit?.ticket ?? {};
+    const hadSeat = seat && sessionId;
     this.visit = null;
     this.goHome();
+    if (!hadSeat) this.refusedCode = entry?.fields.entryCode ?? "";
     this.setback = () => (hadSeat ? words.home.gone : explainError(error, ""));
     redraw();
   }

@@ -5,6 +5,7 @@ import { stageOf } from "./games/catalog.js";
 import { page, pageTitle } from "./screens/page.js";
 import { words } from "./text/language.js";
 import { render } from "./ui/dom.js";
+import { keepingFocus } from "./ui/focus.js";
 import { drawWith, redraw } from "./ui/redraw.js";
 import { systemIsDark, theme } from "./ui/theme.js";
 
@@ -18,11 +19,7 @@ drawWith(() => {
   document.documentElement.lang = words.tag;
   document.documentElement.dataset.theme = theme();
   if (document.title !== pageTitle(app)) document.title = pageTitle(app);
-  render(root, page(app));
-  // When the focused control goes with its screen, the keyboard carries on from the next thing to do.
-  if (document.activeElement === document.body && getSelection()?.isCollapsed) {
-    /** @type {HTMLElement | null} */ (root.querySelector("[data-next]"))?.focus({ preventScroll: true });
-  }
+  keepingFocus(() => render(root, page(app)));
 });
 
 setInterval(

@@ -31,7 +31,7 @@ def open_tab(browser, broker):
         context = beside.page.context if beside else browser.new_context(**options)
         context.set_default_timeout(PATIENCE_MS)
         tabs.append(Tab(context.new_page(), broker.port, is_touched="has_touch" in device))
-        return tabs[-1].go(path)
+        return tabs[-1].go(path) if path else tabs[-1]
 
     yield open_tab
     for context in browser.contexts:

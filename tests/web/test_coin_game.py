@@ -1,6 +1,5 @@
 import re
 
-import pytest
 from playwright.sync_api import expect
 
 from tests.support.consoles import PipedConsole
@@ -34,7 +33,7 @@ def test_a_laptop_and_a_phone_play_to_a_forfeit_while_a_screen_watches(open_tab,
     expect(joon.headline).to_have_text("Waiting for Mina to start.")
     sora = Player(broker.url, "sora")
     sora.join(mina.entry_code())
-    screen = open_tab(path=mina.field("Link to watch").input_value().removeprefix(mina.origin), beside=mina)
+    screen = open_tab(path=mina.field("Link to watch").input_value().removeprefix(mina.origin))
     screen.sees("Watching")
     begin(mina, joon, sora)
     expect(joon.page.get_by_role("timer", name="Time left")).to_contain_text(re.compile(r"9:\d\d"))
@@ -99,9 +98,8 @@ def test_a_reload_keeps_the_seat_and_its_place_in_the_order(open_tab, broker):
     assert (state["currentPlayer"]["name"], len(state["members"])) == ("Mina", 2)
 
 
-@pytest.mark.parametrize(("motion", "flip"), [("no-preference", "flip"), ("reduce", "none")])
-def test_the_broker_tosses_coins_that_flip_unless_motion_is_reduced(open_tab, broker, motion, flip):
-    mina, sora = open_tab(reduced_motion=motion), Player(broker.url, "sora")
+def test_the_broker_tosses_coins_that_flip_unless_motion_is_reduced(open_tab, broker):
+    mina, sora = open_tab(), Player(broker.url, "sora")
     mina.create_coin_table("Mina", real_coins=False)
     sora.join(mina.entry_code())
     begin(mina, sora)
@@ -110,7 +108,9 @@ def test_the_broker_tosses_coins_that_flip_unless_motion_is_reduced(open_tab, br
     state = sora.until(lambda state: state["secondCoinState"])
     for coin, side in enumerate((state["firstCoinState"], state["secondCoinState"])):
         expect(mina.page.locator(".coin").nth(coin)).to_have_attribute("data-side", side)
-        expect(mina.page.locator(".coin").nth(coin)).to_have_css("animation-name", flip)
+    for motion, animation in (("reduce", "none"), ("no-preference", "flip")):
+        mina.page.emulate_media(reduced_motion=motion)
+        expect(mina.page.locator(".coin").first).to_have_css("animation-name", animation)
 
 
 def test_the_clocks_of_a_full_table_run_out_on_a_phone(open_tab, broker):

@@ -36,7 +36,7 @@ class TestRestart:
 
 
 def test_after_a_locked_screen_a_dead_socket_is_replaced_and_its_command_counts_once(open_tab):
-    mina = open_tab(PHONE)
+    mina = open_tab(PHONE, path=None)
     sockets = []
 
     def tap_the_line(page_side):

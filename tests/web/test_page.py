@@ -20,8 +20,9 @@ def test_mistakes_and_refusals_are_put_in_words(open_tab, broker):
     ]:
         tab.join(name, code)
         expect(tab.page.get_by_role("main").get_by_role("alert")).to_have_text(answer)
-        expect(tab.field("Entry code")).to_have_value(code)
-    tab.go("/?watch=nothing/here").sees("There is no such table any more.")
+    assert tab.field("Entry code").input_value() == started.code
+    for session_id in ("unknown", "not/*/a destination"):
+        tab.go(f"/?watch={session_id}").sees("There is no such table any more.")
 
 
 def test_every_error_code_has_its_own_sentence(open_tab):
@@ -64,7 +65,7 @@ def test_language_and_theme_follow_the_device_until_they_are_chosen(open_tab):
 
 
 def test_a_browser_that_refuses_storage_still_plays(open_tab):
-    tab = open_tab()
+    tab = open_tab(path=None)
     tab.page.add_init_script(
         """for (const area of ["localStorage", "sessionStorage"])
             Object.defineProperty(window, area, { get() { throw new DOMException(); } });"""

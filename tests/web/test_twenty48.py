@@ -14,6 +14,15 @@ pytestmark = pytest.mark.turtleship(seed=1)
 SWIPES = {"left": (-80, 0), "right": (80, 0), "up": (0, -80), "down": (0, 80)}
 
 
+# Hundreds of moves, made inside the page to save as many round trips.
+MASH_KEYS = """async () => {
+    while (document.querySelector(".arrows")) {
+        for (const key of "ADWS") document.dispatchEvent(new KeyboardEvent("keydown", { code: `Key${key}` }));
+        await new Promise((next) => setTimeout(next, 10));
+    }
+}"""
+
+
 def board_of(tab, name):
     """As a screen reader finds it."""
     cells = tab.page.get_by_role("group", name=f"{name}'s board").get_by_role("cell")
@@ -50,8 +59,7 @@ def test_a_phone_and_a_laptop_race_until_both_are_stuck(open_tab):
     check_move(mina, "Joon", "left", lambda: joon.press("Left"))
 
     for tab in (mina, joon):
-        while tab.button("Left").count():
-            tab.keys(*"adadwsws")
+        tab.page.evaluate(MASH_KEYS)
     scores = [
         int(tab.page.get_by_role("group", name="Score").locator("b").inner_text()) for tab in (mina, joon)
     ]

@@ -12,7 +12,6 @@ import { gameCards } from "./game-cards.js";
 /** @import { SpareTicket } from "../session/tickets.js" */
 
 const savedName = stored("localStorage", "name", isText, "");
-let typedCode = "";
 
 /** @param {App} app */
 export function home(app) {
@@ -45,7 +44,7 @@ function joinForm(app) {
     "form.card.join",
     (values) => withName(app, (name) => join(app, values.code, name)),
     field(words.home.name, h("input", name)),
-    field(words.home.code, h("input", { ...code, value: app.invitation || typedCode })),
+    field(words.home.code, h("input", { ...code, value: app.invitation || app.refusedCode })),
     submitButton(words.home.join),
     problem(app.setback?.() ?? false),
   );
@@ -58,7 +57,7 @@ function joinForm(app) {
  */
 function join(app, typed, name) {
   const entryCode = typed.normalize("NFKC").replace(/[\s-]/g, "");
-  typedCode = typed;
+
   if (/^\d{6}$/.test(entryCode)) app.enter({ verb: "join-session", fields: { entryCode } }, name);
   else pointAt(app, "code", () => words.home.codeMalformed);
 }

@@ -28,7 +28,7 @@ export function room(app, visit) {
   const headline = isWaiting ? lobbyHeadline(visit, state) : !state.result && stage.headline(state);
   return h(
     "main.room",
-    { "data-phase": state.gameState, "data-game": state.game, mounted: () => scrollTo(0, 0) },
+    { "data-phase": state.gameState, "data-game": state.game },
     roomBar(app, visit, state),
     visit.ticket.displaced && !state.result && displacedNotice(visit),
     h("p.headline", { role: "status" }, headline),
@@ -54,7 +54,8 @@ function roomBar(app, visit, state) {
   const invite = () => openDialog(words.invite.title, () => invitation(visit.state ?? state));
   return h(
     "header.heading",
-    {},
+    // Entering a table, and the start of its game, both scroll to the top.
+    { key: Number(state.gameState === "WAITING_ROOM"), mounted: () => scrollTo(0, 0) },
     h("h1", {}, gameTitle(state.game), !visit.me && h("small.tag", {}, words.room.watching)),
     !state.result &&
       button(

@@ -3,7 +3,12 @@
 import { isText, stored } from "../storage.js";
 
 /** @typedef {{userId: string, name: string, resumeToken: string}} Seat */
-/** @typedef {{verb: "create-session" | "join-session" | "quick-match", fields: object}} Entry */
+
+/**
+ * @typedef {object} Entry
+ * @property {"create-session" | "join-session" | "quick-match"} verb
+ * @property {{entryCode?: string, game?: string, options?: object}} fields
+ */
 
 /**
  * @typedef {object} Ticket

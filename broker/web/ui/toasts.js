@@ -20,6 +20,10 @@ export function toast(text) {
   }, SHOWN_MS);
 }
 
+export function clearToasts() {
+  toasts = [];
+}
+
 export const toastList = () =>
   h(
     "div.toasts",
