@@ -9,13 +9,14 @@ from broker.transport.addresses import EVERY_INTERFACE, authority, is_loopback, 
 
 def banner(broker: Broker, settings: Settings) -> str:
     """Its first line holds the address to connect to, for programs to read."""
-    store = store_address(settings).removeprefix("sqlite:")
+    store = store_address(settings)
+    if store.startswith("redis"):
+        store = "Valkey or Redis"  # its address may hold a password
     lines = [
         f"Turtleship is serving STOMP at {broker.url}",
         f"  In a browser:  {broker.http_url}/",
         f"  In a terminal: python -m client --url {broker.url}",
-        # An engine's address may hold its password.
-        f"  Games are kept in {'Valkey or Redis' if '://' in store else store}",
+        f"  Games are kept in {store.removeprefix('sqlite:')}",
     ]
     if broker.tcp_port is not None:
         lines.insert(1, f"  Over TCP:      {authority(settings.host, broker.tcp_port)}")

@@ -66,6 +66,7 @@ class Pipeline:
         self._log = log
         self._queues: dict[str, deque[Job]] = {}
         self._doubted: set[str] = set()  # to be read again before their next job
+        self._outdated: dict[str, int] = {}  # versions that the store has just turned down as stale
         self._work = asyncio.Event()
         self._rest = asyncio.Event()
         stage.on_news = self._work.set
@@ -123,12 +124,23 @@ class Pipeline:
         fresh: dict[str, AnySession | Exception | None] = {}
         for session_id, document in zip(session_ids, documents, strict=True):
             try:
-                fresh[session_id] = None if document is None else decode_session(document, self._world.games)
+                fresh[session_id] = self._decode(session_id, document)
             except Unreadable as cause:
                 self._log.error("session-unreadable", session_id=session_id, cause=str(cause))
                 fresh[session_id] = cause
         self._reconcile({each: found for each, found in fresh.items() if not isinstance(found, Exception)})
         return fresh
+
+    def _decode(self, session_id: str, document: bytes | None) -> AnySession | None:
+        outdated = self._outdated.pop(session_id, None)
+        if document is None:
+            return None
+        session = decode_session(document, self._world.games)
+        if session.id != session_id:
+            raise Unreadable("its id is not the one that it is stored under")
+        if session.version == outdated:  # every write would be stale, and be tried again for ever
+            raise Unreadable("its version is not the one that it is stored under")
+        return session
 
     def _reconcile(self, found: dict[str, AnySession | None]) -> None:
         """Bring the stage up to what was read: step by step where there is news, else in one jump."""
@@ -199,6 +211,7 @@ class Pipeline:
                 self._settle(session_id, None)
             elif verdict is Verdict.STALE:
                 self._doubted.add(session_id)
+                self._outdated[session_id] = step.write.follows
             else:
                 self._settle(session_id, Collision(verdict))
 
