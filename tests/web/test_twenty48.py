@@ -9,7 +9,7 @@ from game.rules.twenty48.board import Board, Direction, Status
 from tests.support.waiting import until
 from tests.web.tabs import LAPTOP, PHONE
 
-pytestmark = pytest.mark.turtleship(seed=1)
+pytestmark = pytest.mark.turtleship(seed=18)  # a short game
 
 SWIPES = {"left": (-80, 0), "right": (80, 0), "up": (0, -80), "down": (0, 80)}
 

@@ -68,7 +68,7 @@ function frameRow({ id, time, direction, text }) {
   return h(
     "li",
     { key: id, "data-direction": direction },
-    h("details", {}, summary, h("pre", {}, text.replaceAll("\0", "^@"))),
+    h("details", {}, summary, h("pre", { tabindex: 0 }, text.replaceAll("\0", "^@"))),
   );
 }
 
