@@ -97,6 +97,13 @@ def test_an_engine_out_of_memory_refuses_steps_but_still_shows_games(engine, bro
     until(lambda: health(broker) == 200)
 
 
+def test_a_plain_message_that_cannot_be_relayed_is_not_dropped_in_silence(engine, broker_on, running):
+    wire = Player(running(broker_on(engine.url)).url).wire
+    engine.kill()
+    wire.send("SEND", {"destination": "/topic/chat"}, "hello")
+    assert wire.fault().headers["message"] == "store-unavailable"
+
+
 def test_a_step_that_the_engine_did_not_answer_applies_once(engine, broker_on, running, monkeypatch):
     broker = running(broker_on(engine.url))
     ann, bob = coin_table(broker.url, "ann", "bob")

@@ -1,0 +1,58 @@
+"""One session's document is damaged, in a store that is otherwise whole."""
+
+import json
+import sqlite3
+from contextlib import closing
+
+import pytest
+from redis import Redis
+
+from tests.game.store.probes import events, resumed
+from tests.support.players import Player, coin_table
+
+
+def rewrite(address, session_id, change):
+    """Pass a stored document through `change`, and return what is stored then."""
+    if address.startswith("redis"):
+        with Redis.from_url(address, protocol=2) as engine:
+            key = f"turtleship:session:{session_id}"
+            engine.hset(key, "document", document := change(engine.hget(key, "document")))
+        return document
+    with closing(sqlite3.connect(address.removeprefix("sqlite:"), isolation_level=None)) as database:
+        (old,) = database.execute("SELECT document FROM sessions WHERE id = ?", [session_id]).fetchone()
+        database.execute(
+            "UPDATE sessions SET document = ? WHERE id = ?", [document := change(old), session_id]
+        )
+    return document
+
+
+def with_fields(**fields):
+    return lambda document: json.dumps(json.loads(document) | fields).encode()
+
+
+@pytest.mark.parametrize(
+    ("damage", "cause"),
+    [
+        (lambda document: document[:-9] + b"\xff", "it does not decode"),
+        (with_fields(format=2), "a newer release wrote it"),
+        (with_fields(game="chess"), "chess, is not installed"),
+        (with_fields(id="another"), "its id"),
+        (with_fields(version=7), "its version"),
+    ],
+)
+def test_it_is_kept_as_it_is_and_blocks_no_other(address, broker_on, damage, cause):
+    with broker_on(address) as old:
+        broken = Player(old.url, "cy")
+        broken.enter("quick-match", game="minesweeper")
+        players = coin_table(old.url, "ann", "bob")
+    damaged = rewrite(address, broken.session_id, damage)
+    with broker_on(address) as new:
+        refusal = Player(new.url, "cy").resume(broken.token)
+        assert refusal["errorType"] == "INTERNAL_SERVER_ERROR"
+        assert cause in refusal["message"]
+        assert Player(new.url, "di").enter("quick-match", game="minesweeper")["version"] == 1
+        _, bob = resumed(new, *players)
+        new.advance(600)
+        assert events(bob.news()) == ["GAME_TIME_EXPIRED"]
+        new.advance(48 * 3_600)
+    assert rewrite(address, broken.session_id, lambda document: document) == damaged
