@@ -43,6 +43,6 @@ def test_a_wheel_has_both_commands_every_game_and_the_page(tmp_path, monkeypatch
         for game in ("lee-soon-sin", "minesweeper", "2048"):
             assert Player(broker.url).create(game=game)["game"] == game
         web = ROOT / "broker" / "web"
-        assert fetch(broker, "/").body == (web / "index.html").read_bytes()
-        for file in filter(Path.is_file, web.rglob("*")):
+        assert b"<title>Turtleship</title>" in fetch(broker, "/").body
+        for file in set(web.rglob("*.*")) - {web / "index.html"}:
             assert fetch(broker, f"/static/{file.relative_to(web)}").body == file.read_bytes()

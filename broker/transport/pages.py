@@ -6,38 +6,21 @@ import io
 import re
 import secrets
 from contextlib import suppress
-from http import HTTPStatus
-from pathlib import Path
 from typing import TYPE_CHECKING
 from urllib.parse import parse_qs
 
-import msgspec
-from websockets.datastructures import Headers
 from websockets.http11 import Request, Response
 
 from broker.transport.addresses import EVERY_INTERFACE, is_loopback, lan_address
+from broker.transport.responses import header, json, plain, reply
+from broker.transport.static import MEDIA_TYPES, static_file
 from game.store.contract import StoreError
 
 if TYPE_CHECKING:
     from broker.hub import Hub
 
-WEB = Path(__file__).parent.parent / "web"
 METHODS = ("GET", "HEAD", "OPTIONS")
-MEDIA_TYPES = {
-    ".html": "text/html; charset=utf-8",
-    ".js": "text/javascript; charset=utf-8",
-    ".css": "text/css; charset=utf-8",
-    ".svg": "image/svg+xml",
-    ".json": "application/json",
-    ".webmanifest": "application/manifest+json",
-}
-CONTENT_POLICY = (
-    "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' https:; "
-    "connect-src 'self' ws://{host} wss://{host}; manifest-src 'self'; base-uri 'none'; form-action 'none'; "
-    "frame-ancestors 'none'; require-trusted-types-for 'script'"
-)
 
-_STATIC_PATH = re.compile(r"/static/((?:[\w-]{1,64}/){0,4}[\w-][\w.-]{0,64})", re.ASCII)
 _HOST = re.compile(r"(?P<name>[\w.-]{1,253}|\[[0-9a-fA-F:.]{2,45}\])(?P<port>:[0-9]{1,5})?", re.ASCII)
 _ENTRY_CODE = re.compile(r"[0-9]{6}")
 
@@ -90,7 +73,7 @@ class Pages:
                 return plain(200, "Welcome to SockJS!")
             case "/invite.json" | "/qr.svg":
                 return self._invitation(path, query, host, secure)
-        return _static_file("/static/index.html" if path == "/" else path, host[0])
+        return static_file(path, host[0])
 
     async def _metrics(self) -> Response:
         service, census = self._hub.service, {}
@@ -114,39 +97,3 @@ class Pages:
         image = io.BytesIO()
         segno.make_qr(url).save(image, kind="svg", light="#fff", omitsize=True)
         return reply(200, image.getvalue(), MEDIA_TYPES[".svg"])
-
-
-def _static_file(path: str, host: str) -> Response:
-    found = _STATIC_PATH.fullmatch(path)
-    file = WEB / found[1] if found else WEB
-    if file.suffix not in MEDIA_TYPES or not file.is_file():
-        return plain(404, "Nothing is here. The game is at /, and STOMP at /ws.")
-    response = reply(200, file.read_bytes(), MEDIA_TYPES[file.suffix])
-    response.headers["Content-Security-Policy"] = CONTENT_POLICY.format(host=host)
-    response.headers["Referrer-Policy"] = "no-referrer"
-    return response
-
-
-def header(request: Request, name: str) -> str:
-    return next(iter(request.headers.get_all(name)), "")
-
-
-def reply(status: int, body: bytes, media_type: str) -> Response:
-    headers = Headers(
-        {
-            "Content-Type": media_type,
-            "Content-Length": str(len(body)),
-            "Cache-Control": "no-store",
-            "X-Content-Type-Options": "nosniff",
-            "Connection": "close",
-        }
-    )
-    return Response(status, HTTPStatus(status).phrase, headers, body)
-
-
-def plain(status: int, text: str) -> Response:
-    return reply(status, f"{text}\n".encode(), "text/plain; charset=utf-8")
-
-
-def json(document: object, status: int = 200) -> Response:
-    return reply(status, msgspec.json.encode(document), MEDIA_TYPES[".json"])

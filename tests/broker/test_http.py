@@ -1,4 +1,5 @@
 import json
+import re
 import socket
 
 import pytest
@@ -74,6 +75,15 @@ def test_an_invitation_names_the_host_that_the_page_came_from(turtleship_broker,
     page = fetch(turtleship_broker, "/invite.json?code=012345", headers=headers)
     assert json.loads(page.body) == {"url": f"{start}/?code=012345"}
     assert b"<svg" in fetch(turtleship_broker, "/qr.svg?code=012345", headers=headers).body
+
+
+def test_a_browser_may_keep_the_files_of_this_release_and_not_the_page(turtleship_broker):
+    page = fetch(turtleship_broker, "/?code=012345")
+    script = re.search(r'src="(\S+main.js)"', page.body.decode())[1]
+    ours, anothers = (fetch(turtleship_broker, path) for path in (script, "/static/@0/main.js"))
+    assert ours.body == anothers.body
+    assert "immutable" in ours.headers["Cache-Control"]
+    assert page.headers["Cache-Control"] == anothers.headers["Cache-Control"] == "no-store"
 
 
 def test_metrics_count_connections_sessions_commands_and_latency(turtleship_broker, dial):
