@@ -29,6 +29,10 @@ class Screen(ABC):
     def width(self) -> int:
         return self._console.width
 
+    @property
+    def height(self) -> int:
+        return self._console.height
+
     @abstractmethod
     def opened(self) -> AbstractAsyncContextManager[None]:
         """Take input for as long as this lasts."""

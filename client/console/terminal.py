@@ -7,6 +7,7 @@ from contextlib import asynccontextmanager, suppress
 from prompt_toolkit import ANSI, Application
 from prompt_toolkit.buffer import Buffer
 from prompt_toolkit.filters import Condition
+from prompt_toolkit.formatted_text import StyleAndTextTuples, to_formatted_text
 from prompt_toolkit.key_binding import DynamicKeyBindings, KeyBindings, KeyPressEvent, merge_key_bindings
 from prompt_toolkit.layout import ConditionalContainer, FormattedTextControl, HSplit, Layout, Window
 from prompt_toolkit.output import create_output
@@ -76,8 +77,10 @@ class TerminalScreen(Screen):
         self._app.output.flush()
         self._app.invalidate()
 
-    def _draw_panel(self) -> ANSI:
-        return ANSI(self._render(self._panel()) if self._panel else "")
+    def _draw_panel(self) -> StyleAndTextTuples:
+        """A window keeps its cursor in view, so a panel that is too tall loses its top, not its commands."""
+        drawn = ANSI(self._render(self._panel()) if self._panel else "")
+        return [*to_formatted_text(drawn), ("[SetCursorPosition]", "")]
 
     def _accept(self, buffer: Buffer) -> bool:
         for line in buffer.text.splitlines() or [""]:  # a paste may hold several

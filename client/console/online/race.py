@@ -21,6 +21,7 @@ from game.rules.twenty48.board import Status
 from game.rules.twenty48.race import PlayerBoard, RaceBoard
 
 GAP = 3
+OTHER_LINES = 5  # a blank, the title, the key hint, the commands and the prompt
 Block = list[Text]
 
 
@@ -63,16 +64,17 @@ class RaceTable(Table):
         return with_key_hint(super().offers()) if self.keys() and self.screen.live else super().offers()
 
     def draw(self) -> Text:
-        boards = self._boards
-        mine = []
-        if self.screen.live and self.seat.user_id in boards:
-            mine = self._block(self.seat.user_id, boards.pop(self.seat.user_id), large=True)
-        room = self.screen.width - (mine[-1].cell_len + GAP if mine else 0)
-        abreast = max(1, (room + GAP - 1) // (SMALL_BOARD + GAP))
-        blocks = [self._block(user_id, board, large=False) for user_id, board in boards.items()]
-        shelves = (side_by_side(blocks[at : at + abreast]) for at in range(0, len(blocks), abreast))
-        others = [line for shelf in shelves for line in shelf]
-        return lines(self.title(), *side_by_side([block for block in (mine, others) if block]))
+        """On a terminal the player's own board comes first, and is large if there is room."""
+        boards, me, width = self._boards, self.seat.user_id, self.screen.width
+        small = {user_id: self._block(user_id, board, large=False) for user_id, board in boards.items()}
+        if not (self.screen.live and me in boards):
+            return lines(self.title(), *shelved(list(small.values()), width))
+        mine, others = small.pop(me), list(small.values())
+        large = self._block(me, boards[me], large=True)
+        drawn = side_by_side([large, shelved(others, width - large[-1].cell_len - GAP)]) if others else large
+        if len(drawn) + OTHER_LINES > self.screen.height or any(line.cell_len > width for line in drawn):
+            drawn = shelved([mine, *others], width)
+        return lines(self.title(), *drawn)
 
     def ending(self, result: Result) -> Iterator[Text]:
         if self.seat.user_id is None or self.seat.user_id in self._boards:
@@ -89,6 +91,13 @@ class RaceTable(Table):
         name = Text(self.label(user_id), "bold")
         name.truncate(drawn[0].cell_len - len(score), overflow="ellipsis")
         return [Text.assemble(name, (score, "yellow")), *drawn]
+
+
+def shelved(blocks: list[Block], width: int) -> Block:
+    """Small boards, as many abreast as fit."""
+    abreast = max(1, (width + GAP - 1) // (SMALL_BOARD + GAP))
+    shelves = (side_by_side(blocks[at : at + abreast]) for at in range(0, len(blocks), abreast))
+    return [line for shelf in shelves for line in shelf]
 
 
 def side_by_side(blocks: list[Block]) -> Block:

@@ -121,3 +121,13 @@ def test_a_race_shows_every_board_and_counts_toward_the_best_score(start, saved,
 def test_alone_on_a_broker_a_stuck_board_has_lost(transcript, turtleship_broker):
     output = transcript("create", "--game", "2048", typing=["start", *["up", "left", "down", "right"] * 250])
     assert_in_order(output, "The game begins!", "GAME_OVER: no move is left.", "You lose.")
+
+
+@pytest.mark.parametrize(("bots", "columns"), [(7, 80), (1, 46)])
+def test_a_race_fits_a_small_terminal(start, turtleship_broker, bots, columns):
+    mina = start("--name", "Mina", "create", "--game", "2048", terminal=True, rows=24, columns=columns)
+    mina.see("Waiting room")
+    mina.type(*["bot"] * bots, "start")
+    whole = r"(?s)The game begins!\n\n2048\nMina \(you\) 0 +Bot 1 .*Type: quit · \?\n>$"
+    shown = mina.see(re.compile(whole))[0]
+    assert re.findall(r"Bot (\d)", shown) == [str(number + 1) for number in range(bots)]
