@@ -37,7 +37,12 @@ class Sitting:
         self._typed: asyncio.Queue[str] = asyncio.Queue()
         self._offline = asyncio.Event()
         self._began = not self._table.is_waiting
-        self._leaving = False
+        self._quit_at: int | None = None  # the version of the last state before the player quit
+
+    @property
+    def _has_left(self) -> bool:
+        """Whether the table has caught up with the player's leaving."""
+        return self._quit_at is not None and self._table.state.version > self._quit_at
 
     async def run(self) -> None:
         """Until the game ends or the player leaves. Raises if the seat is lost or out of reach."""
@@ -93,7 +98,7 @@ class Sitting:
     async def _carry_out(self, typed: str) -> None:
         word = fold(typed)
         if word == "quit":
-            self._leaving = True
+            self._quit_at = self._seat.state.version
             await self._seat.leave()
         elif word in HELP_WORDS:
             self._screen.say(self._help())
@@ -122,7 +127,7 @@ class Sitting:
         self._show()
 
     def _on_event(self, event: GameErrorDto) -> None:
-        if not (self._leaving and event.user_id == self._seat.user_id):
+        if self._quit_at is None or event.user_id != self._seat.user_id:
             name = self._table.name(event.user_id)
             self._screen.say(explain(event.error_type, event.message, name=name), "yellow")
 
@@ -134,7 +139,7 @@ class Sitting:
             self._offline.clear()
 
     def _show(self) -> None:
-        if self._leaving or self._table.state.result:
+        if self._has_left or self._table.state.result:
             self._screen.show(None)
         else:
             self._screen.show(self._table.panel, self._table.keys())
@@ -142,6 +147,6 @@ class Sitting:
     def _conclude(self, result: Result) -> None:
         ending = self._table.ending(result) if self._began else ()
         last_word = common.ENDED_BY_PRESIDENT if result.reason == "deleted" else common.GAME_OVER
-        if self._leaving:
+        if self._has_left:
             last_word = common.YOU_LEFT
         self._screen.say(lines("", *ending, last_word()))

@@ -177,3 +177,15 @@ def test_a_watcher_follows_to_the_end_and_cannot_play(start, host):
     assert_in_order(
         watcher.output, "There is no such game.", "watching", "It is Jun's turn.", "The president has left."
     )
+
+
+def test_a_room_taller_than_the_terminal_still_shows_what_to_type(start, turtleship_broker):
+    mina = start("create", terminal=True, rows=24, columns=80)
+    mina.see("Waiting room")
+    mina.type(*["bot"] * 31)
+    mina.see("Bot 31 (bot)\nStart when everyone is in.\nType: start · bot · quit · help\n>")
+
+
+def test_a_script_sees_what_its_last_line_did(transcript, turtleship_broker):
+    assert "Bot 1 (bot)" in transcript("create", typing=["bot"])
+    assert transcript("create", typing=["end"]).endswith("The president ended the game.\n")
