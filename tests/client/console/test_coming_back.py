@@ -80,3 +80,22 @@ def test_quit_is_heard_while_the_broker_is_away(start):
     mina.type("bot", "quit")
     assert mina.wait() == 1
     assert "Your seat is kept" in mina.output
+
+
+def test_a_console_that_comes_back_after_the_end_still_shows_the_tally(start, tmp_path):
+    with BrokerProcess("--store", f"sqlite:{tmp_path}/games.db") as broker:
+        mina = start("--url", broker.url, "--name", "Mina", "create", "--real-coins")
+        jun = start("--url", broker.url, "--name", "Jun", "join", mina.entry_code())
+        mina.expect("Jun joined.")
+        mina.type("start", "register", "play force", "coin first head", "coin second head")
+        jun.expect("Mina pays the forfeit.")
+
+        broker.stop(signal.SIGINT)
+        jun.expect("reconnecting")
+        jun.process.send_signal(signal.SIGSTOP)
+        broker.start()
+        mina.type("continue", "end")
+        assert mina.wait() == 0
+        jun.process.send_signal(signal.SIGCONT)
+        assert jun.wait() == 0
+    assert jun.output.endswith("Forfeits\n  1  Mina\n  0  Jun (you)\nThe president ended the game.\n")

@@ -1,8 +1,10 @@
 import re
+from asyncio import to_thread
 
 import pytest
 
 from game.rules.minesweeper.solver import safe_cell
+from tests.client.cable import Cable
 from tests.client.console.reading import MINEFIELD, assert_in_order, cells, minefield, minefields
 from tests.support.players import Player
 
@@ -75,6 +77,22 @@ def test_a_killed_console_loses_once_its_grace_is_over(duellists, turtleship_bro
     turtleship_broker.advance(5)
     assert jun.wait() == 0
     assert_in_order(jun.output, "☼", "Your opponent has quit the game.", "You win!")
+
+
+async def test_a_dead_network_ends_the_duel_and_both_players_are_told(start, turtleship_broker):
+    async with Cable(turtleship_broker.port) as cable:
+        mina = start("--name", "Mina", "duel")
+        jun = start("--name", "Jun", "--url", cable.url, "duel")
+        await to_thread(jun.expect, MINEFIELD)
+        cable.dead = True
+        await to_thread(mina.expect, "Jun has disconnected.")
+        await to_thread(jun.expect, "reconnecting")
+        turtleship_broker.advance(5)
+        assert await to_thread(mina.wait) == 0
+        cable.cut()
+        assert await to_thread(jun.wait) == 1
+    assert_in_order(mina.output, "☼", "Your opponent has quit the game.", "You win!")
+    assert "That game is over, or your seat has expired." in jun.output
 
 
 def test_friends_meet_by_code_while_a_stranger_waits(start, turtleship_broker):
