@@ -60,7 +60,7 @@ def create(game: str, real_coins: bool, forfeit: str | None, turn_seconds: float
         options = {"serverCoins": not real_coins, "forfeit": forfeit, "turnSeconds": turn_seconds or 0}
     elif real_coins or forfeit or turn_seconds:
         raise click.UsageError("--real-coins, --forfeit and --turn-seconds are for lee-soon-sin only")
-    start(lambda screen, settings: Entrance(screen, settings).create(game, options))
+    start(lambda screen, settings: Entrance(screen, settings).create(game, **options))
 
 
 @main.command()

@@ -9,6 +9,7 @@ from collections.abc import Mapping
 
 import msgspec
 
+from client.errors import Refused
 from game.dto import GameErrorDto, GameStateDto
 from game.errors import ErrorType
 
@@ -49,6 +50,13 @@ class Command:
     def in_doubt(self) -> bool:
         """Whether an earlier try may have applied without our hearing of it."""
         return self.times_sent > 1 or self.backoff is not None
+
+    def result(self) -> GameStateDto:
+        """The state that answered it, or else its refusal, raised."""
+        answer = self.answer.result()
+        if isinstance(answer, GameErrorDto):
+            raise Refused(answer)
+        return answer
 
     def should_outlast(self, refusal: GameErrorDto) -> bool:
         """Whether this refusal is the broker's passing trouble, and no verdict on the command."""

@@ -25,8 +25,6 @@ class LoginRefused(ConnectionFailed):
     """The broker did not accept the login or the token, so trying again would not help."""
 
 
-def refused(code: ErrorType, message: str) -> Refused:
+def own_refusal(code: ErrorType, message: str) -> GameErrorDto:
     """The refusal that the broker would give, where it cannot be asked."""
-    return Refused(
-        GameErrorDto(error_type=code, kind="refusal", message=message, session_id=None, user_id=None)
-    )
+    return GameErrorDto(error_type=code, kind="refusal", message=message, session_id=None, user_id=None)

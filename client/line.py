@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from enum import Enum
 
 from client.command import Backoff, Command
-from client.errors import ConnectionFailed, LoginRefused, Refused, refused
+from client.errors import ConnectionFailed, LoginRefused, own_refusal
 from client.wire import FrameTooLarge, Wire
 from game.dto import GameErrorDto, GameStateDto, Phase
 from game.errors import ErrorType
@@ -22,6 +22,7 @@ class Notice(Enum):
 
 
 Update = GameStateDto | GameErrorDto | Notice
+Observer = Callable[[GameStateDto | GameErrorDto], object]
 
 
 @dataclass(frozen=True)
@@ -30,7 +31,7 @@ class Dialer:
 
     dial: Callable[[], Awaitable[Wire]]
     retry_seconds: float
-    on_receive: Callable[[GameStateDto | GameErrorDto], object] | None
+    on_receive: Observer | None
 
 
 class Line:
@@ -121,7 +122,7 @@ class Line:
                 await self._receive(wire)
         finally:
             self.withdraw(command)
-        return accepted(command)
+        return command.result()
 
     async def _transmit(self, wire: Wire, command: Command) -> None:
         command.times_sent += 1
@@ -131,7 +132,7 @@ class Line:
         try:
             body, request_id = await wire.receive()
         except FrameTooLarge as failure:
-            self._refuse_all(refused(ErrorType.INVALID_REQUEST, str(failure)))
+            self._refuse_all(own_refusal(ErrorType.INVALID_REQUEST, str(failure)))
             raise
         if self._dialer.on_receive:
             self._dialer.on_receive(body)
@@ -165,15 +166,7 @@ class Line:
         self.withdraw(command)
         command.answer.set_result(answer)
 
-    def _refuse_all(self, refusal: Refused) -> None:
+    def _refuse_all(self, refusal: GameErrorDto) -> None:
         for command in self._unanswered.values():
-            command.answer.set_result(refusal.args[0])
+            command.answer.set_result(refusal)
         self._unanswered.clear()
-
-
-def accepted(command: Command) -> GameStateDto:
-    """The state that answered a command, or else its refusal, raised."""
-    answer = command.answer.result()
-    if isinstance(answer, GameErrorDto):
-        raise Refused(answer)
-    return answer

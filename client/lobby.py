@@ -4,20 +4,19 @@ import asyncio
 import base64
 import json
 import secrets
-from collections.abc import AsyncIterator, Callable, Mapping
+from collections.abc import AsyncIterator, Mapping
 from contextlib import asynccontextmanager
 from ssl import SSLContext
 
 from client.address import websocket_url
 from client.command import PATH_SEGMENT, Command
-from client.errors import ConnectionFailed, refused
-from client.line import Dialer, Line
+from client.errors import ConnectionFailed, Refused, own_refusal
+from client.line import Dialer, Line, Observer
 from client.seat import Seat
 from client.wire import Endpoint, Wire
-from game.dto import GameErrorDto, GameStateDto
 from game.errors import ErrorType
 
-Observer = Callable[[GameStateDto | GameErrorDto], object]
+RETRY_SECONDS = 600  # as long as a broker keeps a seat by default
 
 
 @asynccontextmanager
@@ -28,7 +27,7 @@ async def connect(
     passcode: str | None = None,
     token: str | None = None,
     ssl: SSLContext | None = None,
-    retry_seconds: float = 600,
+    retry_seconds: float = RETRY_SECONDS,
     on_receive: Observer | None = None,
 ) -> AsyncIterator["Client"]:
     """Reach a broker, or raise ConnectionFailed at once. Later outages are ridden out for `retry_seconds`.
@@ -83,7 +82,7 @@ class Client:
     async def watch(self, session_id: str) -> Seat:
         """Follow a session without playing in it."""
         if not PATH_SEGMENT.fullmatch(session_id):
-            raise refused(ErrorType.SESSION_NOT_FOUND, f"{session_id!r} is not a session id.")
+            raise Refused(own_refusal(ErrorType.SESSION_NOT_FOUND, f"{session_id!r} is not a session id."))
         return await self._seat(Line(self._dialer, session_id=session_id), None)
 
     async def _enter(self, verb: str, name: str, user_id: str | None, **body: object) -> Seat:

@@ -6,8 +6,8 @@ from collections.abc import Callable
 from typing import Self
 
 from client.command import PATH_SEGMENT, Command
-from client.errors import ConnectionFailed, Refused, refused
-from client.line import Line, Update, accepted
+from client.errors import ConnectionFailed, Refused, own_refusal
+from client.line import Line, Update
 from game.dto import GameStateDto
 from game.errors import ErrorType
 
@@ -45,7 +45,7 @@ class Seat:
     async def send(self, verb: str, /, **body: object) -> GameStateDto:
         """Give a command, applied at most once, and return the state after it. Raises Refused."""
         if not PATH_SEGMENT.fullmatch(verb):
-            raise refused(ErrorType.INVALID_MESSAGE_TYPE, f"{verb!r} is not a verb.")
+            raise Refused(own_refusal(ErrorType.INVALID_MESSAGE_TYPE, f"{verb!r} is not a verb."))
         command = Command(f"/app/session/{self.state.session_id}/{verb}", body)
         command.answer.add_done_callback(lambda _: self._changed.set())
         async with self._one_at_a_time:
@@ -56,11 +56,11 @@ class Seat:
             finally:
                 self._line.withdraw(command)
         if command.answer.done():
-            return accepted(command)
+            return command.result()
         if self._line.finished and verb == "get-state":
             return self.state
         if self._line.finished and not command.in_doubt:
-            raise refused(ErrorType.WRONG_GAME_STATE, "The game is over.")
+            raise Refused(own_refusal(ErrorType.WRONG_GAME_STATE, "The game is over."))
         raise self._failure()
 
     async def until(self, condition: Callable[[GameStateDto], object]) -> GameStateDto:

@@ -9,7 +9,7 @@ from collections.abc import Awaitable, Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 
-from client.console.online.entrance import GaveUp, explaining_failures
+from client.console.online.failures import GaveUp, explaining_failures
 from client.console.screen import Screen
 from client.console.settings import Settings
 from client.console.words import load as words

@@ -8,7 +8,7 @@ from collections.abc import Awaitable, Callable
 from contextlib import suppress
 
 from client.console.flags import complete_login
-from client.console.online.entrance import GaveUp
+from client.console.online.failures import GaveUp
 from client.console.screen import PlainScreen, Screen, on_a_terminal
 from client.console.settings import Settings
 from client.console.words.phrase import Mistake, language, locale_language

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from ssl import create_default_context
 
-from client.lobby import Client, connect
+from client.lobby import RETRY_SECONDS, Client, connect
 
 DEFAULT_URL = "ws://127.0.0.1:8080/ws"
 
@@ -34,7 +34,7 @@ class Settings:
         except (KeyError, OSError):  # a user id with no name, as in many containers
             return f"player-{os.getpid()}"
 
-    def connect(self, retry_seconds: float = 600) -> AbstractAsyncContextManager[Client]:
+    def connect(self, retry_seconds: float = RETRY_SECONDS) -> AbstractAsyncContextManager[Client]:
         secure = self.broker_url.startswith("wss:")
         return connect(
             self.broker_url,

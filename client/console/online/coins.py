@@ -173,7 +173,7 @@ class CoinTable(Table):
         if self.state.is_my_turn:
             return Text(words.YOUR_TURN(), "bold yellow")
         if self.state.current_player:
-            return Text(words.THEIR_TURN(name=self._current_name()))
+            return Text(common.THEIR_TURN(name=self._current_name()))
         return Text(words.NOBODYS_TURN())
 
     def _current_name(self) -> str:

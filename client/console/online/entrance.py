@@ -1,21 +1,21 @@
 """From a wish to play to a seat at a table, asking again wherever something was mistyped."""
 
-from asyncio import CancelledError
-from collections.abc import AsyncIterator, Awaitable, Callable, Iterator, Mapping
-from contextlib import AsyncExitStack, asynccontextmanager, contextmanager, suppress
+from collections.abc import AsyncIterator, Awaitable, Callable
+from contextlib import AsyncExitStack, asynccontextmanager, suppress
 
 from client.address import is_loopback, websocket_url
 from client.console.dialogue import QUIT_WORDS, choose, fold
-from client.console.online.invitation import broker_command, console_command, invite, suggest
+from client.console.online.cloakroom import Cloakroom
+from client.console.online.failures import GaveUp, explaining_failures, unreachable
+from client.console.online.invitation import broker_command, invite, suggest
 from client.console.online.own_broker import own_broker
 from client.console.online.sitting import Sitting
 from client.console.online.table import game_title
-from client.console.saved.seats import SavedSeat, Seats
 from client.console.screen import Screen
 from client.console.settings import Settings
 from client.console.words import common
 from client.console.words.errors import explain
-from client.console.words.phrase import Mistake, Phrase, harmless
+from client.console.words.phrase import Phrase, harmless
 from client.errors import ConnectionFailed, LoginRefused, Refused
 from client.lobby import Client
 from client.seat import Seat
@@ -24,6 +24,7 @@ from game.dto import Phase
 from game.errors import ErrorType
 
 BOTS = {"lee-soon-sin": 2, "minesweeper": 1, "2048": 1}
+DEFAULT_OPTIONS: dict[str, dict[str, object]] = {"lee-soon-sin": {"serverCoins": True}}
 WORTH_ANOTHER_TRY = {
     ErrorType.INVALID_ENTRY_CODE,
     ErrorType.SESSION_NOT_FOUND,
@@ -33,21 +34,17 @@ WORTH_ANOTHER_TRY = {
 }
 
 
-class GaveUp(Exception):
-    """The player has been told why there is no game, and does not want another try."""
-
-
 class Entrance:
     """Each way in plays one game to its end. Failures are GaveUp, or a Mistake that is yet to be told."""
 
     def __init__(self, screen: Screen, settings: Settings) -> None:
         self._screen = screen
         self._settings = settings
-        self._seats = Seats(screen.warn)
+        self._cloakroom = Cloakroom(screen, settings)
 
-    async def create(self, game: str, options: Mapping[str, object]) -> None:
+    async def create(self, game: str, **options: object) -> None:
         async with self._connected() as client:
-            await self._sit(await client.create(self._settings.player_name, game=game, options=options))
+            await self._sit(await self._host(client, game, options))
 
     async def duel(self) -> None:
         async with self._connected() as client:
@@ -61,18 +58,10 @@ class Entrance:
         await self._insist(common.ASK_SESSION, session_id, Client.watch)
 
     async def resume(self) -> None:
-        saved = await self._choose_saved_seat()
+        saved = await self._cloakroom.choose_seat()
         self._settings.url = self._settings.url or saved.url
         async with self._connected() as client:
-            try:
-                seat = await client.resume(saved.resume_token, user_id=saved.user_id)
-            except Refused as refusal:
-                if refusal.code not in (ErrorType.PLAYER_NOT_FOUND, ErrorType.SESSION_NOT_FOUND):
-                    raise
-                if self._settings.url == saved.url:
-                    self._seats.forget(saved)
-                raise Mistake(common.SEAT_GONE()) from None
-            await self._sit(seat)
+            await self._sit(await self._cloakroom.redeem(client, saved))
 
     async def against_bots(self, game: str | None = None) -> None:
         if game is None:
@@ -86,54 +75,23 @@ class Entrance:
                 self._screen.say(common.OWN_BROKER(url=self._settings.broker_url), "dim")
                 private = Settings(url=await stack.enter_async_context(own_broker()))
                 client, shared = await stack.enter_async_context(private.connect(retry_seconds=5)), False
-            seat = await client.create(self._settings.player_name, game=game, options=options_for(game))
+            seat = await self._host(client, game, {})
             for _ in range(BOTS[game]):
                 await seat.send("add-bot")
             await (
                 self._sit(seat) if shared else Sitting(self._screen, seat, self._settings.ascii_only).run()
             )
 
+    async def _host(self, client: Client, game: str, options: dict[str, object]) -> Seat:
+        options = DEFAULT_OPTIONS.get(game, {}) | options
+        return await client.create(self._settings.player_name, game=game, options=options)
+
     async def _sit(self, seat: Seat) -> None:
         is_guest = seat.user_id and not seat.state.is_president
         if seat.state.game_state is Phase.WAITING_ROOM and not is_guest:
             invite(self._screen, self._settings, seat.state)
-        with self._remembering(seat):
+        with self._cloakroom.keeping(seat):
             await Sitting(self._screen, seat, self._settings.ascii_only).run()
-
-    @contextmanager
-    def _remembering(self, seat: Seat) -> Iterator[None]:
-        """Keep the seat's token on disk until the seat is of no more use."""
-        if not (seat.resume_token and seat.user_id):
-            yield
-            return
-        state = seat.state
-        name = next((member.name for member in state.members if member.user_id == seat.user_id), "")
-        url = self._settings.broker_url
-        saved = SavedSeat(url, seat.resume_token, seat.user_id, name, state.game, state.entry_code)
-        self._seats.remember(saved)
-        try:
-            yield
-        except (ConnectionFailed, CancelledError):
-            suggest(self._screen, common.SEAT_KEPT, console_command(self._settings, "resume"))
-            raise
-        except Refused:
-            self._seats.forget(saved)
-            raise Mistake(common.SEAT_GONE()) from None
-        if seat.resume_token:  # otherwise whoever resumed the seat has a use for it
-            self._seats.forget(saved)
-
-    async def _choose_saved_seat(self) -> SavedSeat:
-        seats = self._seats.newest_first()
-        seats = [seat for seat in seats if seat.url == self._settings.url] or seats
-        seats = [seat for seat in seats if seat.name == self._settings.name] or seats
-        if not seats:
-            raise Mistake(common.NOTHING_TO_RESUME())
-        if len(abandoned := [seat for seat in seats if not seat.in_use]) == 1:
-            return abandoned[0]
-        with suppress(EOFError):
-            if (index := await choose(self._screen, [describe(seat) for seat in seats])) is not None:
-                return seats[index]
-        raise GaveUp
 
     @asynccontextmanager
     async def _connected(self) -> AsyncIterator[Client]:
@@ -170,7 +128,7 @@ class Entrance:
                 try:
                     seat = await enter(client, harmless(answer))
                 except Refused as refusal:
-                    if refusal.code not in WORTH_ANOTHER_TRY and "entryCode" not in refusal.message:
+                    if refusal.code not in WORTH_ANOTHER_TRY:
                         raise
                     self._screen.warn(explain(refusal.code, refusal.message))
                     answer = None
@@ -182,30 +140,3 @@ class Entrance:
             if fold(answer := await self._screen.ask(question())) not in QUIT_WORDS:
                 return answer
         raise GaveUp
-
-
-@asynccontextmanager
-async def explaining_failures(settings: Settings) -> AsyncIterator[None]:
-    try:
-        yield
-    except LoginRefused as failure:
-        raise Mistake(common.LOGIN_REFUSED(cause=failure)) from None
-    except ConnectionFailed as failure:
-        raise Mistake(unreachable(settings, failure)) from None
-    except Refused as refusal:
-        raise Mistake(explain(refusal.code, refusal.message, refusal.reason)) from None
-
-
-def unreachable(settings: Settings, failure: Exception) -> str:
-    cause = common.NOBODY_LISTENING() if isinstance(failure, NobodyListening) else failure
-    return common.UNREACHABLE(url=settings.broker_url, cause=cause)
-
-
-def options_for(game: str) -> dict[str, object]:
-    """What a game gets when nobody has said otherwise."""
-    return {"serverCoins": True} if game == "lee-soon-sin" else {}
-
-
-def describe(seat: SavedSeat) -> str:
-    details = [game_title(seat.game), seat.entry_code, seat.name, seat.url]
-    return harmless(" · ".join(details + [common.SEAT_IN_USE()] * seat.in_use))

@@ -8,7 +8,7 @@ from rich.text import Text
 
 from client.console.dialogue import lines
 from client.console.online.table import Table
-from client.console.words import coins, common
+from client.console.words import common
 from client.console.words.phrase import Mistake, harmless
 from client.errors import Refused
 from game.dto import Result
@@ -35,7 +35,7 @@ class PluginTable(Table):
     def draw(self) -> Text:
         drawn = [self.title(), Text(harmless(json.dumps(self.state.board, ensure_ascii=False)))]
         if self.state.current_player:
-            drawn.append(Text(coins.THEIR_TURN(name=self.name(self.state.current_player.user_id))))
+            drawn.append(Text(common.THEIR_TURN(name=self.name(self.state.current_player.user_id))))
         return lines(*drawn)
 
     def ending(self, result: Result) -> Iterator[Text]:

@@ -3,14 +3,14 @@
 from client.console.words.phrase import Phrase
 
 SEATING = Phrase(
-    "Seating {games} games of {players} at {url}", "{url}에 {players}인 게임 {games}개를 준비합니다"
+    "Seating {games} × {players} players at {url}", "{url}에 {players}인 게임 {games}개를 준비합니다"
 )
 SEATED = Phrase("  {ready} of {games} games ready", "  {games}개 중 {ready}개 준비됨")
 PROGRESS = Phrase(
     "  {seconds} s: {commands} commands, {errors} errors", "  {seconds}초: 명령 {commands}개, 오류 {errors}개"
 )
 TOTAL = Phrase(
-    "Commands: {commands} in {seconds} s, {rate} a second, in {games} games",
+    "Commands: {commands} in {seconds} s, {rate} a second. Games: {games}",
     "명령: 게임 {games}개에서 {seconds}초 동안 {commands}개, 초당 {rate}개",
 )
 LATENCY = Phrase("Latency (ms): {figures}", "지연 시간(ms): {figures}")

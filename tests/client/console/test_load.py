@@ -8,7 +8,7 @@ from tests.support.pages import metrics
 def test_load_plays_real_games_and_reports_what_the_broker_counted(transcript, turtleship_broker):
     output = transcript("load", "--games", "3", "--players", "2", "--seconds", "1.5", "--pause", "0.01")
     assert re.search(r"^  \d+ s: \d+ commands, 0 errors$", output, re.MULTILINE)
-    commands = int(re.search(r"Commands: (\d+) in [\d.]+ s, \d+ a second, in 3 games", output)[1])
+    commands = int(re.search(r"Commands: (\d+) in [\d.]+ s, \d+ a second\. Games: 3", output)[1])
     latencies = re.search(r"Latency \(ms\): p50 (.+), p90 (.+), p99 (.+), max (.+)", output).groups()
     assert list(map(float, latencies)) == sorted(map(float, latencies))
     assert "Errors: 0" in output
@@ -20,7 +20,7 @@ def test_load_plays_real_games_and_reports_what_the_broker_counted(transcript, t
 @pytest.mark.turtleship(max_sessions=1)
 def test_load_counts_refusals_and_fails(transcript, turtleship_broker):
     output = transcript("load", "--games", "3", "--seconds", "0.5", exit_code=1)
-    assert re.search(r"in 1 games\n.*\nErrors: 2\n  2 × SESSION_CREATION_FAILED", output)
+    assert re.search(r"Games: 1\n.*\nErrors: 2\n  2 × SESSION_CREATION_FAILED", output)
 
 
 def test_load_says_when_there_is_no_broker(transcript):
