@@ -13,6 +13,10 @@ QUIT_WORDS = ("quit", "exit", "q")
 HELP_WORDS = ("help", "?")
 
 
+class Exit(Exception):
+    """The player wants the program to end, even if the game came from the menu."""
+
+
 def fold(typed: str) -> str:
     """Letter case and full-width forms make no difference to a command."""
     return unicodedata.normalize("NFKC", typed).lower()
@@ -56,7 +60,9 @@ async def choose(screen: Screen, labels: Sequence[str], way_out: Phrase = common
         screen.warn(common.WRONG_NUMBER(last=len(labels)))
 
 
-async def wants_retry(screen: Screen) -> bool:
+async def retry_or_exit(screen: Screen) -> None:
+    """After a game: returns for another, or raises Exit."""
     while (answer := fold(await screen.ask(common.ASK_RETRY()))) not in ("retry", *QUIT_WORDS):
         screen.warn(common.WRONG_RETRY())
-    return answer == "retry"
+    if answer != "retry":
+        raise Exit

@@ -7,6 +7,7 @@ import sys
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
 
+from client.console.dialogue import Exit
 from client.console.flags import complete_login
 from client.console.online.failures import GaveUp
 from client.console.screen import PlainScreen, Screen, on_a_terminal
@@ -37,7 +38,7 @@ async def _run_on_screen(activity: Activity, settings: Settings) -> int:
     screen = _screen(interrupt=task.cancel)
     async with screen.opened():
         try:
-            with suppress(EOFError):
+            with suppress(EOFError, Exit):
                 await activity(screen, settings)
         except Mistake as mistake:
             screen.warn(str(mistake))

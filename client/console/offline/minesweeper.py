@@ -14,7 +14,7 @@ from client.console.dialogue import (
     manual,
     numbered,
     offer,
-    wants_retry,
+    retry_or_exit,
 )
 from client.console.minefield import CellMove, draw_field, read_move, refused_move
 from client.console.saved.scores import BestTimes
@@ -45,8 +45,7 @@ class SoloMinesweeper:
 
     async def run(self) -> None:
         while (level := await self._choose_level()) and await self._play(level):
-            if not await wants_retry(self._screen):
-                return
+            await retry_or_exit(self._screen)
 
     async def _choose_level(self) -> str | None:
         self._screen.say(heading(common.GAMES["minesweeper"]()))

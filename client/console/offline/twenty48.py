@@ -4,7 +4,7 @@ from random import Random
 
 from rich.text import Text
 
-from client.console.dialogue import HELP_WORDS, QUIT_WORDS, fold, heading, lines, manual, offer, wants_retry
+from client.console.dialogue import HELP_WORDS, QUIT_WORDS, fold, heading, lines, manual, offer, retry_or_exit
 from client.console.saved.boards import BoardSlot
 from client.console.saved.scores import BestScore
 from client.console.screen import Screen
@@ -29,7 +29,8 @@ class Solo2048:
         self._board = saved or Board.start(self._random)
 
     async def run(self) -> None:
-        while await self._play() and await wants_retry(self._screen):
+        while await self._play():
+            await retry_or_exit(self._screen)
             self._board = Board.start(self._random)
 
     async def _play(self) -> bool:

@@ -147,3 +147,12 @@ def test_ascii_is_drawn_on_request_or_where_the_glyphs_cannot_be(transcript, fla
     typing = ["easy", "open 5 5", *commands("flag", MINES[:1]), *commands("open", MINES[1:2])]
     *_, flagged, lost = minefields(transcript(*SEEDED, *flags, typing=typing, env=env))
     assert set("".join(flagged + lost)) - set("12345678") == set("#.F*")
+
+
+def test_exit_after_a_game_ends_the_program_even_from_the_menu(start):
+    console = start()
+    console.type("3", "hard", *(f"open {x} {y}" for y in range(1, 21) for x in range(1, 21)))
+    console.expect("Total time:")
+    console.type("exit")
+    assert console.wait() == 0
+    assert console.output.count("Choose a number:") == 1
