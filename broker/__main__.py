@@ -3,8 +3,10 @@
 import asyncio
 import dataclasses
 import gc
+import os
 import signal
 import sys
+import warnings
 from contextlib import suppress
 from typing import Any, get_args
 
@@ -42,12 +44,21 @@ def _option(field: "dataclasses.Field[Any]") -> click.Option:
         default=field.default,
         is_flag=kind is bool or None,
         multiple=field.default == (),
-        envvar=f"TURTLESHIP_{field.name.upper()}",
+        envvar=_variable(field.name),
         help=field.metadata["help"],
     )
 
 
+def _variable(setting: str) -> str:
+    return f"TURTLESHIP_{setting.upper()}"
+
+
 def _run(**flags: Any) -> None:
+    for name, value in flags.items():
+        # click takes an empty variable for an unset one, which for a secret would let everyone in.
+        if value is None and os.environ.get(_variable(name)) == "":
+            raise click.UsageError(f"{_variable(name)} is empty: give it a value, or unset it")
+    warnings.filterwarnings("ignore", "The HMAC key")  # the banner says it, where it spoils no log
     try:
         settings = Settings(**flags)
     except ValueError as error:

@@ -66,6 +66,10 @@ class StompAudience:
         if in_public and request.session_id:
             self._broadcast(body, request.session_id, but=request.caller)
         choices = [_errors_topic(request.session_id), USER_ERRORS, ANSWER_TOPICS.get(request.verb, "")]
+        if request.session_id is None and request.verb not in ANSWER_TOPICS:
+            choices += map(
+                _errors_topic, request.caller.seats
+            )  # its body, which names the session, went unread
         if not _tell(request.caller, choices, _message(body, request)) and not request.caller.seats:
             code = error.error_type.lower().replace("_", "-")
             advice = f"Subscribe to {USER_ERRORS} to hear refusals and stay connected."

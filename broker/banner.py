@@ -6,6 +6,8 @@ from broker.server import Broker, store_address
 from broker.settings import Settings
 from broker.transport.addresses import EVERY_INTERFACE, authority, is_loopback, lan_address
 
+SAFE_SECRET_BYTES = 32
+
 
 def banner(broker: Broker, settings: Settings) -> str:
     """Its first line holds the address to connect to, for programs to read."""
@@ -20,6 +22,8 @@ def banner(broker: Broker, settings: Settings) -> str:
     ]
     if broker.tcp_port is not None:
         lines.insert(1, f"  Over TCP:      {authority(settings.host, broker.tcp_port)}")
+    if settings.jwt_secret and len(settings.jwt_secret.encode()) < SAFE_SECRET_BYTES:
+        lines.append(f"The JWT secret could be guessed: give it {SAFE_SECRET_BYTES} random bytes or more.")
     if is_loopback(settings.host):
         lines.append("Only this machine can connect. To let friends in, start it with --host 0.0.0.0")
     elif host := lan_address() if settings.host in EVERY_INTERFACE else settings.host:

@@ -52,7 +52,9 @@ class Hub:
     def part(self, peer: Peer, why: str | None) -> None:
         self.gate.leave(peer.address)
         self.metrics.connections[peer.link.name] -= 1
-        self.log.info("disconnect", connection=peer.id, reason=why, seats=dict(peer.seats))
+        self.log.info(
+            "disconnect", connection=peer.id, address=peer.address, reason=why, seats=dict(peer.seats)
+        )
         if not self.stopping:  # a restart costs nobody a seat or a turn
             self.service.disconnect(peer)
 

@@ -41,22 +41,26 @@ class Peer(Caller):
     def has_ended(self) -> bool:
         return self._why_ended is not None
 
+    @property
+    def is_busy(self) -> bool:
+        """Whether a frame has had some of its effect, and not all."""
+        return bool(self.waiting_since) or self.stomp.has_backlog
+
     def work(self) -> None:
         """Take this connection's turn."""
         self.hungry = False
         now = monotonic()
         try:
             for _ in range(ACTIONS_PER_TURN):
-                if self.waiting_since or self._why_ended or self._hub.stopping:
+                if self.waiting_since or self._why_ended or (self._hub.stopping and not self.is_busy):
                     return
-                action = self.stomp.next_action(now)
-                if self._dismissal and not isinstance(action, Reply):
+                if self._dismissal and not self.is_busy:
                     self.close(*self._dismissal)
-                elif action is None:
+                elif action := self.stomp.next_action(now):
+                    self._perform(action, now)
+                else:
                     self.hungry = True
                     return
-                else:
-                    self._perform(action, now)
         except Fault as fault:
             self.fail(fault)
 
@@ -94,8 +98,8 @@ class Peer(Caller):
         self.link.close(CloseCode.POLICY_VIOLATION if fault.limit else CloseCode.PROTOCOL_ERROR, fault.code)
 
     def dismiss(self, code: int, reason: str) -> None:
-        """Close, but not before the receipt of a command in flight."""
-        if self.waiting_since:
+        """Close, but not before the frame in flight has had all its effect."""
+        if self.is_busy:
             self._dismissal = code, reason
         else:
             self.close(code, reason)

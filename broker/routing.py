@@ -25,6 +25,7 @@ def route(send: Send, caller: Caller, service: SessionService) -> None:
             return
         request.request_id = request_id
     if send.over_rate:
+        request.logged = send.over_rate == 1  # or a flood would fill the disk
         service.refuse(
             request, OverLimit(ErrorType.RATE_LIMIT_EXCEEDED, "rate-limit", "Too many frames a second")
         )

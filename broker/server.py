@@ -6,6 +6,7 @@ import ssl
 from collections.abc import Callable, Coroutine
 from contextlib import AsyncExitStack
 from random import Random, SystemRandom
+from time import monotonic
 from typing import Any, Self
 
 from platformdirs import user_state_path
@@ -25,7 +26,9 @@ from game.sessions.draft import World
 from game.store import store_at
 from game.store.contract import StoreError
 
-GOODBYE_SECONDS = 1.0  # for clients to answer the close, when the broker stops
+# When the broker stops: for the frames in flight to take effect, then for clients to answer the close.
+FINISHING_SECONDS = 5.0
+GOODBYE_SECONDS = 1.0
 
 
 class Broker:
@@ -125,14 +128,14 @@ class Broker:
     async def _stop(self) -> None:
         hub = self._hub
         hub.stopping = True
+        hub.service.stop_timers()
+        await _wait_until(lambda: not any(each.is_busy for each in hub.sockets), FINISHING_SECONDS)
         await hub.service.stop()
         if hub.errands:
             await asyncio.wait(hub.errands)
         for each in list(hub.sockets):
             each.stop()
-        give_up_at = hub.loop.time() + GOODBYE_SECONDS
-        while hub.sockets and hub.loop.time() < give_up_at:  # noqa: ASYNC110
-            await asyncio.sleep(0.005)
+        await _wait_until(lambda: not hub.sockets, GOODBYE_SECONDS)
         for server in self._servers:
             server.close()
         for each in list(hub.sockets):
@@ -140,6 +143,12 @@ class Broker:
         for task in self._tasks:
             task.cancel()
         await asyncio.wait(self._tasks)
+
+
+async def _wait_until(condition: Callable[[], bool], seconds: float) -> None:
+    give_up_at = monotonic() + seconds
+    while not condition() and monotonic() < give_up_at:  # noqa: ASYNC110
+        await asyncio.sleep(0.005)
 
 
 def store_address(settings: Settings) -> str:

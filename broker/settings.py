@@ -62,14 +62,16 @@ class Settings:
     max_command_depth: int = _setting(16, "Deepest nesting in a command's body; 0 is off.")
     connect_seconds: float = _setting(10.0, "Time from accept to CONNECT.", least=0.001)
     idle_seconds: float = _setting(
-        45.0, "How long a WebSocket with no heart-beats may ignore pings; 0 is for ever."
+        45.0, "Close a WebSocket that neither beats nor answers pings for this long; 0 is off."
     )
     rate_limit: int = _setting(1_000, "Frames a second from one connection; 0 is off.")
     rate_burst: int | None = _setting(
         None, "Frames in one burst. The default is five seconds' worth.", least=1
     )
     max_wrong_codes: int = _setting(30, "Wrong entry codes a minute from one address; 0 is off.")
-    max_unsent_bytes: int = _setting(4 * MIB, "Most data waiting for one connection to read it.", least=1)
+    max_unsent_bytes: int = _setting(
+        4 * MIB, "Most data waiting for one connection to read it.", least=1, most=2**31 - 1
+    )
     max_transaction_bytes: int = _setting(
         4 * MIB, "Most data held in one connection's transactions; 0 is off."
     )
@@ -77,7 +79,7 @@ class Settings:
     max_seats: int = _setting(100, "Most seats of one connection in unfinished sessions; 0 is off.")
     max_connections: int = _setting(50_000, "Most connections; 0 is off.")
     max_sessions: int = _setting(
-        100_000, "Most sessions. Finished ones count, and are evicted first; 0 is off."
+        100_000, "Most sessions. At the limit, the oldest finished one makes room; 0 is off."
     )
     max_address_connections: int = _setting(500, "Most connections from one address but loopback; 0 is off.")
     max_new_sessions: int = _setting(60, "New sessions a minute from one address but loopback; 0 is off.")

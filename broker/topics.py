@@ -72,7 +72,8 @@ class Topics(dict[str, Subscribers]):
             message = Message(own, body, is_text=_is_text(body))
             is_text = message.is_text
             for subscription, peer in subscribers.items():
-                peer.link.send(subscription.head, message[subscription.dialect], is_text)
+                if not peer.link.closed:
+                    peer.link.send(subscription.head, message[subscription.dialect], is_text)
 
     async def relay_everywhere(self, bus: Bus, send: Send) -> None:
         """This broker's own subscribers hear it from the bus too, so all see one order."""

@@ -22,7 +22,7 @@ class Send(Struct, gc=False):
     destination: str
     headers: dict[str, str]
     body: bytes
-    over_rate: bool = False  # a command past the rate limit is refused, not fatal
+    over_rate: int = 0  # how many in a row have passed the rate limit, which for a command is not fatal
 
 
 class Reply(Struct):

@@ -27,6 +27,7 @@ class Connection:
         "_backlog",
         "_can_ping",
         "_limits",
+        "_over_rate_run",
         "_receipt",
         "_text_only",
         "_transactions",
@@ -47,6 +48,7 @@ class Connection:
         self._transactions: Transactions | None = None
         self._allowance = float(self._burst())
         self._allowance_at = 0.0
+        self._over_rate_run = 0
 
     def next_action(self, now: float) -> Action | None:
         """The next thing to do, or None until more data comes. After a Fault, there is no more."""
@@ -58,6 +60,11 @@ class Connection:
             if action := self._receive(frame, now):
                 return action
         return self._backlog.pop()
+
+    @property
+    def has_backlog(self) -> bool:
+        """Whether the last frame has more to do: its receipt, or the rest of a COMMIT."""
+        return bool(self._backlog)
 
     def error_frame(self, fault: Fault) -> bytes:
         headers = {"message": fault.code, "content-type": "text/plain;charset=utf-8"}
@@ -103,17 +110,20 @@ class Connection:
         earned = (now - self._allowance_at) * self._limits.rate_limit
         self._allowance, self._allowance_at = min(self._allowance + earned, self._burst()), now
         if self._allowance < 1:
+            self._over_rate_run += 1
             return False
         self._allowance -= 1
+        self._over_rate_run = 0
         return True
 
     def _over_rate(self, frame: Frame) -> Send:
         destination = frame.headers.get("destination", "")
-        if frame.command != "SEND" or not destination.startswith(destinations.APP):
+        is_command = frame.command == "SEND" and destination.startswith(destinations.APP)
+        if not is_command or "transaction" in frame.headers:  # the rest of that must not be committed
             detail = f"A connection may send {self._limits.rate_limit} frames a second"
             raise Fault("rate-limit-exceeded", detail, limit="rate-limit")
         self._owe_receipt()
-        return Send(destination, frame.headers, b"", over_rate=True)
+        return Send(destination, frame.headers, b"", over_rate=self._over_rate_run)
 
     def _connect(self, frame: Frame, now: float) -> Connect:
         offered = {version.strip() for version in frame.headers.get("accept-version", "1.0").split(",")}

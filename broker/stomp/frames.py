@@ -40,12 +40,12 @@ def escape(text: str, version: str) -> str:
 
 
 def unescape(text: str, version: str) -> str:
-    try:
-        return _ESCAPE_CODE.sub(lambda code: _UNESCAPES[version][code[0]], text)
-    except KeyError as undefined:
-        raise Fault(
-            "bad-escape", f"STOMP {version} has no escape {undefined.args[0]} for a header."
-        ) from None
+    text = text.replace("\\\\", "\0")  # no header holds a NUL, so it can stand for a backslash
+    for code, character in _UNESCAPES[version].items():
+        text = text.replace(code, character)
+    if undefined := _ESCAPE_CODE.search(text):
+        raise Fault("bad-escape", f"STOMP {version} has no escape {undefined[0]} for a header.")
+    return text.replace("\0", "\\")
 
 
 def encode_headers(headers: Mapping[str, str], version: str) -> bytes:

@@ -3,7 +3,7 @@
 from broker.stomp.actions import Send
 from broker.stomp.frames import Fault
 
-SMALLEST_ENTRY = 128  # what even an empty one costs to hold
+OVERHEAD_BYTES = 200  # about what it takes to hold even an empty transaction or header
 
 
 class Transactions:
@@ -19,11 +19,12 @@ class Transactions:
         if name in self._open:
             raise Fault("duplicate-transaction", f"The transaction {name[:80]!r} has begun already.")
         self._open[name], self._sizes[name] = [], 0
-        self._charge(name, len(name))
+        self._charge(name, len(name) + OVERHEAD_BYTES)
 
     def hold(self, name: str, send: Send) -> None:
         self.require(name)
-        self._charge(name, len(send.body) + sum(len(key) + len(value) for key, value in send.headers.items()))
+        headers = sum(len(key) + len(value) + OVERHEAD_BYTES for key, value in send.headers.items())
+        self._charge(name, headers + len(send.body))
         self._open[name].append(send)
 
     def end(self, name: str) -> list[Send]:
@@ -36,7 +37,6 @@ class Transactions:
             raise Fault("unknown-transaction", f"The transaction {name[:80]!r} has not begun.")
 
     def _charge(self, name: str, size: int) -> None:
-        size = max(size, SMALLEST_ENTRY)
         self._sizes[name] += size
         self._held_bytes += size
         if self._held_bytes > self._max_bytes > 0:

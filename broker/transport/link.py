@@ -39,6 +39,10 @@ class Socket(asyncio.Protocol):
         if self._linger:
             self._linger.cancel()
 
+    @property
+    def is_busy(self) -> bool:
+        return False
+
     def peer_host(self) -> str:
         return str((self.transport.get_extra_info("peername") or ["unknown"])[0])
 
@@ -88,12 +92,12 @@ class Link(Socket):
     """A socket that carries STOMP. A subclass supplies its framing."""
 
     __slots__ = (
-        "_busy",
         "_ending",
         "_gathered",
         "_heard_at",
         "_output",
         "_paused",
+        "_pumping",
         "_unread",
         "_woken",
         "peer",
@@ -109,8 +113,12 @@ class Link(Socket):
         self._output: list[bytes] = []
         self._gathered = 0
         self._heard_at = monotonic()
-        self._busy = self._paused = self._woken = False
+        self._pumping = self._paused = self._woken = False
         self._ending: Fault | str | None = None  # why there will be no more input
+
+    @property
+    def is_busy(self) -> bool:
+        return not self.closed and self.peer.is_busy
 
     def unwrap(self, data: bytes) -> None:
         """Give the STOMP bytes in some socket data to the peer's decoder."""
@@ -166,10 +174,10 @@ class Link(Socket):
 
     def pump(self) -> None:
         """Give the peer its turn, with one more slice of data if it wants it."""
-        if self._busy:
+        if self._pumping:
             return
         peer = self.peer
-        self._busy = True
+        self._pumping = True
         try:
             if not peer.hungry:
                 peer.work()
@@ -181,7 +189,7 @@ class Link(Socket):
             self.hub.log.exception("internal-error", connection=peer.id)
             peer.close(CloseCode.INTERNAL_ERROR, "internal-error")
         finally:
-            self._busy = False
+            self._pumping = False
         if self._unread or self._paused or self._ending or not (peer.hungry or peer.waiting_since):
             self._plan_next_turn()
 
@@ -216,7 +224,7 @@ class Link(Socket):
 
     def _plan_next_turn(self) -> None:
         peer = self.peer
-        if peer.has_ended or self.hub.stopping:
+        if peer.has_ended or (self.hub.stopping and not peer.is_busy):
             return
         if not self.closed and self._paused != (len(self._unread) > SLICE_BYTES):
             self._paused = not self._paused

@@ -93,8 +93,8 @@ def set_coin(table: Table, room: Room, player: str, toss: Toss) -> Table:
 
 def next_turn(table: Table, room: Room, player: str, _: NoFields) -> Table:
     require_turn(table, room, player)
-    if None in table.coins:
-        raise Refusal(ErrorType.COIN_NOT_SET, "Toss both coins first.")
+    if not all(table.coins):
+        raise Refusal(ErrorType.COIN_NOT_SET, "A turn passes once both coins are down.")
     if table.coins == TWO_TAILS:
         table = replace(table, clockwise=not table.clockwise)
     return pass_turn(table, room, player)

@@ -36,14 +36,15 @@ class Replies:
         return error
 
     def _conclude(self, request: Request, refusal: Refusal | None) -> None:
-        self._log.info(
-            "command",
-            verb=request.verb,
-            outcome=refusal.error_type.value if refusal else "ok",
-            session_id=request.session_id,
-            user_id=request.user_id,
-            connection=request.caller.id,
-        )
+        if request.logged:
+            self._log.info(
+                "command",
+                verb=request.verb,
+                outcome=refusal.error_type.value if refusal else "ok",
+                session_id=request.session_id,
+                user_id=request.user_id,
+                connection=request.caller.id,
+            )
         self._audience.conclude(request, refusal)
 
 

@@ -39,6 +39,7 @@ class Request(Struct, gc=False):
     body: bytes
     request_id: str | None = None
     user_id: str | None = None  # the seat that it is for, once that is known
+    logged: bool = True
 
 
 class Entrant(Struct, frozen=True, kw_only=True, rename="camel"):

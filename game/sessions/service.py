@@ -58,9 +58,12 @@ class SessionService:
         self._patrolling = asyncio.create_task(self._patrol.run())
         return [self._stepping, self._patrolling]
 
-    async def stop(self) -> None:
-        """Finish the steps in flight, and start no others."""
+    def stop_timers(self) -> None:
+        """Leave the deadlines to the next broker."""
         self._patrolling.cancel()
+
+    async def stop(self) -> None:
+        """Finish the steps in flight."""
         draining = asyncio.create_task(self._drain())
         await asyncio.wait([draining, self._stepping], return_when=asyncio.FIRST_COMPLETED)
         tasks = [draining, self._stepping, self._patrolling, *self._errands]

@@ -13,7 +13,7 @@ HOME = ROOT / ".bench"
 SCRIPTS = Path(__file__).with_name("node")
 NODE_HOME = HOME / "node"
 CONDA_PACKAGES = "rabbitmq-server=4.2.5 nodejs=22 valkey-server"
-GET_PROGRAMS = f"micromamba create -y -p .bench/env -c conda-forge {CONDA_PACKAGES}"
+GET_PROGRAMS = f"micromamba create -y -p $PWD/.bench/env -c conda-forge {CONDA_PACKAGES}"
 GET_PACKAGES = (
     "mkdir -p .bench/node && cp tests/bench/node/package.json .bench/node && "
     "PATH=$PWD/.bench/env/bin:$PATH npm install --prefix .bench/node --legacy-peer-deps --no-package-lock"

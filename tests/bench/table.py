@@ -115,5 +115,7 @@ async def seat_four(crowd, on_delivered):
     for wire, verb in steps:
         await wire.confirm("SEND", {"destination": f"/app/{session}/{verb}"})
     for wire in wires:
+        # This makes its broker catch up with the others, so that no earlier state is still on its way.
+        await wire.confirm("SEND", {"destination": f"/app/{session}/get-state"})
         await wire.subscribe(f"/topic/{session}", f"/topic/{session}/errors")
     return Table(state["sessionId"], wires, state["version"] + len(steps), on_delivered)

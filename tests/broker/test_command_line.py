@@ -1,16 +1,18 @@
 """`python -m broker`, as whoever runs it meets it."""
 
+import json
 import os
 import signal
 import subprocess
 import sys
 from types import SimpleNamespace
 
+import jwt
 import pytest
 
 from broker import Settings, banner
 from tests.support.pages import fetch
-from tests.support.players import Player, coin_table
+from tests.support.players import Player, coin_table, pack
 from tests.support.processes import BrokerProcess
 from tests.support.waiting import until
 
@@ -39,7 +41,8 @@ def test_a_bad_flag_gets_one_line_that_names_it(flags, cause):
     assert cause in failure(*flags)
 
 
-def test_a_bad_variable_does_too():
+def test_a_bad_or_empty_variable_does_too():
+    assert "TURTLESHIP_LOGIN is empty" in failure(TURTLESHIP_LOGIN="")
     assert "'lots' is not a valid integer" in failure(TURTLESHIP_RATE_LIMIT="lots")
 
 
@@ -48,6 +51,7 @@ def test_a_bad_variable_does_too():
     [
         ({"port": 65_536}, "--port must be from 0 to 65535"),
         ({"rate_limit": -1}, "--rate-limit must be at least 0"),
+        ({"max_unsent_bytes": 2**31}, "from 1 to 2147483647"),
         ({"login": "name"}, "NAME:PASSCODE"),
         ({"jwt_secret": ""}, "must not be empty"),
         ({"jwt_secret": "a", "jwt_public_key": "b"}, "not both"),
@@ -135,6 +139,24 @@ def test_a_clients_text_cannot_forge_a_log_line_or_reach_the_terminal(style):
         until(lambda: "forged" in "".join(broker.logs))
     assert len("".join(broker.logs).splitlines()) == 2
     assert all(line.rstrip("\n").isprintable() for line in broker.logs)
+
+
+def test_a_flood_of_commands_does_not_flood_the_log():
+    with BrokerProcess("--rate-limit", 1, "--rate-burst", 3) as broker:
+        wire = Player(broker.url).wire
+        wire.write(pack("SEND", {"destination": "/app/leave"}) * 100)
+        assert {wire.frame().json["kind"] for _ in range(100)} == {"refusal"}
+        broker.stop()
+    assert 0 < len(broker.logged("command")) < 20
+
+
+def test_a_short_jwt_secret_is_warned_of_in_the_banner_and_not_in_the_log():
+    assert "could be guessed" in banner_for(jwt_secret="short")
+    with BrokerProcess("--jwt-secret", "short") as broker:
+        with pytest.warns(UserWarning):
+            Player(broker.url, "ann", {"passcode": jwt.encode({"sub": "ann"}, "short")})
+        broker.stop()
+    assert [json.loads(line)["event"] for line in broker.logs] == ["connect", "disconnect"]
 
 
 def test_games_go_on_when_the_log_cannot_be_written():

@@ -129,6 +129,14 @@ def test_a_command_past_the_rate_is_only_refused(turtleship_broker, dial):
     assert refusals_by_limit(turtleship_broker) == {"rate-limit": 2}
 
 
+def test_a_refusal_reaches_a_player_whose_body_was_not_read_for_its_session(dial):
+    player = Player(dial())
+    player.create()
+    player.wire.ask("UNSUBSCRIBE", {"id": "/user/queue/errors"})
+    (refusal,) = player.wire.ask("SEND", {"destination": "/app/leave", "request-id": "?"})
+    assert refusal.headers["destination"] == f"/topic/session/{player.session_id}/errors"
+
+
 @pytest.mark.turtleship(connect_seconds=1)
 def test_whatever_has_not_connected_in_time_is_told_why(turtleship_broker, dial):
     prompt = dial().connect()

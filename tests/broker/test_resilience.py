@@ -13,8 +13,9 @@ import pytest
 from websockets.exceptions import InvalidStatus
 
 from broker import Broker, Settings
+from broker.transport.tcp import TcpLink
 from tests.support.pages import fetch, metrics, refusals_by_limit
-from tests.support.players import Player, TcpWire, Wire, coin_table, pack
+from tests.support.players import Player, TcpWire, Wire, coin_table, pack, seat_table
 from tests.support.processes import BrokerProcess, free_port
 from tests.support.waiting import until
 
@@ -87,12 +88,51 @@ def test_a_game_goes_on_beside_a_flood_which_does_not_pile_up(broker, junk):
             thread.join()
 
 
+def commit_many(wire, count):
+    wire.send("BEGIN", {"transaction": "t"})
+    wire.write(pack("SEND", TOPIC | {"transaction": "t"}, "held") * count)
+    wire.send("COMMIT", {"transaction": "t", "receipt": "r"})
+
+
+@pytest.mark.turtleship(max_transaction_bytes=0)
 def test_a_backlog_takes_turns_with_another_connections_message(dial):
-    flooder, other, witness = dial("tcp").connect(), dial("tcp").connect(), dial("tcp").connect()
+    flooder, other, witness = (dial("tcp").connect() for _ in range(3))
     witness.subscribe("/topic/a")
-    flooder.write(pack("SEND", TOPIC, "flood") * 20_000)
+    commit_many(flooder, 30_000)
+    witness.frame()
     other.send("SEND", TOPIC, "other")
-    assert [witness.frame().body for _ in range(20_001)][-1] == b"flood"
+    assert [witness.frame().body for _ in range(30_000)][-1] == b"held"
+
+
+def test_a_stop_lets_a_commit_finish_and_sends_its_receipt(broker):
+    with TcpWire(broker.tcp_port) as wire:
+        wire.connect().subscribe("/topic/a")
+        commit_many(wire, 9_000)
+        wire.frame()
+        broker.process.terminate()
+        assert [frame.command for frame in iter(wire.frame, None)] == ["MESSAGE"] * 8_999 + ["RECEIPT"]
+
+
+def test_nothing_more_is_encoded_for_a_reader_that_has_been_cut_off(dial, monkeypatch):
+    greedy, sender, encoded = dial("tcp").connect(), dial().connect(), []
+    greedy.write(b"".join(pack("SUBSCRIBE", TOPIC | {"id": number}) for number in range(999)))
+    greedy.drain()
+    send = TcpLink.send
+    monkeypatch.setattr(TcpLink, "send", lambda *arguments: encoded.append(send(*arguments)))
+    sender.ask("SEND", TOPIC, b"x" * (MIB - 100))
+    assert len(encoded) < 100
+
+
+@pytest.mark.parametrize("command", ["SUBSCRIBE", "UNSUBSCRIBE"])
+def test_a_frame_behind_the_command_that_closes_its_connection_leaks_nothing(turtleship_broker, command):
+    ann, _ = seat_table(turtleship_broker.url, "ann", "bo", game="minesweeper")
+    session = f"session/{ann.session_id}"
+    name = "new" if command == "SUBSCRIBE" else f"/topic/{session}"
+    ann.wire.write(
+        pack("SEND", {"destination": f"/app/{session}/leave"}) + pack(command, TOPIC | {"id": name})
+    )
+    until(lambda: metrics(turtleship_broker)["turtleship_connections", "websocket"] == 0)
+    assert turtleship_broker._broker._hub.topics == {}
 
 
 def with_open_files(soft, hard):

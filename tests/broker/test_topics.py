@@ -39,9 +39,9 @@ def test_nothing_is_kept_for_a_later_subscriber(dial):
 
 
 def test_a_sender_cannot_set_what_only_the_broker_may_say(dial):
-    forged = {"subscription": "x", "message-id": "x", "ack": "x"}
-    (message,) = listening(dial()).ask("SEND", TOPIC | forged)
-    assert "x" not in message.headers.values()
+    wire = listening(dial())
+    wire.send("SEND", TOPIC | dict.fromkeys(["subscription", "message-id", "ack"], "forged"))
+    assert b"forged" not in wire.read()
 
 
 @pytest.mark.parametrize(

@@ -162,6 +162,20 @@ def test_empty_transactions_count_toward_the_limit():
     assert error(connected(max_transaction_bytes=1000), *begins).headers["message"] == "transaction-too-large"
 
 
+def test_so_does_the_room_that_tiny_headers_take():
+    frames = (
+        pack("BEGIN", {"transaction": "t"}),
+        pack("SEND", TOPIC | {"transaction": "t"} | dict.fromkeys(range(50), "")),
+    )
+    assert error(connected(max_transaction_bytes=5000), *frames).headers["message"] == "transaction-too-large"
+
+
+def test_a_transaction_is_not_committed_without_a_command_that_was_past_the_rate():
+    held = pack("SEND", {"destination": "/app/leave", "transaction": "t"})
+    frame = error(connected(rate_burst=2), pack("BEGIN", {"transaction": "t"}), held, held)
+    assert frame.headers["message"] == "rate-limit-exceeded"
+
+
 def test_the_rate_limit_allows_a_burst_and_then_its_rate():
     connection, command = connected(), pack("SEND", {"destination": "/app/get-state"})
 
