@@ -11,7 +11,7 @@ from broker.metrics import Metrics
 from broker.peer import Peer
 from broker.stomp.destinations import USER_ERRORS
 from broker.stomp.frames import Fault
-from broker.stomp.messages import Message
+from broker.stomp.messages import message_tail
 from broker.topics import SESSION_TOPICS, Topics
 from broker.transport.link import CloseCode
 from game.dto import GameErrorDto
@@ -46,20 +46,15 @@ class StompAudience:
         if states is None or subscribers is None:
             return
         sender = cause.caller if cause and cause.request_id else None
-        messages: dict[int, Message] = {}  # by the identity of the body, which equal views share
+        by_connection, for_watchers = states.by_connection, states.for_watchers
         for subscription, peer in subscribers.items():
-            body = states.by_connection.get(peer.id, states.for_watchers)
-            if peer is sender:
-                message = _message(body, cause)
-            elif id(body) in messages:
-                message = messages[id(body)]
-            else:
-                message = messages[id(body)] = Message(_JSON, body)
-            peer.link.send(subscription.head, message[subscription.dialect])
+            headers = _headers(cause) if peer is sender else _JSON
+            body = by_connection.get(peer.id, for_watchers)
+            peer.link.send(subscription.head, message_tail(subscription.dialect, headers, body))
 
     def answer(self, request: Request, state: bytes) -> None:
         topic = ANSWER_TOPICS.get(request.verb) or f"{SESSION_TOPICS}{request.session_id}"
-        _tell(request.caller, [topic], _message(state, request))
+        _tell(request.caller, [topic], state, request)
 
     def refuse(self, request: Request, error: GameErrorDto, *, in_public: bool) -> None:
         body = self._encode(error)
@@ -70,7 +65,7 @@ class StompAudience:
             choices += map(
                 _errors_topic, request.caller.seats
             )  # its body, which names the session, went unread
-        if not _tell(request.caller, choices, _message(body, request)) and not request.caller.seats:
+        if not _tell(request.caller, choices, body, request) and not request.caller.seats:
             code = error.error_type.lower().replace("_", "-")
             advice = f"Subscribe to {USER_ERRORS} to hear refusals and stay connected."
             cast(Peer, request.caller).fail(Fault(code, f"{error.error_type}: {error.message} {advice}"))
@@ -86,7 +81,7 @@ class StompAudience:
         peer.carry_on()
 
     def notify(self, caller: Caller, event: GameErrorDto) -> None:
-        _tell(caller, [_errors_topic(event.session_id), USER_ERRORS], Message(_JSON, self._encode(event)))
+        _tell(caller, [_errors_topic(event.session_id), USER_ERRORS], self._encode(event))
 
     def dismiss(self, caller: Caller, *, come_back: bool) -> None:
         if come_back:
@@ -95,10 +90,9 @@ class StompAudience:
             cast(Peer, caller).dismiss(CloseCode.NORMAL_CLOSURE, "game-over")
 
     def _broadcast(self, error: bytes, session_id: str, but: Caller | None = None) -> None:
-        message = Message(_JSON, error)
         for subscription, peer in self._topics.get(_errors_topic(session_id), {}).items():
             if peer is not but:
-                peer.link.send(subscription.head, message[subscription.dialect])
+                peer.link.send(subscription.head, message_tail(subscription.dialect, _JSON, error))
 
     def _encode(self, error: GameErrorDto) -> bytes:
         if self._error_prefix:
@@ -110,12 +104,11 @@ def _errors_topic(session_id: str | None) -> str:
     return f"{SESSION_TOPICS}{session_id}/errors" if session_id else ""
 
 
-def _message(body: bytes, request: Request | None) -> Message:
-    echo = f"request-id:{request.request_id}\n".encode() if request and request.request_id else b""
-    return Message(_JSON + echo, body)
+def _headers(request: Request | None) -> bytes:
+    return _JSON + f"request-id:{request.request_id}\n".encode() if request and request.request_id else _JSON
 
 
-def _tell(caller: Caller, choices: list[str], message: Message) -> bool:
+def _tell(caller: Caller, choices: list[str], body: bytes, request: Request | None = None) -> bool:
     """Send to one connection, on the first of these destinations that it subscribes to."""
     peer = cast(Peer, caller)
     for destination in choices:
@@ -123,7 +116,7 @@ def _tell(caller: Caller, choices: list[str], message: Message) -> bool:
             each for each in peer.stomp.subscriptions.values() if each.destination == destination
         ]
         for subscription in subscriptions:
-            peer.link.send(subscription.head, message[subscription.dialect])
+            peer.link.send(subscription.head, message_tail(subscription.dialect, _headers(request), body))
         if subscriptions:
             return True
     return False

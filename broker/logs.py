@@ -1,74 +1,78 @@
 """The broker's own structlog logger. It leaves the host program's logging alone."""
 
 import asyncio
-import json
 import os
+import re
 import sys
-import time
+from collections.abc import Callable
 from contextlib import suppress
-from functools import lru_cache
+from datetime import UTC, datetime
 from typing import Any, cast
 
 import msgspec
 import structlog
-from structlog.typing import EventDict, FilteringBoundLogger, Processor
+from structlog.typing import EventDict, FilteringBoundLogger
 
-_encode = msgspec.json.Encoder(enc_hook=repr).encode
+Renderer = Callable[[list[EventDict]], str]
+
+# JSON lets these through, but a terminal obeys them.
+_CONTROL = re.compile("[\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
+_encode_lines = msgspec.json.Encoder(enc_hook=repr).encode_lines
 
 
-class LogSink:
-    """Gathers the lines of one turn of the loop into one write to standard error."""
+class Log:
+    """Gathers the records of one turn of the loop, and writes them to standard error at once."""
 
-    def __init__(self) -> None:
-        self._lines: list[str] = []
+    def __init__(self, level: str, style: str | None) -> None:
+        on_terminal = sys.stderr.isatty()
+        for_people = style == "console" or (style is None and on_terminal)
+        self._render = _console_renderer(on_terminal) if for_people else _render_json
+        self._records: list[EventDict] = []
         self._loop = asyncio.get_running_loop()
+        wrapper = structlog.make_filtering_bound_logger(level)
+        self.logger = cast(
+            FilteringBoundLogger, structlog.wrap_logger(self, [_prepare], wrapper, dict).bind()
+        )
 
-    def msg(self, line: str) -> None:
-        if not self._lines:
+    def gather(self, record: EventDict) -> None:
+        if not self._records:
             self._loop.call_soon(self.flush)
-        self._lines.append(line)
+        self._records.append(record)
 
-    debug = info = warning = error = critical = msg
+    debug = info = warning = error = critical = gather
 
     def flush(self) -> None:
-        lines, self._lines = self._lines, []
-        if lines:
+        records, self._records = self._records, []
+        if records:
             with suppress(OSError, ValueError):  # a full disk or a closed pipe must not stop the games
-                sys.stderr.write("\n".join(lines) + "\n")
+                sys.stderr.write(self._render(records))
                 sys.stderr.flush()
 
 
-def open_log(sink: LogSink, level: str, style: str | None) -> FilteringBoundLogger:
-    on_terminal = sys.stderr.isatty()
-    processors: list[Processor] = [_render_json]
-    if style == "console" or (style is None and on_terminal):
-        processors = [
-            structlog.processors.add_log_level,
-            structlog.processors.TimeStamper("%H:%M:%S", utc=False),
-            # Values are shown by repr, so that nobody's text is an escape; tracebacks show no locals.
-            structlog.dev.ConsoleRenderer(
-                colors=on_terminal and not os.environ.get("NO_COLOR"),
-                repr_native_str=True,
-                exception_formatter=structlog.dev.plain_traceback,
-                sort_keys=False,
-                pad_event_to=12,
-            ),
-        ]
-    wrapper = structlog.make_filtering_bound_logger(level)
-    return cast(FilteringBoundLogger, structlog.wrap_logger(sink, processors, wrapper, dict).bind())
-
-
-def _render_json(logger: Any, level: str, record: EventDict) -> str:
+def _prepare(logger: Any, level: str, record: EventDict) -> tuple[tuple[EventDict], dict[str, Any]]:
     if "exc_info" in record:
         record = structlog.processors.format_exc_info(logger, level, record)
     record["level"] = level
-    record["timestamp"] = _timestamp(time.time_ns() // 1_000_000)
-    line = _encode(record).decode()
-    # JSON lets some controls through that a terminal obeys. The standard encoder escapes them all.
-    return line if line.isprintable() else json.dumps(record, default=repr)
+    return (record,), {}
 
 
-@lru_cache(maxsize=1)
-def _timestamp(milliseconds: int) -> str:
-    seconds, rest = divmod(milliseconds, 1000)
-    return f"{time.strftime('%Y-%m-%dT%H:%M:%S', time.gmtime(seconds))}.{rest:03}Z"
+def _render_json(records: list[EventDict]) -> str:
+    timestamp = datetime.now(UTC).isoformat(timespec="milliseconds").replace("+00:00", "Z")
+    for record in records:
+        record["timestamp"] = timestamp
+    text = _encode_lines(records).decode()
+    if text.isascii() and "\x7f" not in text:
+        return text
+    return _CONTROL.sub(lambda control: f"\\u{ord(control[0]):04x}", text)
+
+
+def _console_renderer(on_terminal: bool) -> Renderer:
+    stamp = structlog.processors.TimeStamper("%H:%M:%S", utc=False)
+    render = structlog.dev.ConsoleRenderer(
+        colors=on_terminal and not os.environ.get("NO_COLOR"),
+        repr_native_str=True,  # so that nobody's text is an escape
+        exception_formatter=structlog.dev.plain_traceback,
+        sort_keys=False,
+        pad_event_to=12,
+    )
+    return lambda records: "".join(f"{render(None, '', stamp(None, '', record))}\n" for record in records)

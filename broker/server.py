@@ -13,7 +13,7 @@ from platformdirs import user_state_path
 
 from broker.access import Access
 from broker.hub import Hub
-from broker.logs import LogSink, open_log
+from broker.logs import Log
 from broker.settings import Settings, StartupError
 from broker.transport.addresses import authority
 from broker.transport.http import HttpSocket
@@ -81,9 +81,9 @@ class Broker:
 
     async def _start(self, resources: AsyncExitStack) -> None:
         settings = self._settings
-        sink = LogSink()
-        resources.callback(sink.flush)
-        log = open_log(sink, settings.log_level, settings.log_format)
+        journal = Log(settings.log_level, settings.log_format)
+        resources.callback(journal.flush)
+        log = journal.logger
         access, tls = Access(settings), tls_context(settings)
         main = resources.enter_context(listen(settings.host, settings.port))
         tcp = (

@@ -69,7 +69,7 @@ class Topics(dict[str, Subscribers]):
     def relay(self, destination: str, headers: dict[str, str], body: bytes) -> None:
         if subscribers := self.get(destination):
             own = {name: value for name, value in headers.items() if name not in _NOT_RELAYED}
-            message = Message(own, body, is_text=_is_text(body))
+            message = Message(own, body)
             is_text = message.is_text
             for subscription, peer in subscribers.items():
                 if not peer.link.closed:
@@ -89,12 +89,3 @@ def _session_of(destination: str) -> str | None:
     if destination.startswith(SESSION_TOPICS):
         return destination.removeprefix(SESSION_TOPICS).removesuffix("/errors")
     return None
-
-
-def _is_text(body: bytes) -> bool:
-    if not body.isascii():
-        try:
-            body.decode()
-        except UnicodeError:
-            return False
-    return True

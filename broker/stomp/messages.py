@@ -1,7 +1,7 @@
-"""Outgoing MESSAGE frames, in two halves so that neither is built more than once.
+"""Outgoing MESSAGE frames, in two halves.
 
-The half that names a subscription is built when it is made. The half with the body is built
-once for each dialect among a message's recipients.
+The half that names a subscription is built when it is made. A relayed message's other half is
+built once for each dialect among its recipients.
 """
 
 from collections.abc import Mapping
@@ -36,24 +36,31 @@ class Message(dict[int, bytes]):
 
     __slots__ = ("_body", "_headers", "_id", "is_text")
 
-    def __init__(self, headers: Mapping[str, str] | bytes, body: bytes, *, is_text: bool = True) -> None:
-        self.is_text = is_text
-        self._headers = headers  # as bytes, they are lines that no version needs to escape
+    def __init__(self, headers: Mapping[str, str], body: bytes) -> None:
+        self.is_text = body.isascii() or _is_utf8(body)
+        self._headers = headers
         self._body = body
         self._id = next(_message_ids)
 
     def __missing__(self, dialect: int) -> bytes:
-        headers, body = self._headers, self._body
-        if not isinstance(headers, bytes):
-            headers = encode_headers(headers, VERSIONS[dialect & _VERSION_BITS])
-        if dialect & _WANTS_ACK:
-            headers = b"ack:%d\n%b" % (self._id, headers)
+        headers, body = encode_headers(self._headers, VERSIONS[dialect & _VERSION_BITS]), self._body
         if dialect & _TEXT_ONLY and not self.is_text:
             body = body.decode(errors="replace").encode()
-        tail = self[dialect] = b"message-id:%d\n%bcontent-length:%d\n\n%b\0" % (
-            self._id,
-            headers,
-            len(body),
-            body,
-        )
+        tail = self[dialect] = message_tail(dialect, headers, body, self._id)
         return tail
+
+
+def message_tail(dialect: int, headers: bytes, body: bytes, message_id: int = 0) -> bytes:
+    """The rest of a frame after a subscription's head, from header lines that are ready to send."""
+    message_id = message_id or next(_message_ids)
+    if dialect & _WANTS_ACK:
+        headers = b"ack:%d\n%b" % (message_id, headers)
+    return b"message-id:%d\n%bcontent-length:%d\n\n%b\0" % (message_id, headers, len(body), body)
+
+
+def _is_utf8(body: bytes) -> bool:
+    try:
+        body.decode()
+    except UnicodeError:
+        return False
+    return True

@@ -95,6 +95,7 @@ class Link(Socket):
         "_ending",
         "_gathered",
         "_heard_at",
+        "_outbox",
         "_output",
         "_paused",
         "_pumping",
@@ -112,6 +113,7 @@ class Link(Socket):
         self._unread = b""
         self._output: list[bytes] = []
         self._gathered = 0
+        self._outbox = hub.outbox
         self._heard_at = monotonic()
         self._pumping = self._paused = self._woken = False
         self._ending: Fault | str | None = None  # why there will be no more input
@@ -120,8 +122,8 @@ class Link(Socket):
     def is_busy(self) -> bool:
         return not self.closed and self.peer.is_busy
 
-    def unwrap(self, data: bytes) -> None:
-        """Give the STOMP bytes in some socket data to the peer's decoder."""
+    def unwrap(self, data: bytes) -> bytes:
+        """Give the STOMP bytes in some socket data to the peer's decoder. Returns what can wait a turn."""
         raise NotImplementedError
 
     def send(self, head: bytes, tail: bytes = b"", is_text: bool = True) -> None:
@@ -183,7 +185,8 @@ class Link(Socket):
                 peer.work()
             if peer.hungry and self._unread:
                 data, self._unread = self._unread[:SLICE_BYTES], self._unread[SLICE_BYTES:]
-                self.unwrap(data)
+                if rest := self.unwrap(data):
+                    self._unread = rest + self._unread
                 peer.work()
         except Exception:
             self.hub.log.exception("internal-error", connection=peer.id)
@@ -193,11 +196,11 @@ class Link(Socket):
         if self._unread or self._paused or self._ending or not (peer.hungry or peer.waiting_since):
             self._plan_next_turn()
 
-    def write(self, *parts: bytes) -> None:
+    def write(self, data: bytes) -> None:
         if not self._output:
-            self.hub.outbox.add(self)
-        self._output += parts
-        self._gathered += sum(map(len, parts))
+            self._outbox.add(self)
+        self._output.append(data)
+        self._gathered += len(data)
         if self._gathered > GATHER_BYTES:
             self.flush()
 

@@ -6,7 +6,6 @@ import json
 from typing import TYPE_CHECKING
 
 import msgspec
-from websockets.frames import Frame
 
 from broker.stomp.frames import Fault
 from broker.transport.websocket import WebSocketLink
@@ -53,15 +52,15 @@ class SockJsLink(WebSocketLink):
     def open(self) -> None:
         super().send(b"o")
 
-    def receive_fragment(self, frame: Frame) -> None:
+    def receive_fragment(self, data: bytes, is_last: bool) -> None:
         if self._reader is None:
             return
         decoder = self.peer.stomp.decoder
-        self._message += frame.data
+        self._message += data
         try:
             if len(self._message) > self.largest_message():
                 raise decoder.too_large()
-            if frame.fin:
+            if is_last:
                 decoder.receive_data(self._reader.read(self._message))
                 self._message.clear()
         except Fault as fault:

@@ -19,8 +19,9 @@ class TcpLink(Link):
         if refusal:
             self.peer.fail(refusal)
 
-    def unwrap(self, data: bytes) -> None:
+    def unwrap(self, data: bytes) -> bytes:
         self.peer.stomp.decoder.receive_data(data)
+        return b""
 
     def send(self, head: bytes, tail: bytes = b"", is_text: bool = True) -> None:
-        self.write(head, tail)
+        self.write(head + tail)

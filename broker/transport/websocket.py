@@ -1,10 +1,12 @@
-"""STOMP over WebSocket, on the sans-I/O protocol of websockets."""
+"""STOMP over WebSocket.
+
+A short message that arrives whole is only unmasked. All else (long, cut or fragmented messages, pings,
+closes and mistakes) goes to the sans-I/O protocol of websockets, which is kept only until it has caught up.
+"""
 
 from __future__ import annotations
 
 import logging
-import struct
-from functools import lru_cache
 from typing import TYPE_CHECKING, ClassVar, cast
 
 from websockets.exceptions import PayloadTooBig
@@ -13,6 +15,7 @@ from websockets.protocol import State
 from websockets.server import ServerProtocol
 
 from broker.transport.link import GATHER_BYTES, Link
+from broker.transport.websocket_frames import PING, message_header, size_on_the_wire, split_message
 
 if TYPE_CHECKING:
     from broker.hub import Hub
@@ -24,78 +27,90 @@ QUIET = logging.Logger("turtleship.websockets", logging.CRITICAL)
 
 
 class WebSocketLink(Link):
-    __slots__ = ("_closing_frame", "_protocol")
+    __slots__ = ("_closing_frame", "_protocol", "_undigested")
     name = "websocket"
     can_ping = True
     inflation: ClassVar[int] = 1  # how many times longer its framing can make a STOMP frame
 
     def __init__(self, hub: Hub) -> None:
         super().__init__(hub)
-        # A new, open protocol: the one that shook hands would keep the request alive.
-        self._protocol = ServerProtocol(state=State.OPEN, max_size=None, logger=QUIET)
+        self._protocol: ServerProtocol | None = None
+        self._undigested = 0  # bytes that the protocol has been given, and made no frame of yet
         self._closing_frame = b""
 
-    def receive_fragment(self, frame: Frame) -> None:
+    def receive_fragment(self, data: bytes, is_last: bool) -> None:
         """STOMP is a byte stream, so a message's bounds and type mean nothing."""
-        self.peer.stomp.decoder.receive_data(cast(bytes, frame.data))
+        self.peer.stomp.decoder.receive_data(data)
 
     def largest_message(self) -> int:
         return self.peer.stomp.decoder.largest() * self.inflation + SLACK_BYTES
 
-    def unwrap(self, data: bytes) -> None:
-        protocol, decoder = self._protocol, self.peer.stomp.decoder
-        if protocol.state is not State.OPEN:
-            return
-        if decoder.version is None:
-            data = self._before_connect(data)
-        protocol.receive_data(data)
-        for frame in cast(list[Frame], protocol.events_received()):
-            if frame.opcode in DATA_OPCODES:
-                self.receive_fragment(frame)
-        if protocol.state is not State.OPEN:
-            self._closing_frame = b"".join(protocol.data_to_send())
-            too_big = isinstance(protocol.parser_exc, PayloadTooBig)
-            self.end_input(decoder.too_large() if too_big else "close-frame")
-        elif protocol.writes:
-            self.write(*protocol.data_to_send())
+    def unwrap(self, data: bytes) -> bytes:
+        if self._protocol or not (message := split_message(data)):
+            self._parse(data)
+            return b""
+        while message:
+            payload, data = message
+            self.receive_fragment(payload, True)
+            message = split_message(data) if data else None
+        return data
 
     def send(self, head: bytes, tail: bytes = b"", is_text: bool = True) -> None:
         # This is `write`, unrolled: it runs once for every delivery.
         size = len(head) + len(tail)
         if not self._output:
-            self.hub.outbox.add(self)
-        self._output += (_frame_header(size, is_text), head, tail)
+            self._outbox.add(self)
+        self._output += (message_header(size, is_text), head, tail)
         self._gathered += size
         if self._gathered > GATHER_BYTES:
             self.flush()
 
     def ping(self) -> None:
-        if self._protocol.state is State.OPEN:
-            self._protocol.send_ping(b"")
-            self.write(*self._protocol.data_to_send())
+        self.write(PING)
 
     def farewell(self, code: int, reason: str) -> bytes:
-        if self._protocol.state is State.OPEN:
-            self._protocol.send_close(code, reason)
-        return self._closing_frame + b"".join(self._protocol.data_to_send())
+        protocol = self._protocol or _open_protocol()
+        if protocol.state is State.OPEN:
+            protocol.send_close(code, reason)
+        return self._closing_frame + b"".join(protocol.data_to_send())
 
-    def _before_connect(self, data: bytes) -> bytes:
-        """Hold the frame that starts here to the smaller limit, but not one that follows CONNECT.
+    def _parse(self, data: bytes) -> None:
+        protocol = self._protocol = self._protocol or _open_protocol()
+        if protocol.state is not State.OPEN:
+            return
+        self._feed(protocol, data)
+        for frame in cast(list[Frame], protocol.events_received()):
+            self._undigested -= size_on_the_wire(len(frame.data))
+            if frame.opcode in DATA_OPCODES:
+                self.receive_fragment(cast(bytes, frame.data), frame.fin)
+        output = b"".join(protocol.data_to_send())
+        if protocol.state is not State.OPEN:
+            self._closing_frame = output
+            too_big = isinstance(protocol.parser_exc, PayloadTooBig)
+            self.end_input(self.peer.stomp.decoder.too_large() if too_big else "close-frame")
+            return
+        if output:
+            self.write(output)
+        if not self._undigested and protocol.current_size is None:
+            protocol.parser.close()  # it refers back to the protocol, which would then await the collector
+            self._protocol = None
+
+    def _feed(self, protocol: ServerProtocol, data: bytes) -> None:
+        """Before CONNECT, hold the frame that starts here to the smaller limit, but not one behind it.
 
         The protocol reads its limit at a frame's first byte.
         """
-        protocol, decoder = self._protocol, self.peer.stomp.decoder
-        if len(protocol.reader.buffer) > self.largest_message():
-            self.peer.fail(decoder.too_large())
-        protocol.max_fragment_size = self.largest_message()
-        protocol.receive_data(data[:1])
+        decoder = self.peer.stomp.decoder
+        self._undigested += len(data)
+        if decoder.version is None:
+            if len(protocol.reader.buffer) > self.largest_message():
+                self.peer.fail(decoder.too_large())
+            protocol.max_fragment_size = self.largest_message()
+            protocol.receive_data(data[:1])
+            data = data[1:]
         protocol.max_fragment_size = self.hub.settings.max_frame_bytes * self.inflation + SLACK_BYTES
-        return data[1:]
+        protocol.receive_data(data)
 
 
-@lru_cache(maxsize=4096)
-def _frame_header(size: int, is_text: bool) -> bytes:
-    first = 0x81 if is_text else 0x82
-    if size < 126:
-        return struct.pack("!BB", first, size)
-    return struct.pack("!BBH", first, 126, size) if size < 65_536 else struct.pack("!BBQ", first, 127, size)
+def _open_protocol() -> ServerProtocol:
+    return ServerProtocol(state=State.OPEN, max_size=None, logger=QUIET)
