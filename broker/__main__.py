@@ -2,7 +2,6 @@
 
 import asyncio
 import dataclasses
-import gc
 import os
 import signal
 import sys
@@ -13,6 +12,7 @@ from typing import Any, get_args
 import click
 
 from broker.banner import banner
+from broker.collector import collect_garbage
 from broker.server import Broker, run_loop
 from broker.settings import Settings, StartupError
 from broker.transport.gate import raise_open_file_limit
@@ -76,11 +76,12 @@ async def _serve(settings: Settings) -> None:
         for number in (signal.SIGINT, signal.SIGTERM):
             with suppress(NotImplementedError):  # on Windows, Ctrl-C cancels this task by itself
                 asyncio.get_running_loop().add_signal_handler(number, serving.cancel)
-        gc.freeze()  # what has been loaded stays, so no collection need look at it
+        collecting = asyncio.create_task(collect_garbage())
         with suppress(OSError):
             click.echo(banner(broker, settings).encode(sys.stdout.encoding or "utf-8", errors="replace"))
         with suppress(asyncio.CancelledError):
             await serving
+        collecting.cancel()
 
 
 if __name__ == "__main__":

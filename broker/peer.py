@@ -78,7 +78,7 @@ class Peer(Caller):
             if liveness is None:
                 raise self.stomp.connect_timeout()
             heard_at = self.link.last_heard(now)
-            beat, ping = liveness.check(now, heard_at)
+            beat, ping = liveness.check(now, heard_at, self.link.spoke_at)
         except Fault as fault:
             self.fail(fault)
             return
@@ -86,7 +86,7 @@ class Peer(Caller):
             self.link.send(b"\n")
         if ping:
             self.link.ping()
-        self._hub.ticker.schedule(self, liveness.next_check(heard_at))
+        self._hub.ticker.schedule(self, liveness.next_check(heard_at, self.link.spoke_at))
 
     def fail(self, fault: Fault) -> None:
         if self._why_ended:
@@ -105,8 +105,9 @@ class Peer(Caller):
             self.close(code, reason)
 
     def close(self, code: int, reason: str) -> None:
-        self._end(reason)
-        self.link.close(code, reason)
+        if not self._why_ended:
+            self._end(reason)
+            self.link.close(code, reason)
 
     def _end(self, why: str) -> None:
         if not self._why_ended:
@@ -121,6 +122,7 @@ class Peer(Caller):
             self._hub.topics.unsubscribe(subscription)
         self.stomp.subscriptions.clear()
         self._hub.part(self, self._why_ended)
+        del self.link  # they refer to each other, and their buffers should not wait for the collector
 
     def _perform(self, action: Action, now: float) -> None:
         hub = self._hub

@@ -88,7 +88,7 @@ class Connection:
             if frame.command not in ("CONNECT", "STOMP"):
                 raise Fault("not-connected", f"The first frame must be CONNECT, not {frame.command[:40]!r}.")
             self._owe_receipt()
-            return self._connect(frame, now)
+            return self._connect(frame)
         if frame.command not in _WHILE_CONNECTED:
             known = ", ".join(_WHILE_CONNECTED)
             raise Fault("unexpected-command", f"{frame.command[:40]!r} is none of {known}.")
@@ -125,14 +125,12 @@ class Connection:
         self._owe_receipt()
         return Send(destination, frame.headers, b"", over_rate=self._over_rate_run)
 
-    def _connect(self, frame: Frame, now: float) -> Connect:
+    def _connect(self, frame: Frame) -> Connect:
         offered = {version.strip() for version in frame.headers.get("accept-version", "1.0").split(",")}
         if not offered.intersection(VERSIONS):
             raise Fault("unsupported-version", f"The broker speaks STOMP {', '.join(VERSIONS)}.")
         heart_beat = negotiate(frame.headers.get("heart-beat") or "0,0")
-        self.liveness = Liveness(
-            heart_beat, now, idle_seconds=self._limits.idle_seconds, can_ping=self._can_ping
-        )
+        self.liveness = Liveness(heart_beat, idle_seconds=self._limits.idle_seconds, can_ping=self._can_ping)
         self.decoder.version = version = max(each for each in VERSIONS if each in offered)
         headers = {"version": version, "heart-beat": "{},{}".format(*heart_beat), "server": "turtleship"}
         return Connect(frame.headers, encode(Frame("CONNECTED", headers), "1.0"))

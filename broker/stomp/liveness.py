@@ -23,11 +23,11 @@ def negotiate(offer: str) -> tuple[int, int]:
 
 
 class Liveness:
-    __slots__ = ("_beat_at", "_beat_every", "_expects_beats", "_patience", "_ping_at", "_ping_every")
+    """Any data shows life, so beats and pings go only where there has been none."""
 
-    def __init__(
-        self, heart_beat: tuple[int, int], now: float, *, idle_seconds: float, can_ping: bool
-    ) -> None:
+    __slots__ = ("_beat_every", "_expects_beats", "_patience", "_ping_every", "_pinged_at")
+
+    def __init__(self, heart_beat: tuple[int, int], *, idle_seconds: float, can_ping: bool) -> None:
         sends_ms, expects_ms = heart_beat
         self._expects_beats = expects_ms > 0
         self._beat_every = sends_ms / 2000 if sends_ms else math.inf
@@ -36,26 +36,22 @@ class Liveness:
         if can_ping and idle_seconds and not expects_ms:
             self._patience = idle_seconds
             self._ping_every = min(PING_SECONDS, idle_seconds / SILENT_INTERVALS)
-        self._beat_at = now + self._beat_every
-        self._ping_at = now + self._ping_every
+        self._pinged_at = -math.inf
 
-    def next_check(self, heard_at: float) -> float:
-        return min(self._beat_at, self._ping_at, heard_at + self._patience)
+    def next_check(self, heard_at: float, spoke_at: float) -> float:
+        return min(spoke_at + self._beat_every, self._ping_at(heard_at, spoke_at), heard_at + self._patience)
 
-    def check(self, now: float, heard_at: float) -> tuple[bool, bool]:
+    def check(self, now: float, heard_at: float, spoke_at: float) -> tuple[bool, bool]:
         """Whether to beat now, and whether to ping."""
         if now >= heard_at + self._patience:
             silence = f"Nothing came for {self._patience:g} seconds"
             if self._expects_beats:
                 raise Fault("heart-beat-timeout", f"{silence}, though CONNECT promised heart-beats.")
             raise Fault("idle-timeout", f"{silence}, not even a pong", limit="idle-seconds")
-        if beat := now >= self._beat_at:
-            self._beat_at = _after(self._beat_at, self._beat_every, now)
-        if ping := now >= self._ping_at:
-            self._ping_at = _after(self._ping_at, self._ping_every, now)
-        return beat, ping
+        if ping := now >= self._ping_at(heard_at, spoke_at):
+            self._pinged_at = now
+        return now >= spoke_at + self._beat_every, ping
 
-
-def _after(last: float, every: float, now: float) -> float:
-    """Keep to the rhythm, but do not make up for what a stall has missed."""
-    return last + every if last + every > now else now + every
+    def _ping_at(self, heard_at: float, spoke_at: float) -> float:
+        """A proxy may close a connection that is quiet in either direction."""
+        return max(min(heard_at, spoke_at), self._pinged_at) + self._ping_every

@@ -19,7 +19,7 @@ from broker.transport.link import Socket
 from broker.transport.pages import Pages
 from broker.transport.responses import header, plain
 from broker.transport.sockjs import SockJsLink
-from broker.transport.websocket import QUIET, WebSocketLink
+from broker.transport.websocket import QUIET, WebSocketLink, discard
 
 if TYPE_CHECKING:
     from broker.hub import Hub
@@ -77,6 +77,7 @@ class HttpSocket(Socket):
     def _receive_request(self, head: bytes, early_data: bytes) -> None:
         protocol = ServerProtocol(select_subprotocol=_select_subprotocol, logger=QUIET)
         protocol.receive_data(head)
+        discard(protocol)
         match protocol.events_received():
             case [Request() as request] if header(request, "Upgrade").lower() == "websocket":
                 self._upgrade(request, protocol.accept(request), early_data)

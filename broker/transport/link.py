@@ -80,7 +80,9 @@ class Outbox:
     def add(self, link: Link) -> None:
         if not self._links:
             self._loop.call_soon(self._flush)
+            self._now = monotonic()
         self._links.append(link)
+        link.spoke_at = self._now
 
     def _flush(self) -> None:
         links, self._links = self._links, []
@@ -102,6 +104,7 @@ class Link(Socket):
         "_unread",
         "_woken",
         "peer",
+        "spoke_at",
     )
     name: ClassVar[str]
     can_ping: ClassVar[bool] = False
@@ -114,7 +117,7 @@ class Link(Socket):
         self._output: list[bytes] = []
         self._gathered = 0
         self._outbox = hub.outbox
-        self._heard_at = monotonic()
+        self._heard_at = self.spoke_at = monotonic()
         self._pumping = self._paused = self._woken = False
         self._ending: Fault | str | None = None  # why there will be no more input
 

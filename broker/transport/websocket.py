@@ -72,6 +72,7 @@ class WebSocketLink(Link):
         protocol = self._protocol or _open_protocol()
         if protocol.state is State.OPEN:
             protocol.send_close(code, reason)
+        discard(protocol)
         return self._closing_frame + b"".join(protocol.data_to_send())
 
     def _parse(self, data: bytes) -> None:
@@ -92,7 +93,7 @@ class WebSocketLink(Link):
         if output:
             self.write(output)
         if not self._undigested and protocol.current_size is None:
-            protocol.parser.close()  # it refers back to the protocol, which would then await the collector
+            discard(protocol)
             self._protocol = None
 
     def _feed(self, protocol: ServerProtocol, data: bytes) -> None:
@@ -110,6 +111,11 @@ class WebSocketLink(Link):
             data = data[1:]
         protocol.max_fragment_size = self.hub.settings.max_frame_bytes * self.inflation + SLACK_BYTES
         protocol.receive_data(data)
+
+
+def discard(protocol: ServerProtocol) -> None:
+    """It will read no more. Its parser refers back to it, which would leave both to the collector."""
+    protocol.parser.close()
 
 
 def _open_protocol() -> ServerProtocol:

@@ -88,26 +88,30 @@ def test_a_game_goes_on_beside_a_flood_which_does_not_pile_up(broker, junk):
             thread.join()
 
 
-def commit_many(wire, count):
+def holding(port, count):
+    """A subscriber with this many messages in a transaction."""
+    wire = TcpWire(port).connect()
+    wire.subscribe("/topic/a")
     wire.send("BEGIN", {"transaction": "t"})
     wire.write(pack("SEND", TOPIC | {"transaction": "t"}, "held") * count)
-    wire.send("COMMIT", {"transaction": "t", "receipt": "r"})
+    wire.drain()
+    return wire
 
 
-@pytest.mark.turtleship(max_transaction_bytes=0)
-def test_a_backlog_takes_turns_with_another_connections_message(dial):
-    flooder, other, witness = (dial("tcp").connect() for _ in range(3))
-    witness.subscribe("/topic/a")
-    commit_many(flooder, 30_000)
-    witness.frame()
-    other.send("SEND", TOPIC, "other")
-    assert [witness.frame().body for _ in range(30_000)][-1] == b"held"
+async def test_a_backlog_takes_turns_with_another_connections_message():
+    async with Broker(Settings(port=0, tcp_port=0)) as broker:
+        flooder, other = [await asyncio.to_thread(holding, broker.tcp_port, count) for count in (1000, 0)]
+        with flooder, other:
+            # The broker shares this thread, so it finds both frames waiting.
+            flooder.send("COMMIT", {"transaction": "t"})
+            other.send("SEND", TOPIC, "other")
+            bodies = await asyncio.to_thread(lambda: [other.frame().body for _ in range(1001)])
+    assert bodies.index(b"other") < 200
 
 
 def test_a_stop_lets_a_commit_finish_and_sends_its_receipt(broker):
-    with TcpWire(broker.tcp_port) as wire:
-        wire.connect().subscribe("/topic/a")
-        commit_many(wire, 9_000)
+    with holding(broker.tcp_port, 9_000) as wire:
+        wire.send("COMMIT", {"transaction": "t", "receipt": "r"})
         wire.frame()
         broker.process.terminate()
         assert [frame.command for frame in iter(wire.frame, None)] == ["MESSAGE"] * 8_999 + ["RECEIPT"]
@@ -194,7 +198,6 @@ def visit(broker, number):
 
 def census():
     """How many objects of each of our classes are alive, and how many entries their containers hold."""
-    gc.collect()
     counts = Counter()
     for each in gc.get_objects():
         if str(type(each).__module__).startswith(("broker.", "game.")):
@@ -204,7 +207,15 @@ def census():
     return counts
 
 
-async def test_closed_connections_empty_topics_and_finished_sessions_leave_nothing_behind():
+@pytest.fixture
+def no_collector():
+    """The broker's own collector seldom looks at old objects, so they must go without it."""
+    gc.disable()
+    yield
+    gc.enable()
+
+
+async def test_closed_connections_empty_topics_and_finished_sessions_leave_nothing_behind(no_collector):
     async with Broker(Settings(port=0, tcp_port=0, log_level="warning")) as broker:
 
         async def after(visits):

@@ -6,16 +6,17 @@ from broker.stomp.frames import Fault
 from broker.stomp.liveness import Liveness
 
 
-def timeline(heart_beat, *, idle_seconds=45, can_ping=True, answers=False, until=50):
+def timeline(heart_beat, *, idle_seconds=45, answers=False, until=50):
     """What the broker does and when, to a client that is silent or else answers at once."""
-    liveness, heard_at, events = Liveness(heart_beat, 0, idle_seconds=idle_seconds, can_ping=can_ping), 0, []
-    while (now := liveness.next_check(heard_at)) <= until:
+    liveness = Liveness(heart_beat, idle_seconds=idle_seconds, can_ping=True)
+    heard_at, spoke_at, events = 0, 0, []
+    while (now := liveness.next_check(heard_at, spoke_at)) <= until:
         try:
-            beat, ping = liveness.check(now, heard_at)
+            beat, ping = liveness.check(now, heard_at, spoke_at)
         except Fault as fault:
             return [*events, (now, fault.code)]
         events += [(now, "beat")] * beat + [(now, "ping")] * ping
-        heard_at = now if answers else heard_at
+        heard_at, spoke_at = now if answers else heard_at, now
     return events
 
 
@@ -40,10 +41,13 @@ def test_idle_seconds_of_zero_waits_for_ever():
 
 
 def test_a_tcp_client_with_no_heart_beats_is_left_alone():
-    assert Liveness((0, 0), 0, idle_seconds=45, can_ping=False).next_check(0) == math.inf
+    assert Liveness((0, 0), idle_seconds=45, can_ping=False).next_check(0, 0) == math.inf
 
 
-def test_beats_missed_in_a_stall_are_not_made_up():
-    liveness = Liveness((2000, 0), 0, idle_seconds=0, can_ping=False)
-    assert liveness.check(60, 60) == (True, False)
-    assert liveness.next_check(60) == pytest.approx(61)
+@pytest.mark.parametrize(
+    ("heard_at", "spoke_at", "beat", "ping"),
+    [(99, 99, False, False), (99, 95, True, False), (85, 99, False, True), (99, 85, True, True)],
+)
+def test_other_data_stands_in_for_beats_and_pings(heard_at, spoke_at, beat, ping):
+    liveness = Liveness((10_000, 10_000), idle_seconds=45, can_ping=True)
+    assert liveness.check(100, heard_at, spoke_at) == (beat, ping)
