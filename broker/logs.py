@@ -29,17 +29,12 @@ class Log:
         self._render = _console_renderer(on_terminal) if for_people else _render_json
         self._records: list[EventDict] = []
         self._loop = asyncio.get_running_loop()
-        wrapper = structlog.make_filtering_bound_logger(level)
-        self.logger = cast(
-            FilteringBoundLogger, structlog.wrap_logger(self, [_prepare], wrapper, dict).bind()
-        )
+        self.logger = _logger_for(self, level)
 
     def gather(self, record: EventDict) -> None:
         if not self._records:
             self._loop.call_soon(self.flush)
         self._records.append(record)
-
-    debug = info = warning = error = critical = gather
 
     def flush(self) -> None:
         records, self._records = self._records, []
@@ -49,11 +44,16 @@ class Log:
                 sys.stderr.flush()
 
 
-def _prepare(logger: Any, level: str, record: EventDict) -> tuple[tuple[EventDict], dict[str, Any]]:
-    if "exc_info" in record:
-        record = structlog.processors.format_exc_info(logger, level, record)
-    record["level"] = level
-    return (record,), {}
+def _logger_for(log: Log, least_level: str) -> FilteringBoundLogger:
+    class Logger(structlog.make_filtering_bound_logger(least_level)):  # type: ignore[misc]
+        def _proxy_to_logger(self, level: str, event: str, /, **record: Any) -> None:
+            """structlog's hook for wrappers. In place of a chain of processors, the flush works in bulk."""
+            record["event"], record["level"] = event, level
+            if "exc_info" in record:
+                record = dict(structlog.processors.format_exc_info(log, level, record))
+            log.gather(self._context | record if self._context else record)
+
+    return cast(FilteringBoundLogger, Logger(log, [], {}))
 
 
 def _render_json(records: list[EventDict]) -> str:

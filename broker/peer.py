@@ -69,8 +69,10 @@ class Peer(Caller):
         self.waiting_since = 0.0
         if self._why_ended:
             self._hub.loop.call_soon(self._leave)
-        else:
+        elif self._dismissal or self.stomp.has_input() or self.link.has_input():
             self.link.pump()
+        else:
+            self.hungry = True
 
     def tick(self, now: float) -> None:
         liveness = self.stomp.liveness

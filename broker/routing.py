@@ -8,17 +8,15 @@ from game.errors import ErrorType, OverLimit, invalid_request
 from game.sessions.requests import Caller, Request, verb_of
 from game.sessions.service import SessionService
 
-LONGEST_VERB = 64
-
+_PATH = re.compile(rf"{APP}(?:session/([^/]*)/?)?(.{{0,64}})", re.DOTALL)  # no verb is longer
 _REQUEST_ID = re.compile(r"[A-Za-z0-9_-]{1,64}")
 
 
 def route(send: Send, caller: Caller, service: SessionService) -> None:
-    path = send.destination[len(APP) :]
-    session_id = None
-    if path.startswith("session/"):
-        session_id, _, path = path[len("session/") :].partition("/")
-    request = Request(caller, verb_of(path[:LONGEST_VERB]), session_id, send.body)
+    path = _PATH.match(send.destination)
+    assert path, "a command's destination starts with /app/"
+    session_id, verb = path.groups()
+    request = Request(caller, verb_of(verb), session_id, send.body)
     if (request_id := send.headers.get("request-id")) is not None:
         if not _REQUEST_ID.fullmatch(request_id):
             service.refuse(request, invalid_request("The `request-id` header takes 1 to 64 of A-Za-z0-9_-."))

@@ -66,6 +66,9 @@ class Connection:
         """Whether the last frame has more to do: its receipt, or the rest of a COMMIT."""
         return bool(self._backlog)
 
+    def has_input(self) -> bool:
+        return bool(self._backlog or self.decoder.mid_frame)
+
     def error_frame(self, fault: Fault) -> bytes:
         headers = {"message": fault.code, "content-type": "text/plain;charset=utf-8"}
         unfinished = self.decoder.frame

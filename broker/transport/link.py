@@ -172,6 +172,9 @@ class Link(Socket):
         """What has arrived still takes effect, and then the connection ends."""
         self._ending = self._ending or why
 
+    def has_input(self) -> bool:
+        return bool(self._unread or self._paused or self._ending)
+
     def last_heard(self, now: float) -> float:
         if self._paused:  # the silence is ours
             self._heard_at = now

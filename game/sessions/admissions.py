@@ -9,10 +9,11 @@ from typing import Any
 from game.dto import MemberDto
 from game.errors import ErrorType, OverLimit, Refusal, invalid_request
 from game.sessions import seats
-from game.sessions.document import FORMAT, AnySession, Claim, Session, awaits_match, hash_token
+from game.sessions.document import FORMAT, AnySession, Session, awaits_match, hash_token
 from game.sessions.draft import Draft, World
 from game.sessions.pipeline import Job
 from game.sessions.requests import Request
+from game.sessions.seating import Claim
 from game.sessions.steps import Step, deletion, seal
 from game.sessions.views import encode_state
 

@@ -84,7 +84,7 @@ class Command(Job):
         return encode_state(draft, request.user_id)
 
 
-def _seat_among(held: list[str], named: str | None) -> str:
+def _seat_among(held: tuple[str, ...], named: str | None) -> str:
     if named is None and len(held) > 1:
         raise invalid_request("`userId` is required, since this connection holds several seats.")
     if named is None and held:

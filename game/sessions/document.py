@@ -1,15 +1,17 @@
 """A session as it is stored: one JSON document, and the keys that lead to it."""
 
 import hashlib
-from functools import cache
+from functools import cache, cached_property
 from typing import Any, Generic
 
 import msgspec
 from msgspec import Struct
+from msgspec.structs import replace
 
 from game.catalog import Catalog
 from game.dto import MemberDto, Phase, Result
 from game.rules.contract import State
+from game.sessions.seating import Claim, Seating
 from game.store.contract import HELD_BY, Key
 
 FORMAT = 1
@@ -20,15 +22,7 @@ EVERY_SESSION = "session"
 FINISHED = "finished"  # oldest first
 
 
-class Claim(Struct, frozen=True, omit_defaults=True, gc=False):
-    """A person's hold on a seat."""
-
-    token_hash: str
-    holder: str | None = None  # a connection, as "<broker id>.<number>"
-    dropped_at: int | None = None
-
-
-class Session(Struct, Generic[State], frozen=True, kw_only=True, omit_defaults=True):
+class Session(Struct, Generic[State], frozen=True, kw_only=True, omit_defaults=True, dict=True):
     format: int
     game: str
     state_format: int
@@ -51,8 +45,16 @@ class Session(Struct, Generic[State], frozen=True, kw_only=True, omit_defaults=T
     recovered_at: int = 0
     wake_at: int = 0
 
-    def seats_of(self, connection_id: str) -> list[str]:
-        return [user_id for user_id, claim in self.claims.items() if claim.holder == connection_id]
+    @cached_property
+    def seating(self) -> Seating:
+        return Seating(self.members, self.claims)
+
+    def seats_of(self, connection_id: str) -> tuple[str, ...]:
+        return self.seating.held.get(connection_id, ())
+
+    def inherit_seating(self, earlier: "AnySession") -> None:
+        if self.members is earlier.members and self.claims is earlier.claims:
+            self.__dict__["seating"] = earlier.seating
 
 
 AnySession = Session[Any]
@@ -68,7 +70,12 @@ class _Label(Struct):
     state_format: int = 0
 
 
-encode_session = msgspec.json.Encoder().encode
+_encode = msgspec.json.Encoder().encode
+
+
+def encode_session(session: AnySession) -> bytes:
+    seating = session.seating
+    return _encode(replace(session, members=seating.members_json, claims=seating.claims_json))
 
 
 def decode_session(document: bytes, games: Catalog) -> AnySession:
@@ -82,7 +89,7 @@ def decode_session(document: bytes, games: Catalog) -> AnySession:
         if label.state_format < game.state_format:
             fields = msgspec.json.decode(document)
             fields["state"] = game.upgrade(fields["state"], label.state_format)
-            document = encode_session(fields | {"state_format": game.state_format})
+            document = _encode(fields | {"state_format": game.state_format})
         return _decoder(game.state_type).decode(document)  # type: ignore[arg-type]
     except Unreadable:
         raise

@@ -8,8 +8,8 @@ from msgspec.structs import replace
 from game.dto import MemberDto, Result
 from game.errors import ErrorType, Refusal
 from game.rules.contract import Event
-from game.sessions.document import Claim
 from game.sessions.draft import Draft
+from game.sessions.seating import Claim
 
 Value = TypeVar("Value")
 

@@ -7,6 +7,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from game.dto import GameErrorDto
+from game.rules.contract import Event
 from game.sessions.document import AnySession, encode_session, keys_of
 from game.sessions.draft import Draft
 from game.sessions.timers import FINISHED_MS, next_timer, plan_bots
@@ -54,25 +55,26 @@ def seal(before: AnySession | None, draft: Draft, caps: Collection[tuple[str, in
     if rescheduled:
         draft.change(wake_at=wake_at)
     after = draft.session
-    write = Write(
-        after.id, session.version, after.version, encode_session(after), wake_at, rescheduled, caps=caps
-    )
+    if before:
+        after.inherit_seating(before)
+    write = Write(after.id, session.version, after.version, encode_session(after), wake_at, rescheduled)
     if before is None or before.claims is not after.claims or before.phase is not after.phase:
         old, new = keys_of(before), keys_of(after)
-        write.added, write.removed = new - old, old - new
-    errors = [
-        GameErrorDto(
-            error_type=event.error_type,
-            kind="event",
-            message=event.message,
-            session_id=after.id,
-            user_id=event.user_id,
-        )
-        for event in draft.events
-    ]
+        write.added, write.removed, write.caps = new - old, old - new, caps
+    errors = [_published(event, after.id) for event in draft.events] if draft.events else ()
     if store.bus:
         write.notice = Notice(store.broker_id, after.version, errors, draft.actor).encode()
     return Step(after, write, errors, encode_states(draft, view))
+
+
+def _published(event: Event, session_id: str) -> GameErrorDto:
+    return GameErrorDto(
+        error_type=event.error_type,
+        kind="event",
+        message=event.message,
+        session_id=session_id,
+        user_id=event.user_id,
+    )
 
 
 def postponement(session: AnySession, wake_at: int) -> Step:

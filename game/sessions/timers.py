@@ -1,7 +1,6 @@
 """What a session does by itself, and when: lost seats, the game's deadline, bots, old age."""
 
 from collections.abc import Callable
-from operator import itemgetter
 
 from game.rules.contract import View
 from game.sessions import seats, verbs
@@ -18,16 +17,20 @@ Timer = tuple[int, Callable[[Draft], None]]
 def next_timer(draft: Draft) -> Timer:
     """The earliest thing that an unfinished session waits for."""
     session = draft.session
-    timers: list[Timer] = [(session.stepped_at + IDLE_MS, _end_idle)]
+    timer: Timer = session.stepped_at + IDLE_MS, _end_idle
     if session.started and (deadline := draft.game.deadline(session.state, draft.room)) is not None:
-        timers.append((int(deadline), _expire))
+        timer = _earlier(timer, int(deadline), _expire)
     if draft.world.store.outages and (orphans := draft.orphans()):
-        timers.append((min(orphans.values()) + ORPHAN_MS, _drop_orphans))
+        timer = _earlier(timer, min(orphans.values()) + ORPHAN_MS, _drop_orphans)
     if graces := _grace_ends(draft):
-        timers.append((min(graces.values()), _give_up_seat))
+        timer = _earlier(timer, min(graces.values()), _give_up_seat)
     if session.bot_times:
-        timers.append((min(session.bot_times.values()), _play_bot))
-    return min(timers, key=itemgetter(0))
+        timer = _earlier(timer, min(session.bot_times.values()), _play_bot)
+    return timer
+
+
+def _earlier(timer: Timer, at: int, fire: Callable[[Draft], None]) -> Timer:
+    return (at, fire) if at < timer[0] else timer
 
 
 def plan_bots(draft: Draft, view: View) -> dict[str, int]:

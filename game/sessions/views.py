@@ -7,7 +7,7 @@ import msgspec
 from msgspec import Struct
 from msgspec.structs import replace
 
-from game.dto import GameStateDto, Phase, PlayerDto, Status
+from game.dto import GameStateDto, Phase, Status
 from game.rules.contract import View
 from game.sessions.document import AnySession
 from game.sessions.draft import Draft
@@ -26,7 +26,7 @@ _ENDINGS = {
     for turn in (False, True)
     for president in (False, True)
 }
-_WATCHER_ENDING = _ENDINGS[False, False]
+_ENDING_AT = -len(_ENDINGS[False, False])
 _encode = msgspec.json.Encoder().encode
 
 
@@ -34,7 +34,7 @@ class States(Struct, gc=False):
     """One version of a session, encoded once for each way of seeing it."""
 
     for_watchers: bytes
-    by_connection: dict[str, bytes]
+    by_connection: dict[str, bytes]  # for those who see it otherwise
 
 
 def view_of(draft: Draft) -> View:
@@ -49,7 +49,7 @@ def view_of(draft: Draft) -> View:
 
 def state_for(draft: Draft, view: View, user_id: str | None, token: str | None = None) -> GameStateDto:
     """The state as one seat sees it, or as a watcher does."""
-    state = _watchers_state(draft.session, view, draft.now)
+    state = _watchers_state(draft, view)
     if user_id is None:
         return state
     return replace(
@@ -67,31 +67,33 @@ def encode_state(draft: Draft, user_id: str | None, token: str | None = None) ->
 
 def encode_states(draft: Draft, view: View) -> States:
     session = draft.session
-    for_watchers = _encode(_watchers_state(session, view, draft.now))
-    by_connection: dict[str, bytes] = {}
-    for user_id, claim in session.claims.items():
-        # A connection with several seats sees as the one that acted, else as its first.
-        if claim.holder is None or (claim.holder in by_connection and user_id != draft.actor):
-            continue
-        flags = user_id == view.current or user_id in view.movers, user_id == session.president
-        if view.private_boards:
-            by_connection[claim.holder] = _encode(state_for(draft, view, user_id))
-        elif True in flags:
-            by_connection[claim.holder] = for_watchers[: -len(_WATCHER_ENDING)] + _ENDINGS[flags]
-        else:
-            by_connection[claim.holder] = for_watchers
-    return States(for_watchers, by_connection)
+    for_watchers = _encode(_watchers_state(draft, view, only_to_encode=True))
+    viewers = session.seating.first_seats
+    if draft.actor not in viewers:
+        viewers = _with_actor(viewers, session, draft.actor)
+    if view.private_boards:
+        states = {holder: _encode(state_for(draft, view, user_id)) for user_id, holder in viewers.items()}
+        return States(for_watchers, states)
+    stem, states = for_watchers[:_ENDING_AT], {}
+    if holder := viewers.get(session.president):
+        states[holder] = stem + _ENDINGS[False, True]
+    for user_id in (view.current, *view.movers):
+        if user_id in viewers:
+            states[viewers[user_id]] = stem + _ENDINGS[True, user_id == session.president]
+    return States(for_watchers, states)
 
 
-def _watchers_state(session: AnySession, view: View, now: int) -> GameStateDto:
-    present = {
-        member.user_id: PlayerDto(member.user_id, member.name, member.profile_image_url)
-        for member in session.members
-        if member.connected
-    }
-    order = present if view.order is None else view.order
-    players = tuple([present[user_id] for user_id in order if user_id in present])
-    current = present.get(view.current) if view.current else None
+def _with_actor(viewers: dict[str, str], session: AnySession, actor: str | None) -> dict[str, str]:
+    """A connection with several seats sees as the one that acted, not as its first."""
+    if actor not in session.claims or not (holder := session.claims[actor].holder):
+        return viewers
+    return {user_id: other for user_id, other in viewers.items() if other != holder} | {actor: holder}
+
+
+def _watchers_state(draft: Draft, view: View, *, only_to_encode: bool = False) -> GameStateDto:
+    session, ends_at = draft.session, view.ends_at
+    line_up = session.seating.line_up(view.order)
+    place = line_up.places.get(view.current)
     return GameStateDto(
         session_id=session.id,
         entry_code=session.code,
@@ -99,17 +101,17 @@ def _watchers_state(session: AnySession, view: View, now: int) -> GameStateDto:
         created_at=_local_time(session.created_at // 1000),
         status=STATUS[view.phase],
         game_state=view.phase,
-        players=players,
-        current_player_index=players.index(current) if current else 0,
-        current_player=current,
+        players=line_up.players_json if only_to_encode else line_up.players,
+        current_player_index=place or 0,
+        current_player=None if place is None else line_up.players[place],
         is_clockwise=view.clockwise,
         first_coin_state=view.coins[0],
         second_coin_state=view.coins[1],
-        game_end_time=None if view.ends_at is None else _local_time(view.ends_at // 1000),
+        game_end_time=None if ends_at is None else _local_time(ends_at // 1000),
         game=session.game,
         version=session.version,
-        members=session.members,
-        remaining_ms=None if view.ends_at is None else max(0, view.ends_at - now),
+        members=session.seating.members_json if only_to_encode else session.members,
+        remaining_ms=None if ends_at is None else max(0, ends_at - draft.now),
         board=view.board,
         result=session.result,
         is_my_turn=False,
