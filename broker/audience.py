@@ -11,9 +11,9 @@ from broker.metrics import Metrics
 from broker.peer import Peer
 from broker.stomp.destinations import USER_ERRORS
 from broker.stomp.frames import Fault
-from broker.stomp.messages import message_tail
+from broker.stomp.messages import Subscription, finish_head
 from broker.topics import SESSION_TOPICS, Topics
-from broker.transport.link import CloseCode
+from broker.transport.link import CloseCode, Outbox
 from game.dto import GameErrorDto
 from game.errors import OverLimit, Refusal
 from game.sessions.requests import Caller, Request
@@ -32,8 +32,9 @@ _JSON = b"content-type:application/json\n"
 
 
 class StompAudience:
-    def __init__(self, topics: Topics, metrics: Metrics, *, error_prefix: bool) -> None:
+    def __init__(self, topics: Topics, outbox: Outbox, metrics: Metrics, *, error_prefix: bool) -> None:
         self._topics = topics
+        self._outbox = outbox
         self._metrics = metrics
         self._error_prefix = error_prefix
 
@@ -46,11 +47,12 @@ class StompAudience:
         if states is None or subscribers is None:
             return
         sender = cause.caller if cause and cause.request_id else None
-        by_connection, for_watchers = states.by_connection, states.for_watchers
+        stem, endings, usual = states.stem, states.by_connection, states.for_watchers
         for subscription, peer in subscribers.items():
             headers = _headers(cause) if peer is sender else _JSON
-            body = by_connection.get(peer.id, for_watchers)
-            peer.link.send(subscription.head, message_tail(subscription.dialect, headers, body))
+            ending = endings.get(peer.id, usual)
+            head = finish_head(subscription.head, subscription.dialect, headers, len(stem) + len(ending))
+            peer.link.send(head, stem, ending + b"\0")
 
     def answer(self, request: Request, state: bytes) -> None:
         topic = ANSWER_TOPICS.get(request.verb) or f"{SESSION_TOPICS}{request.session_id}"
@@ -79,6 +81,7 @@ class StompAudience:
             if isinstance(refusal, OverLimit):
                 self._metrics.limits[refusal.limit] += 1
         peer.carry_on()
+        self._outbox.flush_if_crowded()
 
     def notify(self, caller: Caller, event: GameErrorDto) -> None:
         _tell(caller, [_errors_topic(event.session_id), USER_ERRORS], self._encode(event))
@@ -92,7 +95,7 @@ class StompAudience:
     def _broadcast(self, error: bytes, session_id: str, but: Caller | None = None) -> None:
         for subscription, peer in self._topics.get(_errors_topic(session_id), {}).items():
             if peer is not but:
-                peer.link.send(subscription.head, message_tail(subscription.dialect, _JSON, error))
+                _deliver(peer, subscription, _JSON, error)
 
     def _encode(self, error: GameErrorDto) -> bytes:
         if self._error_prefix:
@@ -108,6 +111,10 @@ def _headers(request: Request | None) -> bytes:
     return _JSON + f"request-id:{request.request_id}\n".encode() if request and request.request_id else _JSON
 
 
+def _deliver(peer: Peer, subscription: Subscription, headers: bytes, body: bytes) -> None:
+    peer.link.send(finish_head(subscription.head, subscription.dialect, headers, len(body)), body, b"\0")
+
+
 def _tell(caller: Caller, choices: list[str], body: bytes, request: Request | None = None) -> bool:
     """Send to one connection, on the first of these destinations that it subscribes to."""
     peer = cast(Peer, caller)
@@ -116,7 +123,7 @@ def _tell(caller: Caller, choices: list[str], body: bytes, request: Request | No
             each for each in peer.stomp.subscriptions.values() if each.destination == destination
         ]
         for subscription in subscriptions:
-            peer.link.send(subscription.head, message_tail(subscription.dialect, _headers(request), body))
+            _deliver(peer, subscription, _headers(request), body)
         if subscriptions:
             return True
     return False

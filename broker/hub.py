@@ -33,7 +33,7 @@ class Hub:
         self.ticker = Ticker()
         self.outbox = Outbox(self.loop)
         self.topics = Topics(self.bus)
-        audience = StompAudience(self.topics, self.metrics, error_prefix=settings.error_prefix)
+        audience = StompAudience(self.topics, self.outbox, self.metrics, error_prefix=settings.error_prefix)
         self.service = self.topics.service = SessionService(world, audience, log)
         self.sockets: set[Socket] = set()
         self.errands: set[asyncio.Task[None]] = set()

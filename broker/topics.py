@@ -73,7 +73,7 @@ class Topics(dict[str, Subscribers]):
             is_text = message.is_text
             for subscription, peer in subscribers.items():
                 if not peer.link.closed:
-                    peer.link.send(subscription.head, message[subscription.dialect], is_text)
+                    peer.link.send(subscription.head, message[subscription.dialect], b"", is_text)
 
     async def relay_everywhere(self, bus: Bus, send: Send) -> None:
         """This broker's own subscribers hear it from the bus too, so all see one order."""

@@ -46,16 +46,16 @@ class Message(dict[int, bytes]):
         headers, body = encode_headers(self._headers, VERSIONS[dialect & _VERSION_BITS]), self._body
         if dialect & _TEXT_ONLY and not self.is_text:
             body = body.decode(errors="replace").encode()
-        tail = self[dialect] = message_tail(dialect, headers, body, self._id)
+        tail = self[dialect] = finish_head(b"", dialect, headers, len(body), self._id) + body + b"\0"
         return tail
 
 
-def message_tail(dialect: int, headers: bytes, body: bytes, message_id: int = 0) -> bytes:
-    """The rest of a frame after a subscription's head, from header lines that are ready to send."""
+def finish_head(start: bytes, dialect: int, headers: bytes, length: int, message_id: int = 0) -> bytes:
+    """All that precedes a body of this length, from a subscription's head and escaped header lines."""
     message_id = message_id or next(_message_ids)
     if dialect & _WANTS_ACK:
         headers = b"ack:%d\n%b" % (message_id, headers)
-    return b"message-id:%d\n%bcontent-length:%d\n\n%b\0" % (message_id, headers, len(body), body)
+    return b"%bmessage-id:%d\n%bcontent-length:%d\n\n" % (start, message_id, headers, length)
 
 
 def _is_utf8(body: bytes) -> bool:

@@ -18,6 +18,7 @@ __all__ = ["CloseCode", "Link", "Outbox", "Socket"]
 
 SLICE_BYTES = 8_192  # read from one connection in one turn of the loop
 GATHER_BYTES = 65_536  # gathered for one connection before it is written early
+CROWD = 128  # connections with output waiting
 LINGER_SECONDS = 5.0
 
 
@@ -84,6 +85,11 @@ class Outbox:
         self._links.append(link)
         link.spoke_at = self._now
 
+    def flush_if_crowded(self) -> None:
+        """For when no more is expected for those waiting: writing is cheaper while it is all in the cache."""
+        if len(self._links) >= CROWD:
+            self._flush()
+
     def _flush(self) -> None:
         links, self._links = self._links, []
         for link in links:
@@ -129,8 +135,8 @@ class Link(Socket):
         """Give the STOMP bytes in some socket data to the peer's decoder. Returns what can wait a turn."""
         raise NotImplementedError
 
-    def send(self, head: bytes, tail: bytes = b"", is_text: bool = True) -> None:
-        """Send one whole frame, given in two parts."""
+    def send(self, start: bytes, middle: bytes = b"", end: bytes = b"", is_text: bool = True) -> None:
+        """Send one whole frame, given in parts so that recipients can share the long one."""
         raise NotImplementedError
 
     def farewell(self, code: int, reason: str) -> bytes:

@@ -67,8 +67,8 @@ class SockJsLink(WebSocketLink):
             self._reader = None
             self.end_input(fault)
 
-    def send(self, head: bytes, tail: bytes = b"", is_text: bool = True) -> None:
-        super().send(b"a", msgspec.json.encode([(head + tail).decode()]))
+    def send(self, start: bytes, middle: bytes = b"", end: bytes = b"", is_text: bool = True) -> None:
+        super().send(b"a", msgspec.json.encode([(start + middle + end).decode()]))
 
     def farewell(self, code: int, reason: str) -> bytes:
         super().send(b"c", msgspec.json.encode([int(code), reason]))

@@ -23,5 +23,5 @@ class TcpLink(Link):
         self.peer.stomp.decoder.receive_data(data)
         return b""
 
-    def send(self, head: bytes, tail: bytes = b"", is_text: bool = True) -> None:
-        self.write(head + tail)
+    def send(self, start: bytes, middle: bytes = b"", end: bytes = b"", is_text: bool = True) -> None:
+        self.write(start + middle + end)

@@ -55,12 +55,12 @@ class WebSocketLink(Link):
             message = split_message(data) if data else None
         return data
 
-    def send(self, head: bytes, tail: bytes = b"", is_text: bool = True) -> None:
+    def send(self, start: bytes, middle: bytes = b"", end: bytes = b"", is_text: bool = True) -> None:
         # This is `write`, unrolled: it runs once for every delivery.
-        size = len(head) + len(tail)
+        size = len(start) + len(middle) + len(end)
         if not self._output:
             self._outbox.add(self)
-        self._output += (message_header(size, is_text), head, tail)
+        self._output += (message_header(size, is_text), start, middle, end)
         self._gathered += size
         if self._gathered > GATHER_BYTES:
             self.flush()

@@ -26,13 +26,14 @@ _ENDINGS = {
     for turn in (False, True)
     for president in (False, True)
 }
-_ENDING_AT = -len(_ENDINGS[False, False])
+_WATCHERS_ENDING = _ENDINGS[False, False]
 _encode = msgspec.json.Encoder().encode
 
 
 class States(Struct, gc=False):
-    """One version of a session, encoded once for each way of seeing it."""
+    """One version of a session, encoded once: a start that all share, and how it ends for each."""
 
+    stem: bytes
     for_watchers: bytes
     by_connection: dict[str, bytes]  # for those who see it otherwise
 
@@ -73,14 +74,14 @@ def encode_states(draft: Draft, view: View) -> States:
         viewers = _with_actor(viewers, session, draft.actor)
     if view.private_boards:
         states = {holder: _encode(state_for(draft, view, user_id)) for user_id, holder in viewers.items()}
-        return States(for_watchers, states)
-    stem, states = for_watchers[:_ENDING_AT], {}
+        return States(b"", for_watchers, states)
+    endings = {}
     if holder := viewers.get(session.president):
-        states[holder] = stem + _ENDINGS[False, True]
+        endings[holder] = _ENDINGS[False, True]
     for user_id in (view.current, *view.movers):
         if user_id in viewers:
-            states[viewers[user_id]] = stem + _ENDINGS[True, user_id == session.president]
-    return States(for_watchers, states)
+            endings[viewers[user_id]] = _ENDINGS[True, user_id == session.president]
+    return States(for_watchers.removesuffix(_WATCHERS_ENDING), _WATCHERS_ENDING, endings)
 
 
 def _with_actor(viewers: dict[str, str], session: AnySession, actor: str | None) -> dict[str, str]:
