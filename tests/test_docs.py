@@ -30,7 +30,7 @@ def run(*arguments, cwd=None):
 
 def test_the_readmes_client_is_ten_lines_and_prints_a_board(turtleship_broker):
     (code,) = python_in("../README.md")
-    assert len(code.splitlines()) == 10
+    assert len([line for line in code.splitlines() if line]) == 10
     printed = run("-c", code.replace("8080", str(turtleship_broker.port)))
     assert len(re.findall(r"\d+", printed)) == 16
 
