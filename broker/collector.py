@@ -8,8 +8,8 @@ import asyncio
 import gc
 import sys
 
-DOSE_SECONDS = 0.1
-DOSES_PER_CHECK = 10
+DOSE_SECONDS = 0.2
+DOSES_PER_CHECK = 5
 
 
 async def collect_garbage() -> None:

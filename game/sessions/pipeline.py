@@ -6,7 +6,6 @@ one transaction, and only then shows them. Rounds never overlap, so nothing need
 
 import asyncio
 from abc import ABC, abstractmethod
-from collections import deque
 from collections.abc import Callable
 from itertools import islice
 from time import perf_counter
@@ -64,7 +63,7 @@ class Pipeline:
         self._world = world
         self._stage = stage
         self._log = log
-        self._queues: dict[str, deque[Job]] = {}
+        self._queues: dict[str, list[Job]] = {}  # short, since a connection waits for its command
         self._doubted: set[str] = set()  # to be read again before their next job
         self._outdated: dict[str, int] = {}  # versions that the store has just turned down as stale
         self._work = asyncio.Event()
@@ -75,7 +74,7 @@ class Pipeline:
         if queue := self._queues.get(job.session_id):
             queue.append(job)
         else:
-            self._queues[job.session_id] = deque((job,))
+            self._queues[job.session_id] = [job]
         self._work.set()
 
     async def drain(self) -> None:
@@ -186,13 +185,13 @@ class Pipeline:
             self._settle(session_id, error)
         return None
 
-    def _put_timer_first(self, queue: deque[Job], session: AnySession, now: int) -> None:
+    def _put_timer_first(self, queue: list[Job], session: AnySession, now: int) -> None:
         """A job waits for no timer that fell due after it came up, nor twice for one that fails."""
         job = queue[0]
         came_up_at, version = job.yielded or (now, 0)
         if job.yields_to_timers and session.wake_at <= came_up_at and session.version != version:
             job.yielded = came_up_at, session.version
-            queue.appendleft(self.wake_job(session.id))
+            queue.insert(0, self.wake_job(session.id))
 
     async def _commit(self, steps: list[Step]) -> None:
         try:
@@ -217,7 +216,7 @@ class Pipeline:
 
     def _settle(self, session_id: str, error: Exception | None) -> None:
         queue = self._queues.pop(session_id)
-        job = queue.popleft()
+        job = queue.pop(0)
         if queue:
             self._queues[session_id] = queue  # at the back, so that every session gets its turn
         if error is None:

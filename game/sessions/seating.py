@@ -27,7 +27,15 @@ class LineUp(Struct, gc=False):
 
 
 class Seating:
-    __slots__ = ("_line_up", "_members", "claims_json", "first_seats", "held", "members_json")
+    __slots__ = (
+        "_line_up",
+        "_members",
+        "anyone_dropped",
+        "claims_json",
+        "first_seats",
+        "held",
+        "members_json",
+    )
 
     def __init__(self, members: tuple[MemberDto, ...], claims: Mapping[str, Claim]) -> None:
         self.members_json, self.claims_json = _encoded(members), _encoded(claims)
@@ -36,6 +44,7 @@ class Seating:
             if claim.holder:
                 self.held[claim.holder] = (*self.held.get(claim.holder, ()), user_id)
         self.first_seats = {seats[0]: holder for holder, seats in self.held.items()}
+        self.anyone_dropped = any(claim.dropped_at is not None for claim in claims.values())
         self._members = members
         self._line_up: LineUp | None = None
 

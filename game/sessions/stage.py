@@ -68,9 +68,11 @@ class Stage:
         """Make a stored version the current one here, and publish what came with it."""
         if session_id not in self.followers:
             return
-        before = self.sessions.pop(session_id, None)
+        before = self.sessions.get(session_id)
         if session:
             self.sessions[session_id] = session
+        elif before:
+            del self.sessions[session_id]
         if before and session and before.claims is session.claims and not session.result:
             self._audience.publish(session_id, errors, states, cause)
             return

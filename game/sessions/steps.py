@@ -4,7 +4,7 @@ from collections.abc import Collection, Sequence
 
 import msgspec
 from msgspec import Struct
-from msgspec.structs import replace
+from msgspec.structs import force_setattr, replace
 
 from game.dto import GameErrorDto
 from game.rules.contract import Event
@@ -41,7 +41,7 @@ def seal(before: AnySession | None, draft: Draft, caps: Collection[tuple[str, in
         draft.change(result=result)
     view = view_of(draft)
     has_bots = len(session.members) > len(session.claims)
-    draft.session = replace(
+    after = draft.session = replace(
         draft.session,
         bot_times=plan_bots(draft, view) if has_bots else session.bot_times,
         version=session.version + 1,
@@ -50,13 +50,11 @@ def seal(before: AnySession | None, draft: Draft, caps: Collection[tuple[str, in
         stepped_at=draft.now,
         recovered_at=draft.room.recovered_at,
     )
-    wake_at = draft.now + FINISHED_MS if draft.session.result else next_timer(draft)[0]
-    rescheduled = wake_at != session.wake_at
-    if rescheduled:
-        draft.change(wake_at=wake_at)
-    after = draft.session
     if before:
         after.inherit_seating(before)
+    wake_at = draft.now + FINISHED_MS if after.result else next_timer(draft)[0]
+    if rescheduled := wake_at != session.wake_at:
+        force_setattr(after, "wake_at", wake_at)  # nobody else has seen this copy yet
     write = Write(after.id, session.version, after.version, encode_session(after), wake_at, rescheduled)
     if before is None or before.claims is not after.claims or before.phase is not after.phase:
         old, new = keys_of(before), keys_of(after)

@@ -22,8 +22,8 @@ def next_timer(draft: Draft) -> Timer:
         timer = _earlier(timer, int(deadline), _expire)
     if draft.world.store.outages and (orphans := draft.orphans()):
         timer = _earlier(timer, min(orphans.values()) + ORPHAN_MS, _drop_orphans)
-    if graces := _grace_ends(draft):
-        timer = _earlier(timer, min(graces.values()), _give_up_seat)
+    if session.seating.anyone_dropped:
+        timer = _earlier(timer, min(_grace_ends(draft).values()), _give_up_seat)
     if session.bot_times:
         timer = _earlier(timer, min(session.bot_times.values()), _play_bot)
     return timer

@@ -35,9 +35,8 @@ def open_file(path: Path, *, fsync: bool) -> Iterator[sqlite3.Connection]:
                 database.executescript(SCHEMA)
             database.execute("PRAGMA journal_mode = WAL")
             database.execute(f"PRAGMA synchronous = {'FULL' if fsync else 'NORMAL'}")
-            database.execute(
-                f"PRAGMA fullfsync = {fsync}"
-            )  # on macOS, a plain sync stops at the drive's cache
+            # On macOS, a plain sync stops at the drive's cache.
+            database.execute(f"PRAGMA fullfsync = {fsync}")
             database.execute("PRAGMA journal_size_limit = 16777216")
             yield database
 
