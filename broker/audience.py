@@ -6,6 +6,7 @@ from typing import cast
 
 import msgspec
 from msgspec.structs import replace
+from websockets.frames import CloseCode
 
 from broker.metrics import Metrics
 from broker.peer import Peer
@@ -13,7 +14,7 @@ from broker.stomp.destinations import USER_ERRORS
 from broker.stomp.frames import Fault
 from broker.stomp.messages import Subscription, finish_head
 from broker.topics import SESSION_TOPICS, Topics
-from broker.transport.link import CloseCode, Outbox
+from broker.transport.outbox import Outbox
 from game.dto import GameErrorDto
 from game.errors import OverLimit, Refusal
 from game.sessions.requests import Caller, Request
@@ -64,9 +65,8 @@ class StompAudience:
             self._broadcast(body, request.session_id, but=request.caller)
         choices = [_errors_topic(request.session_id), USER_ERRORS, ANSWER_TOPICS.get(request.verb, "")]
         if request.session_id is None and request.verb not in ANSWER_TOPICS:
-            choices += map(
-                _errors_topic, request.caller.seats
-            )  # its body, which names the session, went unread
+            # The body that names its session went unread.
+            choices += map(_errors_topic, request.caller.seats)
         if not _tell(request.caller, choices, body, request) and not request.caller.seats:
             code = error.error_type.lower().replace("_", "-")
             advice = f"Subscribe to {USER_ERRORS} to hear refusals and stay connected."

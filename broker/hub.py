@@ -16,7 +16,9 @@ from broker.ticker import Ticker
 from broker.topics import Topics
 from broker.transport.addresses import Address
 from broker.transport.gate import Gate
-from broker.transport.link import Link, Outbox, Socket
+from broker.transport.link import Link
+from broker.transport.outbox import Outbox
+from broker.transport.sockets import Socket
 from game.sessions.draft import World
 from game.sessions.service import SessionService
 

@@ -6,13 +6,15 @@ from collections.abc import Coroutine
 from time import monotonic
 from typing import TYPE_CHECKING, Any
 
+from websockets.frames import CloseCode
+
 from broker.routing import route
 from broker.stomp.actions import Action, Connect, Disconnect, Reply, Send, Subscribe, Unsubscribe
 from broker.stomp.connection import Connection
 from broker.stomp.destinations import APP
 from broker.stomp.frames import Fault
 from broker.transport.addresses import Address
-from broker.transport.link import CloseCode, Link
+from broker.transport.link import Link
 from game.sessions.requests import Caller
 from game.store.contract import StoreError
 

@@ -17,9 +17,9 @@ from broker.logs import Log
 from broker.settings import Settings, StartupError
 from broker.transport.addresses import authority
 from broker.transport.http import HttpSocket
-from broker.transport.link import Socket
 from broker.transport.listeners import BACKLOG, listen, tls_context
 from broker.transport.pages import Pages
+from broker.transport.sockets import Socket
 from broker.transport.tcp import TcpLink
 from game.catalog import installed_games
 from game.sessions.draft import World

@@ -15,9 +15,9 @@ from websockets.typing import Subprotocol
 
 from broker.stomp.frames import Fault
 from broker.transport.addresses import address_of
-from broker.transport.link import Socket
 from broker.transport.pages import Pages
 from broker.transport.responses import header, plain
+from broker.transport.sockets import Socket
 from broker.transport.sockjs import SockJsLink
 from broker.transport.websocket import QUIET, WebSocketLink, discard
 

@@ -1,99 +1,22 @@
-"""What every transport does alike: fair reading, gathered writing, and closing without loss."""
+"""What every transport does alike: reading in fair turns, and gathering what it writes."""
 
 from __future__ import annotations
 
 import asyncio
 from time import monotonic
-from typing import TYPE_CHECKING, ClassVar, cast
+from typing import TYPE_CHECKING, ClassVar
 
 from websockets.frames import CloseCode
 
 from broker.stomp.frames import Fault
+from broker.transport.sockets import Socket
 
 if TYPE_CHECKING:
     from broker.hub import Hub
     from broker.peer import Peer
 
-__all__ = ["CloseCode", "Link", "Outbox", "Socket"]
-
 SLICE_BYTES = 8_192  # read from one connection in one turn of the loop
 GATHER_BYTES = 65_536  # gathered for one connection before it is written early
-CROWD = 128  # connections with output waiting
-LINGER_SECONDS = 5.0
-
-
-class Socket(asyncio.Protocol):
-    __slots__ = ("_linger", "closed", "hub", "transport")
-
-    def __init__(self, hub: Hub) -> None:
-        self.hub = hub
-        self.closed = False
-        self._linger: asyncio.TimerHandle | None = None
-
-    def connection_made(self, transport: asyncio.BaseTransport) -> None:
-        self.transport = cast(asyncio.Transport, transport)
-        self.hub.sockets.add(self)
-
-    def connection_lost(self, error: Exception | None) -> None:
-        self.closed = True
-        self.hub.sockets.discard(self)
-        if self._linger:
-            self._linger.cancel()
-
-    @property
-    def is_busy(self) -> bool:
-        return False
-
-    def peer_host(self) -> str:
-        return str((self.transport.get_extra_info("peername") or ["unknown"])[0])
-
-    def hang_up(self, last_words: bytes = b"") -> None:
-        """Stop writing, but read on until the other end closes.
-
-        Closing with data unread would reset the connection, and the last words would be lost.
-        """
-        if self.closed:
-            return
-        self.closed = True
-        transport = self.transport
-        self._linger = self.hub.loop.call_later(LINGER_SECONDS, transport.abort)
-        if transport.is_closing():
-            return
-        transport.write(last_words)
-        if transport.can_write_eof():
-            transport.resume_reading()
-            transport.write_eof()
-        else:
-            transport.close()  # TLS lingers by itself, for its own closing handshake
-
-    def stop(self) -> None:
-        """The broker is stopping."""
-        self.hang_up()
-
-
-class Outbox:
-    """Writes each connection's gathered output once, at the end of a turn of the loop."""
-
-    def __init__(self, loop: asyncio.AbstractEventLoop) -> None:
-        self._loop = loop
-        self._links: list[Link] = []
-
-    def add(self, link: Link) -> None:
-        if not self._links:
-            self._loop.call_soon(self._flush)
-            self._now = monotonic()
-        self._links.append(link)
-        link.spoke_at = self._now
-
-    def flush_if_crowded(self) -> None:
-        """For when no more is expected for those waiting: writing is cheaper while it is all in the cache."""
-        if len(self._links) >= CROWD:
-            self._flush()
-
-    def _flush(self) -> None:
-        links, self._links = self._links, []
-        for link in links:
-            link.flush()
 
 
 class Link(Socket):
