@@ -73,7 +73,7 @@ class Pages:
                 return plain(200, "Welcome to SockJS!")
             case "/invite.json" | "/qr.svg":
                 return self._invitation(path, query, host, secure)
-        return static_file(path, host[0])
+        return static_file(path, host[0], relay=not self._hub.settings.no_relay)
 
     async def _metrics(self) -> Response:
         service, census = self._hub.service, {}

@@ -28,7 +28,7 @@ CONTENT_POLICY = (
 FOR_GOOD = "max-age=31536000, immutable"
 
 
-def static_file(path: str, host: str) -> Response:
+def static_file(path: str, host: str, *, relay: bool) -> Response:
     name = "index.html" if path == "/" else path.removeprefix(STATIC)
     folder, _, rest = name.partition("/")
     if folder.startswith("@"):  # another release's too: during an upgrade, its page may ask here
@@ -37,6 +37,7 @@ def static_file(path: str, host: str) -> Response:
         return plain(404, "Nothing is here. The game is at /, and STOMP at /ws.")
     if name == "index.html":
         body = body.replace(STATIC.encode(), f"{STATIC}{_edition()}/".encode())
+        body = body if relay else body.replace(b'data-relay="on"', b'data-relay="off"')
     caching = FOR_GOOD if folder == _edition() else "no-store"
     response = reply(200, body, MEDIA_TYPES[Path(name).suffix], caching=caching)
     response.headers["Content-Security-Policy"] = CONTENT_POLICY.format(host=host)

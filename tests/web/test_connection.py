@@ -105,3 +105,15 @@ def test_a_private_broker_asks_for_its_login_and_token_and_the_inspector_hides_t
     assert "login:friends" in frames
     assert "sesame" not in frames
     assert token not in frames
+
+
+@pytest.mark.turtleship(no_relay=True)
+def test_the_page_plays_and_plays_again_with_plain_topics_off(open_tab):
+    mina = open_tab(PHONE)
+    mina.create("Mina", "New board")
+    code = mina.entry_code()
+    mina.press("Start game", "End game", "End game", "Play again", "Add a bot")
+    expect(mina.roster).to_contain_text(["Mina", "Bot 1"])
+    assert mina.entry_code() != code
+    mina.press("Frame inspector")
+    assert "ERROR" not in mina.page.get_by_role("complementary").text_content()

@@ -4,6 +4,9 @@ import { randomId } from "./identity.js";
 
 /** @import { Link } from "../stomp/link.js" */
 
+// A broker with plain topics off closes a connection that uses one.
+const RELAYS = document.documentElement.dataset.relay === "on";
+
 /** @param {string} sessionId of the finished game */
 const topicOf = (sessionId) => `/topic/rematch/${sessionId}`;
 
@@ -12,8 +15,9 @@ const topicOf = (sessionId) => `/topic/rematch/${sessionId}`;
  * @param {string} sessionId
  * @param {string} entryCode
  */
-export const offerRematch = (link, sessionId, entryCode) =>
-  link.send(topicOf(sessionId), { entryCode }, randomId(8));
+export function offerRematch(link, sessionId, entryCode) {
+  if (RELAYS) link.send(topicOf(sessionId), { entryCode }, randomId(8));
+}
 
 /**
  * @param {Link} link
@@ -22,6 +26,7 @@ export const offerRematch = (link, sessionId, entryCode) =>
  * @param {AbortSignal} until
  */
 export function awaitRematch(link, sessionId, offered, until) {
+  if (!RELAYS) return;
   // Anyone may write to a plain topic, so nothing but an offer is read.
   link.subscribe(
     topicOf(sessionId),
