@@ -1,8 +1,8 @@
 """The broker's own structlog logger. It leaves the host program's logging alone."""
 
 import asyncio
+import json
 import os
-import re
 import sys
 from collections.abc import Callable
 from contextlib import suppress
@@ -15,8 +15,6 @@ from structlog.typing import EventDict, FilteringBoundLogger
 
 Renderer = Callable[[list[EventDict]], str]
 
-# JSON lets these through, but a terminal obeys them.
-_CONTROL = re.compile("[\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
 _encode_lines = msgspec.json.Encoder(enc_hook=repr).encode_lines
 
 
@@ -60,10 +58,12 @@ def _render_json(records: list[EventDict]) -> str:
     timestamp = datetime.now(UTC).isoformat(timespec="milliseconds").replace("+00:00", "Z")
     for record in records:
         record["timestamp"] = timestamp
-    text = _encode_lines(records).decode()
-    if text.isascii() and "\x7f" not in text:
-        return text
-    return _CONTROL.sub(lambda control: f"\\u{ord(control[0]):04x}", text)
+    with suppress(UnicodeError):
+        text = _encode_lines(records).decode()
+        if text.isascii() and "\x7f" not in text:
+            return text
+    # This slower encoder escapes all that a terminal might obey, and even half a surrogate pair.
+    return "".join(json.dumps(record, default=repr, separators=(",", ":")) + "\n" for record in records)
 
 
 def _console_renderer(on_terminal: bool) -> Renderer:
