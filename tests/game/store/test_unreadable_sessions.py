@@ -56,3 +56,16 @@ def test_it_is_kept_as_it_is_and_blocks_no_other(address, broker_on, damage, cau
         assert events(bob.news()) == ["GAME_TIME_EXPIRED"]
         new.advance(48 * 3_600)
     assert rewrite(address, broken.session_id, lambda document: document) == damaged
+
+
+def test_a_full_store_makes_room_past_it(address, broker_on):
+    with broker_on(address) as old:
+        oldest, _ = players = [Player(old.url, name) for name in ("ann", "bob")]
+        for player in players:
+            player.create()
+            player.do("delete")
+            old.advance(1)
+    rewrite(address, oldest.session_id, with_fields(format=2))
+    with broker_on(address, max_sessions=2) as new:
+        assert Player(new.url, "cy").create()["version"] == 1
+        assert Player(new.url, "di").create()["errorType"] == "SESSION_CREATION_FAILED"
