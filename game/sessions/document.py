@@ -52,8 +52,8 @@ class Session(Struct, Generic[State], frozen=True, kw_only=True, omit_defaults=T
     def seats_of(self, connection_id: str) -> tuple[str, ...]:
         return self.seating.held.get(connection_id, ())
 
-    def inherit_seating(self, earlier: "AnySession") -> None:
-        if self.members is earlier.members and self.claims is earlier.claims:
+    def inherit_seating(self, earlier: "AnySession | None") -> None:
+        if earlier and self.members is earlier.members and self.claims is earlier.claims:
             self.__dict__["seating"] = earlier.seating
 
 

@@ -9,11 +9,12 @@ from structlog.typing import FilteringBoundLogger
 
 from game.dto import GameErrorDto
 from game.errors import ErrorType
+from game.rules.contract import Event
 from game.sessions.audience import Audience
 from game.sessions.document import AnySession, Unreadable, decode_session
 from game.sessions.draft import Draft, World
 from game.sessions.requests import Caller, Request
-from game.sessions.steps import Notice
+from game.sessions.steps import Notice, event_dto
 from game.sessions.views import States, encode_states, view_of
 from game.store.contract import session_channel
 
@@ -132,8 +133,8 @@ class Stage:
             self.show_foreign(decode_session(document, self._world.games), notice.errors, notice.actor)
 
     def _holders(self, session: AnySession | None) -> set[Caller]:
-        claims = session.claims.values() if session else ()
-        return {self._callers[claim.holder] for claim in claims if claim.holder in self._callers}
+        held = session.seating.held if session else {}
+        return {self._callers[holder] for holder in held if holder in self._callers}
 
     def _tell_the_displaced(self, before: AnySession, after: AnySession) -> None:
         for user_id, claim in after.claims.items():
@@ -143,14 +144,8 @@ class Stage:
             if claim.holder is None:  # another broker took this one for dead, and dropped the seat
                 self._audience.dismiss(self._callers[old.holder], come_back=True)
                 continue
-            lost = GameErrorDto(
-                error_type=ErrorType.CONNECTION_LOST,
-                kind="event",
-                message="Another connection has resumed this seat.",
-                session_id=after.id,
-                user_id=user_id,
-            )
-            self._audience.notify(self._callers[old.holder], lost)
+            lost = Event(ErrorType.CONNECTION_LOST, "Another connection has resumed this seat.", user_id)
+            self._audience.notify(self._callers[old.holder], event_dto(lost, after.id))
 
     def _recount(self, caller: Caller, session_id: str, session: AnySession | None) -> None:
         if session and (held := session.seats_of(caller.id)):

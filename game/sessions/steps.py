@@ -40,18 +40,20 @@ def seal(before: AnySession | None, draft: Draft, caps: Collection[tuple[str, in
     if session.started and not session.result and (result := draft.game.result(session.state, draft.room)):
         draft.change(result=result)
     view = view_of(draft)
-    has_bots = len(session.members) > len(session.claims)
+    bot_times = session.bot_times
+    if len(session.members) > len(session.claims):
+        draft.session.inherit_seating(before)  # the bots' views need it first
+        bot_times = plan_bots(draft, view)
     after = draft.session = replace(
         draft.session,
-        bot_times=plan_bots(draft, view) if has_bots else session.bot_times,
+        bot_times=bot_times,
         version=session.version + 1,
         phase=view.phase,
         writer=store.broker_id,
         stepped_at=draft.now,
         recovered_at=draft.room.recovered_at,
     )
-    if before:
-        after.inherit_seating(before)
+    after.inherit_seating(before)
     wake_at = draft.now + FINISHED_MS if after.result else next_timer(draft)[0]
     if rescheduled := wake_at != session.wake_at:
         force_setattr(after, "wake_at", wake_at)  # nobody else has seen this copy yet
@@ -59,13 +61,13 @@ def seal(before: AnySession | None, draft: Draft, caps: Collection[tuple[str, in
     if before is None or before.claims is not after.claims or before.phase is not after.phase:
         old, new = keys_of(before), keys_of(after)
         write.added, write.removed, write.caps = new - old, old - new, caps
-    errors = [_published(event, after.id) for event in draft.events] if draft.events else ()
+    errors = [event_dto(event, after.id) for event in draft.events] if draft.events else ()
     if store.bus:
         write.notice = Notice(store.broker_id, after.version, errors, draft.actor).encode()
     return Step(after, write, errors, encode_states(draft, view))
 
 
-def _published(event: Event, session_id: str) -> GameErrorDto:
+def event_dto(event: Event, session_id: str) -> GameErrorDto:
     return GameErrorDto(
         error_type=event.error_type,
         kind="event",

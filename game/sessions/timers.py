@@ -36,7 +36,7 @@ def _earlier(timer: Timer, at: int, fire: Callable[[Draft], None]) -> Timer:
 def plan_bots(draft: Draft, view: View) -> dict[str, int]:
     """When each bot moves next. Other players' steps do not put off a move that is planned."""
     session = draft.session
-    if not session.started or session.result or not any(claim.holder for claim in session.claims.values()):
+    if not session.started or session.result or not session.seating.held:
         return {}
     times = {}
     for bot in (member.user_id for member in session.members if member.bot):
