@@ -11,7 +11,6 @@ _ESCAPES = {
     "1.1": {"\\": "\\\\", "\n": "\\n", ":": "\\c"},
     "1.2": {"\\": "\\\\", "\n": "\\n", ":": "\\c", "\r": "\\r"},
 }
-_UNESCAPES = {version: {code: text for text, code in table.items()} for version, table in _ESCAPES.items()}
 # 1.0 has no escapes. A line break relayed from a later version still must not start a header.
 _ESCAPE_TABLES = {version: str.maketrans(table) for version, table in _ESCAPES.items()} | {
     "1.0": str.maketrans({"\n": "\\n", "\r": "\\r"})
@@ -41,7 +40,7 @@ def escape(text: str, version: str) -> str:
 
 def unescape(text: str, version: str) -> str:
     text = text.replace("\\\\", "\0")  # no header holds a NUL, so it can stand for a backslash
-    for code, character in _UNESCAPES[version].items():
+    for character, code in _ESCAPES[version].items():
         text = text.replace(code, character)
     if undefined := _ESCAPE_CODE.search(text):
         raise Fault("bad-escape", f"STOMP {version} has no escape {undefined[0]} for a header.")

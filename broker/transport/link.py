@@ -128,7 +128,7 @@ class Link(Socket):
             peer.close(CloseCode.INTERNAL_ERROR, "internal-error")
         finally:
             self._pumping = False
-        if self._unread or self._paused or self._ending or not (peer.hungry or peer.waiting_since):
+        if self.has_input() or not (peer.hungry or peer.waiting_since):
             self._plan_next_turn()
 
     def write(self, data: bytes) -> None:
