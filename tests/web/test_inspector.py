@@ -1,12 +1,8 @@
-import re
-from pathlib import Path
-
 from playwright.sync_api import expect
 
+from tests.support.manual import page, snippets
 from tests.support.players import Wire
 from tests.web.tabs import PHONE
-
-MANUAL = Path(__file__).parents[2] / "docs/browser.md"
 
 
 def send(tab, frame):
@@ -24,7 +20,7 @@ def test_the_manuals_frames_can_be_typed_and_their_answers_read(open_tab, broker
     expect(frames(tab).locator("b")).to_have_text(["CONNECT", "CONNECTED"])
     with Wire(broker.url).connect() as listener:
         listener.subscribe("/topic/chat")
-        for frame in re.findall(r"```stomp\n(.*?)```", MANUAL.read_text(encoding="utf-8"), re.DOTALL):
+        for frame in (code for language, code in snippets(page("browser.md")) if language == "stomp"):
             send(tab, frame)
         assert listener.frame().body.decode() == "안녕, table!"
     expect(frames(tab).locator("b")).to_have_text(["CONNECT", "CONNECTED", "SUBSCRIBE", "SEND", "MESSAGE"])

@@ -1,10 +1,8 @@
 """Short ways to come back to a broker, and to look at it, its engine and what a player was told."""
 
-from contextlib import closing
-from http.client import HTTPConnection
-
 from redis import Redis
 
+from tests.support.pages import fetch
 from tests.support.players import Player
 
 
@@ -17,9 +15,7 @@ def resumed(broker, *players):
 
 
 def health(broker):
-    with closing(HTTPConnection("127.0.0.1", broker.port)) as connection:
-        connection.request("GET", "/health")
-        return connection.getresponse().status
+    return fetch(broker, "/health").status
 
 
 def ask(engine, *command):
