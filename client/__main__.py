@@ -5,11 +5,11 @@ from typing import Any
 import click
 
 from client.console import flags
-from client.console.load import Load, Plan
+from client.console.games.minesweeper.solo import SoloMinesweeper
+from client.console.games.twenty48.solo import Solo2048
+from client.console.load import LoadPlan, LoadTest
 from client.console.menu import menu
-from client.console.offline.minesweeper import SoloMinesweeper
-from client.console.offline.twenty48 import Solo2048
-from client.console.online.entrance import BOTS, Entrance
+from client.console.online.launcher import BOTS, Launcher
 from client.console.run import Activity, run
 from client.console.settings import Settings
 
@@ -60,27 +60,27 @@ def create(game: str, real_coins: bool, forfeit: str | None, turn_seconds: float
         options = {"serverCoins": not real_coins, "forfeit": forfeit, "turnSeconds": turn_seconds or 0}
     elif real_coins or forfeit or turn_seconds:
         raise click.UsageError("--real-coins, --forfeit and --turn-seconds are for lee-soon-sin only")
-    start(lambda screen, settings: Entrance(screen, settings).create(game, **options))
+    start(lambda screen, settings: Launcher(screen, settings).create(game, **options))
 
 
 @main.command()
 @click.argument("code", nargs=-1)
 def join(code: tuple[str, ...]) -> None:
     """Join a game by its entry code."""
-    start(lambda screen, settings: Entrance(screen, settings).join(" ".join(code)))
+    start(lambda screen, settings: Launcher(screen, settings).join(" ".join(code)))
 
 
 @main.command()
 @click.argument("session_id", required=False)
 def watch(session_id: str | None) -> None:
     """Follow a game without playing."""
-    start(lambda screen, settings: Entrance(screen, settings).watch(session_id))
+    start(lambda screen, settings: Launcher(screen, settings).watch(session_id))
 
 
 @main.command()
 def resume() -> None:
     """Go back to a game after the console was closed or killed."""
-    start(lambda screen, settings: Entrance(screen, settings).resume())
+    start(lambda screen, settings: Launcher(screen, settings).resume())
 
 
 @main.command()
@@ -88,16 +88,16 @@ def resume() -> None:
 def duel(code: tuple[str, ...]) -> None:
     """Minesweeper against whoever comes next, or a friend's CODE."""
     if code:
-        start(lambda screen, settings: Entrance(screen, settings).join(" ".join(code)))
+        start(lambda screen, settings: Launcher(screen, settings).join(" ".join(code)))
     else:
-        start(lambda screen, settings: Entrance(screen, settings).duel())
+        start(lambda screen, settings: Launcher(screen, settings).duel())
 
 
 @main.command()
 @click.argument("game", required=False, type=click.Choice(list(BOTS), case_sensitive=False))
 def bots(game: str | None) -> None:
     """Play against bots. Starts a broker if none is running."""
-    start(lambda screen, settings: Entrance(screen, settings).against_bots(game))
+    start(lambda screen, settings: Launcher(screen, settings).against_bots(game))
 
 
 @main.command()
@@ -122,7 +122,7 @@ def twenty48(seed: int | None) -> None:
 @click.option("--pause", default=0, type=flags.Seconds(0, 600), help="Seconds between a game's commands.")
 def load(games: int, players: int, seconds: float, pause: float) -> None:
     """Measure your own broker with real coin games."""
-    start(lambda screen, settings: Load(screen, settings, Plan(games, players, seconds, pause)).run())
+    start(lambda screen, settings: LoadTest(screen, settings, LoadPlan(games, players, seconds, pause)).run())
 
 
 if __name__ == "__main__":

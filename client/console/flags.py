@@ -10,15 +10,15 @@ from typing import Any
 import click
 
 from client.address import websocket_url
+from client.console.messages import common
+from client.console.messages.phrase import LANGUAGES
 from client.console.settings import DEFAULT_URL, Settings
-from client.console.words import common
-from client.console.words.phrase import LANGUAGES
 from client.wire import Endpoint
 from game.errors import Refusal
 from game.text import clean_text
 
 
-class Checked(click.ParamType[Any]):
+class CheckedText(click.ParamType[Any]):
     """A value that is good if `check` returns, and bad with the reason that it raises."""
 
     name = "text"
@@ -34,6 +34,8 @@ class Checked(click.ParamType[Any]):
 
 
 class Seconds(click.FloatRange):
+    """A duration flag within a range."""
+
     name = "seconds"
 
     def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> float:
@@ -43,8 +45,8 @@ class Seconds(click.FloatRange):
         return float(seconds)
 
 
-def text(field: str, longest: int) -> Checked:
-    return Checked(lambda value: clean_text(value.encode().decode(), field, longest))
+def text(field: str, longest: int) -> CheckedText:
+    return CheckedText(lambda value: clean_text(value.encode().decode(), field, longest))
 
 
 def certificates(path: str) -> Path:
@@ -54,7 +56,7 @@ def certificates(path: str) -> Path:
 
 FLAGS: dict[tuple[str, str], dict[str, Any]] = {
     ("--url", "url"): {
-        "type": Checked(websocket_url),
+        "type": CheckedText(websocket_url),
         "metavar": "URL",
         "help": f"The broker: host, host:port, http://… or ws://…  [default: {DEFAULT_URL}]",
     },
@@ -69,7 +71,7 @@ FLAGS: dict[tuple[str, str], dict[str, Any]] = {
     ("--login", "login"): {"metavar": "NAME[:PASSCODE]", "help": "Log in. A missing passcode is asked for."},
     ("--token", "token"): {"metavar": "JWT", "help": "Log in with a token."},
     ("--ca-file", "ca_file"): {
-        "type": Checked(certificates),
+        "type": CheckedText(certificates),
         "metavar": "PEM",
         "help": "Trust these certificates for wss://.",
     },

@@ -9,15 +9,12 @@ from collections.abc import Awaitable, Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 
-from client.console.online.failures import GaveUp, explaining_failures
-from client.console.screen import Screen
+from client import Client, ConnectionFailed, Notice, Refused, Seat
+from client.console.messages import load as messages
+from client.console.messages.phrase import printable
+from client.console.online.failures import Abandoned, explaining_failures
 from client.console.settings import Settings
-from client.console.words import load as words
-from client.console.words.phrase import harmless
-from client.errors import ConnectionFailed, Refused
-from client.line import Notice
-from client.lobby import Client
-from client.seat import Seat
+from client.console.ui.screen import Screen
 from game.dto import GameStateDto, Phase
 
 PERCENTILES = {"p50": 0.5, "p90": 0.9, "p99": 0.99, "max": 1.0}
@@ -28,19 +25,23 @@ BUSY_CORE = 0.9
 
 
 @dataclass(frozen=True)
-class Plan:
+class LoadPlan:
+    """The size and length of a load test."""
+
     games: int
     players: int
     seconds: float
     pause: float
 
 
-class Load:
-    def __init__(self, screen: Screen, settings: Settings, plan: Plan) -> None:
+class LoadTest:
+    """Plays many coin games at once, and reports their rate, latency and errors."""
+
+    def __init__(self, screen: Screen, settings: Settings, plan: LoadPlan) -> None:
         self._screen = screen
         self._settings = settings
         self._plan = plan
-        self._tables: list[list[Seat]] = []  # the president first
+        self._games: list[list[Seat]] = []  # the president first
         self._latencies: list[float] = []
         self._errors: Counter[str] = Counter()
         self._watchers: set[asyncio.Task[None]] = set()
@@ -48,28 +49,30 @@ class Load:
     async def run(self) -> None:
         plan = self._plan
         allow_many_sockets()
-        self._screen.say(words.SEATING(games=plan.games, players=plan.players, url=self._settings.broker_url))
+        self._screen.say(
+            messages.SEATING(games=plan.games, players=plan.players, url=self._settings.broker_url)
+        )
         async with explaining_failures(self._settings), self._settings.connect(RETRY_SECONDS) as client:
-            door = asyncio.Semaphore(SEATED_AT_ONCE)
+            limit = asyncio.Semaphore(SEATED_AT_ONCE)
             await self._with_progress(
-                asyncio.gather(*(self._seat_a_table(client, door) for _ in range(plan.games))),
-                lambda _: words.SEATED(ready=len(self._tables), games=plan.games),
+                asyncio.gather(*(self._start_game(client, limit) for _ in range(plan.games))),
+                lambda _: messages.SEATED(ready=len(self._games), games=plan.games),
             )
             began, cpu_began = time.monotonic(), time.process_time()
             await self._with_progress(
-                asyncio.gather(*(self._play(table, began + plan.seconds) for table in self._tables)),
-                lambda seconds: words.PROGRESS(
+                asyncio.gather(*(self._play(table, began + plan.seconds) for table in self._games)),
+                lambda seconds: messages.PROGRESS(
                     seconds=seconds, commands=len(self._latencies), errors=self._errors.total()
                 ),
             )
             seconds, cpu_seconds = time.monotonic() - began, time.process_time() - cpu_began
-            await asyncio.gather(*(self._end(table[0]) for table in self._tables))
+            await asyncio.gather(*(self._end(table[0]) for table in self._games))
         self._report(seconds, cpu_seconds)
         if self._errors:
-            raise GaveUp
+            raise Abandoned
 
-    async def _seat_a_table(self, client: Client, door: asyncio.Semaphore) -> None:
-        async with door:
+    async def _start_game(self, client: Client, limit: asyncio.Semaphore) -> None:
+        async with limit:
             with self._counting_errors():
                 seats = [await client.create("load 1", options={"serverCoins": True})]
                 for number in range(2, self._plan.players + 1):
@@ -79,7 +82,7 @@ class Load:
                     await seat.send("register-order")
                     self._watchers.add(asyncio.create_task(self._count_notices(seat)))
                 await seats[0].send("start-playing")
-                self._tables.append(seats)
+                self._games.append(seats)
 
     async def _play(self, table: list[Seat], stop_at: float) -> None:
         seats = {seat.user_id: seat for seat in table}
@@ -128,19 +131,19 @@ class Load:
     def _report(self, seconds: float, cpu_seconds: float) -> None:
         say = self._screen.say
         if latencies := sorted(self._latencies):
-            count, games = len(latencies), len(self._tables)
+            count, games = len(latencies), len(self._games)
             say(
-                words.TOTAL(
+                messages.TOTAL(
                     commands=count, seconds=f"{seconds:.1f}", rate=round(count / seconds), games=games
                 )
             )
             figures = (f"{name} {percentile(latencies, at) * 1000:.1f}" for name, at in PERCENTILES.items())
-            say(words.LATENCY(figures=", ".join(figures)))
-        say(words.ERRORS(count=self._errors.total()), "red" if self._errors else "")
+            say(messages.LATENCY(figures=", ".join(figures)))
+        say(messages.ERRORS(count=self._errors.total()), "red" if self._errors else "")
         for error, count in self._errors.most_common():
-            say(f"  {count} × {harmless(error)}")
+            say(f"  {count} × {printable(error)}")
         if latencies and cpu_seconds > BUSY_CORE * seconds:
-            say(words.BUSY(), "yellow")
+            say(messages.BUSY(), "yellow")
 
 
 def next_command(state: GameStateDto) -> tuple[str, dict[str, str]]:

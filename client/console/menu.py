@@ -3,31 +3,32 @@
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
 
-from client.console.dialogue import choose, heading, lines
-from client.console.offline.minesweeper import SoloMinesweeper
-from client.console.offline.twenty48 import Solo2048
-from client.console.online.entrance import Entrance
-from client.console.online.failures import GaveUp
-from client.console.screen import Screen
+from client.console.games.minesweeper.solo import SoloMinesweeper
+from client.console.games.twenty48.solo import Solo2048
+from client.console.messages import common
+from client.console.messages.phrase import Phrase, UserError
+from client.console.online.failures import Abandoned
+from client.console.online.launcher import Launcher
 from client.console.settings import Settings
-from client.console.words import common
-from client.console.words.phrase import Mistake, Phrase
+from client.console.ui.layout import heading, lines
+from client.console.ui.prompts import choose
+from client.console.ui.screen import Screen
 
 ALONE = (common.MENU_SINGLE, common.MENU_2048)
 
 
 async def menu(screen: Screen, settings: Settings) -> None:
-    entrance = Entrance(screen, settings)
+    launcher = Launcher(screen, settings)
     entries: dict[Phrase, Callable[[], Awaitable[None]]] = {
-        common.MENU_CREATE: lambda: entrance.create("lee-soon-sin"),
-        common.MENU_JOIN: entrance.join,
+        common.MENU_CREATE: lambda: launcher.create("lee-soon-sin"),
+        common.MENU_JOIN: launcher.join,
         common.MENU_SINGLE: lambda: SoloMinesweeper(screen, settings.ascii_only).run(),
-        common.MENU_MULTI: entrance.duel,
+        common.MENU_MULTI: launcher.duel,
         common.MENU_2048: lambda: Solo2048(screen).run(),
-        common.MENU_RACE: lambda: entrance.create("2048"),
-        common.MENU_BOTS: entrance.against_bots,
-        common.MENU_WATCH: entrance.watch,
-        common.MENU_RESUME: entrance.resume,
+        common.MENU_RACE: lambda: launcher.create("2048"),
+        common.MENU_BOTS: launcher.against_bots,
+        common.MENU_WATCH: launcher.watch,
+        common.MENU_RESUME: launcher.resume,
     }
     while True:
         screen.say(lines("", heading(common.TITLE())))
@@ -35,9 +36,9 @@ async def menu(screen: Screen, settings: Settings) -> None:
             return
         chosen = list(entries)[index]
         try:
-            with suppress(GaveUp):
+            with suppress(Abandoned):
                 await entries[chosen]()
                 if screen.live and chosen not in ALONE:  # or the menu would push the ending off the screen
                     await screen.ask(common.BACK_TO_MENU())
-        except Mistake as mistake:
-            screen.warn(str(mistake))
+        except UserError as error:
+            screen.warn(str(error))

@@ -7,12 +7,12 @@ import sys
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
 
-from client.console.dialogue import Exit
 from client.console.flags import complete_login
-from client.console.online.failures import GaveUp
-from client.console.screen import PlainScreen, Screen, on_a_terminal
+from client.console.messages.phrase import UserError, language, locale_language
+from client.console.online.failures import Abandoned
 from client.console.settings import Settings
-from client.console.words.phrase import Mistake, language, locale_language
+from client.console.ui.prompts import Exit
+from client.console.ui.screen import PlainScreen, Screen, on_a_terminal
 
 Activity = Callable[[Screen, Settings], Awaitable[None]]
 
@@ -40,10 +40,10 @@ async def _run_on_screen(activity: Activity, settings: Settings) -> int:
         try:
             with suppress(EOFError, Exit):
                 await activity(screen, settings)
-        except Mistake as mistake:
-            screen.warn(str(mistake))
+        except UserError as error:
+            screen.warn(str(error))
             return FAILED
-        except GaveUp:
+        except Abandoned:
             return FAILED
     return 0
 
@@ -51,6 +51,6 @@ async def _run_on_screen(activity: Activity, settings: Settings) -> int:
 def _screen(interrupt: Callable[[], object]) -> Screen:
     if not on_a_terminal():
         return PlainScreen()
-    from client.console.terminal import TerminalScreen  # slow to import, and of no use to a pipe
+    from client.console.ui.terminal import TerminalScreen  # slow to import, and of no use to a pipe
 
     return TerminalScreen(interrupt)

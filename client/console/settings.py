@@ -7,13 +7,16 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from ssl import create_default_context
 
-from client.lobby import RETRY_SECONDS, Client, connect
+from client import Client, connect
 
 DEFAULT_URL = "ws://127.0.0.1:8080/ws"
+RETRY_SECONDS = 600  # as long as a broker keeps a seat by default
 
 
 @dataclass
 class Settings:
+    """The values of the common flags."""
+
     url: str | None = None
     name: str | None = None
     lang: str | None = None

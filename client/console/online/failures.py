@@ -3,15 +3,15 @@
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 
+from client import ConnectionFailed, LoginRefused, Refused
+from client.console.messages import common
+from client.console.messages.errors import explain
+from client.console.messages.phrase import UserError
 from client.console.settings import Settings
-from client.console.words import common
-from client.console.words.errors import explain
-from client.console.words.phrase import Mistake
-from client.errors import ConnectionFailed, LoginRefused, Refused
 from client.wire import NobodyListening
 
 
-class GaveUp(Exception):
+class Abandoned(Exception):
     """The player has been told why there is no game, and does not want another try."""
 
 
@@ -20,11 +20,11 @@ async def explaining_failures(settings: Settings) -> AsyncIterator[None]:
     try:
         yield
     except LoginRefused as failure:
-        raise Mistake(common.LOGIN_REFUSED(cause=failure)) from None
+        raise UserError(common.LOGIN_REFUSED(cause=failure)) from None
     except ConnectionFailed as failure:
-        raise Mistake(unreachable(settings, failure)) from None
+        raise UserError(unreachable(settings, failure)) from None
     except Refused as refusal:
-        raise Mistake(explain(refusal.code, refusal.message, refusal.reason)) from None
+        raise UserError(explain(refusal.code, refusal.message, refusal.reason)) from None
 
 
 def unreachable(settings: Settings, failure: Exception) -> str:

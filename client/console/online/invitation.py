@@ -8,10 +8,10 @@ from pathlib import Path
 from rich.text import Text
 
 from client.address import is_loopback
-from client.console.screen import Screen
+from client.console.messages import common
+from client.console.messages.phrase import Phrase, printable
 from client.console.settings import Settings
-from client.console.words import common
-from client.console.words.phrase import Phrase, harmless
+from client.console.ui.screen import Screen
 from game.dto import GameStateDto
 
 
@@ -33,7 +33,7 @@ def console_command(settings: Settings, *words: str) -> str:
     """A login goes by its name alone, so that the passcode is asked for and never shown."""
     flags = {"--url": settings.broker_url, "--login": settings.login, "--ca-file": settings.ca_file}
     given = [part for flag, value in flags.items() if value for part in (flag, str(value))]
-    return harmless(shlex.join([*program("client", "turtleship"), *given, *words]))
+    return printable(shlex.join([*program("client", "turtleship"), *given, *words]))
 
 
 def broker_command() -> str:

@@ -6,12 +6,14 @@ from collections.abc import Callable
 
 from msgspec import Struct, field
 
-from client.console.saved.document import Document, Versioned, is_running
+from client.console.saved.json_file import JsonFile, Versioned, is_running
 
 KEEP_SECONDS = 7 * 24 * 3600
 
 
 class SavedSeat(Struct, rename="camel"):
+    """What it takes to resume a seat, and the process that holds it."""
+
     url: str
     resume_token: str
     user_id: str
@@ -26,19 +28,23 @@ class SavedSeat(Struct, rename="camel"):
         return is_running(self.pid)
 
 
-class SavedSeats(Versioned):
+class SeatsFile(Versioned):
+    """The content of `seats.json`."""
+
     seats: list[SavedSeat] = []
 
 
-class Seats:
+class SeatStore:
+    """Reads and writes `seats.json`."""
+
     def __init__(self, warn: Callable[[str], None]) -> None:
-        self._file = Document("seats.json", SavedSeats, warn)
+        self._file = JsonFile("seats.json", SeatsFile, warn)
 
     def newest_first(self) -> list[SavedSeat]:
         return self._file.read().seats[::-1]
 
     def remember(self, seat: SavedSeat) -> None:
-        def add(saved: SavedSeats) -> None:
+        def add(saved: SeatsFile) -> None:
             recent = (old for old in saved.seats if old.saved_at > seat.saved_at - KEEP_SECONDS)
             saved.seats = [*(old for old in recent if old.resume_token != seat.resume_token), seat]
 
@@ -47,7 +53,7 @@ class Seats:
     def forget(self, seat: SavedSeat) -> None:
         """Drop this very entry. One that another console has since taken over is no longer it."""
 
-        def drop(saved: SavedSeats) -> None:
+        def drop(saved: SeatsFile) -> None:
             saved.seats = [old for old in saved.seats if old != seat]
 
         self._file.change(drop)

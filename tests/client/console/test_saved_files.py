@@ -16,15 +16,15 @@ def test_a_damaged_file_counts_as_empty_and_is_mended(saved, damage):
     (saved / "scores.json").write_bytes(damage)
     best = BestScore(pytest.fail)
     assert best.score == 0
-    best.offer(8)
+    best.record(8)
     assert BestScore(pytest.fail).score == 8
 
 
 def test_a_format_1_file_is_read_and_only_better_results_replace_it(saved):
     (saved / "scores.json").write_text('{"format": 1, "minesweeperMs": {"easy": 9000}, "best2048": 64}')
     times = BestTimes(pytest.fail)
-    assert [times.offer("easy", ms) for ms in (9001, 8000, 8500)] == [False, True, False]
-    BestScore(pytest.fail).offer(32)
+    assert [times.record("easy", ms) for ms in (9001, 8000, 8500)] == [False, True, False]
+    BestScore(pytest.fail).record(32)
     expected = {"format": 1, "minesweeperMs": {"easy": 8000}, "best2048": 64}
     assert json.loads((saved / "scores.json").read_text()) == expected
 
@@ -34,8 +34,8 @@ def test_a_newer_file_is_left_as_it_is_with_one_warning(saved):
     (saved / "scores.json").write_text(newer)
     warnings = []
     best = BestScore(warnings.append)
-    best.offer(4)
-    best.offer(8)
+    best.record(4)
+    best.record(8)
     assert (saved / "scores.json").read_text() == newer
     assert len(warnings) == 1 and "a newer Turtleship wrote it" in warnings[0]
 
@@ -43,7 +43,7 @@ def test_a_newer_file_is_left_as_it_is_with_one_warning(saved):
 def test_writers_at_once_keep_each_others_entries(saved):
     levels = [f"level {number}" for number in range(20)]
     with ThreadPoolExecutor(4) as pool:
-        assert all(pool.map(lambda level: BestTimes(pytest.fail).offer(level, 1), levels))
+        assert all(pool.map(lambda level: BestTimes(pytest.fail).record(level, 1), levels))
     assert set(BestTimes(pytest.fail).by_level()) == set(levels)
 
 

@@ -1,0 +1,1 @@
+"""One folder for each game: its messages, its view of an online session, and any offline play."""

@@ -1,0 +1,1 @@
+"""Lee Soon Sin, the coin game."""

@@ -1,0 +1,1 @@
+"""Minesweeper, offline and on a broker."""

@@ -1,0 +1,81 @@
+"""Drawing a minefield and reading a move, for single play and the duel alike."""
+
+import re
+import sys
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from rich.text import Text
+
+from client.console.games.minesweeper import messages
+from client.console.messages import common
+from client.console.messages.errors import explain
+from client.console.messages.phrase import UserError
+from client.console.ui.layout import lines
+from client.console.ui.prompts import normalize
+from game.rules.minesweeper.field import CLOSED, FLAG, MINE, Cell
+
+GLYPHS = {CLOSED: "□", "0": "■", FLAG: "⚑", MINE: "☼"}
+ASCII_GLYPHS = {"0": "."}  # the other marks stand for themselves
+STYLES = {
+    "0": "bright_black",
+    "1": "bold bright_blue",
+    "2": "bold green",
+    "3": "bold bright_red",
+    "4": "bold magenta",
+    "5": "bold yellow",
+    "6": "bold cyan",
+    "7": "bold",
+    "8": "bold",
+    FLAG: "bold bright_yellow",
+    MINE: "bold red",
+}
+VERBS = {"open": "open", "o": "open", "flag": "flag", "f": "flag", "chord": "chord", "c": "chord"}
+
+
+class CellMove(NamedTuple):
+    """Counted from 0, as the rules do. People count from 1."""
+
+    verb: str
+    x: int
+    y: int
+
+
+def draw_field(rows: Sequence[str], flags_left: int, ascii_only: bool, marked: Cell | None = None) -> Text:
+    glyphs = GLYPHS if can_print_glyphs() and not ascii_only else ASCII_GLYPHS
+    drawn = [Text("  " + "".join(f"{x + 1:3}" for x in range(len(rows[0]))), "dim")]
+    for y, row in enumerate(rows):
+        line = Text.assemble((f"{y + 1:2}", "dim"))
+        for x, mark in enumerate(row):
+            line.append("  ")
+            line.append(glyphs.get(mark, mark), STYLES.get(mark, "") + " reverse" * ((x, y) == marked))
+        drawn.append(line)
+    return lines(*drawn, messages.FLAGS_LEFT(count=flags_left))
+
+
+def can_print_glyphs() -> bool:
+    return b"?" not in "".join(GLYPHS.values()).encode(sys.stdout.encoding, "replace")
+
+
+def read_move(typed: str, width: int, height: int) -> CellMove:
+    """`open 3 4`, `O 3,4` or `f (3, 4)`. A bare `3,4` opens."""
+    parts = re.findall(r"[^\s,()]+", normalize(typed)) or [typed]
+    word, *numbers = ["open", *parts] if parts[0].isdecimal() else parts
+    if word not in VERBS:
+        raise UserError(common.UNKNOWN_COMMAND(word=word))
+    if len(numbers) != 2:
+        raise UserError(messages.NEEDS_A_CELL(move=VERBS[word]))
+    for number in numbers:
+        if not re.fullmatch(r"[+-]?\d+", number):
+            raise UserError(messages.NOT_A_NUMBER(word=number))
+    x, y = map(float, numbers)  # int() balks at very long numbers
+    if not (1 <= x <= width and 1 <= y <= height):
+        raise UserError(messages.OUT_OF_RANGE(width=width, height=height))
+    return CellMove(VERBS[word], int(x) - 1, int(y) - 1)
+
+
+def refused_move(move: CellMove, code: str, detail: str, reason: str | None) -> UserError:
+    """The rules have one reason for opening and for flagging an open cell. People get two sentences."""
+    if (move.verb, reason) == ("flag", "already-open"):
+        return UserError(messages.FLAG_ON_OPEN())
+    return UserError(explain(code, detail, reason))

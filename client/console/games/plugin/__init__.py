@@ -1,0 +1,1 @@
+"""Any game that is not built in."""

@@ -1,0 +1,1 @@
+"""2048, offline and as a race."""

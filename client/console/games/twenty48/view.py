@@ -1,0 +1,115 @@
+"""2048 on a broker, with everyone's board."""
+
+from collections.abc import Iterator, Mapping
+from itertools import zip_longest
+
+import msgspec
+from rich.text import Text
+
+from client import Refused, Seat
+from client.console.games.twenty48 import messages
+from client.console.games.twenty48.board import DIRECTIONS, KEYS, SMALL_BOARD, board_lines, with_key_hint
+from client.console.games.view import GameView
+from client.console.messages import common
+from client.console.messages.errors import explain
+from client.console.messages.phrase import UserError
+from client.console.saved.scores import BestScore
+from client.console.ui.layout import lines
+from client.console.ui.prompts import normalize
+from client.console.ui.screen import Screen
+from game.dto import GameStateDto, Result
+from game.rules.twenty48.board import Status
+from game.rules.twenty48.race import PlayerBoard, RaceBoard
+
+GAP = 3
+OTHER_LINES = 5  # a blank, the title, the key hint, the commands and the prompt
+Block = list[Text]
+
+
+class RaceView(GameView):
+    """Shows every board of a 2048 race, and turns keys into moves."""
+
+    commands = messages.HELP
+
+    def __init__(self, screen: Screen, seat: Seat, ascii_only: bool) -> None:
+        super().__init__(screen, seat, ascii_only)
+        self._best = BestScore(screen.warn)
+
+    @property
+    def _boards(self) -> dict[str, PlayerBoard]:
+        return msgspec.convert(self.state.board, RaceBoard).players
+
+    async def move(self, typed: str) -> None:
+        if normalize(typed) not in DIRECTIONS:
+            raise UserError(common.UNKNOWN_COMMAND(word=typed))
+        try:
+            await self.seat.send("move", direction=DIRECTIONS[normalize(typed)])
+        except Refused as refusal:
+            if refusal.reason != "no-change":
+                raise
+            self.screen.say_if_piped(Text(explain(refusal.code, refusal.message, refusal.reason)))
+
+    def update(self, state: GameStateDto) -> list[Text]:
+        news = super().update(state)
+        if state.board and (board := self._boards.get(self.seat.user_id or "")):
+            self._best.record(board.score)
+        return news
+
+    def keys(self) -> Mapping[str, str] | None:
+        return None if self.is_waiting or self.seat.user_id is None else KEYS
+
+    def moves_now(self) -> list[str]:
+        return list(self.commands) if self.state.is_my_turn and not self.screen.live else []
+
+    def command_hint(self) -> Text:
+        if self.keys() and not self.state.is_my_turn:
+            return lines(messages.STUCK(), super().command_hint())
+        return (
+            with_key_hint(super().command_hint())
+            if self.keys() and self.screen.live
+            else super().command_hint()
+        )
+
+    def draw(self) -> Text:
+        """On a terminal the player's own board comes first, and is large if there is room."""
+        boards, me, width = self._boards, self.seat.user_id, self.screen.width
+        small = {user_id: self._block(user_id, board, large=False) for user_id, board in boards.items()}
+        if not (self.screen.live and me in boards):
+            return lines(self.title(), *in_rows(list(small.values()), width))
+        mine, others = small.pop(me), list(small.values())
+        large = self._block(me, boards[me], large=True)
+        drawn = side_by_side([large, in_rows(others, width - large[-1].cell_len - GAP)]) if others else large
+        if len(drawn) + OTHER_LINES > self.screen.height or any(line.cell_len > width for line in drawn):
+            drawn = in_rows([mine, *others], width)
+        return lines(self.title(), *drawn)
+
+    def ending(self, result: Result) -> Iterator[Text]:
+        if self.seat.user_id is None or self.seat.user_id in self._boards:
+            yield self.draw()
+        if result.reason == "reached-2048":
+            yield Text(messages.REACHED(names=self.names(result.winner_ids)), "bold")
+        elif result.reason == "no-moves":
+            yield Text(messages.GAME_OVER(), "bold")
+        yield from self.win_or_loss(result)
+
+    def _block(self, user_id: str, board: PlayerBoard, *, large: bool) -> Block:
+        drawn = board_lines(board.tiles, large=large)
+        score = f" {board.score}" + f" {board.status}" * (board.status is not Status.RUNNING)
+        name = Text(self.label(user_id), "bold")
+        name.truncate(drawn[0].cell_len - len(score), overflow="ellipsis")
+        return [Text.assemble(name, (score, "yellow")), *drawn]
+
+
+def in_rows(blocks: list[Block], width: int) -> Block:
+    """Small boards, as many abreast as fit."""
+    per_row = max(1, (width + GAP - 1) // (SMALL_BOARD + GAP))
+    rows = (side_by_side(blocks[at : at + per_row]) for at in range(0, len(blocks), per_row))
+    return [line for row in rows for line in row]
+
+
+def side_by_side(blocks: list[Block]) -> Block:
+    widths = [max(line.cell_len for line in block) + GAP for block in blocks[:-1]] + [0]
+    return [
+        Text().join(part + " " * (width - part.cell_len) for part, width in zip(row, widths, strict=True))
+        for row in zip_longest(*blocks, fillvalue=Text())
+    ]

@@ -1,0 +1,1 @@
+"""The messages that all games share, in English and Korean."""

@@ -1,0 +1,116 @@
+"""The menu, the way in, and what all games on a broker share."""
+
+from client.console.messages.phrase import Phrase
+
+TITLE = Phrase("Turtleship", "거북선")
+GAMES = {
+    "lee-soon-sin": Phrase("Lee Soon Sin", "이순신 게임"),
+    "minesweeper": Phrase("Minesweeper", "지뢰 찾기"),
+    "2048": Phrase("2048", "2048"),
+}
+
+MENU_CREATE = Phrase("Lee Soon Sin: host a game", "이순신 게임: 방 만들기")
+MENU_JOIN = Phrase("Join a game by its entry code", "입장 코드로 참여하기")
+MENU_SINGLE = Phrase("Minesweeper: single play", "지뢰 찾기: 싱글플레이")
+MENU_MULTI = Phrase("Minesweeper: multi play", "지뢰 찾기: 멀티플레이")
+MENU_2048 = Phrase("2048: single play", "2048: 싱글플레이")
+MENU_RACE = Phrase("2048: host a race", "2048: 경주 방 만들기")
+MENU_BOTS = Phrase("Play against bots", "봇과 플레이하기")
+MENU_WATCH = Phrase("Watch a game", "관전하기")
+MENU_RESUME = Phrase("Resume a game", "하던 게임으로 돌아가기")
+MENU_QUIT = Phrase("Quit", "종료")
+MENU_BACK = Phrase("Back", "뒤로")
+BACK_TO_MENU = Phrase("Press Enter for the menu.", "메뉴로 돌아가려면 Enter를 누르세요.")
+CHOOSE = Phrase("Choose a number:", "번호를 선택하세요:")
+WRONG_NUMBER = Phrase(
+    "That is not on the menu. Type a number from 0 to {last}.",
+    "잘못된 번호입니다. 0부터 {last}까지의 번호를 입력하세요.",
+)
+
+UNREACHABLE = Phrase(
+    "Cannot reach the broker at {url}: {cause}", "서버({url})에 접속하지 못했습니다: {cause}"
+)
+NOBODY_LISTENING = Phrase("nothing is listening there", "그 주소에서 실행 중인 서버가 없습니다")
+START_A_BROKER = Phrase("To run one on this machine:", "이 컴퓨터에서 서버를 실행하려면:")
+ASK_ADDRESS = Phrase(
+    "Press Enter to try again, or type another address, or 'quit':",
+    "다시 시도하려면 Enter를 누르고, 아니면 다른 주소나 quit을 입력하세요:",
+)
+BAD_ADDRESS = Phrase("Cannot use that address: {cause}", "쓸 수 없는 주소입니다: {cause}")
+LOGIN_REFUSED = Phrase(
+    "The broker did not let you in. Check --login NAME:PASSCODE or --token. ({cause})",
+    "서버가 로그인을 거부했습니다. --login 이름:암호 또는 --token을 확인하세요. ({cause})",
+)
+PASSCODE = Phrase("Passcode for {login}", "{login}의 암호")
+ASK_CODE = Phrase("Type the six-digit entry code, or 'quit':", "여섯 자리 입장 코드 또는 quit을 입력하세요:")
+ASK_SESSION = Phrase("Type the session id, or 'quit':", "세션 ID 또는 quit을 입력하세요:")
+PRIVATE_BROKER = Phrase(
+    "No broker to use at {url}, so this console starts its own.",
+    "{url}에 쓸 수 있는 서버가 없어 직접 서버를 실행합니다.",
+)
+PRIVATE_BROKER_FAILED = Phrase("The broker did not start: {cause}", "서버를 실행하지 못했습니다: {cause}")
+NOTHING_TO_RESUME = Phrase("There is no game to resume.", "돌아갈 게임이 없습니다.")
+SEAT_GONE = Phrase("That game is over, or your seat has expired.", "끝난 게임이거나 자리가 만료되었습니다.")
+SEAT_IN_USE = Phrase("open in another console", "다른 콘솔에서 사용 중")
+SEAT_KEPT = Phrase("Your seat is kept for a while. To come back:", "자리는 잠시 유지됩니다. 돌아오려면:")
+NOT_SAVED = Phrase(
+    "Cannot save {path} ({cause}). The game goes on.",
+    "{path}에 저장하지 못했습니다({cause}). 게임은 계속됩니다.",
+)
+NEWER_FILE = Phrase("a newer Turtleship wrote it", "더 새로운 버전이 만든 파일")
+
+ENTRY_CODE = Phrase("Entry code: {code}", "입장 코드: {code}")
+TO_JOIN = Phrase("A friend joins with:", "친구는 이 명령으로 참여합니다:")
+TO_WATCH = Phrase("Anyone can watch with:", "관전은 이 명령으로 합니다:")
+ONLY_HERE = Phrase(
+    "That address works on this machine only. For friends elsewhere, run the broker with "
+    "--host 0.0.0.0 and give them this machine's address after --url.",
+    "이 주소는 이 컴퓨터에서만 통합니다. 다른 컴퓨터의 친구를 부르려면 서버를 "
+    "--host 0.0.0.0으로 실행하고 --url 뒤에 이 컴퓨터의 주소를 쓰게 하세요.",
+)
+OWN_TOKEN = Phrase("Each friend adds a --token of their own.", "친구마다 자신의 --token을 덧붙여야 합니다.")
+
+WAITING_ROOM = Phrase("Waiting room", "대기실")
+WATCHING = Phrase("watching", "관전 중")
+YOU = Phrase("you", "나")
+PRESIDENT = Phrase("president", "방장")
+BOT = Phrase("bot", "봇")
+AWAY = Phrase("away", "자리 비움")
+SOMEONE = Phrase("Someone", "누군가")
+AWAITING_PRESIDENT = Phrase("Waiting for {name} to start.", "{name} 님이 시작하기를 기다리는 중입니다.")
+START_WHEN_READY = Phrase("Start when everyone is in.", "모두 들어오면 시작하세요.")
+JOINED = Phrase("{name} joined.", "{name} 님이 들어왔습니다.")
+CAME_BACK = Phrase("{name} is back.", "{name} 님이 돌아왔습니다.")
+LEFT = Phrase("{name} left the game.", "{name} 님이 게임에서 나갔습니다.")
+YOU_LEFT = Phrase("You left the game.", "게임에서 나왔습니다.")
+STARTED = Phrase("The game begins!", "게임 시작!")
+THEIR_TURN = Phrase("It is {name}'s turn.", "{name} 님의 차례입니다.")
+GAME_OVER = Phrase("The game is over.", "게임이 끝났습니다.")
+ENDED_BY_PRESIDENT = Phrase("The president ended the game.", "방장이 게임을 끝냈습니다.")
+WINNERS = Phrase("Winner: {names}", "승자: {names}")
+YOU_WIN = Phrase("You win!", "승리했습니다!")
+YOU_LOSE = Phrase("You lose.", "패배했습니다.")
+
+RECONNECTING = Phrase("Connection lost, reconnecting...", "연결이 끊겨 다시 접속하는 중...")
+RECONNECTED = Phrase("Reconnected.", "다시 접속했습니다.")
+QUIT_OFFLINE = Phrase("you quit before it came back", "다시 접속되기 전에 종료했습니다")
+STALE_STATE = Phrase(
+    "The broker sent an older state of this game: it may have lost moves.",
+    "서버가 이전 상태를 보냈습니다. 일부 진행이 사라졌을 수 있습니다.",
+)
+
+YOU_CAN_TYPE = Phrase("Type:", "입력:")
+UNKNOWN_COMMAND = Phrase(
+    "There is no command '{word}'. '?' lists them.",
+    "존재하지 않는 명령어입니다: '{word}'. ?를 입력하면 목록을 볼 수 있습니다.",
+)
+ONLY_WATCHING = Phrase("You are only watching.", "관전 중에는 게임에 참여할 수 없습니다.")
+ASK_RETRY = Phrase("Type 'retry' to play again, or 'exit':", "다시 하려면 retry, 끝내려면 exit를 입력하세요:")
+WRONG_RETRY = Phrase("That is neither 'retry' nor 'exit'.", "잘못된 입력입니다. retry 또는 exit만 됩니다.")
+
+HELP_START = Phrase("close the waiting room and start (president)", "대기실을 닫고 시작합니다 (방장)")
+HELP_BOT = Phrase("add a bot in the waiting room (president)", "대기실에 봇을 추가합니다 (방장)")
+HELP_END = Phrase("end the game for everyone (president)", "게임을 끝냅니다 (방장)")
+HELP_QUIT = Phrase("give up your seat and leave", "자리를 내놓고 나갑니다")
+HELP_EXIT = Phrase("stop playing", "게임을 종료합니다")
+HELP_ANY_MOVE = Phrase("send one of this game's own moves", "이 게임의 수를 보냅니다")

@@ -1,0 +1,44 @@
+"""A sentence in both languages, and the choice between them."""
+
+import locale
+import os
+import re
+from contextvars import ContextVar
+from typing import NamedTuple
+
+LANGUAGES = ("en", "ko")
+
+language = ContextVar("language", default="en")
+
+# Controls, line separators, marks that reverse the text around them, and undecodable bytes.
+_NOT_TEXT = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+
+
+class Phrase(NamedTuple):
+    """A message in both languages. Calling it fills in its fields, in the current language."""
+
+    en: str
+    ko: str
+
+    def __call__(self, **values: object) -> str:
+        template = self.ko if language.get() == "ko" else self.en
+        return template.format_map({name: printable(str(value)) for name, value in values.items()})
+
+
+class UserError(Exception):
+    """Something typed cannot be done. The message is ready for the player."""
+
+
+def printable(text: str) -> str:
+    """Text from a player or a broker, with nothing left in it that a terminal would obey."""
+    return _NOT_TEXT.sub("\ufffd", text)
+
+
+def locale_language() -> str:
+    names = (os.environ.get(variable) for variable in ("LC_ALL", "LC_MESSAGES", "LANG"))
+    name = next(filter(None, names), None) or locale.setlocale(locale.LC_CTYPE)
+    return "ko" if re.match(r"ko(rean)?([_.-]|$)", name, re.IGNORECASE) else "en"
+
+
+def clock(seconds: float) -> str:
+    return "{:02}:{:02}".format(*divmod(max(0, int(seconds)), 60))

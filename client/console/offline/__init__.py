@@ -1,1 +1,0 @@
-"""Games that need no broker."""

@@ -1,0 +1,1 @@
+"""Screens, text layout and prompts. Nothing here knows a game."""

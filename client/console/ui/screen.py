@@ -1,0 +1,112 @@
+"""Where the console talks: a transcript, one changing panel under it, and typed lines."""
+
+import asyncio
+import os
+import sys
+import threading
+from abc import ABC, abstractmethod
+from collections.abc import AsyncIterator, Callable, Mapping
+from contextlib import AbstractAsyncContextManager, asynccontextmanager, suppress
+
+from rich.console import Console
+from rich.text import Text
+
+from client.console.messages.phrase import printable
+
+Panel = Callable[[], Text]
+
+
+class Screen(ABC):
+    """All output is `Text`, which has styles but no markup, so a name can only ever be a name."""
+
+    live = False  # whether the panel is redrawn in place
+
+    def __init__(self) -> None:
+        self._console = Console(soft_wrap=True, highlight=False)
+        self._lines: asyncio.Queue[str | None] = asyncio.Queue()
+
+    @property
+    def width(self) -> int:
+        return self._console.width
+
+    @property
+    def height(self) -> int:
+        return self._console.height
+
+    @abstractmethod
+    def opened(self) -> AbstractAsyncContextManager[None]:
+        """Take input for as long as this lasts."""
+
+    @abstractmethod
+    def show(self, panel: Panel | None, keys: Mapping[str, str] | None = None) -> None:
+        """Put a panel up, or take it down. On a terminal, each of `keys` types a whole line."""
+
+    @abstractmethod
+    def _write(self, rendered: str) -> None: ...
+
+    def say(self, text: Text | str = "", style: str = "") -> None:
+        """On a terminal a string wraps between words. A Text, such as a command to copy, stays whole."""
+        if isinstance(text, str):
+            text = Text(text, style)
+            if self.live:
+                text = Text("\n").join(text.wrap(self._console, self.width))
+        self._write(self._render(text) + "\n")
+
+    def warn(self, sentence: str) -> None:
+        self.say(sentence, "red")
+
+    def say_if_piped(self, text: Text) -> None:
+        """Say what a live panel makes plain already."""
+        if not self.live:
+            self.say(text)
+
+    async def read(self) -> str:
+        """The next line, tidied and fit to send or show. Raises EOFError at the end of the input."""
+        line = await self._lines.get()
+        if line is None:
+            if not self.live:
+                self._lines.put_nowait(None)  # a pipe stays ended; Ctrl-D is one answer
+            raise EOFError
+        return printable(" ".join(line.split()))
+
+    async def ask(self, question: Text | str) -> str:
+        self.say(question, "bold")
+        return await self.read()
+
+    def _render(self, text: Text) -> str:
+        with self._console.capture() as capture:
+            self._console.print(text, end="")
+        return capture.get()
+
+
+class PlainScreen(Screen):
+    """For pipes and dumb terminals: whole lines, flushed, and a panel again whenever it changes."""
+
+    _last_panel: Text | None = None
+
+    @asynccontextmanager
+    async def opened(self) -> AsyncIterator[None]:
+        threading.Thread(target=self._read_lines, args=[asyncio.get_running_loop()], daemon=True).start()
+        yield
+
+    def show(self, panel: Panel | None, keys: Mapping[str, str] | None = None) -> None:
+        drawn = panel() if panel else None
+        if drawn and drawn != self._last_panel:
+            self.say(drawn)
+        self._last_panel = drawn
+
+    def _write(self, rendered: str) -> None:
+        print(rendered, end="", flush=True)
+
+    def _read_lines(self, loop: asyncio.AbstractEventLoop) -> None:
+        with suppress(RuntimeError):  # the loop has closed
+            # Unbuffered, since a thread that is blocked in sys.stdin holds a lock that exiting needs.
+            with suppress(OSError), open(0, "rb", buffering=0, closefd=False) as stdin:
+                for line in stdin:
+                    text = line.decode(sys.stdin.encoding, "replace").removeprefix("\ufeff")
+                    loop.call_soon_threadsafe(self._lines.put_nowait, text)
+            loop.call_soon_threadsafe(self._lines.put_nowait, None)
+
+
+def on_a_terminal() -> bool:
+    return os.isatty(0) and os.isatty(1) and os.environ.get("TERM") != "dumb"

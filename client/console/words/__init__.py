@@ -1,1 +1,0 @@
-"""Everything that the console says, in English and Korean."""
