@@ -3,10 +3,10 @@
 Only the names below are public. The modules behind them may change in any release.
 """
 
+from client.client import Client, connect
 from client.errors import ConnectionFailed, LoginRefused, Refused
-from client.line import Notice
-from client.lobby import Client, connect
 from client.seat import Seat
+from client.updates import Notice
 from game.dto import GameErrorDto, GameStateDto, Phase
 
 __all__ = [

@@ -1,10 +1,30 @@
-"""A broker's address, as people type it."""
+"""A broker's address, as people type it, and the credentials that go with it."""
 
+from dataclasses import dataclass, field
 from ipaddress import ip_address
+from ssl import SSLContext
 from urllib.parse import urlsplit
 
 DEFAULT_PORT = 8080
 SCHEMES = {"ws": "ws", "wss": "wss", "http": "ws", "https": "wss"}
+
+
+@dataclass(frozen=True)
+class Endpoint:
+    """Where a broker is, and what lets us in."""
+
+    url: str
+    login: str | None = None
+    passcode: str | None = field(default=None, repr=False)
+    token: str | None = field(default=None, repr=False)
+    ssl: SSLContext | None = None
+
+    def __post_init__(self) -> None:
+        for name, value in ("login", self.login), ("passcode", self.passcode), ("token", self.token):
+            if value and any(char in "\r\n\0" or "\ud800" <= char <= "\udfff" for char in value):
+                raise ValueError(f"the {name} must be one line of text: STOMP cannot carry anything else")
+        if self.ssl and not self.url.startswith("wss:"):
+            raise ValueError(f"TLS settings need a wss:// address, not {self.url}")
 
 
 def websocket_url(typed: str) -> str:

@@ -1,66 +1,74 @@
-"""A command that keeps its request id through every retry, and the pauses between retries."""
+"""A command to the games, which keeps its request id through every retry, and the messages that answer it."""
 
-import asyncio
-import random
 import re
 import secrets
-import time
 from collections.abc import Mapping
+from typing import Any, TypeVar
 
 import msgspec
+from msgspec.structs import replace
 
-from client.errors import Refused
-from game.dto import GameErrorDto, GameStateDto
+from client.backoff import Backoff
+from client.errors import Refused, UnreadableAnswer
+from client.frames import Frame
+from client.stomp_connection import StompConnection
+from game.dto import GameErrorDto
 from game.errors import ErrorType
 
-FIRST_PAUSE = 0.1
-LONGEST_PAUSE = 2.0  # well inside the 15 seconds for which a restarted broker holds a seat
+T = TypeVar("T")
 
 PATH_SEGMENT = re.compile(r"[\w-]+")
-
-
-class Backoff:
-    """Pauses that double, with jitter, so that a restarted broker's clients do not return as one."""
-
-    def __init__(self, seconds: float) -> None:
-        self._give_up_at = time.monotonic() + seconds
-        self._pause = FIRST_PAUSE
-
-    async def wait(self) -> bool:
-        """Pause, and say whether there is time for another try."""
-        left = self._give_up_at - time.monotonic()
-        if left <= 0:
-            return False
-        await asyncio.sleep(min(left, self._pause * random.uniform(0.5, 1)))
-        self._pause = min(LONGEST_PAUSE, self._pause * 2)
-        return True
+OWN_ERRORS = "/user/queue/errors"
 
 
 class Command:
-    def __init__(self, destination: str, body: Mapping[str, object], *, vital: bool = False) -> None:
-        self.destination = destination
-        self.body = msgspec.json.encode(body).decode()
-        self.request_id = secrets.token_urlsafe(12)
-        self.answer: asyncio.Future[GameStateDto | GameErrorDto] = asyncio.get_running_loop().create_future()
-        self.times_sent = 0
-        self.backoff: Backoff | None = None
-        self._vital = vital  # giving up on it would lose the seat
+    """`vital` means that giving up on it would lose the seat."""
 
-    @property
-    def in_doubt(self) -> bool:
-        """Whether an earlier try may have applied without our hearing of it."""
-        return self.times_sent > 1 or self.backoff is not None
+    def __init__(
+        self, destination: str, body: Mapping[str, object], retry_seconds: float, *, vital: bool = False
+    ) -> None:
+        self._destination = destination
+        self._body = msgspec.json.encode(body)
+        self._request_id = secrets.token_urlsafe(12)
+        self._retry_seconds = retry_seconds
+        self._vital = vital
+        self._times_sent = 0
 
-    def result(self) -> GameStateDto:
-        """The state that answered it, or else its refusal, raised."""
-        answer = self.answer.result()
-        if isinstance(answer, GameErrorDto):
-            raise Refused(answer)
-        return answer
+    async def send(self, stomp: StompConnection) -> Any:
+        """Return the answer, or raise Refused. Retries while the broker's trouble may pass."""
+        retrying: Backoff | None = None
+        while True:
+            self._times_sent += 1
+            answer = await stomp.request(self._request_id, self._destination, self._body)
+            if isinstance(answer, msgspec.DecodeError):
+                raise UnreadableAnswer(f"the broker's answer is unreadable: {answer}")
+            if not isinstance(answer, GameErrorDto):
+                return answer
+            retrying = retrying or Backoff(self._retry_seconds)
+            if not (self._is_worth_a_retry(answer) and await retrying.wait()):
+                raise Refused(answer)
 
-    def should_outlast(self, refusal: GameErrorDto) -> bool:
-        """Whether this refusal is the broker's passing trouble, and no verdict on the command."""
+    def _is_worth_a_retry(self, refusal: GameErrorDto) -> bool:
         if refusal.error_type == ErrorType.NETWORK_TIMEOUT:
             return True
-        trouble = refusal.error_type in (ErrorType.INTERNAL_SERVER_ERROR, ErrorType.RATE_LIMIT_EXCEEDED)
-        return trouble and (self._vital or self.backoff is not None)
+        may_have_applied = self._times_sent > 1
+        # An internal error has a reason when the session or its game is at fault, rather than the store.
+        may_pass = refusal.error_type == ErrorType.RATE_LIMIT_EXCEEDED or (
+            refusal.error_type == ErrorType.INTERNAL_SERVER_ERROR and not refusal.reason
+        )
+        return may_pass and (self._vital or may_have_applied)
+
+
+def decode(frame: Frame, kind: type[T]) -> T | msgspec.DecodeError:
+    """A newer broker may send what we cannot read. That fails the command it answers, and nothing else."""
+    try:
+        return msgspec.json.decode(frame.body, type=kind)
+    except msgspec.DecodeError as error:
+        return error
+
+
+def decode_error(frame: Frame) -> GameErrorDto | None:
+    error = decode(frame, GameErrorDto)
+    if isinstance(error, msgspec.DecodeError):
+        return None
+    return replace(error, error_type=error.error_type.removeprefix("ERROR_"))

@@ -25,6 +25,29 @@ class LoginRefused(ConnectionFailed):
     """The broker did not accept the login or the token, so trying again would not help."""
 
 
-def own_refusal(code: ErrorType, message: str) -> GameErrorDto:
+class UnreadableAnswer(ConnectionFailed):
+    """The broker's answer has a form that this library does not know, and would have it again."""
+
+
+class NobodyListening(ConnectionFailed):
+    """The host refused the TCP connection."""
+
+
+class Closed(ConnectionFailed):
+    """The program itself closed the connection."""
+
+
+class FrameRejected(ConnectionFailed):
+    """The broker hung up over a frame, and would do so again if it were resent."""
+
+    def __init__(self, message: str, reason: str) -> None:
+        super().__init__(message)
+        self.refusal = refused(ErrorType.INVALID_REQUEST, message, reason)
+
+
+def refused(code: ErrorType, message: str, reason: str | None = None) -> Refused:
     """The refusal that the broker would give, where it cannot be asked."""
-    return GameErrorDto(error_type=code, kind="refusal", message=message, session_id=None, user_id=None)
+    error = GameErrorDto(
+        error_type=code, kind="refusal", message=message, session_id=None, user_id=None, reason=reason
+    )
+    return Refused(error)

@@ -9,11 +9,10 @@ from typing import Any
 
 import click
 
-from client.address import websocket_url
+from client.address import Endpoint, websocket_url
 from client.console.messages import common
 from client.console.messages.phrase import LANGUAGES
 from client.console.settings import DEFAULT_URL, Settings
-from client.wire import Endpoint
 from game.errors import Refusal
 from game.text import clean_text
 

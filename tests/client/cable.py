@@ -10,6 +10,7 @@ class Cable:
     def __init__(self, broker_port):
         self.deaf = self.dead = False
         self.lost = asyncio.Queue()
+        self.swap = b"", b""  # old and new bytes, of one length, in what the broker sends
         self._broker_port = broker_port
         self._ends = []
         self._relays = []
@@ -23,6 +24,10 @@ class Cable:
     async def loses(self, text):
         while text.encode() not in await self.lost.get():
             pass
+
+    async def falls_idle(self):
+        """Wait until every connection so far has ended."""
+        await asyncio.gather(*self._relays)
 
     async def _relay(self, from_client, to_client):
         self._relays.append(asyncio.current_task())
@@ -40,7 +45,7 @@ class Cable:
                 if is_losing():
                     self.lost.put_nowait(data)
                 else:
-                    writer.write(data)
+                    writer.write(data.replace(*self.swap))
         if not is_losing():
             writer.close()
 

@@ -8,7 +8,16 @@ import pytest
 
 from broker.settings import Settings
 from broker.threaded import ThreadedBroker
-from client import ConnectionFailed, LoginRefused, Notice, Refused, command, connect, wire
+from client import (
+    ConnectionFailed,
+    GameStateDto,
+    LoginRefused,
+    Notice,
+    Refused,
+    backoff,
+    connect,
+    stomp_connection,
+)
 from game.store.contract import StoreSilent
 from game.store.memory import MemoryStore
 from tests.client.cable import Cable
@@ -89,8 +98,50 @@ async def test_a_watcher_catches_up_on_an_ending_that_it_missed(cable, remote, c
     assert (await watcher.until(lambda state: state.result)).result.reason == "deleted"
 
 
+async def test_a_message_of_an_unknown_kind_is_passed_over(cable, remote, client):
+    mina, jun = await coin_game(remote, client)
+    cable.swap = b'"kind":"event"', b'"kind":"novel"'
+    await jun.close()
+    await mina.until(lambda state: len(state.players) == 1)
+    await mina.send("delete")
+    assert {type(update) async for update in mina} == {GameStateDto}
+
+
+async def test_an_unreadable_answer_fails_its_command_and_nothing_else(cable, remote):
+    mina = await remote.create("Mina")
+    cable.swap = b"WAITING_ROOM", b"DRAWING_ROOM"
+    for command in mina.send("add-bot"), remote.create("Jun"):
+        with pytest.raises(ConnectionFailed, match=r"unreadable.*DRAWING_ROOM"):
+            await command
+    assert len((await mina.send("start-game")).members) == 2
+
+
+async def test_a_finished_seat_gives_its_connection_back(cable, remote):
+    mina = await remote.create("Mina")
+    await mina.send("delete")
+    await asyncio.wait_for(cable.falls_idle(), 30)
+    assert (await mina.send("get-state")).result
+
+
+@pytest.mark.parametrize(
+    ("send", "reason"),
+    [
+        (lambda client, seat: seat.send("x" * 9_000), "header-too-large"),
+        (lambda client, seat: client.watch("x" * 9_000), "header-too-large"),
+        (lambda client, seat: client.create("x" * 2_000_000), "frame-too-large"),
+    ],
+)
+async def test_a_frame_that_ends_the_connection_is_not_sent_again(client, send, reason):
+    mina = await client.create("Mina")
+    with pytest.raises(Refused, match="INVALID_REQUEST") as refusal:
+        await send(client, mina)
+    assert refusal.value.reason == reason
+    await mina.send("delete")
+    assert [update async for update in mina].count(Notice.RECONNECTING) <= 1
+
+
 async def test_a_dead_network_is_noticed_at_both_ends(cable, client, turtleship_broker, monkeypatch):
-    monkeypatch.setattr(wire, "HEART_BEAT_MS", 1000)
+    monkeypatch.setattr(stomp_connection, "HEART_BEAT_MS", 1000)
     async with connect(cable.url) as remote:
         mina, jun = await client.quick_match("Mina"), await remote.quick_match("Jun")
         cable.dead = True
@@ -172,10 +223,10 @@ async def test_pauses_double_up_to_a_ceiling_and_no_two_are_alike(monkeypatch):
     async def note(seconds):
         pauses.append(seconds)
 
-    monkeypatch.setattr(command.asyncio, "sleep", note)
-    backoff = command.Backoff(600)
+    monkeypatch.setattr(backoff.asyncio, "sleep", note)
+    retrying = backoff.Backoff(600)
     for _ in range(10):
-        assert await backoff.wait()
+        assert await retrying.wait()
     assert all(earlier <= later for earlier, later in pairwise(pauses[:5]))
     assert pauses[0] <= 0.1 and all(1 <= pause <= 2 for pause in pauses[5:])
     assert len(set(pauses)) == 10

@@ -8,7 +8,7 @@ from client.console.messages import common
 from client.console.messages.errors import explain
 from client.console.messages.phrase import UserError
 from client.console.settings import Settings
-from client.wire import NobodyListening
+from client.errors import NobodyListening
 
 
 class Abandoned(Exception):

@@ -17,7 +17,7 @@ from client.console.online.saved_seats import SeatKeeper
 from client.console.settings import Settings
 from client.console.ui.prompts import QUIT_WORDS, choose, normalize
 from client.console.ui.screen import Screen
-from client.wire import NobodyListening
+from client.errors import NobodyListening
 from game.dto import Phase
 from game.errors import ErrorType
 

@@ -1,6 +1,5 @@
 """The ways into a session: create, join, match, resume and watch."""
 
-import asyncio
 import base64
 import json
 import secrets
@@ -8,12 +7,14 @@ from collections.abc import AsyncIterator, Mapping
 from contextlib import asynccontextmanager
 from ssl import SSLContext
 
-from client.address import websocket_url
+from client.address import Endpoint, websocket_url
 from client.command import PATH_SEGMENT, Command
-from client.errors import ConnectionFailed, Refused, own_refusal
-from client.line import Dialer, Line, Observer
+from client.errors import refused
+from client.reconnect import Dialer, ReconnectingConnection
 from client.seat import Seat
-from client.wire import Endpoint, Wire
+from client.session_follower import SessionFollower, resume_command
+from client.stomp_connection import StompConnection
+from client.updates import Observer
 from game.errors import ErrorType
 
 RETRY_SECONDS = 600  # as long as a broker keeps a seat by default
@@ -36,24 +37,19 @@ async def connect(
     repeat, as stale, or as somebody else's refusal.
     """
     endpoint = Endpoint(websocket_url(url), login, passcode, token, ssl)
-    client = Client(endpoint, await Wire.open(endpoint), retry_seconds, on_receive)
+    dialer = Dialer(endpoint, await StompConnection.open(endpoint), retry_seconds)
     try:
-        yield client
+        yield Client(dialer, on_receive)
     finally:
-        await client._close()
+        await dialer.close()
 
 
 class Client:
     """Comes from `connect`. Each seat has a connection of its own, so one client can seat a whole table."""
 
-    def __init__(
-        self, endpoint: Endpoint, wire: Wire, retry_seconds: float, on_receive: Observer | None
-    ) -> None:
-        self._endpoint = endpoint
-        self._spare: Wire | None = wire  # it proved the address and the login; the first seat takes it
-        self._dialer = Dialer(self._dial, retry_seconds, on_receive)
-        self._seats: set[Seat] = set()
-        self._closed = False
+    def __init__(self, dialer: Dialer, on_receive: Observer | None) -> None:
+        self._dialer = dialer
+        self._on_receive = on_receive
 
     async def create(
         self,
@@ -76,38 +72,26 @@ class Client:
 
     async def resume(self, resume_token: str, *, user_id: str | None = None) -> Seat:
         """Take a seat back. A state does not say whose it is, so `user_id` only fills `Seat.user_id`."""
-        entry = Command("/app/resume-session", {"resumeToken": resume_token}, vital=True)
-        return await self._seat(Line(self._dialer, entry), user_id)
+        return await self._seat(resume_command(resume_token, self._dialer.retry_seconds), user_id)
 
     async def watch(self, session_id: str) -> Seat:
         """Follow a session without playing in it."""
         if not PATH_SEGMENT.fullmatch(session_id):
-            raise Refused(own_refusal(ErrorType.SESSION_NOT_FOUND, f"{session_id!r} is not a session id."))
-        return await self._seat(Line(self._dialer, session_id=session_id), None)
+            raise refused(ErrorType.SESSION_NOT_FOUND, f"{session_id!r} is not a session id.")
+        return await self._seat(session_id, None)
 
     async def _enter(self, verb: str, name: str, user_id: str | None, **body: object) -> Seat:
         if user_id is None:
-            user_id = subject_of(self._endpoint.token or self._endpoint.passcode) or secrets.token_hex(8)
+            endpoint = self._dialer.endpoint
+            user_id = subject_of(endpoint.token or endpoint.passcode) or secrets.token_hex(8)
         body |= {"userId": user_id, "name": name, "resumeToken": secrets.token_urlsafe(24)}
-        return await self._seat(Line(self._dialer, Command(f"/app/{verb}", body)), user_id.strip())
+        return await self._seat(Command(f"/app/{verb}", body, self._dialer.retry_seconds), user_id.strip())
 
-    async def _seat(self, line: Line, user_id: str | None) -> Seat:
-        if self._closed:
-            raise ConnectionFailed("the client is closed")
-        seat = Seat(line, user_id)
-        self._seats.add(seat)
-        seat._task.add_done_callback(lambda _: self._seats.discard(seat))
-        await seat._take()
-        return seat
-
-    async def _dial(self) -> Wire:
-        wire, self._spare = self._spare, None
-        return wire or await Wire.open(self._endpoint)
-
-    async def _close(self) -> None:
-        self._closed = True
-        spare = [self._spare.close()] if self._spare else []
-        await asyncio.gather(*spare, *(seat.close() for seat in self._seats))
+    async def _seat(self, entrance: Command | str, user_id: str | None) -> Seat:
+        connection = ReconnectingConnection(self._dialer)
+        follower = SessionFollower(connection, entrance, self._on_receive)
+        await connection.open(follower)
+        return Seat(follower, user_id)
 
 
 def subject_of(token: str | None) -> str | None:

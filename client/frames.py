@@ -1,0 +1,47 @@
+"""STOMP 1.1 frames. stomper writes and reads the head; it knows nothing of escapes or binary bodies."""
+
+import re
+from collections.abc import Mapping
+from typing import NamedTuple
+
+import stomper
+
+VERSION = "1.1"
+
+_ESCAPES = {"\\": r"\\", "\n": r"\n", ":": r"\c"}
+_ESCAPE = str.maketrans(_ESCAPES)
+_UNESCAPES = {escaped: plain for plain, escaped in _ESCAPES.items()}
+_ESCAPED = re.compile(r"\\[\\nc]")
+
+
+class Frame(NamedTuple):
+    """A frame that the broker sent."""
+
+    command: str
+    headers: dict[str, str]
+    body: bytes
+
+
+def pack(command: str, headers: Mapping[str, str], body: bytes = b"") -> bytes:
+    frame = stomper.Frame()
+    frame.cmd, frame.headers = command, dict(headers)
+    if command != "CONNECT":  # which is never escaped
+        frame.headers = {name.translate(_ESCAPE): value.translate(_ESCAPE) for name, value in headers.items()}
+    if body:
+        frame.headers["content-length"] = len(body)
+    head: str = frame.pack().removesuffix("\0\n")
+    return head.encode() + body + b"\0"
+
+
+def unpack(data: bytes) -> Frame:
+    """The broker puts exactly one frame in each WebSocket message."""
+    head, _, rest = data.partition(b"\n\n")
+    frame = stomper.unpack_frame(head.decode(errors="replace"))
+    headers = frame["headers"]
+    if b"\\" in head:
+        headers = {_unescape(name): _unescape(value) for name, value in headers.items()}
+    return Frame(frame["cmd"], headers, rest.rpartition(b"\0")[0])
+
+
+def _unescape(text: str) -> str:
+    return _ESCAPED.sub(lambda escape: _UNESCAPES[escape[0]], text)

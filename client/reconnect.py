@@ -1,0 +1,174 @@
+"""A connection that is opened again whenever it fails. It knows nothing of games."""
+
+import asyncio
+from collections.abc import Awaitable, Callable, Coroutine, Iterator
+from contextlib import contextmanager
+from typing import Protocol, TypeVar
+
+from client.address import Endpoint
+from client.backoff import Backoff
+from client.errors import Closed, ConnectionFailed, FrameRejected, LoginRefused, UnreadableAnswer
+from client.stomp_connection import StompConnection
+
+T = TypeVar("T")
+
+
+class Listener(Protocol):
+    """What a ReconnectingConnection works for, such as a seat."""
+
+    @property
+    def needs_connection(self) -> bool:
+        """False if it expects no more messages. The connection is then open only during calls."""
+
+    async def restore(self, stomp: StompConnection) -> None:
+        """Subscribe and catch up on a fresh connection, before any call goes through."""
+
+    def on_outage(self) -> None:
+        """The connection has failed, and is being opened again."""
+
+    def on_end(self, failure: BaseException) -> None:
+        """The connection is closed, or cannot be restored."""
+
+
+class Dialer:
+    """Opens the connections of one client, and closes them all at its end."""
+
+    def __init__(self, endpoint: Endpoint, first: StompConnection, retry_seconds: float) -> None:
+        self.endpoint = endpoint
+        self.retry_seconds = retry_seconds
+        self._spare: StompConnection | None = first  # it proved the address and the login
+        self._tasks: set[asyncio.Task[None]] = set()
+        self._closed = False
+
+    async def dial(self) -> StompConnection:
+        spare, self._spare = self._spare, None
+        return spare if spare and spare.is_open else await StompConnection.open(self.endpoint)
+
+    def start(self, work: Callable[[], Coroutine[None, None, None]]) -> asyncio.Task[None]:
+        if self._closed:
+            raise Closed("the client is closed")
+        task = asyncio.create_task(work())
+        self._tasks.add(task)
+        task.add_done_callback(self._tasks.discard)
+        return task
+
+    async def close(self) -> None:
+        self._closed = True
+        for task in self._tasks:
+            task.cancel()
+        spare = [self._spare.close()] if self._spare else []
+        await asyncio.gather(*spare, *self._tasks, return_exceptions=True)
+
+
+class ReconnectingConnection:
+    """Serves one listener at a time, and carries calls through outages, one after another."""
+
+    _listener: Listener
+
+    def __init__(self, dialer: Dialer) -> None:
+        self.retry_seconds = dialer.retry_seconds
+        self._dialer = dialer
+        self._task: asyncio.Task[None] | None = None
+        self._stomp: StompConnection | None = None  # set only while calls can go through
+        self._failure: BaseException | None = None
+        self._changed = asyncio.Event()
+        self._one_at_a_time = asyncio.Lock()  # so that a retry never overtakes a later call
+        self._holders = 0
+
+    @property
+    def is_ready(self) -> bool:
+        return self._stomp is not None and self._stomp.is_open
+
+    async def open(self, listener: Listener) -> None:
+        """Connect, and return once the listener is restored."""
+        self._listener = listener
+        try:
+            with self.held_open():
+                await self._ready()
+        except asyncio.CancelledError:
+            await self.close()
+            raise
+
+    async def call(self, operation: Callable[[StompConnection], Awaitable[T]], *, resend: bool = True) -> T:
+        """Run an operation once connected, and again after each reconnection until it is done."""
+        with self.held_open():
+            async with self._one_at_a_time:
+                resending: Backoff | None = None
+                while True:
+                    stomp = await self._ready()
+                    try:
+                        return await operation(stomp)
+                    except FrameRejected as rejection:
+                        raise rejection.refusal from None
+                    except ConnectionFailed:
+                        resending = resending or Backoff(self.retry_seconds)
+                        if stomp.is_open or not resend or not await resending.wait():
+                            raise
+
+    @contextmanager
+    def held_open(self) -> Iterator[None]:
+        self._holders += 1
+        try:
+            yield
+        finally:
+            self._holders -= 1
+            self.hang_up_if_idle()
+
+    def hang_up_if_idle(self) -> None:
+        """Disconnect if nothing needs the connection. A later call opens it again."""
+        if self._task and not self._holders and not self._listener.needs_connection:
+            self._task.cancel()
+            self._task = self._stomp = None
+
+    async def close(self) -> None:
+        self._end(Closed("the connection is closed"))
+        if task := self._task:
+            task.cancel()
+            await asyncio.wait([task])
+
+    async def _ready(self) -> StompConnection:
+        while not self._failure:
+            if self._stomp and self._stomp.is_open:
+                return self._stomp
+            if not self._task:
+                self._task = self._dialer.start(self._stay_connected)
+                self._task.add_done_callback(self._on_task_done)
+            self._changed.clear()
+            await self._changed.wait()
+        raise self._failure
+
+    async def _stay_connected(self) -> None:
+        outage: Backoff | None = None
+        while True:
+            try:
+                stomp = await self._dialer.dial()
+                try:
+                    await self._restore(stomp)
+                    self._stomp, outage = stomp, None
+                    self._changed.set()
+                    await stomp.wait_for_failure()
+                finally:
+                    await stomp.close()
+            except ConnectionFailed as failure:
+                if outage is None:
+                    outage = Backoff(self.retry_seconds)
+                    self._listener.on_outage()
+                if isinstance(failure, LoginRefused | UnreadableAnswer) or not await outage.wait():
+                    raise
+
+    async def _restore(self, stomp: StompConnection) -> None:
+        try:
+            await self._listener.restore(stomp)
+        except FrameRejected as rejection:
+            raise rejection.refusal from None
+
+    def _on_task_done(self, task: asyncio.Task[None]) -> None:
+        failure = None if task.cancelled() else task.exception()
+        if task is self._task:
+            self._end(failure or Closed("the client is closed"))
+
+    def _end(self, failure: BaseException) -> None:
+        if not self._failure:
+            self._failure = failure
+            self._changed.set()
+            self._listener.on_end(failure)

@@ -1,0 +1,115 @@
+"""Follows one session through a reconnecting connection: takes the seat, resumes it, and keeps the state."""
+
+import asyncio
+from collections import deque
+from collections.abc import Callable
+
+from client.command import OWN_ERRORS, Command, decode, decode_error
+from client.frames import Frame
+from client.reconnect import ReconnectingConnection
+from client.stomp_connection import StompConnection
+from client.updates import UNREAD_UPDATES, Notice, Observer, Update
+from game.dto import GameErrorDto, GameStateDto, Phase
+from game.errors import ErrorType
+
+
+class SessionFollower:
+    """A connection's listener. It starts from an `entrance`: a command that is answered with a state."""
+
+    def __init__(
+        self, connection: ReconnectingConnection, entrance: Command | str, on_receive: Observer | None
+    ) -> None:
+        self.connection = connection
+        self.state: GameStateDto | None = None
+        self.token: str | None = None
+        self.failure: BaseException | None = None
+        self.updates: deque[Update] = deque(maxlen=UNREAD_UPDATES)
+        self._entrance = entrance if isinstance(entrance, Command) else None
+        self._session_id = entrance if isinstance(entrance, str) else None
+        self._on_receive = on_receive
+        self._has_entered = False
+        self._changed = asyncio.Event()
+
+    @property
+    def is_finished(self) -> bool:
+        return self.state is not None and self.state.game_state is Phase.GAME_FINISHED
+
+    @property
+    def needs_connection(self) -> bool:
+        return not self.is_finished
+
+    def command(self, verb: str, body: dict[str, object], *, vital: bool = False) -> Command:
+        destination = f"/app/session/{self._session_id}/{verb}"
+        return Command(destination, body, self.connection.retry_seconds, vital=vital)
+
+    async def wait_for(self, condition: Callable[[], object]) -> None:
+        """Raises if the connection ends for good first."""
+        while not condition():
+            if self.failure:
+                raise self.failure
+            self._changed.clear()
+            await self._changed.wait()
+
+    async def restore(self, stomp: StompConnection) -> None:
+        for topic in "/topic/session-created", "/topic/session-joined":
+            await stomp.subscribe(topic, self._on_state)
+        await stomp.subscribe(OWN_ERRORS, self._on_error)
+        resuming = self.token is not None
+        if self._entrance:
+            # A repeat of the entrance would resume the seat, since it carries our own token.
+            answer = await self._entrance.send(stomp)
+            self._entrance, self._session_id, self.token = None, answer.session_id, answer.resume_token
+        topic = f"/topic/session/{self._session_id}"
+        await stomp.subscribe(topic, self._on_state)
+        await stomp.subscribe(f"{topic}/errors", self._on_error)
+        # Either answer is a state from after the subscription, so no step falls in between.
+        if resuming and self.token:
+            await resume_command(self.token, self.connection.retry_seconds).send(stomp)
+        else:
+            await self.command("get-state", {}, vital=True).send(stomp)
+        self._notify(Notice.RECONNECTED)
+        self._has_entered = True
+
+    def on_outage(self) -> None:
+        self._notify(Notice.RECONNECTING)
+
+    def on_end(self, failure: BaseException) -> None:
+        self.failure = failure
+        self._changed.set()
+
+    def _on_state(self, frame: Frame) -> object:
+        state = decode(frame, GameStateDto)
+        if not isinstance(state, GameStateDto):
+            return state
+        if self._on_receive:
+            self._on_receive(state)
+        if self.state is None or state.version > self.state.version:
+            self.state = state
+            self._report(state)
+            self.connection.hang_up_if_idle()
+        elif state.version < self.state.version:
+            self._report(Notice.STALE_STATE)
+        return state
+
+    def _on_error(self, frame: Frame) -> GameErrorDto | None:
+        error = decode_error(frame)
+        if error and self._on_receive:
+            self._on_receive(error)
+        if error is None or error.kind == "refusal":
+            return error
+        if error.error_type == ErrorType.CONNECTION_LOST:
+            self.token = None  # resuming would take the seat back from its new holder
+        self._report(error)
+        return None
+
+    def _notify(self, notice: Notice) -> None:
+        if self._has_entered and not self.is_finished:
+            self._report(notice)
+
+    def _report(self, update: Update) -> None:
+        self.updates.append(update)
+        self._changed.set()
+
+
+def resume_command(token: str, retry_seconds: float) -> Command:
+    return Command("/app/resume-session", {"resumeToken": token}, retry_seconds, vital=True)

@@ -1,0 +1,212 @@
+"""One STOMP connection over one WebSocket. It knows nothing of games, and never reconnects."""
+
+import asyncio
+import errno
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+from itertools import count
+from typing import Any, Self
+from urllib.parse import urlsplit
+
+from websockets.asyncio.client import ClientConnection, connect
+from websockets.exceptions import ConnectionClosed, WebSocketException
+from websockets.frames import CloseCode
+from websockets.typing import Subprotocol
+
+from client.address import Endpoint, is_loopback
+from client.errors import ConnectionFailed, FrameRejected, LoginRefused, NobodyListening
+from client.frames import VERSION, Frame, pack, unpack
+
+HEART_BEAT_MS = 3_000
+SILENT_BEATS = 3  # the broker counts the same way, so both ends notice a dead network in nine seconds
+CONNECT_SECONDS = 10
+CLOSE_SECONDS = 1
+
+LOGIN_ERRORS = {"login-refused", "token-refused"}
+FRAME_ERRORS = {
+    "bad-destination",
+    "bad-escape",
+    "frame-too-large",
+    "header-too-large",
+    "malformed-frame",
+    "missing-header",
+    "too-many-headers",
+    "too-many-subscriptions",
+}
+
+Handler = Callable[[Frame], object]
+"""Takes a MESSAGE. What it returns, unless None, answers the request whose id the message has."""
+
+
+class StompConnection:
+    """Hands each message to its subscription's handler, and keeps the heart-beats going."""
+
+    def __init__(self, socket: ClientConnection, heart_beat: str) -> None:
+        self._socket = socket
+        self._ids = map(str, count())
+        self._handlers: dict[str, Handler] = {}
+        self._waiting: dict[str, asyncio.Future[Any]] = {}
+        sends, wants = map(int, heart_beat.split(","))
+        longest_silence = SILENT_BEATS * max(sends, HEART_BEAT_MS) / 1000 if sends else None
+        self._reader = asyncio.create_task(self._read_messages(longest_silence))
+        self._reader.add_done_callback(self._on_end)
+        self._tasks = [self._reader]
+        if wants:
+            self._tasks.append(asyncio.create_task(self._beat(max(wants, HEART_BEAT_MS) / 1000)))
+
+    @classmethod
+    async def open(cls, endpoint: Endpoint) -> Self:
+        try:
+            async with asyncio.timeout(CONNECT_SECONDS):
+                socket = await _open_socket(endpoint)
+                try:
+                    return cls(socket, await _log_in(socket, endpoint))
+                except BaseException:
+                    socket.transport.abort()
+                    raise
+        except ConnectionFailed:
+            raise
+        except TimeoutError:
+            raise ConnectionFailed(f"no answer in {CONNECT_SECONDS} seconds") from None
+        except (OSError, ImportError, ValueError, WebSocketException) as error:
+            # For a name with several addresses, such as localhost, asyncio keeps only the errors' text.
+            if isinstance(error, ConnectionRefusedError) or f"[Errno {errno.ECONNREFUSED}]" in str(error):
+                raise NobodyListening("nothing is listening there") from error
+            raise ConnectionFailed(str(error) or type(error).__name__) from error
+
+    @property
+    def is_open(self) -> bool:
+        return not self._reader.done()
+
+    async def subscribe(self, destination: str, handler: Handler) -> None:
+        self._handlers[name := next(self._ids)] = handler
+        await _write(self._socket, pack("SUBSCRIBE", {"id": name, "destination": destination}))
+
+    async def unsubscribe_all(self) -> None:
+        while self._handlers:
+            await _write(self._socket, pack("UNSUBSCRIBE", {"id": self._handlers.popitem()[0]}))
+
+    async def request(self, request_id: str, destination: str, body: bytes) -> Any:
+        """SEND a JSON body, and return what a handler makes of the message that answers it."""
+        headers = {"destination": destination, "content-type": "application/json", "request-id": request_id}
+        return await self._exchange(request_id, pack("SEND", headers, body))
+
+    async def wait_for_failure(self) -> None:
+        """Raises ConnectionFailed when the connection ends, or whatever a handler raised."""
+        await asyncio.wait([self._reader])
+        raise self._failure()
+
+    async def close(self) -> None:
+        try:
+            if self.is_open:
+                with suppress(TimeoutError):
+                    async with asyncio.timeout(CLOSE_SECONDS):
+                        await _write(self._socket, pack("DISCONNECT", {}))
+                        await self._socket.close()
+        finally:
+            self._abort()
+        await asyncio.wait(self._tasks)
+
+    async def _exchange(self, key: str, frame: bytes) -> Any:
+        if not self.is_open:
+            raise self._failure()
+        answer = self._waiting[key] = asyncio.get_running_loop().create_future()
+        try:
+            await _write(self._socket, frame)
+            return await answer
+        finally:
+            del self._waiting[key]
+
+    async def _read_messages(self, longest_silence: float | None) -> None:
+        while True:
+            frame = await _read(self._socket, longest_silence)
+            handler = self._handlers.get(frame.headers.get("subscription", ""))
+            if frame.command == "MESSAGE" and handler and (answer := handler(frame)) is not None:
+                self._answer(frame.headers.get("request-id", ""), answer)
+
+    def _answer(self, key: str, answer: object) -> None:
+        if (waiting := self._waiting.get(key)) and not waiting.done():
+            waiting.set_result(answer)
+
+    async def _beat(self, seconds: float) -> None:
+        while True:
+            await asyncio.sleep(seconds)
+            await _write(self._socket, b"\n")
+
+    def _on_end(self, _: object) -> None:
+        self._abort()
+        failure = self._failure()
+        for waiting in self._waiting.values():
+            if not waiting.done():
+                waiting.set_exception(failure)
+
+    def _abort(self) -> None:
+        self._socket.transport.abort()
+        for task in self._tasks:
+            task.cancel()
+
+    def _failure(self) -> BaseException:
+        failure = None if self._reader.cancelled() else self._reader.exception()
+        return failure or ConnectionFailed("the connection is closed")
+
+
+async def _open_socket(endpoint: Endpoint) -> ClientConnection:
+    tls: dict[str, Any] = {"ssl": endpoint.ssl} if endpoint.ssl else {}
+    return await connect(
+        endpoint.url,
+        subprotocols=[Subprotocol("v11.stomp")],
+        compression=None,
+        proxy=None if is_loopback(endpoint.url) else True,
+        open_timeout=None,
+        ping_interval=None,
+        max_size=None,  # the broker's own limit applies, and may be higher than the default
+        **tls,
+    )
+
+
+async def _log_in(socket: ClientConnection, endpoint: Endpoint) -> str:
+    """Returns the heart-beats that the broker agrees to."""
+    headers: Mapping[str, str | None] = {
+        "accept-version": VERSION,
+        "host": urlsplit(endpoint.url).hostname,
+        "heart-beat": f"{HEART_BEAT_MS},{HEART_BEAT_MS}",
+        "login": endpoint.login,
+        "passcode": endpoint.passcode,
+        "Authorization": endpoint.token and f"Bearer {endpoint.token}",
+    }
+    await _write(socket, pack("CONNECT", {name: value for name, value in headers.items() if value}))
+    answer = await _read(socket, None)
+    if answer.command != "CONNECTED":
+        raise ConnectionFailed("the server does not speak STOMP")
+    return answer.headers.get("heart-beat", "0,0")
+
+
+async def _write(socket: ClientConnection, data: bytes) -> None:
+    with suppress(ConnectionClosed):  # the reader reports it, after the frames that came first
+        await socket.send(data, text=True)
+
+
+async def _read(socket: ClientConnection, longest_silence: float | None) -> Frame:
+    data = b""
+    try:
+        while not data:
+            async with asyncio.timeout(longest_silence):
+                data = (await socket.recv(decode=False)).lstrip(b"\r\n")
+    except TimeoutError:
+        raise ConnectionFailed("the broker's heart-beats stopped") from None
+    except ConnectionClosed as error:
+        if socket.close_code == CloseCode.MESSAGE_TOO_BIG:
+            raise FrameRejected("The frame is too large.", "frame-too-large") from error
+        raise ConnectionFailed(f"the connection closed ({socket.close_code})") from error
+    frame = unpack(data)
+    if frame.command == "ERROR":
+        raise _failure_for(frame)
+    return frame
+
+
+def _failure_for(error: Frame) -> ConnectionFailed:
+    code = error.headers.get("message", "error")
+    message = error.body.decode(errors="replace") or code
+    if code in LOGIN_ERRORS:
+        return LoginRefused(message)
+    return FrameRejected(message, code) if code in FRAME_ERRORS else ConnectionFailed(message)
