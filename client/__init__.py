@@ -5,6 +5,7 @@ Only the names below are public. The modules behind them may change in any relea
 
 from client.client import Client, connect
 from client.errors import ConnectionFailed, LoginRefused, Refused
+from client.messaging import Message, Subscription
 from client.seat import Seat
 from client.updates import Notice
 from game.dto import GameErrorDto, GameStateDto, Phase
@@ -15,9 +16,11 @@ __all__ = [
     "GameErrorDto",
     "GameStateDto",
     "LoginRefused",
+    "Message",
     "Notice",
     "Phase",
     "Refused",
     "Seat",
+    "Subscription",
     "connect",
 ]

@@ -1,4 +1,4 @@
-"""The ways into a session: create, join, match, resume and watch."""
+"""Connecting to a broker, and the ways into its sessions, topics and queues."""
 
 import base64
 import json
@@ -8,8 +8,9 @@ from contextlib import asynccontextmanager
 from ssl import SSLContext
 
 from client.address import Endpoint, websocket_url
-from client.command import PATH_SEGMENT, Command
+from client.command import PATH_SEGMENT, Command, new_token
 from client.errors import refused
+from client.messaging import Inbox, Publisher, Subscription
 from client.reconnect import Dialer, ReconnectingConnection
 from client.seat import Seat
 from client.session_follower import SessionFollower, resume_command
@@ -50,6 +51,7 @@ class Client:
     def __init__(self, dialer: Dialer, on_receive: Observer | None) -> None:
         self._dialer = dialer
         self._on_receive = on_receive
+        self._publisher = Publisher(dialer)
 
     async def create(
         self,
@@ -58,17 +60,28 @@ class Client:
         game: str = "lee-soon-sin",
         options: Mapping[str, object] | None = None,
         user_id: str | None = None,
+        profile_image_url: str | None = None,
     ) -> Seat:
         """Open a session as its president."""
-        return await self._enter("create-session", name, user_id, game=game, options=dict(options or {}))
+        body = {"game": game, "options": dict(options or {})}
+        return await self._enter("create-session", body, name, user_id, profile_image_url)
 
-    async def join(self, code: str | int, name: str, *, user_id: str | None = None) -> Seat:
-        """Take a seat in the waiting room that has this entry code."""
-        return await self._enter("join-session", name, user_id, entryCode=code)
+    async def join(
+        self, code: str | int, name: str, *, user_id: str | None = None, profile_image_url: str | None = None
+    ) -> Seat:
+        """Take a seat in the session that has this entry code."""
+        return await self._enter("join-session", {"entryCode": code}, name, user_id, profile_image_url)
 
-    async def quick_match(self, name: str, *, game: str = "minesweeper", user_id: str | None = None) -> Seat:
+    async def quick_match(
+        self,
+        name: str,
+        *,
+        game: str = "minesweeper",
+        user_id: str | None = None,
+        profile_image_url: str | None = None,
+    ) -> Seat:
         """Join whoever is waiting for this game, or wait for the next to come."""
-        return await self._enter("quick-match", name, user_id, game=game)
+        return await self._enter("quick-match", {"game": game}, name, user_id, profile_image_url)
 
     async def resume(self, resume_token: str, *, user_id: str | None = None) -> Seat:
         """Take a seat back. A state does not say whose it is, so `user_id` only fills `Seat.user_id`."""
@@ -80,12 +93,35 @@ class Client:
             raise refused(ErrorType.SESSION_NOT_FOUND, f"{session_id!r} is not a session id.")
         return await self._seat(session_id, None)
 
-    async def _enter(self, verb: str, name: str, user_id: str | None, **body: object) -> Seat:
+    async def publish(
+        self, destination: str, body: str | bytes, *, headers: Mapping[str, str] | None = None
+    ) -> None:
+        """Send to a topic or a queue, and return once the broker has confirmed it. Raises Refused."""
+        await self._publisher.publish(destination, body, headers or {})
+
+    @asynccontextmanager
+    async def subscribe(
+        self, destination: str, *, ack: bool = False, prefetch: int | None = None
+    ) -> AsyncIterator[Subscription]:
+        """Receive from a topic or a queue. With `ack`, the program acknowledges each message itself."""
+        # Each message that is fetched and never read counts as a failed delivery.
+        inbox = Inbox(destination, 1 if prefetch is None and not ack else prefetch)
+        connection = ReconnectingConnection(self._dialer)
+        await connection.open(inbox)
+        try:
+            yield Subscription(inbox, ack)
+        finally:
+            await connection.close()
+
+    async def _enter(
+        self, verb: str, body: Mapping[str, object], name: str, user_id: str | None, image: str | None
+    ) -> Seat:
         if user_id is None:
             endpoint = self._dialer.endpoint
             user_id = subject_of(endpoint.token or endpoint.passcode) or secrets.token_hex(8)
-        body |= {"userId": user_id, "name": name, "resumeToken": secrets.token_urlsafe(24)}
-        return await self._seat(Command(f"/app/{verb}", body, self._dialer.retry_seconds), user_id.strip())
+        player = {"userId": user_id, "name": name, "profileImageUrl": image, "resumeToken": new_token()}
+        entrance = Command(f"/app/{verb}", {**body, **player}, self._dialer.retry_seconds)
+        return await self._seat(entrance, user_id.strip())
 
     async def _seat(self, entrance: Command | str, user_id: str | None) -> Seat:
         connection = ReconnectingConnection(self._dialer)

@@ -59,6 +59,11 @@ class Command:
         return may_pass and (self._vital or may_have_applied)
 
 
+def new_token() -> str:
+    """An entrance that brings its own resume token is safe to retry."""
+    return secrets.token_urlsafe(24)
+
+
 def decode(frame: Frame, kind: type[T]) -> T | msgspec.DecodeError:
     """A newer broker may send what we cannot read. That fails the command it answers, and nothing else."""
     try:

@@ -12,6 +12,7 @@ _ESCAPES = {"\\": r"\\", "\n": r"\n", ":": r"\c"}
 _ESCAPE = str.maketrans(_ESCAPES)
 _UNESCAPES = {escaped: plain for plain, escaped in _ESCAPES.items()}
 _ESCAPED = re.compile(r"\\[\\nc]")
+_UNCARRIED = re.compile(r"[\r\0]")
 
 
 class Frame(NamedTuple):
@@ -23,11 +24,14 @@ class Frame(NamedTuple):
 
 
 def pack(command: str, headers: Mapping[str, str], body: bytes = b"") -> bytes:
+    for name, value in headers.items():
+        if _UNCARRIED.search(name + value):
+            raise ValueError(f"the header {name!r} holds a carriage return or a NUL, which cannot be sent")
     frame = stomper.Frame()
     frame.cmd, frame.headers = command, dict(headers)
     if command != "CONNECT":  # which is never escaped
         frame.headers = {name.translate(_ESCAPE): value.translate(_ESCAPE) for name, value in headers.items()}
-    if body:
+    if command == "SEND":
         frame.headers["content-length"] = len(body)
     head: str = frame.pack().removesuffix("\0\n")
     return head.encode() + body + b"\0"

@@ -24,7 +24,7 @@ class Listener(Protocol):
         """Subscribe and catch up on a fresh connection, before any call goes through."""
 
     def on_outage(self) -> None:
-        """The connection has failed, and is being opened again."""
+        """The connection, or a try at opening it again, has failed."""
 
     def on_end(self, failure: BaseException) -> None:
         """The connection is closed, or cannot be restored."""
@@ -75,13 +75,13 @@ class ReconnectingConnection:
         self._one_at_a_time = asyncio.Lock()  # so that a retry never overtakes a later call
         self._holders = 0
 
-    @property
-    def is_ready(self) -> bool:
-        return self._stomp is not None and self._stomp.is_open
+    def serve(self, listener: Listener) -> None:
+        """Work for this listener. The first call connects."""
+        self._listener = listener
 
     async def open(self, listener: Listener) -> None:
-        """Connect, and return once the listener is restored."""
-        self._listener = listener
+        """Connect now, and return once the listener is restored."""
+        self.serve(listener)
         try:
             with self.held_open():
                 await self._ready()
@@ -150,9 +150,8 @@ class ReconnectingConnection:
                 finally:
                     await stomp.close()
             except ConnectionFailed as failure:
-                if outage is None:
-                    outage = Backoff(self.retry_seconds)
-                    self._listener.on_outage()
+                self._listener.on_outage()
+                outage = outage or Backoff(self.retry_seconds)
                 if isinstance(failure, LoginRefused | UnreadableAnswer) or not await outage.wait():
                     raise
 

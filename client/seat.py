@@ -1,7 +1,8 @@
 """A place at a session, as a player or a watcher."""
 
 import asyncio
-from collections.abc import Callable
+from collections.abc import AsyncIterator, Callable
+from contextlib import suppress
 from typing import Self
 
 from client.command import PATH_SEGMENT
@@ -54,6 +55,22 @@ class Seat:
         await self._follower.wait_for(lambda: self._follower.is_finished or condition(self.state))
         return self.state
 
+    async def turns(self) -> AsyncIterator[GameStateDto]:
+        """The newest state whenever it is this seat's turn, each at most once, until the game is over."""
+        follower, played = self._follower, 0
+
+        def is_time(state: GameStateDto) -> bool:
+            return follower.is_online and (
+                not follower.token or (state.is_my_turn and state.version > played)
+            )
+
+        with suppress(Closed):
+            while not (state := await self.until(is_time)).result:
+                if not follower.token:
+                    raise refused(ErrorType.PLAYER_NOT_FOUND, "A watcher has no turns.")
+                played = state.version
+                yield state
+
     async def leave(self) -> None:
         """Give the seat up for good, and close."""
         try:
@@ -81,4 +98,4 @@ class Seat:
             raise StopAsyncIteration from None
         if not follower.updates:
             raise StopAsyncIteration
-        return follower.updates.popleft()
+        return follower.updates.take()

@@ -1,14 +1,13 @@
 """Follows one session through a reconnecting connection: takes the seat, resumes it, and keeps the state."""
 
 import asyncio
-from collections import deque
 from collections.abc import Callable
 
 from client.command import OWN_ERRORS, Command, decode, decode_error
 from client.frames import Frame
 from client.reconnect import ReconnectingConnection
 from client.stomp_connection import StompConnection
-from client.updates import UNREAD_UPDATES, Notice, Observer, Update
+from client.updates import Notice, Observer, Update, UpdateBuffer
 from game.dto import GameErrorDto, GameStateDto, Phase
 from game.errors import ErrorType
 
@@ -23,10 +22,11 @@ class SessionFollower:
         self.state: GameStateDto | None = None
         self.token: str | None = None
         self.failure: BaseException | None = None
-        self.updates: deque[Update] = deque(maxlen=UNREAD_UPDATES)
+        self.updates = UpdateBuffer()
         self._entrance = entrance if isinstance(entrance, Command) else None
         self._session_id = entrance if isinstance(entrance, str) else None
         self._on_receive = on_receive
+        self.is_online = False
         self._has_entered = False
         self._changed = asyncio.Event()
 
@@ -68,13 +68,15 @@ class SessionFollower:
         else:
             await self.command("get-state", {}, vital=True).send(stomp)
         self._notify(Notice.RECONNECTED)
-        self._has_entered = True
+        self._has_entered = self.is_online = True
 
     def on_outage(self) -> None:
-        self._notify(Notice.RECONNECTING)
+        if self.is_online:
+            self.is_online = False
+            self._notify(Notice.RECONNECTING)
 
     def on_end(self, failure: BaseException) -> None:
-        self.failure = failure
+        self.failure, self.is_online = failure, False
         self._changed.set()
 
     def _on_state(self, frame: Frame) -> object:
@@ -107,7 +109,7 @@ class SessionFollower:
             self._report(notice)
 
     def _report(self, update: Update) -> None:
-        self.updates.append(update)
+        self.updates.add(update)
         self._changed.set()
 
 

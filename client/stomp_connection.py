@@ -23,6 +23,14 @@ CONNECT_SECONDS = 10
 CLOSE_SECONDS = 1
 
 LOGIN_ERRORS = {"login-refused", "token-refused"}
+PASSING_ERRORS = {
+    "heart-beat-timeout",
+    "idle-timeout",
+    "rate-limit-exceeded",
+    "slow-reader",
+    "store-unavailable",
+}
+# Any other ERROR that names a frame's receipt is that frame's fault. These are, even if they name none.
 FRAME_ERRORS = {
     "bad-destination",
     "bad-escape",
@@ -82,6 +90,12 @@ class StompConnection:
         self._handlers[name := next(self._ids)] = handler
         await _write(self._socket, pack("SUBSCRIBE", {"id": name, "destination": destination}))
 
+    async def subscribe_confirmed(
+        self, destination: str, handler: Handler, headers: Mapping[str, str]
+    ) -> None:
+        self._handlers[name := next(self._ids)] = handler
+        await self.confirm("SUBSCRIBE", {**headers, "id": name, "destination": destination})
+
     async def unsubscribe_all(self) -> None:
         while self._handlers:
             await _write(self._socket, pack("UNSUBSCRIBE", {"id": self._handlers.popitem()[0]}))
@@ -90,6 +104,14 @@ class StompConnection:
         """SEND a JSON body, and return what a handler makes of the message that answers it."""
         headers = {"destination": destination, "content-type": "application/json", "request-id": request_id}
         return await self._exchange(request_id, pack("SEND", headers, body))
+
+    async def confirm(self, command: str, headers: Mapping[str, str], body: str | bytes = "") -> None:
+        """Send a frame, and wait for its RECEIPT."""
+        receipt = next(self._ids)
+        frame = pack(
+            command, {**headers, "receipt": receipt}, body.encode() if isinstance(body, str) else body
+        )
+        await self._exchange(receipt, frame, text=isinstance(body, str))
 
     async def wait_for_failure(self) -> None:
         """Raises ConnectionFailed when the connection ends, or whatever a handler raised."""
@@ -107,12 +129,12 @@ class StompConnection:
             self._abort()
         await asyncio.wait(self._tasks)
 
-    async def _exchange(self, key: str, frame: bytes) -> Any:
+    async def _exchange(self, key: str, frame: bytes, *, text: bool = True) -> Any:
         if not self.is_open:
             raise self._failure()
         answer = self._waiting[key] = asyncio.get_running_loop().create_future()
         try:
-            await _write(self._socket, frame)
+            await _write(self._socket, frame, text=text)
             return await answer
         finally:
             del self._waiting[key]
@@ -123,6 +145,8 @@ class StompConnection:
             handler = self._handlers.get(frame.headers.get("subscription", ""))
             if frame.command == "MESSAGE" and handler and (answer := handler(frame)) is not None:
                 self._answer(frame.headers.get("request-id", ""), answer)
+            elif frame.command == "RECEIPT":
+                self._answer(frame.headers.get("receipt-id", ""), None)
 
     def _answer(self, key: str, answer: object) -> None:
         if (waiting := self._waiting.get(key)) and not waiting.done():
@@ -181,9 +205,9 @@ async def _log_in(socket: ClientConnection, endpoint: Endpoint) -> str:
     return answer.headers.get("heart-beat", "0,0")
 
 
-async def _write(socket: ClientConnection, data: bytes) -> None:
+async def _write(socket: ClientConnection, data: bytes, *, text: bool = True) -> None:
     with suppress(ConnectionClosed):  # the reader reports it, after the frames that came first
-        await socket.send(data, text=True)
+        await socket.send(data, text=text)
 
 
 async def _read(socket: ClientConnection, longest_silence: float | None) -> Frame:
@@ -209,4 +233,6 @@ def _failure_for(error: Frame) -> ConnectionFailed:
     message = error.body.decode(errors="replace") or code
     if code in LOGIN_ERRORS:
         return LoginRefused(message)
-    return FrameRejected(message, code) if code in FRAME_ERRORS else ConnectionFailed(message)
+    if code in FRAME_ERRORS or ("receipt-id" in error.headers and code not in PASSING_ERRORS):
+        return FrameRejected(message, code)
+    return ConnectionFailed(message)

@@ -15,7 +15,7 @@ from tests.support.manual import page
 
 PROMISED = Path(__file__).with_name("public_api.txt")
 PAGE_OF = {broker: "testing.md", client: "client-library.md", game: "writing-a-game.md"}
-MADE_BY_THE_LIBRARY = (client.Client, client.Seat)
+MADE_BY_THE_LIBRARY = (client.Client, client.Message, client.Seat, client.Subscription)
 
 
 def parameters_of(name, function):

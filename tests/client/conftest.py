@@ -4,11 +4,25 @@ import pytest
 import trustme
 
 from client import connect
+from tests.client.cable import Cable
 
 
 @pytest.fixture
 async def client(turtleship_broker):
     async with connect(turtleship_broker.url) as client:
+        yield client
+
+
+@pytest.fixture
+async def cable(turtleship_broker):
+    async with Cable(turtleship_broker.port) as cable:
+        yield cable
+
+
+@pytest.fixture
+async def remote(cable):
+    """A client whose network the test can break."""
+    async with connect(cable.url) as client:
         yield client
 
 

@@ -13,7 +13,7 @@ from tests.support.manual import page, snippets
 PAGE = page("client-library.md")
 
 
-@pytest.mark.parametrize("code", [code for _, code in snippets(PAGE)], ids=["a turn", "following"])
+@pytest.mark.parametrize("code", [code for _, code in snippets(PAGE)], ids=["a bot", "messages"])
 def test_a_program_prints_what_its_comments_say(code, turtleship_broker):
     program = code.replace("8080", str(turtleship_broker.port))
     printed = subprocess.check_output([sys.executable, "-c", program], text=True)
@@ -21,7 +21,8 @@ def test_a_program_prints_what_its_comments_say(code, turtleship_broker):
 
 
 def test_every_public_name_is_listed():
-    members = [name for kind in (client.Seat, client.Notice, client.Phase) for name in vars(kind)]
+    kinds = client.Seat, client.Message, client.Notice, client.Phase
+    members = [name for kind in kinds for name in vars(kind)]
     for name in *client.__all__, *members, *signature(client.connect).parameters:
         if not (name.startswith("_") or hasattr(str, name)):
             assert re.search(rf"`(await )?{name}[`(]", PAGE), name

@@ -6,7 +6,7 @@ import sys
 
 import pytest
 
-from client import ConnectionFailed, GameErrorDto, GameStateDto, Phase, Refused, connect
+from client import ConnectionFailed, GameErrorDto, GameStateDto, Notice, Phase, Refused, connect
 from tests.client.seats import coin_game, next_news
 
 
@@ -46,6 +46,47 @@ async def test_iteration_gives_events_before_their_state_and_ends_with_the_game(
     assert (forfeit.game_state, final.result.reason) == (Phase.LEE_SOON_SIN, "deleted")
     versions = [update.version for update in updates if isinstance(update, GameStateDto)]
     assert versions == list(range(2, final.version + 1))
+
+
+async def test_bots_that_wait_for_their_turns_are_never_refused(client):
+    async def play(seat):
+        played = 0
+        async for state in seat.turns():
+            if state.version > 200:
+                await seat.leave()
+            else:  # a whole turn at once, which leaves two states behind in which it is still ours
+                for coin in "first", "second":
+                    await seat.send("coin", coinType=coin, state="tail")
+                await seat.send("next-turn")
+                played += 1
+        return played
+
+    assert min(await asyncio.gather(*map(play, await coin_game(client, client)))) > 30
+
+
+async def test_a_watcher_is_told_that_its_turn_will_never_come(client):
+    mina = await client.create("Mina")
+    with pytest.raises(Refused, match="PLAYER_NOT_FOUND"):
+        await anext((await client.watch(mina.state.session_id)).turns())
+
+
+@pytest.mark.turtleship(rate_limit=0)
+async def test_a_slow_reader_is_told_of_the_gap(client):
+    mina, jun = await coin_game(client, client)
+    for seat in (mina, jun) * 500:
+        await seat.send("skip-turn")
+    final = await mina.send("delete")
+    notice, *states = [update async for update in mina]
+    assert notice is Notice.MISSED_UPDATES
+    assert [state.version for state in states] == list(range(final.version - 999, final.version + 1))
+
+
+async def test_each_entrance_can_bring_a_picture(client):
+    mina = await client.create("Mina", profile_image_url="https://example.com/mina.png")
+    jun = await client.join(mina.state.entry_code, "Jun", profile_image_url="jun.png")
+    ara = await client.quick_match("Ara", profile_image_url="ara.png")
+    pictures = [member.profile_image_url for member in jun.state.members + ara.state.members]
+    assert pictures == ["https://example.com/mina.png", "jun.png", "ara.png"]
 
 
 async def test_commands_given_at_once_apply_in_order(client):

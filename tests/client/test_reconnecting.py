@@ -20,21 +20,8 @@ from client import (
 )
 from game.store.contract import StoreSilent
 from game.store.memory import MemoryStore
-from tests.client.cable import Cable
 from tests.client.seats import coin_game, next_news
 from tests.support.processes import free_port
-
-
-@pytest.fixture
-async def cable(turtleship_broker):
-    async with Cable(turtleship_broker.port) as cable:
-        yield cable
-
-
-@pytest.fixture
-async def remote(cable):
-    async with connect(cable.url) as client:
-        yield client
 
 
 @pytest.fixture

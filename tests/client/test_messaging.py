@@ -1,0 +1,69 @@
+"""Publishing and subscribing through the library."""
+
+import asyncio
+
+import pytest
+
+from client import ConnectionFailed, Refused, connect
+
+
+async def take(subscription, count):
+    return [await anext(subscription) for _ in range(count)]
+
+
+@pytest.mark.parametrize(
+    "body", ["", " 거북선\n\n two  lines \r\n", b"\0\xff\n\n\0", "x" * 1_048_000], ids=len
+)
+async def test_a_body_arrives_byte_for_byte(client, body):
+    async with client.subscribe("/topic/a") as messages:
+        await client.publish("/topic/a", body)
+        message = await anext(messages)
+    assert (message.text if isinstance(body, str) else message.body) == body
+
+
+async def test_headers_and_destinations_stay_text(client):
+    topic, headers = "/topic/a:b\\n 방", {"a:b": "x\nreceipt:1\\c", "이름": "거북"}
+    async with client.subscribe(topic) as messages:
+        await client.publish(topic, "hi", headers=headers)
+        assert (await anext(messages)).headers.items() >= (headers | {"destination": topic}).items()
+    with pytest.raises(ValueError, match="'note' holds a carriage return"):
+        await client.publish(topic, "hi", headers={"note": "a\r"})
+
+
+async def test_a_refused_message_is_named_and_costs_no_other(client):
+    async with client.subscribe("/topic/a") as messages:
+        sends = [("/topic/a", "1"), ("/nowhere", "2"), ("/topic/a", "x" * 2_000_000), ("/topic/a", "4")]
+        outcomes = await asyncio.gather(*(client.publish(*send) for send in sends), return_exceptions=True)
+        assert [each and each.reason for each in outcomes] == [
+            None,
+            "bad-destination",
+            "frame-too-large",
+            None,
+        ]
+        assert [message.text for message in await take(messages, 2)] == ["1", "4"]
+
+
+async def test_a_refused_subscription_raises_at_once(client):
+    with pytest.raises(Refused, match="/nowhere"):
+        async with client.subscribe("/nowhere"):
+            pass
+
+
+async def test_a_message_that_never_arrived_is_sent_again(cable, remote, client):
+    async with client.subscribe("/topic/a") as messages:
+        await remote.publish("/topic/a", "1")
+        cable.dead = True
+        publishing = asyncio.create_task(remote.publish("/topic/a", "2"))
+        await cable.lost.get()
+        cable.cut()
+        await publishing
+        assert [message.text for message in await take(messages, 2)] == ["1", "2"]
+
+
+async def test_closing_the_client_ends_its_subscriptions_and_its_publishing(turtleship_broker):
+    async with connect(turtleship_broker.url) as client, client.subscribe("/topic/a") as messages:
+        reading = asyncio.create_task(anext(messages, "ended"))
+        await client.publish("/topic/b", "")
+    assert await reading == "ended"
+    with pytest.raises(ConnectionFailed, match="closed"):
+        await client.publish("/topic/b", "")
