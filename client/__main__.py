@@ -8,7 +8,7 @@ from client.console import flags
 from client.console.games.minesweeper.solo import SoloMinesweeper
 from client.console.games.twenty48.solo import Solo2048
 from client.console.load import LoadPlan, LoadTest
-from client.console.menu import menu
+from client.console.menu import Menu
 from client.console.online.launcher import BOTS, Launcher
 from client.console.run import Activity, run
 from client.console.settings import Settings
@@ -36,7 +36,7 @@ def start(activity: Activity) -> None:
 def main(context: click.Context) -> None:
     """Play Lee Soon Sin, Minesweeper and 2048. With no command, a menu."""
     if context.invoked_subcommand is None:
-        start(menu)
+        start(lambda screen, settings: Menu(screen, settings).run())
 
 
 main.command_class = Command

@@ -61,7 +61,7 @@ FLAGS: dict[tuple[str, str], dict[str, Any]] = {
     },
     ("--name", "name"): {
         "type": text("name", 64),
-        "help": "What others call you.  [default: your user name]",
+        "help": "What others call you.  [default: the name given at the menu, or your user name]",
     },
     ("--lang", "lang"): {
         "type": click.Choice(LANGUAGES, case_sensitive=False),

@@ -8,6 +8,7 @@ from pathlib import Path
 from ssl import create_default_context
 
 from client import Client, connect
+from client.console.saved.profile import saved_name
 
 DEFAULT_URL = "ws://127.0.0.1:8080/ws"
 RETRY_SECONDS = 600  # as long as a broker keeps a seat by default
@@ -19,6 +20,7 @@ class Settings:
 
     url: str | None = None
     name: str | None = None
+    chosen_name: str | None = None  # given at the menu; unlike `name`, it does not narrow `resume`
     lang: str | None = None
     login: str | None = None
     passcode: str | None = field(default=None, repr=False)
@@ -33,7 +35,7 @@ class Settings:
     @property
     def player_name(self) -> str:
         try:
-            return self.name or getpass.getuser()
+            return self.chosen_name or self.name or saved_name() or getpass.getuser()
         except (KeyError, OSError):  # a user id with no name, as in many containers
             return f"player-{os.getpid()}"
 

@@ -18,6 +18,7 @@ MENU_RACE = Phrase("2048: host a race", "2048: 경주 방 만들기")
 MENU_BOTS = Phrase("Play against bots", "봇과 플레이하기")
 MENU_WATCH = Phrase("Watch a game", "관전하기")
 MENU_RESUME = Phrase("Resume a game", "하던 게임으로 돌아가기")
+MENU_NAME = Phrase("Change your name ({name})", "이름 바꾸기 ({name})")
 MENU_QUIT = Phrase("Quit", "종료")
 MENU_BACK = Phrase("Back", "뒤로")
 BACK_TO_MENU = Phrase("Press Enter for the menu.", "메뉴로 돌아가려면 Enter를 누르세요.")
@@ -27,6 +28,12 @@ WRONG_NUMBER = Phrase(
     "잘못된 번호입니다. 0부터 {last}까지의 번호를 입력하세요.",
 )
 
+ASK_NAME = Phrase("What should other players call you?", "다른 플레이어에게 보일 이름을 입력하세요:")
+ASK_FORFEIT = Phrase(
+    "What does the loser have to do? (Enter skips this)", "벌칙을 입력하세요 (없으면 Enter):"
+)
+BAD_TEXT = Phrase("Type 1 to {longest} visible characters.", "눈에 보이는 글자로 1~{longest}자를 입력하세요.")
+
 UNREACHABLE = Phrase(
     "Cannot reach the broker at {url}: {cause}", "서버({url})에 접속하지 못했습니다: {cause}"
 )
@@ -34,7 +41,7 @@ NOBODY_LISTENING = Phrase("nothing is listening there", "그 주소에서 실행
 START_A_BROKER = Phrase("To run one on this machine:", "이 컴퓨터에서 서버를 실행하려면:")
 ASK_ADDRESS = Phrase(
     "Press Enter to try again, or type another address, or 'quit':",
-    "다시 시도하려면 Enter를 누르고, 아니면 다른 주소나 quit을 입력하세요:",
+    "다시 시도하려면 Enter를 누르고, 아니면 다른 주소나 '종료'를 입력하세요:",
 )
 BAD_ADDRESS = Phrase("Cannot use that address: {cause}", "쓸 수 없는 주소입니다: {cause}")
 LOGIN_REFUSED = Phrase(
@@ -42,14 +49,20 @@ LOGIN_REFUSED = Phrase(
     "서버가 로그인을 거부했습니다. --login 이름:암호 또는 --token을 확인하세요. ({cause})",
 )
 PASSCODE = Phrase("Passcode for {login}", "{login}의 암호")
-ASK_CODE = Phrase("Type the six-digit entry code, or 'quit':", "여섯 자리 입장 코드 또는 quit을 입력하세요:")
-ASK_SESSION = Phrase("Type the session id, or 'quit':", "세션 ID 또는 quit을 입력하세요:")
+ASK_CODE = Phrase(
+    "Type the six-digit entry code, or 'quit':", "여섯 자리 입장 코드 또는 '종료'를 입력하세요:"
+)
+ASK_SESSION = Phrase("Type the session id, or 'quit':", "세션 ID 또는 '종료'를 입력하세요:")
 PRIVATE_BROKER = Phrase(
     "No broker to use at {url}, so this console starts its own.",
     "{url}에 쓸 수 있는 서버가 없어 직접 서버를 실행합니다.",
 )
 PRIVATE_BROKER_FAILED = Phrase("The broker did not start: {cause}", "서버를 실행하지 못했습니다: {cause}")
 NOTHING_TO_RESUME = Phrase("There is no game to resume.", "돌아갈 게임이 없습니다.")
+NO_SEAT_FOR_NAME = Phrase(
+    "{name} has no game to resume. There is one for: {others}",
+    "{name} 님은 돌아갈 게임이 없습니다. 저장된 자리: {others}",
+)
 SEAT_GONE = Phrase("That game is over, or your seat has expired.", "끝난 게임이거나 자리가 만료되었습니다.")
 SEAT_IN_USE = Phrase("open in another console", "다른 콘솔에서 사용 중")
 SEAT_KEPT = Phrase("Your seat is kept for a while. To come back:", "자리는 잠시 유지됩니다. 돌아오려면:")
@@ -85,6 +98,7 @@ LEFT = Phrase("{name} left the game.", "{name} 님이 게임에서 나갔습니�
 YOU_LEFT = Phrase("You left the game.", "게임에서 나왔습니다.")
 STARTED = Phrase("The game begins!", "게임 시작!")
 THEIR_TURN = Phrase("It is {name}'s turn.", "{name} 님의 차례입니다.")
+TIME_LEFT = Phrase("{time} left", "남은 시간 {time}")
 GAME_OVER = Phrase("The game is over.", "게임이 끝났습니다.")
 ENDED_BY_PRESIDENT = Phrase("The president ended the game.", "방장이 게임을 끝냈습니다.")
 WINNERS = Phrase("Winner: {names}", "승자: {names}")
@@ -100,17 +114,26 @@ STALE_STATE = Phrase(
 )
 
 YOU_CAN_TYPE = Phrase("Type:", "입력:")
-UNKNOWN_COMMAND = Phrase(
-    "There is no command '{word}'. '?' lists them.",
-    "존재하지 않는 명령어입니다: '{word}'. ?를 입력하면 목록을 볼 수 있습니다.",
+ON_ENTER = Phrase("[Enter: {line}]", "[Enter 키: {line}]")
+TYPING_A_COMMAND = Phrase("[Enter runs this, Esc clears it]", "[Enter 키로 실행, Esc 키로 지우기]")
+UNKNOWN_COMMAND = Phrase("There is no command '{word}'.", "존재하지 않는 명령어입니다: '{word}'.")
+SEE_HELP = Phrase("'?' lists them.", "?를 입력하면 목록을 볼 수 있습니다.")
+DID_YOU_MEAN = Phrase("Did you mean '{word}'?", "혹시 '{word}'인가요?")
+NO_ARGUMENTS = Phrase("Type '{word}' with nothing after it.", "'{word}' 뒤에는 아무것도 붙이지 마세요.")
+YES = Phrase("yes", "예")
+NO = Phrase("no", "아니요")
+Y_N = Phrase("(y/n)", "(예/아니요)")
+YES_OR_NO = Phrase("Answer yes or no.", "예 또는 아니요로 답하세요.")
+CONFIRM_END = Phrase("End the game for everyone?", "모두의 게임을 끝낼까요?")
+CONFIRM_QUIT = Phrase(
+    "If you leave, the game ends for everyone. Leave?", "나가면 모두의 게임이 끝납니다. 나갈까요?"
+)
+CONTINUING = Phrase(
+    "Here is the game that you left. 'new' starts another.",
+    "하던 게임을 이어 합니다. 새로 하려면 '새게임'을 입력하세요.",
 )
 ONLY_WATCHING = Phrase("You are only watching.", "관전 중에는 게임에 참여할 수 없습니다.")
-ASK_RETRY = Phrase("Type 'retry' to play again, or 'exit':", "다시 하려면 retry, 끝내려면 exit를 입력하세요:")
-WRONG_RETRY = Phrase("That is neither 'retry' nor 'exit'.", "잘못된 입력입니다. retry 또는 exit만 됩니다.")
-
-HELP_START = Phrase("close the waiting room and start (president)", "대기실을 닫고 시작합니다 (방장)")
-HELP_BOT = Phrase("add a bot in the waiting room (president)", "대기실에 봇을 추가합니다 (방장)")
-HELP_END = Phrase("end the game for everyone (president)", "게임을 끝냅니다 (방장)")
-HELP_QUIT = Phrase("give up your seat and leave", "자리를 내놓고 나갑니다")
-HELP_EXIT = Phrase("stop playing", "게임을 종료합니다")
-HELP_ANY_MOVE = Phrase("send one of this game's own moves", "이 게임의 수를 보냅니다")
+ASK_RETRY = Phrase(
+    "Type 'retry' to play again, or 'exit':", "다시 하려면 '다시'(retry), 끝내려면 '종료'(exit)를 입력하세요:"
+)
+WRONG_RETRY = Phrase("That is neither 'retry' nor 'exit'.", "잘못된 입력입니다. '다시' 또는 '종료'만 됩니다.")

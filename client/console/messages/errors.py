@@ -21,14 +21,14 @@ SENTENCES: dict[str, Phrase] = {
     ErrorType.INSUFFICIENT_PLAYERS: Phrase("There are not enough players.", "플레이어가 부족합니다."),
     ErrorType.ORDER_NOT_REGISTERED: Phrase(
         "Not everyone has registered. 'play force' begins anyway.",
-        "아직 순서를 등록하지 않은 사람이 있습니다. 그래도 시작하려면 'play force'를 입력하세요.",
+        "아직 순서를 등록하지 않은 사람이 있습니다. 그래도 시작하려면 '진행 강제'를 입력하세요.",
     ),
     ErrorType.ALREADY_ORDERED: Phrase("You have your place already.", "이미 순서를 등록했습니다."),
     ErrorType.COIN_NOT_SET: Phrase("Toss both coins first.", "먼저 동전 두 개를 모두 던지세요."),
-    ErrorType.INVALID_COIN_TYPE: Phrase("A coin is 'first' or 'second'.", "동전은 first 또는 second입니다."),
+    ErrorType.INVALID_COIN_TYPE: Phrase("A coin is 'first' or 'second'.", "동전은 '첫째' 또는 '둘째'입니다."),
     ErrorType.INVALID_COIN_STATE: Phrase(
         "A side is 'head' or 'tail', and only a game with real coins lets you name it.",
-        "동전 면은 head 또는 tail이며, 진짜 동전을 쓰는 게임에서만 직접 입력할 수 있습니다.",
+        "동전 면은 '앞면' 또는 '뒷면'이며, 진짜 동전을 쓰는 게임에서만 직접 입력할 수 있습니다.",
     ),
     ErrorType.INVALID_MOVE: Phrase("The rules do not allow that move.", "규칙에 맞지 않는 수입니다."),
     ErrorType.PLAYER_DISCONNECTED: Phrase("{name} has disconnected.", "{name} 님의 연결이 끊겼습니다."),
@@ -43,7 +43,7 @@ SENTENCES: dict[str, Phrase] = {
         "The broker cannot accept that: {detail}", "서버가 받을 수 없는 요청입니다: {detail}"
     ),
     ErrorType.INVALID_MESSAGE_TYPE: Phrase(
-        "This game has no such command: {detail}", "이 게임에 없는 명령어입니다: {detail}"
+        "This broker does not offer that in this game.", "이 서버의 이 게임에서는 쓸 수 없는 기능입니다."
     ),
     ErrorType.RATE_LIMIT_EXCEEDED: Phrase(
         "Too many tries. Wait a little.", "요청이 너무 많습니다. 잠시 후 다시 시도하세요."
@@ -66,7 +66,7 @@ REASONS = {
     "no-flags-left": Phrase("There are no flags left.", "남은 깃발이 없습니다."),
     "cannot-chord": Phrase(
         "A chord needs an open number with that many flags around it, and a cell left to open.",
-        "chord는 숫자만큼 깃발이 꽂혀 있고 열 칸이 남은 숫자 칸에서만 쓸 수 있습니다.",
+        "주변 열기는 숫자만큼 깃발이 꽂혀 있고 열 칸이 남은 숫자 칸에서만 쓸 수 있습니다.",
     ),
     "no-change": Phrase("Nothing moves that way.", "그 방향으로는 움직일 타일이 없습니다."),
 }

@@ -1,4 +1,4 @@
-"""A sentence in both languages, and the choice between them."""
+"""Messages and commands in both languages, and the choice of language."""
 
 import locale
 import os
@@ -23,6 +23,24 @@ class Phrase(NamedTuple):
     def __call__(self, **values: object) -> str:
         template = self.ko if language.get() == "ko" else self.en
         return template.format_map({name: printable(str(value)) for name, value in values.items()})
+
+
+class Command(NamedTuple):
+    """Something to type. Its word in either language works at all times, and so do its aliases."""
+
+    name: Phrase
+    help: Phrase
+    arguments: Phrase | str | None = None  # as help shows them; None if it takes none
+    aliases: tuple[str, ...] = ()
+
+    @property
+    def words(self) -> tuple[str, ...]:
+        return (*self.name, *self.aliases)
+
+    @property
+    def usage(self) -> str:
+        arguments = self.arguments() if isinstance(self.arguments, Phrase) else self.arguments
+        return f"{self.name()} {arguments or ''}".rstrip()
 
 
 class UserError(Exception):

@@ -1,12 +1,13 @@
 """Connects and takes a seat for each online command, asking again after a wrong address or code."""
 
 from collections.abc import AsyncIterator, Awaitable, Callable
-from contextlib import AsyncExitStack, asynccontextmanager, suppress
+from contextlib import AsyncExitStack, asynccontextmanager, nullcontext, suppress
 
 from client import Client, ConnectionFailed, LoginRefused, Refused, Seat
 from client.address import is_loopback, websocket_url
 from client.console.games.view import game_title
 from client.console.messages import common
+from client.console.messages.commands import QUIT
 from client.console.messages.errors import explain
 from client.console.messages.phrase import Phrase, printable
 from client.console.online.failures import Abandoned, explaining_failures, unreachable
@@ -15,7 +16,8 @@ from client.console.online.invitation import broker_command, invite, suggest
 from client.console.online.private_broker import private_broker
 from client.console.online.saved_seats import SeatKeeper
 from client.console.settings import Settings
-from client.console.ui.prompts import QUIT_WORDS, choose, normalize
+from client.console.ui.commands import is_command
+from client.console.ui.prompts import choose
 from client.console.ui.screen import Screen
 from client.errors import NobodyListening
 from game.dto import Phase
@@ -76,9 +78,11 @@ class Launcher:
             seat = await self._host(client, game, {})
             for _ in range(BOTS[game]):
                 await seat.send("add-bot")
-            await (
-                self._play(seat) if shared else GameLoop(self._screen, seat, self._settings.ascii_only).run()
-            )
+            if shared and not self._screen.live and seat.state.game_state is Phase.WAITING_ROOM:
+                invite(self._screen, self._settings, seat.state)
+            loop = GameLoop(self._screen, seat, self._settings.ascii_only)
+            with self._seats.keeping(seat) if shared else nullcontext():
+                await loop.run(start_at_once=self._screen.live)
 
     async def _host(self, client: Client, game: str, options: dict[str, object]) -> Seat:
         options = DEFAULT_OPTIONS.get(game, {}) | options
@@ -135,6 +139,6 @@ class Launcher:
 
     async def _ask(self, question: Phrase) -> str:
         with suppress(EOFError):
-            if normalize(answer := await self._screen.ask(question())) not in QUIT_WORDS:
+            if not is_command(answer := await self._screen.ask(question()), QUIT):
                 return answer
         raise Abandoned

@@ -12,6 +12,7 @@ from client.console.online.failures import Abandoned
 from client.console.online.invitation import console_command, suggest
 from client.console.saved.seats import SavedSeat, SeatStore
 from client.console.settings import Settings
+from client.console.ui.keyboard import normalize
 from client.console.ui.prompts import choose
 from client.console.ui.screen import Screen
 from game.errors import ErrorType
@@ -49,10 +50,13 @@ class SeatKeeper:
 
     async def choose_seat(self) -> SavedSeat:
         seats = self._seats.newest_first()
-        seats = [seat for seat in seats if seat.url == self._settings.url] or seats
-        seats = [seat for seat in seats if seat.name == self._settings.name] or seats
         if not seats:
             raise UserError(common.NOTHING_TO_RESUME())
+        if name := self._settings.name:
+            others = ", ".join(dict.fromkeys(seat.name for seat in seats))
+            if not (seats := [seat for seat in seats if normalize(seat.name) == normalize(name)]):
+                raise UserError(common.NO_SEAT_FOR_NAME(name=name, others=others))
+        seats = [seat for seat in seats if seat.url == self._settings.url] or seats
         if len(abandoned := [seat for seat in seats if not seat.in_use]) == 1:
             return abandoned[0]
         with suppress(EOFError):

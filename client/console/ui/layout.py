@@ -1,11 +1,12 @@
 """Small pieces of styled text: headings, lists and the help table."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Sequence
 
+from rich.cells import cell_len, set_cell_size
 from rich.text import Text
 
 from client.console.messages import common
-from client.console.messages.phrase import Phrase
+from client.console.messages.phrase import Command
 
 
 def lines(*parts: Text | str) -> Text:
@@ -16,18 +17,19 @@ def heading(title: str, *details: str) -> Text:
     return Text.assemble((title, "bold cyan"), *(f" · {detail}" for detail in details))
 
 
-def command_list(commands: Iterable[str]) -> Text:
+def command_list(commands: Iterable[Command | str]) -> Text:
     """The line that says what can be typed now."""
-    listed = Text(" · ", "dim").join(Text(command, "not dim green") for command in commands)
+    usages = (each.usage if isinstance(each, Command) else each for each in commands)
+    listed = Text(" · ", "dim").join(Text(usage, "not dim green") for usage in usages)
     return Text.assemble((f"{common.YOU_CAN_TYPE()} ", "dim"), listed)
 
 
-def help_table(commands: Mapping[str, Phrase]) -> Text:
-    width = max(map(len, commands)) + 2
+def help_table(commands: Sequence[Command]) -> Text:
+    width = max(cell_len(each.usage) for each in commands) + 2
     return lines(
-        *(Text.assemble("  ", (f"{name:{width}}", "green"), use()) for name, use in commands.items())
+        *(Text.assemble("  ", (set_cell_size(each.usage, width), "green"), each.help()) for each in commands)
     )
 
 
 def numbered(number: int, label: Text | str) -> Text:
-    return Text.assemble((f"  {number}  ", "green"), label)
+    return Text.assemble((f"{number:3}  ", "green"), label)

@@ -1,42 +1,70 @@
 """Questions that are asked until the answer is valid."""
 
-import unicodedata
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from typing import TypeVar
 
-from client.console.messages import common
-from client.console.messages.phrase import Phrase
+from client.console.messages import commands, common
+from client.console.messages.phrase import Phrase, UserError
+from client.console.ui.commands import is_command, not_one_of, words_of
+from client.console.ui.keyboard import look_up, normalize
 from client.console.ui.layout import lines, numbered
 from client.console.ui.screen import Screen
 
-QUIT_WORDS = ("quit", "exit", "q")
-HELP_WORDS = ("help", "?")
+Answer = TypeVar("Answer")
+
+YES_OR_NO = dict.fromkeys((*common.YES, "y", "네", "응", "ㅇㅇ", "true", "on"), True)
+YES_OR_NO |= dict.fromkeys((*common.NO, "n", "아니오", "아니", "ㄴㄴ", "false", "off"), False)
 
 
 class Exit(Exception):
     """The player wants the program to end, even if the game came from the menu."""
 
 
-def normalize(typed: str) -> str:
-    """Letter case and full-width forms make no difference to a command."""
-    return unicodedata.normalize("NFKC", typed).lower()
+async def ask_until_valid(
+    screen: Screen, question: str, read: Callable[[str], Answer], default: str | None = None
+) -> Answer:
+    """`read` gives the meaning of an answer, or raises UserError."""
+    while True:
+        try:
+            return read(await screen.ask(question, default))
+        except UserError as error:
+            screen.warn(str(error))
 
 
 async def choose(screen: Screen, labels: Sequence[str], way_out: Phrase = common.MENU_BACK) -> int | None:
-    """The index of the label chosen, or None for the way out. Asks until the answer is one of them."""
+    """The index of the label chosen, or None for the way out."""
     indexes = {str(index + 1): index for index in range(len(labels))}
-    screen.say(lines(*(numbered(n, label) for n, label in enumerate(labels, 1)), numbered(0, way_out())))
-    while True:
-        answer = normalize(await screen.ask(common.CHOOSE())).removesuffix(".")
-        if answer in ("0", *QUIT_WORDS):
+
+    def read(answer: str) -> int | None:
+        number = normalize(answer).removesuffix(".")
+        if number in ("0", *map(normalize, way_out)) or is_command(answer, commands.QUIT):
             return None
-        if answer in indexes:
-            return indexes[answer]
-        screen.warn(common.WRONG_NUMBER(last=len(labels)))
+        if number not in indexes:
+            raise UserError(common.WRONG_NUMBER(last=len(labels)))
+        return indexes[number]
+
+    screen.say(lines(*(numbered(n, label) for n, label in enumerate(labels, 1)), numbered(0, way_out())))
+    return await ask_until_valid(screen, common.CHOOSE(), read)
+
+
+def yes_or_no(answer: str) -> bool:
+    if (meaning := look_up(answer, YES_OR_NO)) is None:
+        raise UserError(common.YES_OR_NO())
+    return meaning
+
+
+async def confirm(screen: Screen, question: str, *, default: bool = False) -> bool:
+    on_enter = common.YES() if default else common.NO()
+    return await ask_until_valid(screen, f"{question} {common.Y_N()}", yes_or_no, on_enter)
 
 
 async def retry_or_exit(screen: Screen) -> None:
-    """After a game: returns for another, or raises Exit."""
-    while (answer := normalize(await screen.ask(common.ASK_RETRY()))) not in ("retry", *QUIT_WORDS):
-        screen.warn(common.WRONG_RETRY())
-    if answer != "retry":
-        raise Exit
+    """After an offline game: returns for another, or raises Exit."""
+
+    def read(answer: str) -> None:
+        if is_command(answer, commands.EXIT):
+            raise Exit
+        if not is_command(answer, commands.RETRY):
+            raise not_one_of(common.WRONG_RETRY(), answer, words_of([commands.RETRY, commands.EXIT]))
+
+    await ask_until_valid(screen, common.ASK_RETRY(), read, commands.RETRY.name())

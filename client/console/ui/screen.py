@@ -4,9 +4,11 @@ import asyncio
 import os
 import sys
 import threading
+import unicodedata
 from abc import ABC, abstractmethod
-from collections.abc import AsyncIterator, Callable, Mapping
+from collections.abc import AsyncIterator, Callable, Mapping, Sequence
 from contextlib import AbstractAsyncContextManager, asynccontextmanager, suppress
+from typing import NamedTuple
 
 from rich.console import Console
 from rich.text import Text
@@ -14,6 +16,14 @@ from rich.text import Text
 from client.console.messages.phrase import printable
 
 Panel = Callable[[], Text]
+
+
+class Shortcuts(NamedTuple):
+    """What single keys do on a terminal."""
+
+    enter: str | None = None  # the line that Enter alone stands for
+    keys: Mapping[str, str] = {}  # the line that each key stands for
+    words: Sequence[str] = ()  # commands that can still be spelt out with those keys
 
 
 class Screen(ABC):
@@ -24,6 +34,7 @@ class Screen(ABC):
     def __init__(self) -> None:
         self._console = Console(soft_wrap=True, highlight=False)
         self._lines: asyncio.Queue[str | None] = asyncio.Queue()
+        self.has_unread_output = False  # whether anything was said after the last line was read
 
     @property
     def width(self) -> int:
@@ -38,8 +49,8 @@ class Screen(ABC):
         """Take input for as long as this lasts."""
 
     @abstractmethod
-    def show(self, panel: Panel | None, keys: Mapping[str, str] | None = None) -> None:
-        """Put a panel up, or take it down. On a terminal, each of `keys` types a whole line."""
+    def show(self, panel: Panel | None, shortcuts: Callable[[], Shortcuts] = Shortcuts) -> None:
+        """Put a panel up, or take it down."""
 
     @abstractmethod
     def _write(self, rendered: str) -> None: ...
@@ -51,6 +62,7 @@ class Screen(ABC):
             if self.live:
                 text = Text("\n").join(text.wrap(self._console, self.width))
         self._write(self._render(text) + "\n")
+        self.has_unread_output = True
 
     def warn(self, sentence: str) -> None:
         self.say(sentence, "red")
@@ -63,13 +75,15 @@ class Screen(ABC):
     async def read(self) -> str:
         """The next line, tidied and fit to send or show. Raises EOFError at the end of the input."""
         line = await self._lines.get()
+        self.has_unread_output = False
         if line is None:
             if not self.live:
                 self._lines.put_nowait(None)  # a pipe stays ended; Ctrl-D is one answer
             raise EOFError
-        return printable(" ".join(line.split()))
+        return printable(unicodedata.normalize("NFC", " ".join(line.split())))
 
-    async def ask(self, question: Text | str) -> str:
+    async def ask(self, question: Text | str, default: str | None = None) -> str:
+        """Only a terminal has a default. In a script, a blank line stays blank."""
         self.say(question, "bold")
         return await self.read()
 
@@ -89,7 +103,7 @@ class PlainScreen(Screen):
         threading.Thread(target=self._read_lines, args=[asyncio.get_running_loop()], daemon=True).start()
         yield
 
-    def show(self, panel: Panel | None, keys: Mapping[str, str] | None = None) -> None:
+    def show(self, panel: Panel | None, shortcuts: Callable[[], Shortcuts] = Shortcuts) -> None:
         drawn = panel() if panel else None
         if drawn and drawn != self._last_panel:
             self.say(drawn)

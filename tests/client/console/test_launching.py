@@ -34,8 +34,8 @@ def test_the_menu_offers_single_and_multi_play_and_asks_again_after_a_wrong_numb
 
 
 def test_on_a_terminal_an_ending_stays_until_enter(start, turtleship_broker):
-    console = start(terminal=True)
-    console.type("1")
+    console = start("--name", "Mina", terminal=True)
+    console.type("1", "")
     console.see("Waiting room")
     console.type("end")
     console.expect("Press Enter for the menu.")

@@ -1,31 +1,24 @@
 """The coin game on a broker."""
 
-import math
-import time
 from collections.abc import Iterator
 from typing import Any
 
 from rich.cells import set_cell_size
 from rich.text import Text
 
-from client import Seat
 from client.console.games.lee_soon_sin import messages
+from client.console.games.lee_soon_sin.messages import COIN, CONTINUE, NEXT, PLAY, REGISTER, SKIP, TOSS
 from client.console.games.view import GameView
 from client.console.messages import common
-from client.console.messages.phrase import UserError, clock
+from client.console.messages.commands import END
+from client.console.messages.phrase import Command, UserError, clock
+from client.console.ui.keyboard import look_up
 from client.console.ui.layout import lines
-from client.console.ui.prompts import normalize
-from client.console.ui.screen import Screen
 from game.dto import CoinState, GameStateDto, Phase, Result
 
-VERBS = {
-    "register": "register-order",
-    "play": "start-playing",
-    "next": "next-turn",
-    "skip": "skip-turn",
-    "continue": "continue-lee-soon-sin",
-}
-SYNONYMS = {"1": "first", "2": "second", "heads": "head", "tails": "tail", "앞면": "head", "뒷면": "tail"}
+VERBS = {REGISTER: "register-order", NEXT: "next-turn", SKIP: "skip-turn", CONTINUE: "continue-lee-soon-sin"}
+COIN_WORDS = {word: value for value, phrase in (messages.PLACES | messages.SIDES).items() for word in phrase}
+COIN_WORDS |= {"1": "first", "2": "second", "heads": "head", "tails": "tail", "앞": "head", "뒤": "tail"}
 COIN_STYLES = {"head": "bold black on yellow", "tail": "bold black on white"}
 LAST_MINUTE = 60
 
@@ -42,30 +35,35 @@ TURTLE_SHIP = (
 class CoinView(GameView):
     """Shows a coin game, and turns typed commands into its moves."""
 
-    commands = messages.HELP
-
-    def __init__(self, screen: Screen, seat: Seat, ascii_only: bool) -> None:
-        super().__init__(screen, seat, ascii_only)
-        self._state_came_at = time.monotonic()
+    commands = (REGISTER, PLAY, TOSS, COIN, NEXT, SKIP, CONTINUE)
 
     @property
     def _board(self) -> dict[str, Any]:
         return self.state.board or {}
 
-    async def move(self, typed: str) -> None:
-        match [SYNONYMS.get(word, word) for word in normalize(typed).split()]:
-            case [word] if word in VERBS:
-                await self.seat.send(VERBS[word])
-            case ["play", "force"]:
-                await self.seat.send("start-playing", force=True)
-            case ["toss"]:
-                await self._toss()
-            case ["coin", coin, side]:
-                await self.seat.send("coin", coinType=coin, state=side)
-            case ["coin", *_]:
-                raise UserError(messages.COIN_USAGE())
-            case _:
-                raise UserError(common.UNKNOWN_COMMAND(word=typed))
+    async def move(self, command: Command, arguments: str) -> None:
+        if command is TOSS:
+            await self._toss()
+        elif command is COIN:
+            await self._report_coins([look_up(word, COIN_WORDS) or word for word in arguments.split()])
+        elif command is PLAY:
+            if arguments and not look_up(arguments, dict.fromkeys(messages.FORCE, True)):
+                raise UserError(messages.PLAY_USAGE())
+            await self.seat.send("start-playing", force=bool(arguments))
+        else:
+            await self.seat.send(VERBS[command])
+
+    async def start_at_once(self) -> None:
+        await super().start_at_once()
+        await self.seat.send("register-order")
+        await self.seat.send("start-playing", force=True)
+
+    async def _report_coins(self, words: list[str]) -> None:
+        if len(words) != 2:
+            raise UserError(messages.COIN_USAGE())
+        both = all(word in messages.SIDES for word in words)
+        for coin, side in zip(messages.PLACES, words, strict=True) if both else [words]:
+            await self.seat.send("coin", coinType=coin, state=side)
 
     async def _toss(self) -> None:
         """Whichever coins are not down. The broker is always asked, since our state may be behind."""
@@ -76,27 +74,38 @@ class CoinView(GameView):
             if all(coins_of(state)) or not state.is_my_turn:
                 return
 
-    def moves_now(self) -> list[str]:
+    def moves_now(self) -> list[Command | str]:
         state = self.state
+        moves: list[Command | str] = []
         if state.game_state is Phase.ORDER_REGISTER:
-            moves = ["register"] * (self.seat.user_id in self._unregistered()) + ["play"] * state.is_president
+            moves += [REGISTER] * (self.seat.user_id in self._unregistered()) + [PLAY] * state.is_president
         elif state.game_state is Phase.LEE_SOON_SIN:
-            moves = ["continue"] * (state.is_my_turn or state.is_president)
-        else:
-            moves = self._turn_moves() if state.is_my_turn else []
-        return moves + ["end"] * state.is_president
+            moves += [CONTINUE] * (state.is_my_turn or state.is_president)
+        elif state.is_my_turn:
+            moves += self._turn_moves()
+        return [*moves, END] if state.is_president else moves
 
-    def _turn_moves(self) -> list[str]:
+    def _turn_moves(self) -> list[Command | str]:
         first, second = coins_of(self.state)
         if first and second:
-            return ["next"]
+            return [NEXT]
         if self._board.get("serverCoins"):
-            return ["toss"] if first or second else ["toss", "skip"]
-        return [f"coin {'second' if first else 'first'} head|tail", "toss", "skip"]
+            return [TOSS] if first or second else [TOSS, SKIP]
+        coin = messages.PLACES["second" if first else "first"]()
+        return [f"{COIN.name()} {coin} {'|'.join(side() for side in messages.SIDES.values())}", TOSS, SKIP]
 
-    def update(self, state: GameStateDto) -> list[Text]:
-        self._state_came_at = time.monotonic()
-        return super().update(state)
+    def default_move(self) -> Command | None:
+        """Never one that cuts another person short, or tosses in place of a real coin."""
+        state = self.state
+        if state.game_state is Phase.ORDER_REGISTER:
+            if self.seat.user_id in (late := self._unregistered()):
+                return REGISTER
+            return PLAY if state.is_president and not late else None
+        if not state.is_my_turn:
+            return None
+        if state.game_state is Phase.LEE_SOON_SIN:
+            return CONTINUE
+        return NEXT if all(coins_of(state)) else TOSS if self._board.get("serverCoins") else None
 
     def describe_step(self, before: GameStateDto) -> Iterator[Text]:
         state = self.state
@@ -108,6 +117,8 @@ class CoinView(GameView):
         if first and second and not all(coins_of(before)) and not self._board.get("timeExpired"):
             sides = {"first": messages.SIDES[first](), "second": messages.SIDES[second]()}
             yield Text(messages.TOSSED(name=self._current_name(), **sides))
+        if self.screen.live and Phase.LEE_SOON_SIN is state.game_state is not before.game_state:
+            yield Text(messages.PAYS(name=self._current_name()), "bold")  # the panel will not keep it
         if state.is_clockwise != before.is_clockwise:
             yield Text(messages.REVERSED(direction=self._direction()), "yellow")
 
@@ -120,7 +131,7 @@ class CoinView(GameView):
         return lines(
             Text.assemble(self.title(), " · ", self._countdown()),
             Text.assemble(caption(messages.ORDER()), self._turn_order(), (f"  ({self._direction()})", "dim")),
-            *([Text(f"  {messages.AWAY(names=self.names(away))}", "dim")] if away else []),
+            *([Text(f"  {messages.AWAY(names=self.roster.names(away))}", "dim")] if away else []),
             Text.assemble(caption(messages.COINS()), Text(" ").join(map(draw_coin, coins_of(self.state)))),
             Text.assemble(self._whose_turn(), (self._turn_countdown(), "dim")),
         )
@@ -130,12 +141,14 @@ class CoinView(GameView):
         losses |= self._board.get("losses", {})
         yield Text(messages.TALLY(), "bold cyan")
         for user_id in sorted(losses, key=lambda user_id: -losses[user_id]):
-            yield Text.assemble((f"{losses[user_id]:3}  ", "bold"), self.label(user_id))
+            yield Text.assemble((f"{losses[user_id]:3}  ", "bold"), self.roster.label(user_id))
 
     def _draw_ordering(self) -> Text:
-        places = (f"  {n}. {self.label(player.user_id)}" for n, player in enumerate(self.state.players, 1))
+        places = (
+            f"  {n}. {self.roster.label(player.user_id)}" for n, player in enumerate(self.state.players, 1)
+        )
         late = self._unregistered()
-        status = messages.NOT_REGISTERED(names=self.names(late)) if late else messages.ALL_REGISTERED()
+        status = messages.NOT_REGISTERED(names=self.roster.names(late)) if late else messages.ALL_REGISTERED()
         return lines(self.title(messages.ORDERING()), *places, status)
 
     def _draw_forfeit(self) -> Text:
@@ -153,22 +166,20 @@ class CoinView(GameView):
         return lines(*(Text.assemble((ship, "yellow"), text) for ship, text in rows))
 
     def _countdown(self) -> Text:
-        seconds = (self.state.remaining_ms or 0) / 1000
-        if self.state.current_player:  # the clock waits while nobody is at the table
-            seconds -= time.monotonic() - self._state_came_at
-        return Text(messages.TIME_LEFT(time=clock(math.ceil(seconds))), "red" * (seconds < LAST_MINUTE))
+        remaining_ms = self.state.remaining_ms or 0
+        # The clock waits while nobody is connected.
+        seconds = self.seconds_left(remaining_ms) if self.state.current_player else remaining_ms // 1000
+        return Text(common.TIME_LEFT(time=clock(seconds)), "red" * (seconds < LAST_MINUTE))
 
     def _turn_countdown(self) -> str:
-        if (remaining_ms := self._board.get("turnRemainingMs")) is None:
-            return ""
-        seconds = remaining_ms / 1000 - (time.monotonic() - self._state_came_at)
-        return f" ({messages.TIME_LEFT(time=clock(math.ceil(seconds)))})"
+        remaining_ms = self._board.get("turnRemainingMs")
+        return "" if remaining_ms is None else f" ({self.time_left(remaining_ms)})"
 
     def _turn_order(self) -> Text:
         return Text(" → " if self.state.is_clockwise else " ← ").join(
-            Text(f"[{self.label(player.user_id)}]", "bold yellow")
+            Text(f"[{self.roster.label(player.user_id)}]", "bold yellow")
             if player == self.state.current_player
-            else Text(self.label(player.user_id))
+            else Text(self.roster.label(player.user_id))
             for player in self.state.players
         )
 
@@ -180,7 +191,7 @@ class CoinView(GameView):
         return Text(messages.NOBODYS_TURN())
 
     def _current_name(self) -> str:
-        return self.name(self.state.current_player.user_id if self.state.current_player else None)
+        return self.roster.name(self.state.current_player.user_id if self.state.current_player else None)
 
     def _direction(self) -> str:
         return messages.CLOCKWISE() if self.state.is_clockwise else messages.ANTICLOCKWISE()

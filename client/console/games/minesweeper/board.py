@@ -8,11 +8,11 @@ from typing import NamedTuple
 from rich.text import Text
 
 from client.console.games.minesweeper import messages
-from client.console.messages import common
 from client.console.messages.errors import explain
-from client.console.messages.phrase import UserError
+from client.console.messages.phrase import Command, UserError
+from client.console.ui.commands import WORD
+from client.console.ui.keyboard import normalize
 from client.console.ui.layout import lines
-from client.console.ui.prompts import normalize
 from game.rules.minesweeper.field import CLOSED, FLAG, MINE, Cell
 
 GLYPHS = {CLOSED: "□", "0": "■", FLAG: "⚑", MINE: "☼"}
@@ -30,7 +30,7 @@ STYLES = {
     FLAG: "bold bright_yellow",
     MINE: "bold red",
 }
-VERBS = {"open": "open", "o": "open", "flag": "flag", "f": "flag", "chord": "chord", "c": "chord"}
+MOVES = (messages.OPEN, messages.FLAG, messages.CHORD)
 
 
 class CellMove(NamedTuple):
@@ -57,21 +57,24 @@ def can_print_glyphs() -> bool:
     return b"?" not in "".join(GLYPHS.values()).encode(sys.stdout.encoding, "replace")
 
 
-def read_move(typed: str, width: int, height: int) -> CellMove:
-    """`open 3 4`, `O 3,4` or `f (3, 4)`. A bare `3,4` opens."""
-    parts = re.findall(r"[^\s,()]+", normalize(typed)) or [typed]
-    word, *numbers = ["open", *parts] if parts[0].isdecimal() else parts
-    if word not in VERBS:
-        raise UserError(common.UNKNOWN_COMMAND(word=word))
+def complete_open(typed: str) -> str:
+    """A bare `3,4` opens."""
+    first = WORD.search(typed)
+    return f"open {typed}" if first and first[0].isdecimal() else typed
+
+
+def read_move(command: Command, arguments: str, rows: Sequence[str]) -> CellMove:
+    """The cell is `3 4`, `3,4` or `(3, 4)`."""
+    width, height, numbers = len(rows[0]), len(rows), WORD.findall(arguments)
     if len(numbers) != 2:
-        raise UserError(messages.NEEDS_A_CELL(move=VERBS[word]))
+        raise UserError(messages.NEEDS_A_CELL(move=command.name()))
     for number in numbers:
-        if not re.fullmatch(r"[+-]?\d+", number):
+        if not re.fullmatch(r"[+-]?\d+", normalize(number)):
             raise UserError(messages.NOT_A_NUMBER(word=number))
-    x, y = map(float, numbers)  # int() balks at very long numbers
+    x, y = (float(normalize(number)) for number in numbers)  # int() balks at very long numbers
     if not (1 <= x <= width and 1 <= y <= height):
         raise UserError(messages.OUT_OF_RANGE(width=width, height=height))
-    return CellMove(VERBS[word], int(x) - 1, int(y) - 1)
+    return CellMove(command.name.en, int(x) - 1, int(y) - 1)
 
 
 def refused_move(move: CellMove, code: str, detail: str, reason: str | None) -> UserError:

@@ -1,6 +1,6 @@
 """Minesweeper, alone and as a duel."""
 
-from client.console.messages.phrase import Phrase
+from client.console.messages.phrase import Command, Phrase
 
 LEVELS = {
     "easy": Phrase("easy", "쉬움"),
@@ -9,6 +9,9 @@ LEVELS = {
 }
 LEVEL_SIZE = Phrase("{width}×{height}, {mines} mines", "{width}×{height}, 지뢰 {mines}개")
 ASK_LEVEL = Phrase("Choose a difficulty, by name or number:", "난이도를 이름이나 번호로 선택하세요:")
+CAN_CONTINUE = Phrase(
+    "'continue' brings back the board that you left.", "하던 게임을 이어 하려면 '계속'을 입력하세요."
+)
 UNKNOWN_LEVEL = Phrase(
     "There is no such difficulty. Choose easy, normal or hard.",
     "존재하지 않는 난이도입니다. 쉬움, 보통, 어려움 중에서 선택하세요.",
@@ -53,12 +56,28 @@ HIT_A_MINE = Phrase("{name} stepped on a mine! 💣", "{name} 님이 지뢰를 �
 CLEARED = Phrase("{name} cleared the board! 🎉", "{name} 님이 마지막 칸을 열었습니다! 🎉")
 OPPONENT_LEFT = Phrase("Your opponent has quit the game.", "상대가 게임을 종료했습니다.")
 
-HELP = {
-    "open x y": Phrase("open column x, row y (also: o 3,4)", "x열 y행의 칸을 엽니다 (줄여서 o 3,4)"),
-    "flag x y": Phrase("plant a flag or take it off (also: f)", "깃발을 꽂거나 뽑습니다 (줄여서 f)"),
-    "chord x y": Phrase(
+OPEN = Command(
+    Phrase("open", "열기"),
+    Phrase("open column x, row y (also: o 3,4 or just 3 4)", "x열 y행의 칸을 엽니다 (줄여서 o 3,4 또는 3 4)"),
+    "x y",
+    ("o",),
+)
+FLAG = Command(
+    Phrase("flag", "깃발"),
+    Phrase("plant a flag or take it off (also: f)", "깃발을 꽂거나 뽑습니다 (줄여서 f)"),
+    "x y",
+    ("f",),
+)
+CHORD = Command(
+    Phrase("chord", "주변"),
+    Phrase(
         "open around a number that has all its flags (also: c)",
         "깃발을 다 꽂은 숫자의 주변을 엽니다 (줄여서 c)",
     ),
-}
-HELP_HINT = Phrase("name a cell that is provably safe", "확실히 안전한 칸을 알려 줍니다")
+    "x y",
+    ("c", "주변열기", "주변 열기"),
+)
+HINT_COMMAND = Command(
+    Phrase("hint", "힌트"), Phrase("name a cell that is provably safe", "확실히 안전한 칸을 알려 줍니다")
+)
+CONTINUE = Command(Phrase("continue", "계속"), Phrase("play the saved board", "하던 게임을 이어 합니다"))

@@ -1,4 +1,4 @@
-"""Minesweeper for one."""
+"""Minesweeper for one, with no broker."""
 
 import time
 from random import Random
@@ -7,18 +7,30 @@ from rich.cells import set_cell_size
 from rich.text import Text
 
 from client.console.games.minesweeper import messages
-from client.console.games.minesweeper.board import CellMove, draw_field, read_move, refused_move
+from client.console.games.minesweeper.board import (
+    MOVES,
+    CellMove,
+    complete_open,
+    draw_field,
+    read_move,
+    refused_move,
+)
+from client.console.games.minesweeper.saved import Attempt, SavedField, from_saved, to_saved
 from client.console.messages import common
-from client.console.messages.phrase import UserError, clock
+from client.console.messages.commands import EXIT, HELP, NEW
+from client.console.messages.phrase import Command, UserError, clock
+from client.console.saved.games import GamesFile, SaveSlot
 from client.console.saved.scores import BestTimes
+from client.console.ui.commands import is_command, not_one_of, parse
+from client.console.ui.keyboard import look_up
 from client.console.ui.layout import command_list, heading, help_table, numbered
-from client.console.ui.prompts import HELP_WORDS, QUIT_WORDS, normalize, retry_or_exit
+from client.console.ui.prompts import ask_until_valid, retry_or_exit
 from client.console.ui.screen import Screen
 from game.errors import Refusal
 from game.rules.minesweeper.field import DIFFICULTIES, FLAG, Minefield, deal
 from game.rules.minesweeper.solver import deal_without_guessing, safe_cell
 
-COMMANDS = messages.HELP | {"hint": messages.HELP_HINT, "exit": common.HELP_EXIT}
+COMMANDS = (*MOVES, messages.HINT_COMMAND, NEW, EXIT, HELP)
 LEVEL_NAMES = {
     name: level
     for number, level in enumerate(DIFFICULTIES, 1)
@@ -27,7 +39,7 @@ LEVEL_NAMES = {
 
 
 class SoloMinesweeper:
-    """Offline Minesweeper: chooses a difficulty and plays boards until the player stops."""
+    """Offline Minesweeper, saved after every move."""
 
     def __init__(
         self, screen: Screen, ascii_only: bool, seed: int | None = None, no_guess: bool = False
@@ -37,12 +49,23 @@ class SoloMinesweeper:
         self._random = Random(seed)
         self._dealer = deal_without_guessing if no_guess else deal
         self._best = BestTimes(screen.warn)
+        self._slot = SaveSlot("minesweeper.json", GamesFile[SavedField], screen.warn)
+        # A script's first line is a difficulty, so it gets a saved board only by asking for it.
+        self._continues = screen.live and seed is None
 
     async def run(self) -> None:
-        while (level := await self._choose_level()) and await self._play(level):
-            await retry_or_exit(self._screen)
+        attempt = self._saved_attempt() if self._continues else None
+        while attempt := attempt or await self._choose_board():
+            if not await self._play(attempt):
+                return
+            attempt = None
 
-    async def _choose_level(self) -> str | None:
+    def _saved_attempt(self) -> Attempt | None:
+        if attempt := self._slot.take_over(from_saved):
+            self._screen.say(common.CONTINUING())
+        return attempt
+
+    async def _choose_board(self) -> Attempt | None:
         self._screen.say(heading(common.GAMES["minesweeper"]()))
         best_times = self._best.by_level()
         for number, (level, size) in enumerate(DIFFICULTIES.items(), 1):
@@ -51,39 +74,60 @@ class SoloMinesweeper:
             if level in best_times:
                 label.append(f"  {messages.BEST_TIME(time=clock(best_times[level] // 1000))}", "yellow")
             self._screen.say(numbered(number, label))
-        while (answer := normalize(await self._screen.ask(messages.ASK_LEVEL()))) not in (
-            *LEVEL_NAMES,
-            *QUIT_WORDS,
-        ):
-            self._screen.warn(messages.UNKNOWN_LEVEL())
-        return LEVEL_NAMES.get(answer)
+        if self._slot.has_game():
+            self._screen.say(messages.CAN_CONTINUE(), "dim")
+        return await ask_until_valid(
+            self._screen, messages.ASK_LEVEL(), self._read_level, messages.LEVELS["easy"]()
+        )
 
-    async def _play(self, level: str) -> bool:
-        """One board. False if the player walked away from it."""
-        field = Minefield.closed(DIFFICULTIES[level])
+    def _read_level(self, answer: str) -> Attempt | None:
+        if is_command(answer, EXIT):
+            return None
+        if is_command(answer, messages.CONTINUE) and (attempt := self._saved_attempt()):
+            return attempt
+        if (level := look_up(answer, LEVEL_NAMES)) is None:
+            raise not_one_of(messages.UNKNOWN_LEVEL(), answer, LEVEL_NAMES)
+        return Attempt(level, Minefield.closed(DIFFICULTIES[level]))
+
+    async def _play(self, attempt: Attempt) -> bool:
+        """One board. True if the player wants another."""
+        level, field, earlier_ms = attempt
         began = time.monotonic()
-        while not field.is_over:
-            self._screen.say(draw_field(field.rows, field.flags_left, self._ascii_only))
-            if (moved := await self._next_move(field)) is None:
-                return False
-            field = moved
-        self._show_ending(field, level, round((time.monotonic() - began) * 1000))
+
+        def so_far() -> Attempt:
+            return Attempt(level, field, earlier_ms + round((time.monotonic() - began) * 1000))
+
+        try:
+            while not field.is_over:
+                self._slot.save(to_saved(so_far()))
+                self._screen.say(draw_field(field.rows, field.flags_left, self._ascii_only))
+                moved = await self._next_move(field)
+                if moved is NEW:
+                    field = Minefield.closed(field.difficulty)  # which is not saved
+                if not isinstance(moved, Minefield):
+                    return moved is NEW
+                field = moved
+        finally:
+            self._slot.save(to_saved(so_far()), playing=False)
+        self._show_ending(so_far())
+        await retry_or_exit(self._screen)
         return True
 
-    async def _next_move(self, field: Minefield) -> Minefield | None:
-        while (typed := normalize(await self._screen.ask(command_list(COMMANDS)))) not in QUIT_WORDS:
-            if typed in HELP_WORDS:
-                self._screen.say(help_table(COMMANDS))
-            elif typed == "hint":
-                self._screen.say(hint(field), "yellow")
-            elif typed:
-                try:
-                    return self._apply(
-                        field, read_move(typed, field.difficulty.width, field.difficulty.height)
-                    )
-                except UserError as error:
-                    self._screen.warn(str(error))
-        return None
+    async def _next_move(self, field: Minefield) -> Minefield | Command:
+        """The field after a move, or else NEW or EXIT."""
+        while True:
+            if not (typed := await self._screen.ask(command_list(COMMANDS[:-1]))):
+                continue
+            try:
+                command, rest = parse(complete_open(typed), COMMANDS)
+                if command in MOVES:
+                    return self._apply(field, read_move(command, rest, field.rows))
+            except UserError as error:
+                self._screen.warn(str(error))
+                continue
+            if command in (NEW, EXIT):
+                return command
+            self._screen.say(help_table(COMMANDS) if command is HELP else Text(hint(field), "yellow"))
 
     def _apply(self, field: Minefield, move: CellMove) -> Minefield:
         try:
@@ -93,7 +137,8 @@ class SoloMinesweeper:
         except Refusal as refusal:
             raise refused_move(move, refusal.error_type, refusal.message, refusal.reason) from None
 
-    def _show_ending(self, field: Minefield, level: str, ms: int) -> None:
+    def _show_ending(self, attempt: Attempt) -> None:
+        level, field, ms = attempt
         say = self._screen.say
         say(draw_field(field.revealed_rows(), field.flags_left, self._ascii_only, field.exploded))
         say(*((messages.LOST(), "bold red") if field.is_lost else (messages.WON(), "bold green")))

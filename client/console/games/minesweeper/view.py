@@ -7,34 +7,40 @@ from rich.text import Text
 
 from client import Refused
 from client.console.games.minesweeper import messages
-from client.console.games.minesweeper.board import draw_field, read_move, refused_move
+from client.console.games.minesweeper.board import MOVES, complete_open, draw_field, read_move, refused_move
 from client.console.games.view import GameView
 from client.console.messages import common
-from client.console.messages.phrase import clock
+from client.console.messages.phrase import Command, clock
 from client.console.ui.layout import lines
 from game.dto import GameStateDto, Result
 from game.rules.minesweeper.duel import DuelBoard
-from game.rules.minesweeper.field import EASY, FLAG
+from game.rules.minesweeper.field import FLAG
 
 
 class MinesweeperView(GameView):
     """Shows a Minesweeper session, and turns typed commands into its moves."""
 
-    commands = messages.HELP
+    commands = MOVES
     starts_by_itself = True
 
     @property
     def _board(self) -> DuelBoard:
         return msgspec.convert(self.state.board, DuelBoard)
 
-    async def move(self, typed: str) -> None:
-        move = read_move(typed, EASY.width, EASY.height)
+    def complete(self, typed: str) -> str:
+        return complete_open(typed)
+
+    def is_contest(self) -> bool:
+        return True
+
+    async def move(self, command: Command, arguments: str) -> None:
+        move = read_move(command, arguments, self._board.rows)
         try:
             await self.seat.send(move.verb, x=move.x, y=move.y)
         except Refused as refusal:
             raise refused_move(move, refusal.code, refusal.message, refusal.reason) from None
 
-    def moves_now(self) -> list[str]:
+    def moves_now(self) -> list[Command | str]:
         return list(self.commands)
 
     def waiting_for(self) -> str:
@@ -43,7 +49,7 @@ class MinesweeperView(GameView):
     def draw(self) -> Text:
         board = self._board
         last_cell = (board.last_move.x, board.last_move.y) if board.last_move else None
-        rivals = " vs ".join(self.label(member.user_id) for member in self.state.members)
+        rivals = " vs ".join(self.roster.label(member.user_id) for member in self.state.members)
         return lines(self.title(rivals), draw_field(board.rows, board.flags_left, self.ascii_only, last_cell))
 
     def describe_step(self, before: GameStateDto) -> Iterator[Text]:
@@ -56,17 +62,17 @@ class MinesweeperView(GameView):
             unflagged = move.move == "flag" and board.rows[move.y][move.x] != FLAG
             told = messages.MOVES["unflag" if unflagged else move.move]
             style = "" if move.user_id == self.seat.user_id else "yellow"
-            yield Text(told(name=self.name(move.user_id), x=move.x + 1, y=move.y + 1), style)
+            yield Text(told(name=self.roster.name(move.user_id), x=move.x + 1, y=move.y + 1), style)
 
     def ending(self, result: Result) -> Iterator[Text]:
         yield self.draw()
         if result.reason == "mine":
-            yield Text(messages.HIT_A_MINE(name=self.names(result.loser_ids)), "bold")
+            yield Text(messages.HIT_A_MINE(name=self.roster.names(result.loser_ids)), "bold")
         elif result.reason == "cleared":
-            yield Text(messages.CLEARED(name=self.names(result.winner_ids)), "bold")
+            yield Text(messages.CLEARED(name=self.roster.names(result.winner_ids)), "bold")
         elif self.seat.user_id in result.winner_ids:
             yield Text(messages.OPPONENT_LEFT(), "bold")
         elif result.loser_ids and self.seat.user_id not in result.loser_ids:
-            yield Text(common.LEFT(name=self.names(result.loser_ids)), "bold")
+            yield Text(common.LEFT(name=self.roster.names(result.loser_ids)), "bold")
         yield from self.win_or_loss(result)
         yield Text(messages.TOTAL_TIME(time=clock(self._board.elapsed_ms // 1000)))

@@ -26,16 +26,14 @@ TILE_STYLES = {
 LARGE_TILE, SMALL_TILE = 7, 5
 SMALL_BOARD = SIZE * SMALL_TILE
 
-ALIASES = {
-    Direction.UP: ("up", "w", "k", "위"),
-    Direction.DOWN: ("down", "s", "j", "아래"),
-    Direction.LEFT: ("left", "a", "h", "왼쪽"),
-    Direction.RIGHT: ("right", "d", "l", "오른쪽"),
+SLIDES = {
+    messages.UP: Direction.UP,
+    messages.DOWN: Direction.DOWN,
+    messages.LEFT: Direction.LEFT,
+    messages.RIGHT: Direction.RIGHT,
 }
-DIRECTIONS = {alias: direction for direction, aliases in ALIASES.items() for alias in aliases}
-# The arrow keys go by the names of their directions.
-KEYS = {alias: direction.value for alias, direction in DIRECTIONS.items() if alias.isascii()}
-KEYS |= {key.upper(): line for key, line in KEYS.items() if len(key) == 1}
+# The arrow keys go by the English names of their directions.
+KEYS = {key: command.name.en for command in SLIDES for key in command.words if key.isascii()}
 
 
 def board_lines(tiles: Sequence[Sequence[int]], *, large: bool) -> list[Text]:
@@ -50,3 +48,7 @@ def board_lines(tiles: Sequence[Sequence[int]], *, large: bool) -> list[Text]:
 
 def with_key_hint(commands: Text) -> Text:
     return lines(Text(messages.KEYS(), "dim"), commands)
+
+
+def slide_hint() -> str:
+    return ", ".join(command.name() for command in SLIDES)

@@ -8,14 +8,19 @@ from rich.text import Text
 
 from client import Refused, Seat
 from client.console.games.twenty48 import messages
-from client.console.games.twenty48.board import DIRECTIONS, KEYS, SMALL_BOARD, board_lines, with_key_hint
+from client.console.games.twenty48.board import (
+    KEYS,
+    SLIDES,
+    SMALL_BOARD,
+    board_lines,
+    slide_hint,
+    with_key_hint,
+)
 from client.console.games.view import GameView
-from client.console.messages import common
 from client.console.messages.errors import explain
-from client.console.messages.phrase import UserError
+from client.console.messages.phrase import Command
 from client.console.saved.scores import BestScore
 from client.console.ui.layout import lines
-from client.console.ui.prompts import normalize
 from client.console.ui.screen import Screen
 from game.dto import GameStateDto, Result
 from game.rules.twenty48.board import Status
@@ -29,7 +34,8 @@ Block = list[Text]
 class RaceView(GameView):
     """Shows every board of a 2048 race, and turns keys into moves."""
 
-    commands = messages.HELP
+    commands = tuple(SLIDES)
+    min_players = 1
 
     def __init__(self, screen: Screen, seat: Seat, ascii_only: bool) -> None:
         super().__init__(screen, seat, ascii_only)
@@ -39,11 +45,9 @@ class RaceView(GameView):
     def _boards(self) -> dict[str, PlayerBoard]:
         return msgspec.convert(self.state.board, RaceBoard).players
 
-    async def move(self, typed: str) -> None:
-        if normalize(typed) not in DIRECTIONS:
-            raise UserError(common.UNKNOWN_COMMAND(word=typed))
+    async def move(self, command: Command, arguments: str) -> None:
         try:
-            await self.seat.send("move", direction=DIRECTIONS[normalize(typed)])
+            await self.seat.send("move", direction=SLIDES[command])
         except Refused as refusal:
             if refusal.reason != "no-change":
                 raise
@@ -55,11 +59,14 @@ class RaceView(GameView):
             self._best.record(board.score)
         return news
 
-    def keys(self) -> Mapping[str, str] | None:
-        return None if self.is_waiting or self.seat.user_id is None else KEYS
+    def keys(self) -> Mapping[str, str]:
+        return {} if self.is_waiting or self.seat.user_id is None else KEYS
 
-    def moves_now(self) -> list[str]:
-        return list(self.commands) if self.state.is_my_turn and not self.screen.live else []
+    def is_contest(self) -> bool:
+        return len(self._boards) > 1
+
+    def moves_now(self) -> list[Command | str]:
+        return [slide_hint()] if self.state.is_my_turn and not self.screen.live else []
 
     def command_hint(self) -> Text:
         if self.keys() and not self.state.is_my_turn:
@@ -87,7 +94,7 @@ class RaceView(GameView):
         if self.seat.user_id is None or self.seat.user_id in self._boards:
             yield self.draw()
         if result.reason == "reached-2048":
-            yield Text(messages.REACHED(names=self.names(result.winner_ids)), "bold")
+            yield Text(messages.REACHED(names=self.roster.names(result.winner_ids)), "bold")
         elif result.reason == "no-moves":
             yield Text(messages.GAME_OVER(), "bold")
         yield from self.win_or_loss(result)
@@ -95,7 +102,7 @@ class RaceView(GameView):
     def _block(self, user_id: str, board: PlayerBoard, *, large: bool) -> Block:
         drawn = board_lines(board.tiles, large=large)
         score = f" {board.score}" + f" {board.status}" * (board.status is not Status.RUNNING)
-        name = Text(self.label(user_id), "bold")
+        name = Text(self.roster.label(user_id), "bold")
         name.truncate(drawn[0].cell_len - len(score), overflow="ellipsis")
         return [Text.assemble(name, (score, "yellow")), *drawn]
 

@@ -39,7 +39,7 @@ def test_three_consoles_play_a_whole_game_on_a_real_broker(start):
         mina.see(f"{loser} pays the forfeit.")
         jun.expect("Forfeit: Sing")
         sora.expect(f"{loser} 님이 벌칙을 받습니다.")
-        mina.type("continue", "end")
+        mina.type("continue", "end", "y")
         assert [console.wait() for console in consoles] == [0, 0, 0]
     assert_in_order(jun.output, "LEE SOON SIN!", "(  --  ) (  --  )", "Forfeits", f"  1  {loser}", "  0  ")
     assert_in_order(sora.output, "벌칙 횟수", f"  1  {loser}", "방장이 게임을 끝냈습니다.")

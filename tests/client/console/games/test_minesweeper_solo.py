@@ -97,7 +97,7 @@ def test_each_mistake_has_its_own_message_and_a_new_prompt(start, column, lang):
     too_many = {commands("flag", [spare])[0]: ("There are no flags left", "남은 깃발이 없습니다")}
     for typed, messages in (MISTAKES | too_many).items():
         console.type(typed)
-        console.expect(re.compile(re.escape(messages[column]) + r".*\n.*open x y"))
+        console.expect(re.compile(re.escape(messages[column]) + r".*\n.*" + ("open x y", "열기 x y")[column]))
     console.finish()
     assert len(minefields(console.output)) == 2 + len(MINES)
 

@@ -34,5 +34,5 @@ def test_its_board_is_json_and_its_moves_are_verbs_with_fields(start, turtleship
             jun.until(lambda state: state["isMyTurn"] or state["result"])
     assert mina.wait() == 0
     assert_in_order(mina.output, '{"low": 1, "high": 100}', "It is Mina's turn.")
-    assert_in_order(mina.output, "no such command", "cannot accept that", "It is from 1 to 100.")
+    assert_in_order(mina.output, "cannot accept that", "It is from 1 to 100.")
     assert re.search("You win!|You lose", mina.output)

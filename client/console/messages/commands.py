@@ -1,0 +1,37 @@
+"""The commands that are not particular to one game."""
+
+from client.console.messages.phrase import Command, Phrase
+
+HELP = Command(
+    Phrase("help", "도움말"), Phrase("list the commands", "명령어를 보여 줍니다"), aliases=("?", "도움")
+)
+QUIT = Command(
+    Phrase("quit", "종료"),
+    Phrase("leave the game; Ctrl-C keeps your seat", "게임에서 나갑니다. Ctrl-C는 자리를 남겨 둡니다"),
+    aliases=("exit", "q", "나가기"),
+)
+
+# Offline
+EXIT = Command(
+    Phrase("exit", "종료"),
+    Phrase("stop; the game is saved for next time", "종료합니다. 다음에 이어 할 수 있습니다"),
+    aliases=QUIT.words,
+)
+NEW = Command(
+    Phrase("new", "새게임"),
+    Phrase("drop this game and start another", "이 게임을 버리고 새로 시작합니다"),
+    aliases=("새 게임",),
+)
+RETRY = Command(Phrase("retry", "다시"), Phrase("play again", "다시 합니다"), aliases=("재시작", "다시하기"))
+
+# Online
+START = Command(Phrase("start", "시작"), Phrase("start the game (president)", "게임을 시작합니다 (방장)"))
+BOT = Command(
+    Phrase("bot", "봇"),
+    Phrase("add a bot in the waiting room (president)", "대기실에 봇을 추가합니다 (방장)"),
+)
+END = Command(
+    Phrase("end", "끝내기"),
+    Phrase("end the game for everyone (president)", "모두의 게임을 끝냅니다 (방장)"),
+    aliases=("끝",),
+)

@@ -1,0 +1,26 @@
+"""The name that the player gave at the menu."""
+
+from collections.abc import Callable
+
+from client.console.saved.json_file import JsonFile, Versioned
+from game.errors import Refusal
+from game.text import clean_text
+
+FILE = "profile.json"
+
+
+class ProfileFile(Versioned):
+    """The content of `profile.json`."""
+
+    name: str = ""
+
+
+def saved_name() -> str | None:
+    try:
+        return clean_text(JsonFile(FILE, ProfileFile, lambda _: None).read().name, "name", 64)
+    except Refusal:
+        return None
+
+
+def save_name(name: str, warn: Callable[[str], None]) -> None:
+    JsonFile(FILE, ProfileFile, warn).change(lambda profile: setattr(profile, "name", name))
