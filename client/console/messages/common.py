@@ -108,6 +108,9 @@ YOU_LOSE = Phrase("You lose.", "패배했습니다.")
 RECONNECTING = Phrase("Connection lost, reconnecting...", "연결이 끊겨 다시 접속하는 중...")
 RECONNECTED = Phrase("Reconnected.", "다시 접속했습니다.")
 QUIT_OFFLINE = Phrase("you quit before it came back", "다시 접속되기 전에 종료했습니다")
+MISSED_UPDATES = Phrase(
+    "The console fell behind, and skipped some updates.", "화면이 뒤처져 일부 진행을 건너뛰었습니다."
+)
 STALE_STATE = Phrase(
     "The broker sent an older state of this game: it may have lost moves.",
     "서버가 이전 상태를 보냈습니다. 일부 진행이 사라졌을 수 있습니다.",

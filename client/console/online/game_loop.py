@@ -29,6 +29,7 @@ VIEWS: dict[str, type[GameView]] = {
 NOTICES = {
     Notice.RECONNECTING: common.RECONNECTING,
     Notice.RECONNECTED: common.RECONNECTED,
+    Notice.MISSED_UPDATES: common.MISSED_UPDATES,
     Notice.STALE_STATE: common.STALE_STATE,
 }
 
