@@ -12,10 +12,10 @@ from typing import Any, get_args
 import click
 
 from broker.banner import banner
-from broker.collector import collect_garbage
-from broker.server import Broker, run_loop
+from broker.connection_limits import raise_open_file_limit
+from broker.gc_tuning import collect_garbage
+from broker.server import Server, run_loop
 from broker.settings import Settings, StartupError
-from broker.transport.gate import raise_open_file_limit
 
 
 def main() -> None:
@@ -71,7 +71,7 @@ def _run(**flags: Any) -> None:
 
 
 async def _serve(settings: Settings) -> None:
-    async with Broker(settings) as broker:
+    async with Server(settings) as broker:
         serving = asyncio.create_task(broker.serve_forever())
         for number in (signal.SIGINT, signal.SIGTERM):
             with suppress(NotImplementedError):  # on Windows, Ctrl-C cancels this task by itself

@@ -2,14 +2,14 @@
 
 import io
 
-from broker.server import Broker, store_address
+from broker.server import Server, store_address
 from broker.settings import Settings
 from broker.transport.addresses import EVERY_INTERFACE, authority, is_loopback, lan_address
 
 SAFE_SECRET_BYTES = 32
 
 
-def banner(broker: Broker, settings: Settings) -> str:
+def banner(broker: Server, settings: Settings) -> str:
     """Its first line holds the address to connect to, for programs to read."""
     store = store_address(settings)
     if store.startswith("redis"):

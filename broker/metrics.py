@@ -13,7 +13,7 @@ LATENCY_BOUNDS = (0.0001, 0.00025, 0.0005, 0.001, 0.0025, 0.005, 0.01, 0.025, 0.
 
 
 class Metrics:
-    """Every label value is one of the broker's own words."""
+    """The counters. Every label value is one of the broker's own words."""
 
     def __init__(self) -> None:
         self.connections = Counter(websocket=0, sockjs=0, tcp=0)

@@ -31,8 +31,14 @@ def turtleship_settings() -> dict[str, Any]:
 
 
 @pytest.fixture
+def _turtleship_parts() -> dict[str, Any]:
+    """Private. Turtleship's own tests override this to hand in a clock, a store, games or an event loop."""
+    return {}
+
+
+@pytest.fixture
 def turtleship_broker(
-    request: pytest.FixtureRequest, turtleship_settings: dict[str, Any]
+    request: pytest.FixtureRequest, turtleship_settings: dict[str, Any], _turtleship_parts: dict[str, Any]
 ) -> Iterator[ThreadedBroker]:
     """A real broker on a free port: `.url`, `.http_url`, `.port`, `.tcp_port` and `.advance(seconds)`."""
     from broker.settings import Settings
@@ -42,5 +48,5 @@ def turtleship_broker(
     for marker in reversed(list(request.node.iter_markers("turtleship"))):  # the closest has the last word
         chosen |= marker.kwargs
     seed = chosen.pop("seed", None)
-    with ThreadedBroker(Settings(**chosen), seed) as broker:
+    with ThreadedBroker(Settings(**chosen), seed, **_turtleship_parts) as broker:
         yield broker

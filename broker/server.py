@@ -1,148 +1,167 @@
-"""A whole broker, to run in any asyncio program."""
+"""Builds a broker from its parts, top down, and takes it apart again."""
 
 import asyncio
-import socket
-import ssl
 from collections.abc import Callable, Coroutine
 from contextlib import AsyncExitStack
+from functools import partial
 from random import Random, SystemRandom
 from time import monotonic
 from typing import Any, Self
 
 from platformdirs import user_state_path
+from websockets.frames import CloseCode
 
-from broker.access import Access
-from broker.hub import Hub
+from broker.auth import Authenticator
+from broker.connections import Connections, TcpAcceptor
+from broker.destinations.game_delivery import GameDelivery
+from broker.destinations.games import GAME_PREFIXES, GameHandler
+from broker.destinations.handler import Handler
+from broker.destinations.subscribers import Subscribers
+from broker.destinations.table import DestinationTable
+from broker.destinations.topics import TOPIC, TopicHandler
+from broker.http.request_socket import RequestSocket
+from broker.http.routes import Routes
 from broker.logs import Log
+from broker.metrics import Metrics
 from broker.settings import Settings, StartupError
 from broker.transport.addresses import authority
-from broker.transport.http import HttpSocket
 from broker.transport.listeners import BACKLOG, listen, tls_context
-from broker.transport.pages import Pages
-from broker.transport.sockets import Socket
-from broker.transport.tcp import TcpLink
-from game.catalog import installed_games
-from game.sessions.draft import World
+from game.catalog import Catalog, installed_games
+from game.sessions.draft import Clock, World
+from game.sessions.service import SessionService
 from game.store import store_at
-from game.store.contract import StoreError
+from game.store.contract import Store, StoreError
 
-# When the broker stops: for the frames in flight to take effect, then for clients to answer the close.
+# When the broker stops: for the frames in progress to take effect, then for clients to answer the close.
 FINISHING_SECONDS = 5.0
 GOODBYE_SECONDS = 1.0
 
 
-class Broker:
-    """Serves from entering `async with` until leaving it.
+class Server:
+    """A broker, which serves inside `async with`. Tests may hand it a clock, an unopened store and games."""
 
-    A seed makes tosses, boards and entry codes repeat, which is for tests only.
-    """
-
-    def __init__(self, settings: Settings | None = None, *, seed: int | None = None) -> None:
-        self._settings = settings or Settings()
-        self._seed = seed
-
-    @property
-    def port(self) -> int:
-        return self._port
-
-    @property
-    def tcp_port(self) -> int | None:
-        return self._tcp_port
-
-    @property
-    def url(self) -> str:
-        """Where a STOMP client on this machine connects."""
-        return f"ws{self.http_url.removeprefix('http')}/ws"
-
-    @property
-    def http_url(self) -> str:
-        host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(self._settings.host, self._settings.host)
-        return f"{'https' if self._settings.tls_cert else 'http'}://{authority(host, self._port)}"
+    def __init__(
+        self,
+        settings: Settings,
+        *,
+        seed: int | None = None,
+        clock: Clock | None = None,
+        store: Store | None = None,
+        games: Catalog | None = None,
+    ) -> None:
+        self._settings = settings
+        self._random = SystemRandom() if seed is None else Random(seed)
+        self._clock = clock or Clock()
+        self._store = store
+        self._games = games
 
     async def advance(self, seconds: float) -> None:
-        """Move the games' clock ahead. On return, all that fell due has been stored and published."""
         if not seconds >= 0:
             raise ValueError("the clock only moves ahead")
-        await self._hub.service.advance(round(seconds * 1000))
+        await self.service.advance(round(seconds * 1000))
 
     async def serve_forever(self) -> None:
-        """Wait until cancelled. If the broker itself fails, raise that."""
-        ended, _ = await asyncio.wait(self._tasks, return_when=asyncio.FIRST_COMPLETED)
-        ended.pop().result()
+        await asyncio.shield(self._supervisor)
 
     async def __aenter__(self) -> Self:
         async with AsyncExitStack() as resources:
             await self._start(resources)
-            self._resources = resources.pop_all()
+            self._leave = asyncio.Event()
+            self._supervisor = asyncio.create_task(self._supervise(resources.pop_all()))
         return self
 
     async def __aexit__(self, *_: object) -> None:
-        await self._resources.aclose()
+        self._leave.set()
+        await asyncio.shield(self._supervisor)
+
+    async def _supervise(self, resources: AsyncExitStack) -> None:
+        """Stop when asked, or when a background task ends: a broker never stays up half dead."""
+        async with resources:
+            self._tasks.append(asyncio.create_task(self._leave.wait()))
+            ended, _ = await asyncio.wait(self._tasks, return_when=asyncio.FIRST_COMPLETED)
+            if not self._leave.is_set():
+                task = ended.pop()
+                error = (None if task.cancelled() else task.exception()) or RuntimeError(f"{task} has ended")
+                self._log.critical("broker-failed", exc_info=error)
+                raise error
 
     async def _start(self, resources: AsyncExitStack) -> None:
         settings = self._settings
         journal = Log(settings.log_level, settings.log_format)
         resources.callback(journal.flush)
-        log = journal.logger
-        access, tls = Access(settings), tls_context(settings)
-        main = resources.enter_context(listen(settings.host, settings.port))
-        tcp = (
-            None
-            if settings.tcp_port is None
-            else resources.enter_context(listen(settings.host, settings.tcp_port))
-        )
-        self._port: int = main.getsockname()[1]
-        self._tcp_port: int | None = tcp.getsockname()[1] if tcp else None
+        log = self._log = journal.logger
+        authenticator, tls, metrics = Authenticator(settings), tls_context(settings), Metrics()
+        ports = [port for port in (settings.port, settings.tcp_port) if port is not None]
+        listeners = [resources.enter_context(listen(settings.host, port)) for port in ports]
+        self.port: int = listeners[0].getsockname()[1]
+        self.tcp_port: int | None = listeners[1].getsockname()[1] if listeners[1:] else None
+        host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(settings.host, settings.host)
+        self.http_url = f"{'https' if tls else 'http'}://{authority(host, self.port)}"
+        self.url = f"ws{self.http_url.removeprefix('http')}/ws"
 
-        games = installed_games(
+        games = self._games or installed_games(
             lambda name, error: log.error("game-not-loaded", game=name, cause=repr(error))
         )
         try:
-            store = store_at(store_address(settings), fsync=settings.fsync)
-            world = World(
-                games, store, settings, SystemRandom() if self._seed is None else Random(self._seed)
-            )
-            await store.open(world.clock.now())
+            store = self._store or store_at(store_address(settings), fsync=settings.fsync)
+            await store.open(self._clock.now())
         except StoreError as error:
             raise StartupError(str(error)) from error
-        resources.push_async_callback(lambda: store.close(world.clock.now()))
+        resources.push_async_callback(lambda: store.close(self._clock.now()))
 
-        hub = self._hub = Hub(settings, access, world, log)
-        self._tasks = [asyncio.create_task(hub.ticker.run()), *hub.service.start()]
+        followers = Subscribers()
+        delivery = GameDelivery(followers, metrics, error_prefix=settings.error_prefix)
+        world = World(games, store, settings, self._random)
+        world.clock = self._clock
+        self.service = SessionService(world, delivery, log)
+        self._game_handler = GameHandler(self.service, followers, store.bus)
+        table = self._destinations(store)
+        self._connections = connections = Connections(
+            store.broker_id, settings, table, authenticator, metrics, log
+        )
+        routes = Routes(settings, games, self.service, metrics, lambda: connections.stopping)
+
+        self._tasks: list[asyncio.Task[Any]] = [asyncio.create_task(connections.timers.run())]
+        self._tasks += self.service.start()
         self._servers: list[asyncio.Server] = []
         resources.push_async_callback(self._stop)
-        pages = Pages(hub)
-        await self._accept(main, lambda: HttpSocket(hub, pages), tls)
-        if tcp:
-            await self._accept(tcp, lambda: TcpLink(hub), tls)
+        acceptors: list[Callable[[], asyncio.Protocol]] = [
+            partial(RequestSocket, settings, routes, connections, metrics, log),
+            partial(TcpAcceptor, connections),
+        ]
+        serve = partial(asyncio.get_running_loop().create_server, backlog=BACKLOG, ssl=tls)
+        patience = settings.connect_seconds if tls else None
+        for listener, accept in zip(listeners, acceptors, strict=False):
+            self._servers.append(await serve(accept, sock=listener, ssl_handshake_timeout=patience))
 
-    async def _accept(
-        self, listener: socket.socket, factory: Callable[[], Socket], tls: ssl.SSLContext | None
-    ) -> None:
-        patience = self._settings.connect_seconds if tls else None
-        server = await self._hub.loop.create_server(
-            factory, sock=listener, backlog=BACKLOG, ssl=tls, ssl_handshake_timeout=patience
-        )
-        self._servers.append(server)
+    def _destinations(self, store: Store) -> DestinationTable:
+        rows: dict[str, Handler] = dict.fromkeys(GAME_PREFIXES, self._game_handler)
+        advice = "Send commands to /app/…, and subscribe to /topic/session… or /user/queue/errors"
+        if self._settings.no_relay:
+            return DestinationTable(rows, f"{advice}; plain topics are off.")
+        rows[TOPIC] = TopicHandler(store.bus)
+        return DestinationTable(rows, f"{advice}. Any other /topic/… takes both.")
 
     async def _stop(self) -> None:
-        hub = self._hub
-        hub.stopping = True
-        hub.service.stop_timers()
-        await _wait_until(lambda: not any(each.is_busy for each in hub.sockets), FINISHING_SECONDS)
-        await hub.service.stop()
-        if hub.errands:
-            await asyncio.wait(hub.errands)
-        for each in list(hub.sockets):
-            each.stop()
-        await _wait_until(lambda: not hub.sockets, GOODBYE_SECONDS)
+        connections, clients = self._connections, self._connections.by_id.values()
+        connections.stop()
+        self._game_handler.keep_seats()
+        self.service.stop_timers()
+        await _wait_until(lambda: not any(each.is_mid_frame for each in clients), FINISHING_SECONDS)
+        await self.service.stop()
+        for client in clients:
+            client.close(CloseCode.SERVICE_RESTART, "broker-stopping")
+        await _wait_until(lambda: not connections.tasks, GOODBYE_SECONDS)
+        for each in connections.sockets:
+            each.hang_up()
+        await _wait_until(lambda: not (connections.sockets or clients), GOODBYE_SECONDS)
         for server in self._servers:
             server.close()
-        for each in list(hub.sockets):
-            each.transport.abort()
-        for task in self._tasks:
+        for each in list(connections.sockets):
+            each.socket.abort()
+        for task in (tasks := [*self._tasks, *connections.tasks]):
             task.cancel()
-        await asyncio.wait(self._tasks)
+        await asyncio.wait(tasks)
 
 
 async def _wait_until(condition: Callable[[], bool], seconds: float) -> None:

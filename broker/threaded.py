@@ -3,27 +3,30 @@
 import asyncio
 import threading
 from concurrent.futures import Future
-from typing import Self
+from typing import Any, Self
 
-from broker.server import Broker, run_loop
+from broker.server import Server, run_loop
 from broker.settings import Settings
 
 
 class ThreadedBroker:
-    def __init__(self, settings: Settings, seed: int | None = None) -> None:
-        self._broker = Broker(settings, seed=seed)
+    """Serves inside `with`. Of the parts, `run` runs the event loop and the others go to the Server."""
+
+    def __init__(self, settings: Settings, seed: int | None = None, **parts: Any) -> None:
+        self._run_loop = parts.pop("run", run_loop)
+        self._server = Server(settings, seed=seed, **parts)
         self._thread = threading.Thread(target=self._run, name="turtleship", daemon=True)
         self._started: Future[None] = Future()
 
     def advance(self, seconds: float) -> None:
         """Move the games' clock ahead. On return, all that fell due has been stored and published."""
-        asyncio.run_coroutine_threadsafe(self._broker.advance(seconds), self._loop).result()
+        asyncio.run_coroutine_threadsafe(self._server.advance(seconds), self._loop).result()
 
     def __enter__(self) -> Self:
         self._thread.start()
         self._started.result()
-        self.url, self.http_url = self._broker.url, self._broker.http_url
-        self.port, self.tcp_port = self._broker.port, self._broker.tcp_port
+        self.url, self.http_url = self._server.url, self._server.http_url
+        self.port, self.tcp_port = self._server.port, self._server.tcp_port
         return self
 
     def __exit__(self, *_: object) -> None:
@@ -32,8 +35,8 @@ class ThreadedBroker:
 
     def _run(self) -> None:
         try:
-            run_loop(self._serve())
-        except Exception as error:
+            self._run_loop(self._serve())
+        except BaseException as error:  # for the thread that waits for the start
             if self._started.done():
                 raise
             self._started.set_exception(error)
@@ -41,6 +44,6 @@ class ThreadedBroker:
     async def _serve(self) -> None:
         self._loop = asyncio.get_running_loop()
         self._leave = asyncio.Event()
-        async with self._broker:
+        async with self._server:
             self._started.set_result(None)
             await self._leave.wait()

@@ -6,6 +6,7 @@ import shlex
 import subprocess
 import sys
 
+import click
 import pytest
 
 import broker.__main__
@@ -43,17 +44,34 @@ def test_the_testing_pages_examples_run(tmp_path):
     assert run("-c", embedding).startswith("serving at ws://127.0.0.1:")
 
 
-def test_every_command_line_in_the_manual_has_real_commands_and_flags(monkeypatch, capsys):
+def parse_only(monkeypatch, program, arguments):
+    """Run a program as far as checking its flags and their values."""
+    monkeypatch.setattr(sys, "argv", [program, *shlex.split(arguments, comments=True)])
+    invoke = click.Context.invoke
+
+    def check_settings(context, callback, *positional, **flags):
+        if program == "broker":
+            Settings(**flags)
+        elif context.invoked_subcommand:
+            invoke(context, callback, *positional, **flags)
+
+    with monkeypatch.context() as patch:
+        patch.setattr(click.Context, "invoke", check_settings)
+        try:
+            PROGRAMS[program]()
+        except SystemExit as ending:
+            return not ending.code
+    return True
+
+
+def test_every_command_line_in_the_manual_has_real_commands_flags_and_values(monkeypatch, capsys):
     shell = "".join(code for name in PAGES for language, code in snippets(page(name)) if language == "sh")
     lines = re.findall(r"python -m (broker|client)\b([^|&>\n]*)", shell)
     assert len(lines) > 10
     for program, arguments in lines:
-        monkeypatch.setattr(sys, "argv", [program, *shlex.split(arguments, comments=True), "--help"])
-        try:
-            PROGRAMS[program]()
-        except SystemExit as ending:
-            assert not ending.code, capsys.readouterr().err
-        assert capsys.readouterr().out.startswith("Usage:")
+        assert parse_only(monkeypatch, program, arguments), (arguments, capsys.readouterr().err)
+    assert not parse_only(monkeypatch, "broker", "--port banana")
+    assert not parse_only(monkeypatch, "client", "load --games banana")
 
 
 def test_every_setting_is_listed_with_its_default():

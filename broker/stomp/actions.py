@@ -1,4 +1,4 @@
-"""What a connection asks of the broker, one at a time and in order."""
+"""What a client's frames ask of the broker, one at a time and in order."""
 
 from msgspec import Struct
 
@@ -6,31 +6,56 @@ from broker.stomp.messages import Subscription
 
 
 class Connect(Struct):
+    """Check these headers, and send the CONNECTED frame if they are good."""
+
     headers: dict[str, str]
-    reply: bytes  # the CONNECTED frame, if its credentials are good
+    reply: bytes
 
 
 class Subscribe(Struct):
+    """Start a subscription."""
+
     subscription: Subscription
+    headers: dict[str, str]
 
 
 class Unsubscribe(Struct):
+    """End these subscriptions."""
+
     subscriptions: list[Subscription]
 
 
-class Send(Struct, gc=False):
+class Send(Struct):
+    """A SEND that takes effect now."""
+
     destination: str
     headers: dict[str, str]
     body: bytes
-    over_rate: int = 0  # how many in a row have passed the rate limit, which for a command is not fatal
+    over_rate: int = 0  # how many frames in a row have been over the rate limit
+
+
+class Hold(Struct):
+    """A transaction now holds a SEND to this destination, which must be a valid one."""
+
+    destination: str
+
+
+class Ack(Struct):
+    """An ACK, or a NACK if not `accepted`, that takes effect now. It looks the same in every version."""
+
+    message_id: str
+    headers: dict[str, str]
+    accepted: bool
 
 
 class Reply(Struct):
+    """Send this frame."""
+
     frame: bytes
 
 
 class Disconnect(Struct):
-    pass
+    """Close the connection."""
 
 
-Action = Connect | Subscribe | Unsubscribe | Send | Reply | Disconnect
+Action = Connect | Subscribe | Unsubscribe | Send | Hold | Ack | Reply | Disconnect

@@ -2,8 +2,8 @@
 
 import re
 
+from broker.settings import Settings
 from broker.stomp.frames import Fault, Frame, unescape
-from broker.stomp.limits import Limits
 
 _LINE_ENDS = re.compile(rb"[\r\n]*")
 # stomper's DISCONNECT has no blank line, so a NUL ends the headers too.
@@ -11,19 +11,9 @@ _HEAD_END = re.compile(rb"\n\r?\n|\0")
 
 
 class Decoder:
-    __slots__ = (
-        "_body_at",
-        "_buffer",
-        "_length",
-        "_limits",
-        "_line_at",
-        "_lines",
-        "_scanned",
-        "frame",
-        "version",
-    )
+    """The bytes that a connection has received, and how far they have been read."""
 
-    def __init__(self, limits: Limits) -> None:
+    def __init__(self, limits: Settings) -> None:
         self.version: str | None = None  # until CONNECT, which has a smaller limit and no escapes
         self.frame: Frame | None = None  # the one being read, once its headers are in
         self._limits = limits

@@ -19,14 +19,16 @@ _ESCAPE_CODE = re.compile(r"\\.?", re.DOTALL)
 _SPECIAL = re.compile(r"[\\\n\r:]")
 
 
-class Frame(Struct, gc=False):
+class Frame(Struct):
+    """A frame, with its headers unescaped."""
+
     command: str
     headers: dict[str, str]
     body: bytes = b""
 
 
 class Fault(Exception):
-    """The peer's mistake. It gets an ERROR frame, and then the connection closes."""
+    """The client's mistake. It gets an ERROR frame, and then the connection closes."""
 
     def __init__(self, code: str, detail: str, *, limit: str | None = None) -> None:
         super().__init__(f"{detail} (limit: {limit})." if limit else detail)

@@ -23,7 +23,7 @@ def negotiate(offer: str) -> tuple[int, int]:
 
 
 class Liveness:
-    """Any data shows life, so beats and pings go only where there has been none."""
+    """One connection's heart-beats. Any data shows life, so beats and pings go only where there is none."""
 
     __slots__ = ("_beat_every", "_expects_beats", "_patience", "_ping_every", "_pinged_at")
 

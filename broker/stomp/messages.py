@@ -1,61 +1,75 @@
-"""Outgoing MESSAGE frames, in two halves.
-
-The half that names a subscription is built when it is made. A relayed message's other half is
-built once for each dialect among its recipients.
-"""
+"""Outgoing MESSAGE frames, in two halves: one for each subscription, and one that recipients share."""
 
 from collections.abc import Mapping
 from itertools import count
 
-from broker.stomp.frames import VERSIONS, encode_headers
+from broker.stomp.frames import encode_headers
 
-# A dialect is an index into VERSIONS, with these bits added.
-_VERSION_BITS = 3
-_WANTS_ACK = 4
-_TEXT_ONLY = 8
+# The sender's business with the broker, and what only the broker may say to a recipient.
+_NOT_RELAYED = {
+    "destination",
+    "receipt",
+    "transaction",
+    "content-length",
+    "subscription",
+    "message-id",
+    "ack",
+}
 
 _message_ids = count(1)
 
+Dialect = tuple[str, bool, bool]  # the STOMP version; whether to add `ack`; whether only text can be sent
+
 
 class Subscription:
-    __slots__ = ("destination", "dialect", "head")
+    """One SUBSCRIBE, with the start of every MESSAGE that it gets."""
 
-    def __init__(
-        self, name: str | None, destination: str, version: str, *, acks: bool, text_only: bool
-    ) -> None:
+    __slots__ = ("ack_mode", "destination", "dialect", "head", "id")
+
+    def __init__(self, name: str | None, destination: str, ack_mode: str, dialect: Dialect) -> None:
+        self.id = name or destination  # 1.0 needs no id
         self.destination = destination
-        self.dialect = (
-            VERSIONS.index(version) | _WANTS_ACK * (acks and version == "1.2") | _TEXT_ONLY * text_only
-        )
+        self.ack_mode = ack_mode
+        self.dialect = dialect
         headers = {"destination": destination} | ({} if name is None else {"subscription": name})
-        self.head = b"MESSAGE\n" + encode_headers(headers, version)
+        self.head = b"MESSAGE\n" + encode_headers(headers, dialect[0])
 
 
-class Message(dict[int, bytes]):
-    """Looking up a subscription's dialect gives the rest of the frame, after its head."""
+class Message(dict[Dialect, bytes]):
+    """A message for any number of recipients. `message[dialect]` is the frame after a subscription's head.
+
+    Headers given as bytes are whole lines that need no escaping, and an id given here needs none either.
+    """
 
     __slots__ = ("_body", "_headers", "_id", "is_text")
 
-    def __init__(self, headers: Mapping[str, str], body: bytes) -> None:
+    def __init__(self, headers: Mapping[str, str] | bytes, body: bytes, message_id: str = "") -> None:
         self.is_text = body.isascii() or _is_utf8(body)
         self._headers = headers
         self._body = body
-        self._id = next(_message_ids)
+        self._id = message_id.encode() or b"%d" % next(_message_ids)
 
-    def __missing__(self, dialect: int) -> bytes:
-        headers, body = encode_headers(self._headers, VERSIONS[dialect & _VERSION_BITS]), self._body
-        if dialect & _TEXT_ONLY and not self.is_text:
+    def __missing__(self, dialect: Dialect) -> bytes:
+        version, wants_ack, text_only = dialect
+        lines, body = self._headers, self._body
+        if not isinstance(lines, bytes):
+            lines = encode_headers(lines, version)
+        if wants_ack:
+            lines = b"ack:%b\n%b" % (self._id, lines)
+        if text_only and not self.is_text:
             body = body.decode(errors="replace").encode()
-        tail = self[dialect] = finish_head(b"", dialect, headers, len(body), self._id) + body + b"\0"
-        return tail
+        self[dialect] = rest = b"message-id:%b\n%bcontent-length:%d\n\n%b\0" % (
+            self._id,
+            lines,
+            len(body),
+            body,
+        )
+        return rest
 
 
-def finish_head(start: bytes, dialect: int, headers: bytes, length: int, message_id: int = 0) -> bytes:
-    """All that precedes a body of this length, from a subscription's head and escaped header lines."""
-    message_id = message_id or next(_message_ids)
-    if dialect & _WANTS_ACK:
-        headers = b"ack:%d\n%b" % (message_id, headers)
-    return b"%bmessage-id:%d\n%bcontent-length:%d\n\n" % (start, message_id, headers, length)
+def relayed_headers(headers: Mapping[str, str]) -> dict[str, str]:
+    """Those of a SEND's headers that its recipients get."""
+    return {name: value for name, value in headers.items() if name not in _NOT_RELAYED}
 
 
 def _is_utf8(body: bytes) -> bool:

@@ -1,17 +1,17 @@
-"""Holds a connection's SENDs back until COMMIT."""
+"""Holds a connection's SENDs, ACKs and NACKs back until COMMIT."""
 
-from broker.stomp.actions import Send
+from broker.stomp.actions import Ack, Send
 from broker.stomp.frames import Fault
 
 OVERHEAD_BYTES = 200  # about what it takes to hold even an empty transaction or header
 
 
 class Transactions:
-    __slots__ = ("_held_bytes", "_max_bytes", "_open", "_sizes")
+    """One connection's open transactions."""
 
     def __init__(self, max_bytes: int) -> None:
         self._max_bytes = max_bytes
-        self._open: dict[str, list[Send]] = {}
+        self._open: dict[str, list[Send | Ack]] = {}
         self._sizes: dict[str, int] = {}
         self._held_bytes = 0
 
@@ -21,18 +21,18 @@ class Transactions:
         self._open[name], self._sizes[name] = [], 0
         self._charge(name, len(name) + OVERHEAD_BYTES)
 
-    def hold(self, name: str, send: Send) -> None:
-        self.require(name)
-        headers = sum(len(key) + len(value) + OVERHEAD_BYTES for key, value in send.headers.items())
-        self._charge(name, headers + len(send.body))
-        self._open[name].append(send)
+    def hold(self, name: str, action: Send | Ack, body_bytes: int) -> None:
+        self._require(name)
+        headers = sum(len(key) + len(value) + OVERHEAD_BYTES for key, value in action.headers.items())
+        self._charge(name, headers + body_bytes)
+        self._open[name].append(action)
 
-    def end(self, name: str) -> list[Send]:
-        self.require(name)
+    def end(self, name: str) -> list[Send | Ack]:
+        self._require(name)
         self._held_bytes -= self._sizes.pop(name)
         return self._open.pop(name)
 
-    def require(self, name: str) -> None:
+    def _require(self, name: str) -> None:
         if name not in self._open:
             raise Fault("unknown-transaction", f"The transaction {name[:80]!r} has not begun.")
 

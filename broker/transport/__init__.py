@@ -1,1 +1,1 @@
-"""The ways in: thin adapters between sockets and the protocol."""
+"""WebSocket, SockJS and TCP: each adds and removes its framing, behind one interface."""

@@ -10,6 +10,8 @@ EVERY_INTERFACE = ("0.0.0.0", "::")
 
 
 class Address(NamedTuple):
+    """Where a client connects from."""
+
     name: str  # what the limits count by: an IPv4 address, or an IPv6 /64, which one host may own
     is_local: bool
 
@@ -24,6 +26,8 @@ def address_of(host: str) -> Address:
 
 
 class Proxies:
+    """The proxies whose X-Forwarded-For is believed."""
+
     def __init__(self, trusted: Iterable[str]) -> None:
         self._networks = [ip_network(each, strict=False) for each in trusted]
 

@@ -20,8 +20,9 @@ def listen(host: str, port: int) -> socket.socket:
         in_use = isinstance(error, OSError) and error.errno == errno.EADDRINUSE
         cause = "the port is in use" if in_use else str(error).partition(" (while")[0]
         raise StartupError(f"cannot listen on {authority(host, port)}: {cause}") from error
-    # Connections inherit this. It is all that finds a dead TCP client that has no heart-beats.
+    # Connections inherit these. Only keep-alive finds a dead TCP client that has no heart-beats.
     listener.setsockopt(socket.SOL_SOCKET, socket.SO_KEEPALIVE, True)
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, True)
     return listener
 
 

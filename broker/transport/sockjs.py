@@ -1,23 +1,16 @@
 """STOMP over SockJS's WebSocket transport, which wraps text in JSON arrays."""
 
-from __future__ import annotations
-
 import json
-from typing import TYPE_CHECKING
+from typing import Any
 
 import msgspec
 
 from broker.stomp.frames import Fault
-from broker.transport.websocket import WebSocketLink
-
-if TYPE_CHECKING:
-    from broker.hub import Hub
+from broker.transport.websocket import WebSocketTransport
 
 
 class SockJsReader:
     """Turns whole SockJS messages into STOMP bytes."""
-
-    __slots__ = ("_half",)
 
     def __init__(self) -> None:
         self._half = ""  # JavaScript clients cut long frames anywhere, even inside a surrogate pair
@@ -38,38 +31,38 @@ class SockJsReader:
             ) from None
 
 
-class SockJsLink(WebSocketLink):
-    __slots__ = ("_message", "_reader")
+class SockJsTransport(WebSocketTransport):
+    """A WebSocket whose messages are SockJS's."""
+
     name = "sockjs"
     text_only = True
     inflation = len(r"\u0000")
 
-    def __init__(self, hub: Hub) -> None:
-        super().__init__(hub)
+    def __init__(self, *arguments: Any) -> None:
+        super().__init__(*arguments)
         self._message = bytearray()
         self._reader: SockJsReader | None = SockJsReader()
-
-    def open(self) -> None:
         super().send(b"o")
 
-    def receive_fragment(self, data: bytes, is_last: bool) -> None:
+    def read_fragment(self, data: bytes, is_last: bool) -> bytes:
         if self._reader is None:
-            return
-        decoder = self.peer.stomp.decoder
+            return b""
         self._message += data
         try:
             if len(self._message) > self.largest_message():
-                raise decoder.too_large()
+                raise self._decoder.too_large()
             if is_last:
-                decoder.receive_data(self._reader.read(self._message))
-                self._message.clear()
+                message, self._message = self._message, bytearray()
+                return self._reader.read(message)
         except Fault as fault:
             self._reader = None
             self.end_input(fault)
+        return b""
 
-    def send(self, start: bytes, middle: bytes = b"", end: bytes = b"", is_text: bool = True) -> None:
-        super().send(b"a", msgspec.json.encode([(start + middle + end).decode()]))
+    def send(self, start: bytes, rest: bytes = b"", is_text: bool = True) -> None:
+        if not self.closed:
+            super().send(b"a", msgspec.json.encode([(start + rest).decode()]))
 
-    def farewell(self, code: int, reason: str) -> bytes:
+    def closing_bytes(self, code: int, reason: str) -> bytes:
         super().send(b"c", msgspec.json.encode([int(code), reason]))
-        return super().farewell(code, reason)
+        return super().closing_bytes(code, reason)

@@ -4,112 +4,105 @@ A short message that arrives whole is only unmasked. All else (long, cut or frag
 closes and mistakes) goes to the sans-I/O protocol of websockets, which is kept only until it has caught up.
 """
 
-from __future__ import annotations
-
 import logging
-from typing import TYPE_CHECKING, ClassVar, cast
+import struct
+from typing import ClassVar, cast
 
 from websockets.exceptions import PayloadTooBig
-from websockets.frames import DATA_OPCODES, Frame
+from websockets.frames import DATA_OPCODES, Frame, apply_mask  # type: ignore[attr-defined]
 from websockets.protocol import State
 from websockets.server import ServerProtocol
 
-from broker.transport.link import GATHER_BYTES, Link
-from broker.transport.websocket_frames import PING, message_header, size_on_the_wire, split_message
+from broker.transport.base import Transport
 
-if TYPE_CHECKING:
-    from broker.hub import Hub
-
+TEXT, BINARY, PONG = 0x81, 0x82, 0x8A  # first bytes: the opcode, with FIN set
+PING = b"\x89\x00"
+MASKED = 0x80
+MASK_BYTES = 4
 SLACK_BYTES = 1_024  # for line ends around a frame of the largest size
 
 # websockets would log to the host program's handlers what the broker has logged already.
 QUIET = logging.Logger("turtleship.websockets", logging.CRITICAL)
 
 
-class WebSocketLink(Link):
-    __slots__ = ("_closing_frame", "_protocol", "_undigested")
+class WebSocketTransport(Transport):
+    """STOMP frames in WebSocket messages."""
+
     name = "websocket"
     can_ping = True
     inflation: ClassVar[int] = 1  # how many times longer its framing can make a STOMP frame
 
-    def __init__(self, hub: Hub) -> None:
-        super().__init__(hub)
-        self._protocol: ServerProtocol | None = None
-        self._undigested = 0  # bytes that the protocol has been given, and made no frame of yet
-        self._closing_frame = b""
+    _protocol: ServerProtocol | None = None
+    _unparsed_bytes = 0  # what the protocol has been given, and has made no frame of yet
+    _closing_frame = b""
 
-    def receive_fragment(self, data: bytes, is_last: bool) -> None:
+    def read_fragment(self, data: bytes, is_last: bool) -> bytes:
         """STOMP is a byte stream, so a message's bounds and type mean nothing."""
-        self.peer.stomp.decoder.receive_data(data)
-
-    def largest_message(self) -> int:
-        return self.peer.stomp.decoder.largest() * self.inflation + SLACK_BYTES
-
-    def unwrap(self, data: bytes) -> bytes:
-        if self._protocol or not (message := split_message(data)):
-            self._parse(data)
-            return b""
-        while message:
-            payload, data = message
-            self.receive_fragment(payload, True)
-            message = split_message(data) if data else None
         return data
 
-    def send(self, start: bytes, middle: bytes = b"", end: bytes = b"", is_text: bool = True) -> None:
-        # This is `write`, unrolled: it runs once for every delivery.
-        size = len(start) + len(middle) + len(end)
-        if not self._output:
-            self._outbox.add(self)
-        self._output += (message_header(size, is_text), start, middle, end)
-        self._gathered += size
-        if self._gathered > GATHER_BYTES:
-            self.flush()
+    def largest_message(self) -> int:
+        return self._decoder.largest() * self.inflation + SLACK_BYTES
+
+    def unwrap(self, data: bytes) -> bytes:
+        if self._protocol or not (message := _split_message(data)):
+            return self._parse(data)
+        found = b""
+        while message:
+            payload, data = message
+            found += self.read_fragment(payload, True)
+            message = _split_message(data) if data else None
+        if data:  # the next slice may complete it
+            self._unread = data + self._unread
+        return found
+
+    def send(self, start: bytes, rest: bytes = b"", is_text: bool = True) -> None:
+        self.write(_message_header(len(start) + len(rest), is_text) + start, rest)
 
     def ping(self) -> None:
         self.write(PING)
 
-    def farewell(self, code: int, reason: str) -> bytes:
+    def closing_bytes(self, code: int, reason: str) -> bytes:
         protocol = self._protocol or _open_protocol()
         if protocol.state is State.OPEN:
             protocol.send_close(code, reason)
         discard(protocol)
         return self._closing_frame + b"".join(protocol.data_to_send())
 
-    def _parse(self, data: bytes) -> None:
+    def _parse(self, data: bytes) -> bytes:
         protocol = self._protocol = self._protocol or _open_protocol()
         if protocol.state is not State.OPEN:
-            return
+            return b""
         self._feed(protocol, data)
+        found = b""
         for frame in cast(list[Frame], protocol.events_received()):
-            self._undigested -= size_on_the_wire(len(frame.data))
+            self._unparsed_bytes -= len(_message_header(len(frame.data), True)) + MASK_BYTES + len(frame.data)
             if frame.opcode in DATA_OPCODES:
-                self.receive_fragment(cast(bytes, frame.data), frame.fin)
+                found += self.read_fragment(cast(bytes, frame.data), frame.fin)
         output = b"".join(protocol.data_to_send())
         if protocol.state is not State.OPEN:
             self._closing_frame = output
             too_big = isinstance(protocol.parser_exc, PayloadTooBig)
-            self.end_input(self.peer.stomp.decoder.too_large() if too_big else "close-frame")
-            return
-        if output:
+            self.end_input(self._decoder.too_large() if too_big else "close-frame")
+        elif output:
             self.write(output)
-        if not self._undigested and protocol.current_size is None:
+        if protocol.state is State.OPEN and not self._unparsed_bytes and protocol.current_size is None:
             discard(protocol)
             self._protocol = None
+        return found
 
     def _feed(self, protocol: ServerProtocol, data: bytes) -> None:
         """Before CONNECT, hold the frame that starts here to the smaller limit, but not one behind it.
 
         The protocol reads its limit at a frame's first byte.
         """
-        decoder = self.peer.stomp.decoder
-        self._undigested += len(data)
-        if decoder.version is None:
+        self._unparsed_bytes += len(data)
+        if self._decoder.version is None:
             if len(protocol.reader.buffer) > self.largest_message():
-                self.peer.fail(decoder.too_large())
+                self._receiver.fail(self._decoder.too_large())
             protocol.max_fragment_size = self.largest_message()
             protocol.receive_data(data[:1])
             data = data[1:]
-        protocol.max_fragment_size = self.hub.settings.max_frame_bytes * self.inflation + SLACK_BYTES
+        protocol.max_fragment_size = self._settings.max_frame_bytes * self.inflation + SLACK_BYTES
         protocol.receive_data(data)
 
 
@@ -120,3 +113,25 @@ def discard(protocol: ServerProtocol) -> None:
 
 def _open_protocol() -> ServerProtocol:
     return ServerProtocol(state=State.OPEN, max_size=None, logger=QUIET)
+
+
+def _message_header(size: int, is_text: bool) -> bytes:
+    first = TEXT if is_text else BINARY
+    if size < 126:
+        return struct.pack("!BB", first, size)
+    return struct.pack("!BBH", first, 126, size) if size < 65_536 else struct.pack("!BBQ", first, 127, size)
+
+
+def _split_message(data: bytes) -> tuple[bytes, bytes] | None:
+    """The payload and the rest, if the data starts with a whole short message, or a pong to `PING`."""
+    if len(data) < 2 + MASK_BYTES:
+        return None
+    first, size, start = data[0], data[1] ^ MASKED, 2 + MASK_BYTES
+    if size > 126 or not (first in (TEXT, BINARY) or (first == PONG and not size)):
+        return None
+    if size == 126:
+        size, start = data[2] << 8 | data[3], 4 + MASK_BYTES
+    end = start + size
+    if end > len(data):
+        return None
+    return apply_mask(data[start:end], data[start - MASK_BYTES : start]), data[end:]

@@ -1,7 +1,9 @@
+import asyncio
 from contextlib import ExitStack
 
 import pytest
 
+from broker.server import run_loop
 from tests.support.players import SockJsWire, TcpWire, Wire
 
 TRANSPORTS = {
@@ -14,6 +16,21 @@ TRANSPORTS = {
 @pytest.fixture
 def turtleship_settings():
     return {"tcp_port": 0}
+
+
+@pytest.fixture
+def _turtleship_parts(request):
+    return (
+        {"run": request.getfixturevalue("event_loop_runner")}
+        if "event_loop_runner" in request.fixturenames
+        else {}
+    )
+
+
+@pytest.fixture(params=[run_loop, asyncio.run], ids=["uvloop", "asyncio"])
+def event_loop_runner(request):
+    """A test that uses this runs once on each event loop."""
+    return request.param
 
 
 @pytest.fixture

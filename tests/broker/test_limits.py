@@ -10,6 +10,8 @@ from tests.support.pages import metrics, refusals_by_limit
 from tests.support.players import Player, Wire, pack
 from tests.support.waiting import until
 
+pytestmark = pytest.mark.usefixtures("event_loop_runner")
+
 TOPIC = {"destination": "/topic/a"}
 KIB = 1024
 

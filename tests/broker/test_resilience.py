@@ -13,7 +13,7 @@ import pytest
 from websockets.exceptions import InvalidStatus
 
 from broker import Broker, Settings
-from broker.transport.tcp import TcpLink
+from broker.destinations.subscribers import Subscribers
 from tests.support.pages import fetch, metrics, refusals_by_limit
 from tests.support.players import Player, TcpWire, Wire, coin_table, pack, seat_table
 from tests.support.processes import BrokerProcess, free_port
@@ -117,14 +117,16 @@ def test_a_stop_lets_a_commit_finish_and_sends_its_receipt(broker):
         assert [frame.command for frame in iter(wire.frame, None)] == ["MESSAGE"] * 8_999 + ["RECEIPT"]
 
 
-def test_nothing_more_is_encoded_for_a_reader_that_has_been_cut_off(dial, monkeypatch):
-    greedy, sender, encoded = dial("tcp").connect(), dial().connect(), []
+@pytest.mark.parametrize("transport", ["tcp", "sockjs"])
+def test_a_reader_that_is_cut_off_gets_whole_messages_and_no_more_are_kept_for_it(dial, transport):
+    greedy, sender, body = dial(transport).connect(), dial().connect(), b"x" * (MIB - 100)
     greedy.write(b"".join(pack("SUBSCRIBE", TOPIC | {"id": number}) for number in range(999)))
     greedy.drain()
-    send = TcpLink.send
-    monkeypatch.setattr(TcpLink, "send", lambda *arguments: encoded.append(send(*arguments)))
-    sender.ask("SEND", TOPIC, b"x" * (MIB - 100))
-    assert len(encoded) < 100
+    sender.ask("SEND", TOPIC, body)
+    *messages, error = iter(greedy.frame, None)
+    assert 4 <= len(messages) < 100
+    assert all(message.body == body for message in messages)
+    assert error.headers["message"] == "slow-reader"
 
 
 @pytest.mark.parametrize("command", ["SUBSCRIBE", "UNSUBSCRIBE"])
@@ -136,7 +138,9 @@ def test_a_frame_behind_the_command_that_closes_its_connection_leaks_nothing(tur
         pack("SEND", {"destination": f"/app/{session}/leave"}) + pack(command, TOPIC | {"id": name})
     )
     until(lambda: metrics(turtleship_broker)["turtleship_connections", "websocket"] == 0)
-    assert turtleship_broker._broker._hub.topics == {}
+    gc.collect()
+    assert not [each for each in gc.get_objects() if isinstance(each, Subscribers) and "/topic/a" in each]
+    assert not [each for each in gc.get_objects() if isinstance(each, Subscribers) and ann.session_id in each]
 
 
 def with_open_files(soft, hard):

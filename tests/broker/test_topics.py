@@ -4,6 +4,8 @@ import pytest
 
 from tests.support.players import pack
 
+pytestmark = pytest.mark.usefixtures("event_loop_runner")
+
 TOPIC = {"destination": "/topic/a"}
 
 

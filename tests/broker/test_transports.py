@@ -10,6 +10,8 @@ from broker.transport.sockjs import SockJsReader
 from tests.broker.stomp.samples import bytewise
 from tests.support.players import Player, Wire, caught_up, pack
 
+pytestmark = pytest.mark.usefixtures("event_loop_runner")
+
 TOPIC = {"destination": "/topic/a"}
 SOCKJS_MESSAGES = {
     b"": b"",

@@ -2,6 +2,7 @@
 
 from itertools import pairwise
 from types import SimpleNamespace
+from unittest.mock import Mock
 
 import pytest
 from hypothesis import given, settings
@@ -9,7 +10,7 @@ from hypothesis import strategies as st
 from websockets.frames import Frame, Opcode
 
 from broker import Settings
-from broker.transport.websocket import WebSocketLink
+from broker.transport.websocket import WebSocketTransport
 
 payloads = st.sampled_from([0, 1, 125, 126, 127, 300, 65_535, 65_536]).map(
     lambda size: (b"abc" * size)[:size]
@@ -28,15 +29,19 @@ def messages(draw):
 
 
 def read(pieces):
-    """The link, and the STOMP bytes that it found."""
-    found = bytearray()
-    link = WebSocketLink(SimpleNamespace(settings=Settings(), outbox=set()))
-    decoder = SimpleNamespace(version="1.2", receive_data=found.extend)
-    link.peer = SimpleNamespace(stomp=SimpleNamespace(decoder=decoder))
+    """The STOMP bytes that a transport finds, and the bytes that it writes."""
+    received, flushes, socket = [], [], Mock(is_closing=lambda: False)
+    batcher, decoder = SimpleNamespace(add=flushes.append), SimpleNamespace(version="1.2")
+    transport = WebSocketTransport(socket, set(), batcher, decoder, Settings(), Mock())
     for piece in pieces:
-        while piece:
-            piece = link.unwrap(piece)
-    return link, found
+        transport._unread += piece
+        while unread := transport._unread:
+            transport._unread = b""
+            received.append(transport.unwrap(unread))
+    for flush in flushes:
+        flush()
+    assert transport._protocol is None
+    return b"".join(received), b"".join(call.args[0] for call in socket.write.call_args_list)
 
 
 @settings(derandomize=True, database=None, deadline=None, max_examples=200)
@@ -47,13 +52,12 @@ def test_every_payload_is_read_and_every_ping_answered_however_the_bytes_are_cut
     for frame in frames:
         stream += frame.serialize(mask=True)
         cuts |= {max(0, len(stream) + near) for near in choices.draw(st.sets(st.integers(-3, 8), max_size=2))}
-    link, found = read(stream[start:end] for start, end in pairwise(sorted(cuts | {len(stream)})))
+    found, written = read(stream[start:end] for start, end in pairwise(sorted(cuts | {len(stream)})))
     assert found == b"".join(each.data for each in frames if each.opcode < Opcode.CLOSE)
     pongs = [
         Frame(Opcode.PONG, each.data).serialize(mask=False) for each in frames if each.opcode is Opcode.PING
     ]
-    assert b"".join(link._output) == b"".join(pongs)
-    assert link._protocol is None
+    assert written == b"".join(pongs)
 
 
 @pytest.mark.parametrize(

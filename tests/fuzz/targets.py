@@ -4,8 +4,8 @@ import json
 from contextlib import suppress
 
 from broker.settings import Settings
-from broker.stomp.connection import Connection
 from broker.stomp.frames import Fault
+from broker.stomp.protocol import StompProtocol
 from broker.transport.sockjs import SockJsReader
 from game.catalog import installed_games
 from game.errors import ErrorType, Refusal
@@ -33,7 +33,7 @@ def codec(data):
     assert [isinstance(each, str) or each for each in whole] == [
         isinstance(each, str) or each for each in cut
     ]
-    connection = Connection(SETTINGS)
+    connection = StompProtocol(SETTINGS)
     connection.decoder.receive_data(data)
     try:
         while connection.next_action(1.0):

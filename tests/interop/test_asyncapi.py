@@ -5,7 +5,7 @@ import pytest
 from msgspec import Struct
 
 from broker import Settings
-from broker.asyncapi import describe
+from broker.http.asyncapi import describe
 from broker.threaded import ThreadedBroker
 from game import Game, Move
 from game.catalog import installed_games

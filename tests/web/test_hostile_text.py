@@ -1,6 +1,6 @@
 from playwright.sync_api import expect
 
-from broker.transport.static import WEB
+from broker.http.static import WEB
 from tests.support.players import Player
 from tests.web.tabs import PHONE
 

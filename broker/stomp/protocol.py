@@ -1,4 +1,4 @@
-"""One connection's state machine.
+"""The STOMP protocol of one connection.
 
 A connection is new until CONNECT, and then connected until DISCONNECT or a fault. Each state
 has a table of the commands that it takes. A command's handler checks its frame and gives an
@@ -7,11 +7,10 @@ action; the RECEIPT is the action after that, so it follows the frame's effect.
 
 from collections.abc import Callable
 
-from broker.stomp import destinations
-from broker.stomp.actions import Action, Connect, Disconnect, Reply, Send, Subscribe, Unsubscribe
+from broker.settings import Settings
+from broker.stomp.actions import Ack, Action, Connect, Disconnect, Hold, Reply, Send, Subscribe, Unsubscribe
 from broker.stomp.decoder import Decoder
 from broker.stomp.frames import VERSIONS, Fault, Frame, encode
-from broker.stomp.limits import Limits
 from broker.stomp.liveness import Liveness, negotiate
 from broker.stomp.messages import Subscription
 from broker.stomp.transactions import Transactions
@@ -20,26 +19,14 @@ ACK_MODES = ("auto", "client", "client-individual")
 BURST_SECONDS = 5
 
 
-class Connection:
-    __slots__ = (
-        "_allowance",
-        "_allowance_at",
-        "_backlog",
-        "_can_ping",
-        "_limits",
-        "_over_rate_run",
-        "_receipt",
-        "_text_only",
-        "_transactions",
-        "decoder",
-        "liveness",
-        "subscriptions",
-    )
+class StompProtocol:
+    """Turns a client's frames into actions, and checks their form and their rate."""
 
-    def __init__(self, limits: Limits, *, can_ping: bool = False, text_only: bool = False) -> None:
+    def __init__(self, limits: Settings, *, can_ping: bool = False, text_only: bool = False) -> None:
         self.decoder = Decoder(limits)
         self.liveness: Liveness | None = None  # set by CONNECT
-        self.subscriptions: dict[str, Subscription] = {}
+        self.subscriptions: dict[str, Subscription] = {}  # each is added once its handler has taken it
+        self.free_acks = 0  # one for each message delivered: these are outside the rate limit
         self._limits = limits
         self._can_ping = can_ping
         self._text_only = text_only
@@ -69,6 +56,17 @@ class Connection:
     def has_input(self) -> bool:
         return bool(self._backlog or self.decoder.mid_frame)
 
+    def take_reply(self) -> bytes | None:
+        """The next action's frame, if that action is only to send it."""
+        if self._backlog and isinstance(reply := self._backlog[-1], Reply):
+            self._backlog.pop()
+            return reply.frame
+        return None
+
+    def over_rate(self) -> Fault:
+        detail = f"A connection may send {self._limits.rate_limit} frames a second"
+        return Fault("rate-limit-exceeded", detail, limit="rate-limit")
+
     def error_frame(self, fault: Fault) -> bytes:
         headers = {"message": fault.code, "content-type": "text/plain;charset=utf-8"}
         unfinished = self.decoder.frame
@@ -95,10 +93,14 @@ class Connection:
         if frame.command not in _WHILE_CONNECTED:
             known = ", ".join(_WHILE_CONNECTED)
             raise Fault("unexpected-command", f"{frame.command[:40]!r} is none of {known}.")
-        if self._limits.rate_limit and not self._within_rate(now):
-            return self._over_rate(frame)
         if self._receipt is not None:
             self._owe_receipt()
+        if frame.command in ("ACK", "NACK") and self.free_acks:
+            self.free_acks -= 1
+        elif self._limits.rate_limit and not self._within_rate(now):
+            if frame.command != "SEND" or "transaction" in frame.headers:  # the rest must not be committed
+                raise self.over_rate()
+            return Send(self._destination(frame), frame.headers, b"", over_rate=self._over_rate_run)
         return _WHILE_CONNECTED[frame.command](self, frame)
 
     def _owe_receipt(self) -> None:
@@ -119,15 +121,6 @@ class Connection:
         self._over_rate_run = 0
         return True
 
-    def _over_rate(self, frame: Frame) -> Send:
-        destination = frame.headers.get("destination", "")
-        is_command = frame.command == "SEND" and destination.startswith(destinations.APP)
-        if not is_command or "transaction" in frame.headers:  # the rest of that must not be committed
-            detail = f"A connection may send {self._limits.rate_limit} frames a second"
-            raise Fault("rate-limit-exceeded", detail, limit="rate-limit")
-        self._owe_receipt()
-        return Send(destination, frame.headers, b"", over_rate=self._over_rate_run)
-
     def _connect(self, frame: Frame) -> Connect:
         offered = {version.strip() for version in frame.headers.get("accept-version", "1.0").split(",")}
         if not offered.intersection(VERSIONS):
@@ -138,21 +131,18 @@ class Connection:
         headers = {"version": version, "heart-beat": "{},{}".format(*heart_beat), "server": "turtleship"}
         return Connect(frame.headers, encode(Frame("CONNECTED", headers), "1.0"))
 
-    def _send(self, frame: Frame) -> Send | None:
-        destination = self._destination(frame)
-        destinations.check_send(destination, relay=not self._limits.no_relay)
-        send = Send(destination, frame.headers, frame.body)
+    def _send(self, frame: Frame) -> Send | Hold:
+        send = Send(self._destination(frame), frame.headers, frame.body)
         if "transaction" not in frame.headers:
             return send
-        self._open_transactions().hold(frame.headers["transaction"], send)
-        return None
+        self._open_transactions().hold(frame.headers["transaction"], send, len(send.body))
+        return Hold(send.destination)
 
     def _subscribe(self, frame: Frame) -> Subscribe:
         version = self.decoder.version or "1.0"
         destination = self._destination(frame)
         name = frame.headers.get("id") if version == "1.0" else _required(frame, "id")
         mode = frame.headers.get("ack", "auto").strip()
-        destinations.check_subscribe(destination, relay=not self._limits.no_relay)
         if mode not in ACK_MODES:
             raise Fault("bad-ack-mode", f"ack must be one of {', '.join(ACK_MODES)}.")
         if (key := name or destination) in self.subscriptions:
@@ -160,11 +150,8 @@ class Connection:
         if len(self.subscriptions) >= (most := self._limits.max_subscriptions) > 0:
             detail = f"A connection may have {most} subscriptions"
             raise Fault("too-many-subscriptions", detail, limit="max-subscriptions")
-        subscription = Subscription(
-            name, destination, version, acks=mode != "auto", text_only=self._text_only
-        )
-        self.subscriptions[key] = subscription
-        return Subscribe(subscription)
+        dialect = version, mode != "auto" and version == "1.2", self._text_only
+        return Subscribe(Subscription(name, destination, mode, dialect), frame.headers)
 
     def _unsubscribe(self, frame: Frame) -> Unsubscribe:
         if self.decoder.version == "1.0" and "id" not in frame.headers:
@@ -174,12 +161,15 @@ class Connection:
             keys = [_required(frame, "id")]
         return Unsubscribe([self.subscriptions.pop(key) for key in keys if key in self.subscriptions])
 
-    def _acknowledge(self, frame: Frame) -> None:
-        """Topics do not redeliver, so there is nothing to do but check the form."""
-        if "message-id" not in frame.headers:
-            _required(frame, "id")
-        if "transaction" in frame.headers:
-            self._open_transactions().require(frame.headers["transaction"])
+    def _acknowledge(self, frame: Frame) -> Ack | None:
+        # 1.2 says `id`, and earlier versions `message-id`. A message has the same value in both.
+        usual, other = ("id", "message-id") if self.decoder.version == "1.2" else ("message-id", "id")
+        message_id = frame.headers.get(usual) or frame.headers.get(other) or _required(frame, usual)
+        ack = Ack(message_id.strip(), frame.headers, accepted=frame.command == "ACK")
+        if "transaction" not in frame.headers:
+            return ack
+        self._open_transactions().hold(frame.headers["transaction"], ack, 0)
+        return None
 
     def _begin(self, frame: Frame) -> None:
         self._open_transactions().begin(_required(frame, "transaction"))
@@ -204,16 +194,16 @@ class Connection:
         return destination.strip() if self.decoder.version == "1.0" else destination
 
 
-_WHILE_CONNECTED: dict[str, Callable[[Connection, Frame], Action | None]] = {
-    "SEND": Connection._send,
-    "SUBSCRIBE": Connection._subscribe,
-    "UNSUBSCRIBE": Connection._unsubscribe,
-    "ACK": Connection._acknowledge,
-    "NACK": Connection._acknowledge,
-    "BEGIN": Connection._begin,
-    "COMMIT": Connection._commit,
-    "ABORT": Connection._abort,
-    "DISCONNECT": Connection._disconnect,
+_WHILE_CONNECTED: dict[str, Callable[[StompProtocol, Frame], Action | None]] = {
+    "SEND": StompProtocol._send,
+    "SUBSCRIBE": StompProtocol._subscribe,
+    "UNSUBSCRIBE": StompProtocol._unsubscribe,
+    "ACK": StompProtocol._acknowledge,
+    "NACK": StompProtocol._acknowledge,
+    "BEGIN": StompProtocol._begin,
+    "COMMIT": StompProtocol._commit,
+    "ABORT": StompProtocol._abort,
+    "DISCONNECT": StompProtocol._disconnect,
 }
 
 

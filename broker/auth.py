@@ -16,7 +16,9 @@ _ALGORITHMS_BY_KEY = {
 }
 
 
-class Access:
+class Authenticator:
+    """Checks the credentials in CONNECT."""
+
     def __init__(self, settings: Settings) -> None:
         self._login = _digest(*settings.login.split(":", 1)) if settings.login else None
         self._tokens = TokenCheck(settings) if settings.jwt_secret or settings.jwt_public_key else None
@@ -38,6 +40,8 @@ class Access:
 
 
 class TokenCheck:
+    """Verifies JWTs."""
+
     def __init__(self, settings: Settings) -> None:
         try:
             import jwt

@@ -1,23 +1,23 @@
 """The HTTP routes."""
 
-from __future__ import annotations
-
 import io
 import re
 import secrets
+from collections.abc import Callable
 from contextlib import suppress
-from typing import TYPE_CHECKING
 from urllib.parse import parse_qs
 
 from websockets.http11 import Request, Response
 
+from broker.http.origins import allows_origin
+from broker.http.responses import header, json, plain, reply
+from broker.http.static import MEDIA_TYPES, static_file
+from broker.metrics import Metrics
+from broker.settings import Settings
 from broker.transport.addresses import EVERY_INTERFACE, is_loopback, lan_address
-from broker.transport.responses import header, json, plain, reply
-from broker.transport.static import MEDIA_TYPES, static_file
+from game.catalog import Catalog
+from game.sessions.service import SessionService
 from game.store.contract import StoreError
-
-if TYPE_CHECKING:
-    from broker.hub import Hub
 
 METHODS = ("GET", "HEAD", "OPTIONS")
 
@@ -25,9 +25,22 @@ _HOST = re.compile(r"(?P<name>[\w.-]{1,253}|\[[0-9a-fA-F:.]{2,45}\])(?P<port>:[0
 _ENTRY_CODE = re.compile(r"[0-9]{6}")
 
 
-class Pages:
-    def __init__(self, hub: Hub) -> None:
-        self._hub = hub
+class Routes:
+    """Answers every request but a WebSocket upgrade."""
+
+    def __init__(
+        self,
+        settings: Settings,
+        games: Catalog,
+        service: SessionService,
+        metrics: Metrics,
+        is_stopping: Callable[[], bool],
+    ) -> None:
+        self._settings = settings
+        self._games = games
+        self._service = service
+        self._metrics = metrics
+        self._is_stopping = is_stopping
 
     async def respond(self, request: Request, *, from_proxy: bool) -> Response:
         if request.method not in METHODS:
@@ -39,7 +52,7 @@ class Pages:
         if response.status_code in (204, 405):
             response.headers["Allow"] = response.headers["Access-Control-Allow-Methods"] = ", ".join(METHODS)
         origin = header(request, "Origin")
-        if origin and self._hub.gate.allows_origin(origin, header(request, "Host")):
+        if origin and allows_origin(self._settings.allow_origin, origin, header(request, "Host")):
             response.headers["Access-Control-Allow-Origin"] = origin
             response.headers["Access-Control-Allow-Credentials"] = "true"  # SockJS always asks with them
         return response
@@ -49,37 +62,31 @@ class Pages:
         host = _HOST.fullmatch(header(request, "Host")) or _HOST.fullmatch("localhost")
         assert host
         says_https = from_proxy and header(request, "X-Forwarded-Proto") == "https"
-        secure = says_https or self._hub.settings.tls_cert is not None
+        secure = says_https or self._settings.tls_cert is not None
         match path:
             case "/health":
-                is_up = self._hub.service.store_is_up and not self._hub.stopping
+                is_up = self._service.store_is_up and not self._is_stopping()
                 return json({"status": "UP" if is_up else "DOWN"}, 200 if is_up else 503)
             case "/metrics":
-                return await self._metrics()
+                return await self._metrics_page()
             case "/asyncapi.json":
-                from broker.asyncapi import describe
+                from broker.http.asyncapi import describe
 
-                return json(describe(self._hub.service.world.games, host[0], secure=secure))
+                return json(describe(self._games, host[0], secure=secure))
             case "/ws/info":
-                return json(
-                    {
-                        "websocket": True,
-                        "origins": ["*:*"],
-                        "cookie_needed": False,
-                        "entropy": secrets.randbits(31),
-                    }
-                )
+                info = {"websocket": True, "origins": ["*:*"], "cookie_needed": False}
+                return json(info | {"entropy": secrets.randbits(31)})
             case "/ws" | "/ws/":
                 return plain(200, "Welcome to SockJS!")
             case "/invite.json" | "/qr.svg":
                 return self._invitation(path, query, host, secure)
-        return static_file(path, host[0], relay=not self._hub.settings.no_relay)
+        return static_file(path, host[0], relay=not self._settings.no_relay)
 
-    async def _metrics(self) -> Response:
-        service, census = self._hub.service, {}
+    async def _metrics_page(self) -> Response:
+        service, census = self._service, {}
         with suppress(StoreError):
             census = await service.census() if service.store_is_up else {}
-        text = self._hub.metrics.render(census, store_is_up=service.store_is_up)
+        text = self._metrics.render(census, store_is_up=service.store_is_up)
         return reply(200, text, "text/plain; version=0.0.4; charset=utf-8")
 
     def _invitation(self, path: str, query: str, host: re.Match[str], secure: bool) -> Response:
@@ -87,7 +94,7 @@ class Pages:
         if not _ENTRY_CODE.fullmatch(code):
             return plain(400, "`code` must be six digits.")
         name = host["name"]
-        if is_loopback(name) and self._hub.settings.host in EVERY_INTERFACE:
+        if is_loopback(name) and self._settings.host in EVERY_INTERFACE:
             name = lan_address() or name  # on a friend's phone, localhost is the phone
         url = f"{'https' if secure else 'http'}://{name}{host['port'] or ''}/?code={code}"
         if path == "/invite.json":

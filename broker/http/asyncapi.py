@@ -6,8 +6,8 @@ from typing import Any
 
 import msgspec
 
-from broker.audience import ANSWER_TOPICS, CREATED, JOINED
-from broker.stomp.destinations import APP, USER_ERRORS
+from broker.destinations.game_delivery import ANSWER_TOPICS, CREATED, JOINED, USER_ERRORS
+from broker.destinations.games import APP
 from game.catalog import Catalog
 from game.dto import GameErrorDto, GameStateDto
 from game.errors import ErrorType
@@ -71,6 +71,8 @@ def describe(games: Catalog, host: str, *, secure: bool) -> Json:
 
 
 class _Document:
+    """The channels, operations and schemas gathered so far."""
+
     def __init__(self, games: Catalog) -> None:
         self.channels: Json = {}
         self.operations: Json = {}

@@ -10,12 +10,16 @@ SLOT_SECONDS = 0.05
 
 
 class Ticking(Protocol):
-    slot: int
+    """Something with one timer."""
+
+    timer_slot: int
 
     def tick(self, now: float) -> None: ...
 
 
-class Ticker:
+class TimerWheel:
+    """Timers in coarse slots, which cost less than one of the loop's for each connection."""
+
     def __init__(self) -> None:
         self._slots: defaultdict[int, set[Ticking]] = defaultdict(set)
         self._done = int(monotonic() / SLOT_SECONDS)
@@ -24,14 +28,14 @@ class Ticker:
         """Tick a member once, soon after this time, in place of any tick that it awaits."""
         self.cancel(member)
         if at != math.inf:
-            member.slot = max(math.ceil(at / SLOT_SECONDS), self._done + 1)
-            self._slots[member.slot].add(member)
+            member.timer_slot = max(math.ceil(at / SLOT_SECONDS), self._done + 1)
+            self._slots[member.timer_slot].add(member)
 
     def cancel(self, member: Ticking) -> None:
-        if members := self._slots.get(member.slot):
+        if members := self._slots.get(member.timer_slot):
             members.discard(member)
             if not members:
-                del self._slots[member.slot]
+                del self._slots[member.timer_slot]
 
     async def run(self) -> None:
         while True:

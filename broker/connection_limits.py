@@ -1,27 +1,26 @@
-"""Who gets in: the limits on connections, and the browser origins that are allowed."""
+"""How many connections may be open, in all and from one address."""
 
 import math
 import sys
 from collections import Counter
 from contextlib import suppress
-from urllib.parse import urlsplit
 
 from broker.settings import Settings
 from broker.stomp.frames import Fault
-from broker.transport.addresses import Address, Proxies, is_loopback
+from broker.transport.addresses import Address
 
 SPARE_FILES = 32  # for the store, /health, and telling people that the broker is full
 
 
-class Gate:
+class ConnectionLimits:
+    """Counts connections, and sockets that have yet to say what they want."""
+
     def __init__(self, settings: Settings) -> None:
-        self.proxies = Proxies(settings.trusted_proxy)
         self._settings = settings
-        self._origins = {origin.lower().rstrip("/") for origin in settings.allow_origin}
         self._file_room = open_file_limit() - SPARE_FILES
         self._total = 0
         self._connected: Counter[str] = Counter()
-        self._arriving: Counter[str] = Counter()  # sockets that have yet to say what they want
+        self._arriving: Counter[str] = Counter()
 
     def check(self, address: Address) -> Fault | None:
         """Why one more connection cannot come in, if it cannot."""
@@ -33,11 +32,11 @@ class Gate:
             return Fault("too-many-connections", "The broker can open no more files", limit="open-files")
         return self._check_address(address, self._connected[address.name])
 
-    def enter(self, name: str) -> None:
+    def add(self, name: str) -> None:
         self._total += 1
         self._connected[name] += 1
 
-    def leave(self, name: str) -> None:
+    def remove(self, name: str) -> None:
         self._total -= 1
         _count_down(self._connected, name)
 
@@ -47,16 +46,6 @@ class Gate:
 
     def arrived(self, address: Address) -> None:
         _count_down(self._arriving, address.name)
-
-    def allows_origin(self, origin: str, host: str) -> bool:
-        origin = origin.lower()
-        if origin in self._origins or "*" in self._origins:
-            return True
-        try:
-            parts = urlsplit(origin)
-        except ValueError:
-            return False
-        return bool(parts.hostname) and (parts.netloc == host.lower() or is_loopback(parts.hostname or ""))
 
     def _check_address(self, address: Address, has: int) -> Fault | None:
         if not address.is_local and has >= (most := self._settings.max_address_connections) > 0:

@@ -1,9 +1,9 @@
 import pytest
 
 from broker.settings import Settings
-from broker.stomp.actions import Connect, Disconnect, Reply, Send, Subscribe
-from broker.stomp.connection import Connection
+from broker.stomp.actions import Ack, Connect, Disconnect, Hold, Reply, Send, Subscribe
 from broker.stomp.frames import Fault
+from broker.stomp.protocol import StompProtocol
 from tests.support.players import pack, unpack
 
 TOPIC = {"destination": "/topic/a"}
@@ -15,7 +15,7 @@ def actions(connection, *frames, now=100.0):
 
 
 def connected(version="1.2", **settings):
-    connection = Connection(Settings(**settings))
+    connection = StompProtocol(Settings(**settings))
     actions(connection, pack("CONNECT", {"accept-version": version}))
     return connection
 
@@ -28,7 +28,7 @@ def error(connection, *frames):
 
 def greeting(command="CONNECT", **headers):
     headers = {name.replace("_", "-"): value for name, value in headers.items()}
-    (connect,) = actions(Connection(Settings()), pack(command, headers))
+    (connect,) = actions(StompProtocol(Settings()), pack(command, headers))
     return unpack(connect.reply).headers
 
 
@@ -53,7 +53,7 @@ def test_heart_beats_are_mirrored_at_a_second_or_more(offer, answer):
 
 
 def test_no_shared_version_is_answered_with_those_that_the_broker_speaks():
-    headers = error(Connection(Settings()), pack("CONNECT", {"accept-version": "2.0"})).headers
+    headers = error(StompProtocol(Settings()), pack("CONNECT", {"accept-version": "2.0"})).headers
     assert (headers["message"], headers["version"]) == ("unsupported-version", "1.0,1.1,1.2")
 
 
@@ -62,12 +62,12 @@ def test_no_shared_version_is_answered_with_those_that_the_broker_speaks():
     [(pack("SEND", TOPIC), "not-connected"), (pack("CONNECT", {"heart-beat": "-1,x"}), "bad-heart-beat")],
 )
 def test_a_bad_first_frame_is_a_fault(frame, code):
-    assert error(Connection(Settings()), frame).headers["message"] == code
+    assert error(StompProtocol(Settings()), frame).headers["message"] == code
 
 
 def test_connect_is_not_unescaped_but_the_frame_behind_it_is():
     connect, send = actions(
-        Connection(Settings()),
+        StompProtocol(Settings()),
         pack("CONNECT", {"accept-version": "1.2", "passcode": r"a:\c\t"}),
         pack("SEND", TOPIC | {"note": r"\c"}),
     )
@@ -81,15 +81,8 @@ def test_connect_is_not_unescaped_but_the_frame_behind_it_is():
         ("CONNECT", {}, "unexpected-command", "SEND"),
         ("send", TOPIC, "unexpected-command", "'send'"),
         ("SEND", {}, "missing-header", "destination"),
-        ("SEND", {"destination": "/queue/a"}, "bad-destination", "/app/"),
-        ("SEND", {"destination": "/topic/"}, "bad-destination", "/topic/"),
-        ("SEND", {"destination": "/topic/session/1"}, "bad-destination", "/app/"),
-        ("SEND", {"destination": "/topic/session-created"}, "bad-destination", "/app/"),
-        ("SEND", {"destination": "/user/queue/errors"}, "bad-destination", "/app/"),
         ("SEND", TOPIC | {"transaction": "t"}, "unknown-transaction", "'t'"),
         ("SUBSCRIBE", TOPIC, "missing-header", "id"),
-        ("SUBSCRIBE", {"id": "1", "destination": "/app/create-session"}, "bad-destination", "/topic/"),
-        ("SUBSCRIBE", {"id": "1", "destination": "/user/other"}, "bad-destination", "/user/queue/errors"),
         ("SUBSCRIBE", TOPIC | {"id": "1", "ack": "never"}, "bad-ack-mode", "client-individual"),
         ("UNSUBSCRIBE", {}, "missing-header", "id"),
         ("ACK", {}, "missing-header", "id"),
@@ -125,16 +118,23 @@ def test_a_receipt_follows_its_frames_effect_and_precedes_the_close():
     [("1.0", {"message-id": "1"}), ("1.1", {"message-id": "1", "subscription": "s"}), ("1.2", {"id": "1"})],
 )
 def test_acknowledgements_are_taken_in_each_versions_form(command, version, headers):
-    (reply,) = actions(connected(version), pack(command, headers | {"receipt": "r"}))
+    ack, reply = actions(connected(version), pack(command, headers | {"receipt": "r"}))
+    assert (ack.message_id, ack.accepted) == ("1", command == "ACK")
     assert isinstance(reply, Reply)
+
+
+def test_an_acknowledgement_in_a_transaction_waits_for_the_commit():
+    connection, transaction = connected(), {"transaction": "t"}
+    assert actions(connection, pack("BEGIN", transaction), pack("ACK", transaction | {"id": "1"})) == []
+    assert [type(action) for action in actions(connection, pack("COMMIT", transaction))] == [Ack]
 
 
 def test_1_0_subscribes_and_unsubscribes_by_destination():
     connection = connected("1.0")
-    subscribe, unsubscribe = actions(
-        connection, pack("SUBSCRIBE", {"destination": " /topic/a"}), pack("UNSUBSCRIBE", TOPIC)
-    )
+    (subscribe,) = actions(connection, pack("SUBSCRIBE", {"destination": " /topic/a"}))
     assert isinstance(subscribe, Subscribe)
+    connection.subscriptions[subscribe.subscription.id] = subscribe.subscription
+    (unsubscribe,) = actions(connection, pack("UNSUBSCRIBE", TOPIC))
     assert unsubscribe.subscriptions == [subscribe.subscription]
     assert not connection.subscriptions
 
@@ -142,7 +142,8 @@ def test_1_0_subscribes_and_unsubscribes_by_destination():
 def test_transactions_hold_sends_until_their_own_commit():
     connection = connected()
     held = [pack("SEND", TOPIC | {"transaction": name}, f"{name}{n}") for n in (1, 2) for name in "ab"]
-    assert actions(connection, *(pack("BEGIN", {"transaction": name}) for name in "ab"), *held) == []
+    begins = (pack("BEGIN", {"transaction": name}) for name in "ab")
+    assert actions(connection, *begins, *held) == [Hold("/topic/a")] * 4
     *sends, receipt = actions(
         connection, pack("ABORT", {"transaction": "a"}), pack("COMMIT", {"transaction": "b", "receipt": "r"})
     )

@@ -3,7 +3,7 @@ import sys
 
 PROGRAM = """
 import asyncio, sys, weakref
-from broker import collector
+from broker import gc_tuning
 
 class Knot:
     def __init__(self):
@@ -14,8 +14,8 @@ async def doses(count):
         await asyncio.sleep(0)
 
 async def main():
-    collector.DOSE_SECONDS = 0
-    task = asyncio.create_task(collector.collect_garbage())
+    gc_tuning.DOSE_SECONDS = 0
+    task = asyncio.create_task(gc_tuning.collect_garbage())
     await doses(1)
     young, old = weakref.ref(Knot()), weakref.ref(kept := Knot())
     await doses(30)

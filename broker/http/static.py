@@ -10,7 +10,7 @@ from pathlib import Path
 
 from websockets.http11 import Response
 
-from broker.transport.responses import plain, reply
+from broker.http.responses import plain, reply
 
 WEB = Path(__file__).parent.parent / "web"
 STATIC = "/static/"

@@ -1,0 +1,249 @@
+"""One client: carries out its frames in order, in turns that are short enough to be fair."""
+
+import asyncio
+from collections.abc import Awaitable, Callable, Iterable
+from functools import partial
+from time import monotonic
+from typing import Any, Literal, Protocol
+
+from websockets.frames import CloseCode
+
+from broker.destinations.table import DestinationTable
+from broker.stomp.actions import Ack, Action, Connect, Disconnect, Hold, Reply, Send, Subscribe, Unsubscribe
+from broker.stomp.frames import Fault
+from broker.stomp.messages import Message, Subscription
+from broker.stomp.protocol import StompProtocol
+from broker.timer_wheel import TimerWheel
+from broker.transport.addresses import Address
+from broker.transport.base import Receiver, Transport
+
+ACTIONS_PER_TURN = 32
+
+State = Literal["idle", "running", "queued", "waiting", "stopped", "closing", "closed"]
+Event = Literal["run", "need-data", "yield", "wait", "resume", "stop", "close"]
+
+# An event that a state does not list is ignored. Only the loop and the transport raise "run",
+# so no frame ever runs inside a handler's call or a commit.
+TRANSITIONS: dict[State, dict[Event, State]] = {
+    # Needs data from the transport.
+    "idle": {"run": "running", "stop": "stopped", "close": "closed"},
+    # Carrying out frames.
+    "running": {
+        "need-data": "idle",
+        "yield": "queued",
+        "wait": "waiting",
+        "stop": "stopped",
+        "close": "closed",
+    },
+    # Has more to do in the next turn of the loop.
+    "queued": {"run": "running", "need-data": "idle", "stop": "stopped", "close": "closed"},
+    # A handler is still at work on a frame.
+    "waiting": {"resume": "queued", "close": "closing"},
+    # The broker is stopping: messages still go out, but no frame is started.
+    "stopped": {"close": "closed"},
+    # Closed while waiting. The handlers hear of it once that work is done.
+    "closing": {"resume": "closed"},
+    "closed": {},
+}
+
+
+class Owner(Protocol):
+    """Authenticates, counts and logs connections."""
+
+    def authenticate(self, connection: "ClientConnection", headers: dict[str, str]) -> str | None: ...
+
+    def start_task(self, work: Awaitable[object]) -> asyncio.Future[Any]: ...
+
+    def report(self, connection: "ClientConnection", error: Exception) -> None: ...
+
+    def remove(self, connection: "ClientConnection", reason: str) -> None: ...
+
+
+class ClientConnection:
+    """Joins a transport, the STOMP protocol and the handlers, for which it is a `handler.Connection`."""
+
+    def __init__(
+        self,
+        connection_id: str,
+        address: Address,
+        protocol: StompProtocol,
+        make_transport: Callable[[Receiver], Transport],
+        table: DestinationTable,
+        timers: TimerWheel,
+        owner: Owner,
+    ) -> None:
+        self.id = connection_id
+        self.address = address
+        self.user: str | None = None
+        self.verified_user: str | None = None
+        self.state: State = "idle"
+        self.timer_slot = 0
+        self._protocol = protocol
+        self._table = table
+        self._timers = timers
+        self._owner = owner
+        self._after_frame: Callable[[], object] | None = None
+        self._close_reason = ""
+        self.transport = make_transport(self)
+
+    @property
+    def subscriptions(self) -> Iterable[Subscription]:
+        return self._protocol.subscriptions.values()
+
+    @property
+    def has_room(self) -> bool:
+        return self.transport.has_room
+
+    @property
+    def is_mid_frame(self) -> bool:
+        """Whether a frame has had some of its effect, and not all."""
+        queued_rest = self.state == "queued" and self._protocol.has_backlog
+        return queued_rest or self.state in ("running", "waiting", "closing")
+
+    def guard(self, function: Callable[..., object], *arguments: object) -> None:
+        """Whatever goes wrong in this call costs this connection only."""
+        try:
+            function(*arguments)
+        except Fault as fault:
+            self.fail(fault)
+        except Exception as error:
+            self._owner.report(self, error)
+            self.close(CloseCode.INTERNAL_ERROR, "internal-error")
+            self.resume()  # the handler may never
+
+    def receive(self, data: bytes) -> None:
+        self._protocol.decoder.receive_data(data)
+        self.guard(self._run)
+
+    def writable(self) -> None:
+        for handler in self._table.handlers:
+            self.guard(handler.writable, self)
+
+    def deliver(self, subscription: Subscription, message: Message) -> None:
+        self._protocol.free_acks += 1
+        self.transport.send(subscription.head, message[subscription.dialect], message.is_text)
+
+    def wait(self) -> None:
+        self._change("wait")
+
+    def wait_for(self, work: Awaitable[object]) -> None:
+        self.wait()
+        self._owner.start_task(work).add_done_callback(self._work_done)
+
+    def resume(self) -> None:
+        if not self._change("resume") or self.state == "closed":
+            return
+        if receipt := self._protocol.take_reply():  # now, so that it shares a write with the answer
+            self.transport.send(receipt)
+        if self._after_frame or self._protocol.has_input():
+            asyncio.get_running_loop().call_soon(self.guard, self._run)
+        elif self._change("need-data"):
+            self.transport.request_data()
+
+    def fail(self, fault: Fault) -> None:
+        if not self._close_reason:
+            self._owner.report(self, fault)
+            code = CloseCode.POLICY_VIOLATION if fault.limit else CloseCode.PROTOCOL_ERROR
+            self.close(code, fault.code, self._protocol.error_frame(fault))
+
+    def close(self, code: int, reason: str, last_frame: bytes = b"") -> None:
+        if self._change("close"):
+            self._close_reason = reason
+            self._timers.cancel(self)
+            self.transport.close(code, reason, last_frame)
+
+    def close_after_frame(self, code: int, reason: str) -> None:
+        if self.is_mid_frame:
+            self._after_frame = partial(self.close, code, reason)
+        else:
+            self.close(code, reason)
+
+    def stop(self) -> None:
+        """Finish the frame in progress, and start no other."""
+        if self.is_mid_frame:
+            self._after_frame = self._after_frame or partial(self._change, "stop")
+        else:
+            self._change("stop")
+
+    def tick(self, now: float) -> None:
+        self.guard(self._check_liveness, now)
+
+    def _change(self, event: Event) -> bool:
+        if (state := TRANSITIONS[self.state].get(event)) is None:
+            return False
+        self.state = state
+        if state == "closed":  # not at once: a handler may be going through its subscribers
+            asyncio.get_running_loop().call_soon(self._clean_up)
+        return True
+
+    def _run(self) -> None:
+        self._change("run")
+        now = monotonic()
+        for _ in range(ACTIONS_PER_TURN):
+            if self.state != "running":
+                return
+            if self._after_frame and not self._protocol.has_backlog:
+                self._after_frame()
+            elif action := self._protocol.next_action(now):
+                self._perform(action, now)
+            elif self._change("need-data"):
+                self.transport.request_data()
+        if self._change("yield"):
+            asyncio.get_running_loop().call_soon(self.guard, self._run)
+
+    def _perform(self, action: Action, now: float) -> None:  # noqa: C901
+        table = self._table
+        match action:
+            case Send() if not action.over_rate:
+                table.for_send(action.destination).send(self, action)
+            case Reply():
+                self.transport.send(action.frame)
+            case Ack():
+                for handler in table.handlers:
+                    handler.acknowledge(self, action)
+            case Send():
+                if not table.for_send(action.destination).refuse_over_rate(self, action):
+                    raise self._protocol.over_rate()
+            case Hold():
+                table.for_send(action.destination)
+            case Subscribe(subscription):
+                table.for_subscription(subscription.destination).subscribe(self, subscription, action.headers)
+                self._protocol.subscriptions[subscription.id] = subscription
+            case Unsubscribe():
+                self._unsubscribe(action.subscriptions)
+            case Connect():
+                self.verified_user = self._owner.authenticate(self, action.headers)
+                self.user = self.verified_user or action.headers.get("login") or None
+                self.transport.send(action.reply)
+                self._check_liveness(now)
+            case Disconnect():
+                self.close(CloseCode.NORMAL_CLOSURE, "disconnect")
+
+    def _unsubscribe(self, subscriptions: Iterable[Subscription]) -> None:
+        for subscription in subscriptions:
+            self.guard(self._table.find(subscription.destination).unsubscribe, self, subscription)
+
+    def _work_done(self, work: asyncio.Future[Any]) -> None:
+        if not work.cancelled():
+            self.guard(work.result)
+        self.resume()
+
+    def _check_liveness(self, now: float) -> None:
+        liveness, transport = self._protocol.liveness, self.transport
+        if liveness is None:
+            raise self._protocol.connect_timeout()
+        heard_at = transport.last_heard(now)
+        beat, ping = liveness.check(now, heard_at, transport.spoke_at)
+        if beat:
+            transport.send(b"\n")
+        if ping:
+            transport.ping()
+        if not self._close_reason:
+            self._timers.schedule(self, liveness.next_check(heard_at, transport.spoke_at))
+
+    def _clean_up(self) -> None:
+        self._unsubscribe(self.subscriptions)
+        self._protocol.subscriptions.clear()
+        self._after_frame = None
+        self._owner.remove(self, self._close_reason)
+        self.transport.detach()

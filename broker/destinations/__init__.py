@@ -1,0 +1,1 @@
+"""What each destination does: a table from prefix to handler, and the handlers."""

@@ -1,0 +1,93 @@
+"""The games' destinations: commands to /app, and subscriptions to the sessions' topics."""
+
+import re
+from time import monotonic
+
+from broker.destinations.game_delivery import SESSION_TOPIC, USER_ERRORS, Player
+from broker.destinations.handler import Connection, Handler
+from broker.destinations.subscribers import Subscribers
+from broker.destinations.topics import confirm_listening
+from broker.stomp.actions import Send
+from broker.stomp.messages import Subscription
+from game.errors import ErrorType, OverLimit, invalid_request
+from game.sessions.requests import Request, verb_of
+from game.sessions.service import SessionService
+from game.store.contract import Bus
+
+APP = "/app/"
+GAME_TOPICS = "/topic/session"
+GAME_PREFIXES = (APP, GAME_TOPICS, USER_ERRORS)
+
+_PATH = re.compile(rf"{APP}(?:session/([^/]*)/?)?(.{{0,64}})", re.DOTALL)  # no verb is longer
+_REQUEST_ID = re.compile(r"[A-Za-z0-9_-]{1,64}")
+
+
+class GameHandler(Handler):
+    """Turns frames into calls of the session service. Its subscribers are kept by session id."""
+
+    def __init__(self, service: SessionService, subscribers: Subscribers, bus: Bus | None) -> None:
+        self._service = service
+        self._subscribers = subscribers
+        self._bus = bus
+        self._players: dict[Connection, Player] = {}
+        self._keep_seats = False
+
+    def accepts_send(self, destination: str) -> bool:
+        return destination.startswith(APP)
+
+    def accepts_subscription(self, destination: str) -> bool:
+        return destination == USER_ERRORS or destination.startswith(GAME_TOPICS)
+
+    def send(self, connection: Connection, send: Send) -> None:
+        path = _PATH.match(send.destination)
+        assert path, "a command's destination starts with /app/"
+        player = self._players.get(connection) or self._players.setdefault(connection, Player(connection))
+        player.asked_at = monotonic()
+        request = Request(player, verb_of(path[2]), path[1], send.body)
+        connection.wait()  # until the request is concluded
+        if (request_id := send.headers.get("request-id")) is not None and not _REQUEST_ID.fullmatch(
+            request_id
+        ):
+            self._service.refuse(
+                request, invalid_request("The `request-id` header takes 1 to 64 of A-Za-z0-9_-.")
+            )
+            return
+        request.request_id = request_id
+        if send.over_rate:
+            request.logged = send.over_rate == 1  # or a flood would fill the disk
+            refusal = OverLimit(ErrorType.RATE_LIMIT_EXCEEDED, "rate-limit", "Too many frames a second")
+            self._service.refuse(request, refusal)
+        else:
+            self._service.handle(request)
+
+    def refuse_over_rate(self, connection: Connection, send: Send) -> bool:
+        self.send(connection, send)
+        return True
+
+    def subscribe(self, connection: Connection, subscription: Subscription, headers: dict[str, str]) -> None:
+        if session_id := _session_of(subscription):
+            if self._subscribers.add(session_id, subscription, connection):
+                self._service.follow(session_id)
+            if self._bus:
+                connection.wait_for(confirm_listening(self._bus))
+
+    def unsubscribe(self, connection: Connection, subscription: Subscription) -> None:
+        if (session_id := _session_of(subscription)) and self._subscribers.remove(session_id, subscription):
+            self._service.unfollow(session_id)
+
+    def closed(self, connection: Connection) -> dict[str, object]:
+        player = self._players.pop(connection, None)
+        seats = dict(player.seats) if player else {}
+        if player and not self._keep_seats:
+            self._service.disconnect(player)
+        return {"seats": seats}
+
+    def keep_seats(self) -> None:
+        """The broker is stopping, and a restart must cost nobody a seat or a turn."""
+        self._keep_seats = True
+
+
+def _session_of(subscription: Subscription) -> str | None:
+    if subscription.destination.startswith(SESSION_TOPIC):
+        return subscription.destination.removeprefix(SESSION_TOPIC).partition("/")[0]
+    return None

@@ -1,0 +1,75 @@
+"""What a destination's handler is told, and what it may do with a connection."""
+
+from collections.abc import Awaitable, Iterable, Mapping
+from typing import Protocol
+
+from broker.stomp.actions import Ack, Send
+from broker.stomp.frames import Fault
+from broker.stomp.messages import Message, Subscription
+from broker.transport.addresses import Address
+
+
+class Connection(Protocol):
+    """A client's connection, as a handler sees it. No call here runs a frame or calls a handler."""
+
+    id: str  # unique among all brokers
+    address: Address
+    user: str | None  # the JWT's subject, or else CONNECT's login, which proves nothing
+    verified_user: str | None  # the JWT's subject
+
+    @property
+    def subscriptions(self) -> Iterable[Subscription]: ...
+
+    @property
+    def has_room(self) -> bool:
+        """Whether it is open and keeps up with its messages. If it is behind, `writable` follows."""
+
+    def deliver(self, subscription: Subscription, message: Message) -> None:
+        """Send a MESSAGE. A connection that falls too far behind is closed."""
+
+    def wait(self) -> None:
+        """Hold back this frame's RECEIPT, later frames and `Handler.closed`, until `resume`."""
+
+    def resume(self) -> None: ...
+
+    def wait_for(self, work: Awaitable[object]) -> None:
+        """`wait` until this is done. If it raises a Fault, that is the client's ERROR."""
+
+    def fail(self, fault: Fault) -> None:
+        """Send an ERROR and close."""
+
+    def close_after_frame(self, code: int, reason: str) -> None:
+        """Close, once the frame in progress has had all its effect."""
+
+
+class Handler:
+    """Serves the destinations under a prefix. A Fault from any method is the client's ERROR."""
+
+    def accepts_send(self, destination: str) -> bool:
+        return False
+
+    def accepts_subscription(self, destination: str) -> bool:
+        return False
+
+    def send(self, connection: Connection, send: Send) -> None: ...
+
+    def refuse_over_rate(self, connection: Connection, send: Send) -> bool:
+        """Answer a SEND that is over the rate limit. If this returns False, the connection is closed."""
+        return False
+
+    def subscribe(
+        self, connection: Connection, subscription: Subscription, headers: dict[str, str]
+    ) -> None: ...
+
+    def unsubscribe(self, connection: Connection, subscription: Subscription) -> None:
+        """Also called for each subscription of a closed connection."""
+
+    # Every handler hears the rest, about every connection.
+
+    def acknowledge(self, connection: Connection, ack: Ack) -> None: ...
+
+    def writable(self, connection: Connection) -> None:
+        """A connection that had no room has caught up."""
+
+    def closed(self, connection: Connection) -> Mapping[str, object] | None:
+        """The last call about a connection. May return fields for its line in the log."""

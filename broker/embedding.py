@@ -1,0 +1,48 @@
+"""The public face of a broker."""
+
+from typing import Self
+
+from broker.server import Server
+from broker.settings import Settings
+
+
+class Broker:
+    """Serves from entering `async with` until leaving it.
+
+    A seed makes tosses, boards and entry codes repeat, which is for tests only.
+    """
+
+    def __init__(self, settings: Settings | None = None, *, seed: int | None = None) -> None:
+        self._server = Server(settings or Settings(), seed=seed)
+
+    @property
+    def port(self) -> int:
+        return self._server.port
+
+    @property
+    def tcp_port(self) -> int | None:
+        return self._server.tcp_port
+
+    @property
+    def url(self) -> str:
+        """Where a STOMP client on this machine connects."""
+        return self._server.url
+
+    @property
+    def http_url(self) -> str:
+        return self._server.http_url
+
+    async def advance(self, seconds: float) -> None:
+        """Move the games' clock ahead. On return, every step that came due is stored and published."""
+        await self._server.advance(seconds)
+
+    async def serve_forever(self) -> None:
+        """Wait until cancelled. If the broker itself fails, raise that."""
+        await self._server.serve_forever()
+
+    async def __aenter__(self) -> Self:
+        await self._server.__aenter__()
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        await self._server.__aexit__()

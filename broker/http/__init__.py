@@ -1,0 +1,1 @@
+"""HTTP on the main port: the WebSocket upgrade, the routes and the static files."""
