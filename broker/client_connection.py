@@ -121,7 +121,8 @@ class ClientConnection:
 
     def deliver(self, subscription: Subscription, message: Message) -> None:
         self._protocol.free_acks += 1
-        self.transport.send(subscription.head, message[subscription.dialect], message.is_text)
+        rest = message.encoded.get(subscription.dialect) or message.encode(subscription.dialect)
+        self.transport.send(subscription.head, rest, message.is_text)
 
     def wait(self) -> None:
         self._change("wait")

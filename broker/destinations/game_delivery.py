@@ -54,18 +54,22 @@ class GameDelivery:
     ) -> None:
         for error in errors:
             self._broadcast(self._encode(error), session_id)
-        if states is None or session_id not in self._subscribers:
+        if states is None or (subscribers := self._subscribers.get(SESSION_TOPIC + session_id)) is None:
             return
-        topic, sender = SESSION_TOPIC + session_id, cause and cause.request_id and cause.caller.id
-        messages: dict[tuple[bytes, bool], Message] = {}
-        for subscription, connection in self._subscribers[session_id].items():
-            if subscription.destination == topic:
-                key = states.by_connection.get(connection.id, states.for_watchers), connection.id == sender
-                if (message := messages.get(key)) is None:
-                    message = messages[key] = Message(
-                        _headers(cause) if key[1] else _JSON, states.stem + key[0]
-                    )
-                connection.deliver(subscription, message)
+        sender = cause and cause.request_id and cause.caller.id
+        stem, endings, usual = (
+            states.stem,
+            states.by_connection,
+            Message(_JSON, states.stem + states.for_watchers),
+        )
+        for subscription, connection in subscribers.items():
+            if connection.id == sender:
+                message = Message(_headers(cause), stem + endings.get(connection.id, states.for_watchers))
+            elif (ending := endings.get(connection.id, states.for_watchers)) is not states.for_watchers:
+                message = Message(_JSON, stem + ending)
+            else:
+                message = usual
+            connection.deliver(subscription, message)
 
     def answer(self, request: Request, state: bytes) -> None:
         topic = ANSWER_TOPICS.get(request.verb) or f"{SESSION_TOPIC}{request.session_id}"
@@ -105,9 +109,9 @@ class GameDelivery:
         cast(Player, caller).connection.close_after_frame(*ending)
 
     def _broadcast(self, error: bytes, session_id: str, but: Connection | None = None) -> None:
-        topic, message = _errors_topic(session_id), Message(_JSON, error)
-        for subscription, connection in self._subscribers.get(session_id, {}).items():
-            if subscription.destination == topic and connection is not but:
+        message = Message(_JSON, error)
+        for subscription, connection in self._subscribers.get(_errors_topic(session_id), {}).items():
+            if connection is not but:
                 connection.deliver(subscription, message)
 
     def _encode(self, error: GameErrorDto) -> bytes:

@@ -17,13 +17,15 @@ from game.store.contract import Bus
 APP = "/app/"
 GAME_TOPICS = "/topic/session"
 GAME_PREFIXES = (APP, GAME_TOPICS, USER_ERRORS)
+SESSION_SUFFIXES = ("", "/errors")  # the topics of one session
 
 _PATH = re.compile(rf"{APP}(?:session/([^/]*)/?)?(.{{0,64}})", re.DOTALL)  # no verb is longer
+_SESSION_TOPIC = re.compile(rf"{SESSION_TOPIC}([^/]+)({'|'.join(SESSION_SUFFIXES)})")
 _REQUEST_ID = re.compile(r"[A-Za-z0-9_-]{1,64}")
 
 
 class GameHandler(Handler):
-    """Turns frames into calls of the session service. Its subscribers are kept by session id."""
+    """Turns frames into calls of the session service."""
 
     def __init__(self, service: SessionService, subscribers: Subscribers, bus: Bus | None) -> None:
         self._service = service
@@ -65,15 +67,18 @@ class GameHandler(Handler):
         return True
 
     def subscribe(self, connection: Connection, subscription: Subscription, headers: dict[str, str]) -> None:
-        if session_id := _session_of(subscription):
-            if self._subscribers.add(session_id, subscription, connection):
-                self._service.follow(session_id)
+        if topic := _SESSION_TOPIC.fullmatch(subscription.destination):
+            if not self._is_followed(topic[1]):
+                self._service.follow(topic[1])
+            self._subscribers.add(subscription, connection)
             if self._bus:
                 connection.wait_for(confirm_listening(self._bus))
 
     def unsubscribe(self, connection: Connection, subscription: Subscription) -> None:
-        if (session_id := _session_of(subscription)) and self._subscribers.remove(session_id, subscription):
-            self._service.unfollow(session_id)
+        if topic := _SESSION_TOPIC.fullmatch(subscription.destination):
+            self._subscribers.remove(subscription)
+            if not self._is_followed(topic[1]):
+                self._service.unfollow(topic[1])
 
     def closed(self, connection: Connection) -> dict[str, object]:
         player = self._players.pop(connection, None)
@@ -86,8 +91,5 @@ class GameHandler(Handler):
         """The broker is stopping, and a restart must cost nobody a seat or a turn."""
         self._keep_seats = True
 
-
-def _session_of(subscription: Subscription) -> str | None:
-    if subscription.destination.startswith(SESSION_TOPIC):
-        return subscription.destination.removeprefix(SESSION_TOPIC).partition("/")[0]
-    return None
+    def _is_followed(self, session_id: str) -> bool:
+        return any(SESSION_TOPIC + session_id + suffix in self._subscribers for suffix in SESSION_SUFFIXES)

@@ -5,16 +5,17 @@ from broker.stomp.messages import Subscription
 
 
 class Subscribers(dict[str, dict[Subscription, Connection]]):
-    """A handler's subscriptions, under keys of its choice. A key is present only while it has any."""
+    """A handler's subscriptions by destination, or by another key. A key is here only while it has any."""
 
-    def add(self, key: str, subscription: Subscription, connection: Connection) -> bool:
+    def add(self, subscription: Subscription, connection: Connection, key: str = "") -> bool:
         """Returns whether this is the key's first."""
-        group = self.setdefault(key, {})
+        group = self.setdefault(key or subscription.destination, {})
         group[subscription] = connection
         return len(group) == 1
 
-    def remove(self, key: str, subscription: Subscription) -> bool:
+    def remove(self, subscription: Subscription, key: str = "") -> bool:
         """Returns whether this was the key's last."""
+        key = key or subscription.destination
         del self[key][subscription]
         if not self[key]:
             del self[key]

@@ -6,20 +6,20 @@ from collections.abc import Mapping
 from broker.destinations.handler import Handler
 from broker.stomp.frames import Fault
 
+_NO_HANDLER = Handler()
+
 
 class DestinationTable:
     """Maps prefixes to handlers. The longest prefix that matches wins."""
 
     def __init__(self, rows: Mapping[str, Handler], advice: str) -> None:
         self.handlers = list(dict.fromkeys(rows.values()))
-        self._rows = {"": Handler(), **rows}
+        self._rows = rows
         self._prefix = re.compile("|".join(map(re.escape, sorted(self._rows, key=len, reverse=True))))
         self._advice = advice
 
     def find(self, destination: str) -> Handler:
-        prefix = self._prefix.match(destination)
-        assert prefix, "the empty prefix matches all"
-        return self._rows[prefix[0]]
+        return self._rows[prefix[0]] if (prefix := self._prefix.match(destination)) else _NO_HANDLER
 
     def for_send(self, destination: str) -> Handler:
         if (handler := self.find(destination)).accepts_send(destination):

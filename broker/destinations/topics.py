@@ -34,14 +34,14 @@ class TopicHandler(Handler):
             self._relay(send.destination, send.headers, send.body)
 
     def subscribe(self, connection: Connection, subscription: Subscription, headers: dict[str, str]) -> None:
-        is_first = self._subscribers.add(subscription.destination, subscription, connection)
+        is_first = self._subscribers.add(subscription, connection)
         if self._bus:
             if is_first:
                 self._bus.listen(subscription.destination, partial(self._receive, subscription.destination))
             connection.wait_for(confirm_listening(self._bus))
 
     def unsubscribe(self, connection: Connection, subscription: Subscription) -> None:
-        if self._subscribers.remove(subscription.destination, subscription) and self._bus:
+        if self._subscribers.remove(subscription) and self._bus:
             self._bus.unlisten(subscription.destination)
 
     def _relay(self, destination: str, headers: dict[str, str], body: bytes) -> None:

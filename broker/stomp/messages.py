@@ -3,18 +3,13 @@
 from collections.abc import Mapping
 from itertools import count
 
+from msgspec import Struct
+
 from broker.stomp.frames import encode_headers
 
 # The sender's business with the broker, and what only the broker may say to a recipient.
-_NOT_RELAYED = {
-    "destination",
-    "receipt",
-    "transaction",
-    "content-length",
-    "subscription",
-    "message-id",
-    "ack",
-}
+_NOT_RELAYED = {"destination", "receipt", "transaction", "content-length"}
+_NOT_RELAYED |= {"subscription", "message-id", "ack"}
 
 _message_ids = count(1)
 
@@ -35,35 +30,28 @@ class Subscription:
         self.head = b"MESSAGE\n" + encode_headers(headers, dialect[0])
 
 
-class Message(dict[Dialect, bytes]):
-    """A message for any number of recipients. `message[dialect]` is the frame after a subscription's head.
+class Message(Struct, gc=False):
+    """A message for any number of recipients."""
 
-    Headers given as bytes are whole lines that need no escaping, and an id given here needs none either.
-    """
+    headers: Mapping[str, str] | bytes  # bytes are whole lines that need no escaping
+    body: bytes
+    id: bytes = b""  # the default is a new number; an id given here must need no escaping
+    is_text: bool = True  # known once it is encoded
+    encoded: dict[Dialect, bytes] = {}
 
-    __slots__ = ("_body", "_headers", "_id", "is_text")
-
-    def __init__(self, headers: Mapping[str, str] | bytes, body: bytes, message_id: str = "") -> None:
-        self.is_text = body.isascii() or _is_utf8(body)
-        self._headers = headers
-        self._body = body
-        self._id = message_id.encode() or b"%d" % next(_message_ids)
-
-    def __missing__(self, dialect: Dialect) -> bytes:
+    def encode(self, dialect: Dialect) -> bytes:
+        """The frame after a subscription's head."""
         version, wants_ack, text_only = dialect
-        lines, body = self._headers, self._body
-        if not isinstance(lines, bytes):
-            lines = encode_headers(lines, version)
+        self.id = message_id = self.id or b"%d" % next(_message_ids)
+        body = self.body
+        lines = self.headers if isinstance(self.headers, bytes) else encode_headers(self.headers, version)
         if wants_ack:
-            lines = b"ack:%b\n%b" % (self._id, lines)
-        if text_only and not self.is_text:
-            body = body.decode(errors="replace").encode()
-        self[dialect] = rest = b"message-id:%b\n%bcontent-length:%d\n\n%b\0" % (
-            self._id,
-            lines,
-            len(body),
-            body,
-        )
+            lines = b"ack:%b\n%b" % (message_id, lines)
+        if not (body.isascii() or _is_utf8(body)):
+            self.is_text = False
+            body = body.decode(errors="replace").encode() if text_only else body
+        rest = b"message-id:%b\n%bcontent-length:%d\n\n%b\0" % (message_id, lines, len(body), body)
+        self.encoded[dialect] = rest
         return rest
 
 

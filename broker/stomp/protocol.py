@@ -33,7 +33,7 @@ class StompProtocol:
         self._backlog: list[Action] = []  # the rest of the last frame's actions, last first
         self._receipt: str | None = None
         self._transactions: Transactions | None = None
-        self._allowance = float(self._burst())
+        self._allowance = self._burst = float(limits.rate_burst or BURST_SECONDS * limits.rate_limit)
         self._allowance_at = 0.0
         self._over_rate_run = 0
 
@@ -108,12 +108,9 @@ class StompProtocol:
             receipt = Frame("RECEIPT", {"receipt-id": self._receipt})
             self._backlog.append(Reply(encode(receipt, self.decoder.version or "1.0")))
 
-    def _burst(self) -> int:
-        return self._limits.rate_burst or BURST_SECONDS * self._limits.rate_limit
-
     def _within_rate(self, now: float) -> bool:
         earned = (now - self._allowance_at) * self._limits.rate_limit
-        self._allowance, self._allowance_at = min(self._allowance + earned, self._burst()), now
+        self._allowance, self._allowance_at = min(self._allowance + earned, self._burst), now
         if self._allowance < 1:
             self._over_rate_run += 1
             return False

@@ -143,11 +143,10 @@ class Transport(Socket):
             return
         if not self._output:
             self._batcher.add(self._flush)
-            self.spoke_at = monotonic()
         self._output += start, rest
         self._output_bytes += len(start) + len(rest)
         if self._output_bytes > BATCH_BYTES:
-            self._flush()
+            self._flush(monotonic())
 
     def close(self, code: int, reason: str, last_frame: bytes = b"") -> None:
         self._unread = b""
@@ -155,7 +154,8 @@ class Transport(Socket):
             if last_frame:
                 self.send(last_frame)
             self.write(self.closing_bytes(code, reason))
-            self.hang_up(self._take_output())
+            self.hang_up(b"".join(self._output))
+            self._output.clear()
             if self._end_of_input == "closed":
                 self.socket.close()
 
@@ -164,14 +164,11 @@ class Transport(Socket):
         self._end_of_input = None
         del self._receiver
 
-    def _take_output(self) -> bytes:
-        data = b"".join(self._output)
+    def _flush(self, now: float) -> None:
+        self.spoke_at = now
+        data, self._output_bytes = b"".join(self._output), 0
         self._output.clear()
-        self._output_bytes = 0
-        return data
-
-    def _flush(self) -> None:
-        if (data := self._take_output()) and not (self.closed or self.socket.is_closing()):
+        if data and not (self.closed or self.socket.is_closing()):
             self.socket.write(data)
             if self._socket_is_full and self.socket.get_write_buffer_size() > (
                 most := self._settings.max_unsent_bytes

@@ -6,6 +6,8 @@ closes and mistakes) goes to the sans-I/O protocol of websockets, which is kept 
 
 import logging
 import struct
+from functools import lru_cache
+from time import monotonic
 from typing import ClassVar, cast
 
 from websockets.exceptions import PayloadTooBig
@@ -13,7 +15,7 @@ from websockets.frames import DATA_OPCODES, Frame, apply_mask  # type: ignore[at
 from websockets.protocol import State
 from websockets.server import ServerProtocol
 
-from broker.transport.base import Transport
+from broker.transport.base import BATCH_BYTES, Transport
 
 TEXT, BINARY, PONG = 0x81, 0x82, 0x8A  # first bytes: the opcode, with FIN set
 PING = b"\x89\x00"
@@ -56,7 +58,14 @@ class WebSocketTransport(Transport):
         return found
 
     def send(self, start: bytes, rest: bytes = b"", is_text: bool = True) -> None:
-        self.write(_message_header(len(start) + len(rest), is_text) + start, rest)
+        if not self.closed:  # this is `write`, unrolled: it runs once for every delivery
+            if not self._output:
+                self._batcher.add(self._flush)
+            size = len(start) + len(rest)
+            self._output += _message_header(size, is_text), start, rest
+            self._output_bytes += size
+            if self._output_bytes > BATCH_BYTES:
+                self._flush(monotonic())
 
     def ping(self) -> None:
         self.write(PING)
@@ -115,6 +124,7 @@ def _open_protocol() -> ServerProtocol:
     return ServerProtocol(state=State.OPEN, max_size=None, logger=QUIET)
 
 
+@lru_cache(maxsize=4096)
 def _message_header(size: int, is_text: bool) -> bytes:
     first = TEXT if is_text else BINARY
     if size < 126:

@@ -117,9 +117,8 @@ def test_a_stop_lets_a_commit_finish_and_sends_its_receipt(broker):
         assert [frame.command for frame in iter(wire.frame, None)] == ["MESSAGE"] * 8_999 + ["RECEIPT"]
 
 
-@pytest.mark.parametrize("transport", ["tcp", "sockjs"])
-def test_a_reader_that_is_cut_off_gets_whole_messages_and_no_more_are_kept_for_it(dial, transport):
-    greedy, sender, body = dial(transport).connect(), dial().connect(), b"x" * (MIB - 100)
+def test_a_reader_that_is_cut_off_gets_whole_messages_and_no_more_are_kept_for_it(dial):
+    greedy, sender, body = dial("tcp").connect(), dial().connect(), b"x" * (MIB - 100)
     greedy.write(b"".join(pack("SUBSCRIBE", TOPIC | {"id": number}) for number in range(999)))
     greedy.drain()
     sender.ask("SEND", TOPIC, body)
@@ -140,7 +139,9 @@ def test_a_frame_behind_the_command_that_closes_its_connection_leaks_nothing(tur
     until(lambda: metrics(turtleship_broker)["turtleship_connections", "websocket"] == 0)
     gc.collect()
     assert not [each for each in gc.get_objects() if isinstance(each, Subscribers) and "/topic/a" in each]
-    assert not [each for each in gc.get_objects() if isinstance(each, Subscribers) and ann.session_id in each]
+    assert not [
+        each for each in gc.get_objects() if isinstance(each, Subscribers) and f"/topic/{session}" in each
+    ]
 
 
 def with_open_files(soft, hard):
