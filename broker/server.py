@@ -27,8 +27,8 @@ from broker.settings import Settings, StartupError
 from broker.transport.addresses import authority
 from broker.transport.listeners import BACKLOG, listen, tls_context
 from game.catalog import Catalog, installed_games
-from game.sessions.draft import Clock, World
-from game.sessions.service import SessionService
+from game.service.clock import Clock
+from game.service.service import SessionService
 from game.store import store_at
 from game.store.contract import Store, StoreError
 
@@ -110,10 +110,8 @@ class Server:
         resources.push_async_callback(lambda: store.close(self._clock.now()))
 
         followers = Subscribers()
-        delivery = GameDelivery(followers, metrics, error_prefix=settings.error_prefix)
-        world = World(games, store, settings, self._random)
-        world.clock = self._clock
-        self.service = SessionService(world, delivery, log)
+        delivery = GameDelivery(followers, metrics)
+        self.service = SessionService(games, store, settings, self._clock, self._random, delivery, log)
         self._game_handler = GameHandler(self.service, followers, store.bus)
         table = self._destinations(store)
         self._connections = connections = Connections(

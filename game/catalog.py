@@ -5,6 +5,8 @@ from collections.abc import Callable
 from importlib.metadata import entry_points
 from typing import Any
 
+import msgspec
+
 from game.rules.contract import Game
 
 Catalog = dict[str, Game[Any]]
@@ -12,13 +14,13 @@ Catalog = dict[str, Game[Any]]
 _NAME = re.compile(r"[a-z0-9]+(-[a-z0-9]+)*")
 
 
-def installed_games(on_broken: Callable[[str, Exception], None]) -> Catalog:
+def installed_games(on_broken: Callable[[str, BaseException], None]) -> Catalog:
     """Load each game. One that is broken is reported, and costs the others nothing."""
     games: Catalog = {}
     for entry in sorted(entry_points(group="turtleship.games"), key=lambda entry: entry.name):
         try:
             games[entry.name] = _checked(entry.name, entry.load()())
-        except Exception as error:
+        except (Exception, SystemExit) as error:
             on_broken(entry.name, error)
     return games
 
@@ -32,6 +34,10 @@ def _checked(name: str, game: object) -> Game[Any]:
         raise TypeError("its entry point is not a subclass of game.Game")
     if not hasattr(game, "state_type"):
         raise TypeError("it has no state_type")
+    msgspec.json.Decoder(game.state_type)  # raises for a type that cannot be stored
+    msgspec.convert((game.min_players, game.max_players, game.state_format), tuple[int, int, int])
+    if not 0 <= (game.grace_seconds or 0) < 10**9:
+        raise ValueError("its grace_seconds is not a number of seconds")
     for word in (name, *game.moves):
         if not _NAME.fullmatch(word):
             raise ValueError(f"{word!r} is not lower-case words joined by hyphens")

@@ -65,7 +65,6 @@ class GameStateDto(Struct, frozen=True, kw_only=True, rename="camel", omit_defau
     board: Any
     result: Result | None
     resume_token: str | None = None
-    # These two stay last: a state is encoded once, and only this tail varies by recipient.
     is_my_turn: bool
     is_president: bool
 

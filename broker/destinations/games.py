@@ -1,6 +1,7 @@
 """The games' destinations: commands to /app, and subscriptions to the sessions' topics."""
 
 import re
+from functools import lru_cache
 from time import monotonic
 
 from broker.destinations.game_delivery import SESSION_TOPIC, USER_ERRORS, Player
@@ -10,8 +11,8 @@ from broker.destinations.topics import confirm_listening
 from broker.stomp.actions import Send
 from broker.stomp.messages import Subscription
 from game.errors import ErrorType, OverLimit, invalid_request
-from game.sessions.requests import Request, verb_of
-from game.sessions.service import SessionService
+from game.service.requests import Request
+from game.service.service import SessionService
 from game.store.contract import Bus
 
 APP = "/app/"
@@ -21,6 +22,7 @@ SESSION_SUFFIXES = ("", "/errors")  # the topics of one session
 
 _PATH = re.compile(rf"{APP}(?:session/([^/]*)/?)?(.{{0,64}})", re.DOTALL)  # no verb is longer
 _SESSION_TOPIC = re.compile(rf"{SESSION_TOPIC}([^/]+)({'|'.join(SESSION_SUFFIXES)})")
+_WORD_START = re.compile(r"(?<=[a-z0-9])(?=[A-Z])")
 _REQUEST_ID = re.compile(r"[A-Za-z0-9_-]{1,64}")
 
 
@@ -45,20 +47,16 @@ class GameHandler(Handler):
         assert path, "a command's destination starts with /app/"
         player = self._players.get(connection) or self._players.setdefault(connection, Player(connection))
         player.asked_at = monotonic()
-        request = Request(player, verb_of(path[2]), path[1], send.body)
+        request = Request(player, _verb_of(path[2]), path[1], send.body, send.headers.get("request-id"))
         connection.wait()  # until the request is concluded
-        if (request_id := send.headers.get("request-id")) is not None and not _REQUEST_ID.fullmatch(
-            request_id
-        ):
-            self._service.refuse(
-                request, invalid_request("The `request-id` header takes 1 to 64 of A-Za-z0-9_-.")
-            )
-            return
-        request.request_id = request_id
-        if send.over_rate:
+        if request.request_id is not None and not _REQUEST_ID.fullmatch(request.request_id):
+            request.request_id = None
+            refusal = invalid_request("The `request-id` header takes 1 to 64 of A-Za-z0-9_-.")
+            self._service.conclude(request, refusal)
+        elif send.over_rate:
             request.logged = send.over_rate == 1  # or a flood would fill the disk
             refusal = OverLimit(ErrorType.RATE_LIMIT_EXCEEDED, "rate-limit", "Too many frames a second")
-            self._service.refuse(request, refusal)
+            self._service.conclude(request, refusal)
         else:
             self._service.handle(request)
 
@@ -68,8 +66,7 @@ class GameHandler(Handler):
 
     def subscribe(self, connection: Connection, subscription: Subscription, headers: dict[str, str]) -> None:
         if topic := _SESSION_TOPIC.fullmatch(subscription.destination):
-            if not self._is_followed(topic[1]):
-                self._service.follow(topic[1])
+            self._service.watch(topic[1])
             self._subscribers.add(subscription, connection)
             if self._bus:
                 connection.wait_for(confirm_listening(self._bus))
@@ -77,8 +74,8 @@ class GameHandler(Handler):
     def unsubscribe(self, connection: Connection, subscription: Subscription) -> None:
         if topic := _SESSION_TOPIC.fullmatch(subscription.destination):
             self._subscribers.remove(subscription)
-            if not self._is_followed(topic[1]):
-                self._service.unfollow(topic[1])
+            if not any(SESSION_TOPIC + topic[1] + suffix in self._subscribers for suffix in SESSION_SUFFIXES):
+                self._service.unwatch(topic[1])
 
     def closed(self, connection: Connection) -> dict[str, object]:
         player = self._players.pop(connection, None)
@@ -91,5 +88,8 @@ class GameHandler(Handler):
         """The broker is stopping, and a restart must cost nobody a seat or a turn."""
         self._keep_seats = True
 
-    def _is_followed(self, session_id: str) -> bool:
-        return any(SESSION_TOPIC + session_id + suffix in self._subscribers for suffix in SESSION_SUFFIXES)
+
+@lru_cache(maxsize=256)
+def _verb_of(word: str) -> str:
+    """`skipTurn` is `skip-turn`."""
+    return _WORD_START.sub("-", word).lower()

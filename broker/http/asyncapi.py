@@ -9,10 +9,10 @@ import msgspec
 from broker.destinations.game_delivery import ANSWER_TOPICS, CREATED, JOINED, USER_ERRORS
 from broker.destinations.games import APP
 from game.catalog import Catalog
+from game.core.verbs import verbs_of
 from game.dto import GameErrorDto, GameStateDto
 from game.errors import ErrorType
-from game.sessions.requests import ENTRANCES
-from game.sessions.verbs import verbs_of
+from game.service.entrance_bodies import ENTRANCES
 
 Json = dict[str, Any]
 

@@ -16,7 +16,7 @@ from broker.metrics import Metrics
 from broker.settings import Settings
 from broker.transport.addresses import EVERY_INTERFACE, is_loopback, lan_address
 from game.catalog import Catalog
-from game.sessions.service import SessionService
+from game.service.service import SessionService
 from game.store.contract import StoreError
 
 METHODS = ("GET", "HEAD", "OPTIONS")

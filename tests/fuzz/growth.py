@@ -3,10 +3,11 @@
 import time
 from contextlib import suppress
 
+from broker.settings import Settings
 from broker.stomp.frames import Fault
 from broker.transport.sockjs import SockJsReader
+from game.core.bodies import read_fields
 from game.errors import Refusal
-from game.sessions.bodies import read_fields
 from tests.broker.stomp.samples import bytewise, decode
 
 SMALL, LARGE = 32_000, 512_000
@@ -28,9 +29,12 @@ def sockjs(data):
         SockJsReader().read(data)
 
 
+ANY_SIZE = Settings(max_command_bytes=0)
+
+
 def command(data):
     with suppress(Refusal):
-        read_fields(data, 0, 16)
+        read_fields(data, ANY_SIZE)
 
 
 FRAMES = {  # a start, a part that repeats, an end

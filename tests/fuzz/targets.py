@@ -8,9 +8,9 @@ from broker.stomp.frames import Fault
 from broker.stomp.protocol import StompProtocol
 from broker.transport.sockjs import SockJsReader
 from game.catalog import installed_games
+from game.core.bodies import convert, read_fields
 from game.errors import ErrorType, Refusal
-from game.sessions.bodies import convert, read_fields
-from game.sessions.requests import ENTRANCES, Entrant, JoinSession, entry_code_of
+from game.service.entrance_bodies import ENTRANCES, Entrant, JoinSession, entry_code_of
 from tests.broker.stomp.samples import ACCEPTED, REFUSED, bytewise, decode
 from tests.broker.test_transports import BAD_SOCKJS_MESSAGES, SOCKJS_MESSAGES
 from tests.support.players import pack, unpack
@@ -54,7 +54,7 @@ def commands(data):
     """A body is accepted or gets INVALID_REQUEST, and what is kept of it can be sent again."""
     for body_type in BODY_TYPES:
         try:
-            body = convert(read_fields(data, 16_384, 16), body_type)
+            body = convert(read_fields(data, SETTINGS), body_type)
             if isinstance(body, Entrant):
                 member = body.member()
                 assert member.name.encode() and member.user_id.encode()

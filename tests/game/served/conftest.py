@@ -1,12 +1,12 @@
 import pytest
 
-from game.sessions.draft import Clock
+from tests.support.clocks import StillClock
 
 
-@pytest.fixture(autouse=True)
-def still_clock(monkeypatch):
+@pytest.fixture
+def _turtleship_parts():
     """Bots and graces wait for `advance`, however slow the machine is."""
-    monkeypatch.setattr(Clock, "now", lambda clock: 1_700_000_000_000 + clock.ahead)
+    return {"clock": StillClock()}
 
 
 @pytest.fixture

@@ -1,18 +1,27 @@
 import pytest
 
-from game.sessions.draft import Clock
-from tests.game.sessions.scenes import NOON_MS
+from tests.support.clocks import StillClock
 from tests.support.players import Player, coin_table, seat_table
+from tests.support.stores import ScriptedStore
 
 
 @pytest.fixture
-def still_clock(monkeypatch):
-    """Only `advance` moves the games' clock, so that a timer can be tested to the millisecond."""
-    monkeypatch.setattr(Clock, "now", lambda clock: NOON_MS + clock.ahead)
+def store():
+    return ScriptedStore()
 
 
 @pytest.fixture
-def broker(still_clock, turtleship_broker):
+def clock():
+    return StillClock()
+
+
+@pytest.fixture
+def _turtleship_parts(clock, store):
+    return {"clock": clock, "store": store}
+
+
+@pytest.fixture
+def broker(turtleship_broker):
     return turtleship_broker
 
 

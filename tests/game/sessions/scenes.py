@@ -1,11 +1,9 @@
 """Small moves and readings that the session and coin tests share."""
 
 import json
-from datetime import datetime
 
 from tests.support.players import Player, Wire
 
-NOON_MS = round(datetime(2024, 1, 1, 12).timestamp() * 1000)  # in this machine's time zone
 TOKEN = "a-token-of-22-letters."
 
 

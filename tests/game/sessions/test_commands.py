@@ -2,10 +2,7 @@
 
 import pytest
 
-from game.rules.contract import Move
-from game.rules.lee_soon_sin import LeeSoonSin
 from game.store.contract import StoreError, StoreSilent
-from game.store.memory import MemoryStore
 from tests.game.sessions.scenes import answer, come_back, current, drop, gist, send, watcher
 
 
@@ -129,15 +126,6 @@ def test_a_seats_last_sixteen_request_ids_are_remembered(playing):
     assert ann.do("skip-turn", request_id="n0")["version"] == version + 1
 
 
-def test_a_bug_in_a_rule_is_logged_and_changes_nothing(playing, monkeypatch, capfd):
-    ann, bob, _ = playing
-    before = ann.state()
-    monkeypatch.setitem(LeeSoonSin.moves, "skip-turn", Move(lambda *_: 1 / 0))
-    assert ann.refused("skip-turn") == "INTERNAL_SERVER_ERROR"
-    assert (ann.state(), bob.news()) == (before, [])
-    assert "ZeroDivisionError" in capfd.readouterr().err
-
-
 @pytest.mark.parametrize(
     ("fault", "is_written", "code"),
     [
@@ -146,16 +134,10 @@ def test_a_bug_in_a_rule_is_logged_and_changes_nothing(playing, monkeypatch, cap
         (StoreSilent, True, "NETWORK_TIMEOUT"),
     ],
 )
-def test_a_retry_after_a_store_fault_applies_once(playing, monkeypatch, fault, is_written, code):
+def test_a_retry_after_a_store_fault_applies_once(playing, store, fault, is_written, code):
     ann, bob, _ = playing
-    commit = MemoryStore.commit
-
-    async def fail(store, writes):
-        await commit(store, writes if is_written else [])
-        raise fault
-
-    with monkeypatch.context() as patch:
-        patch.setattr(MemoryStore, "commit", fail)
-        assert ann.refused("skip-turn", request_id="try") == code
+    store.fault, store.writes_before_fault = fault, is_written
+    assert ann.refused("skip-turn", request_id="try") == code
+    store.fault = None
     assert current(ann.do("skip-turn", request_id="try")) == "bob"
     assert gist(bob.news()) == ["GAME_PLAYING"]

@@ -1,16 +1,11 @@
 """Dropping, resuming and leaving."""
 
-import asyncio
 import json
-import threading
 
 import pytest
 
-from game.sessions.pipeline import Pipeline
-from game.store.memory import MemoryStore
 from tests.game.sessions.scenes import coins, come_back, current, drop, gist, ids, toss, watcher
 from tests.support.players import Player, coin_table
-from tests.support.waiting import until
 
 ENDINGS = {
     "close": lambda player: player.wire.close(),
@@ -134,23 +129,15 @@ def test_resuming_a_seat_that_one_holds_is_not_a_step(playing):
     assert bob.news() == []
 
 
-def test_a_seat_taken_back_while_it_is_being_moved_still_drops_with_its_connection(url, playing, monkeypatch):
+def test_a_seat_taken_back_while_it_is_being_moved_still_drops_with_its_connection(url, playing, store):
     ann, bob, _ = playing
-    rival, submitted, may_commit = Player(url), [], threading.Event()
-    commit, submit = MemoryStore.commit, Pipeline.submit
-
-    async def slow_commit(store, writes):
-        await asyncio.to_thread(may_commit.wait)
-        return await commit(store, writes)
-
-    monkeypatch.setattr(MemoryStore, "commit", slow_commit)
-    monkeypatch.setattr(Pipeline, "submit", lambda *job: submitted.append(submit(*job)))
-    for count, player in enumerate((rival, bob), 1):
+    store.may_commit.clear()
+    for player in (Player(url), bob):
         player.wire.send(
             "SEND", {"destination": "/app/resume-session"}, json.dumps({"resumeToken": bob.token})
         )
-        until(lambda count=count: len(submitted) == count)
-    may_commit.set()
+        Player(url)  # by the time that it has subscribed, the broker has read the command
+    store.may_commit.set()
     bob.until(lambda state: "resumeToken" in state)
     assert drop(bob, ann)[0] == ["PLAYER_DISCONNECTED"]
 

@@ -1,10 +1,11 @@
 """How a session ends, what it answers afterwards, and that nothing is left of it."""
 
+import asyncio
 import gc
 
 import pytest
 
-from game.sessions.document import Session
+from game.core.session import Session
 from tests.game.sessions.scenes import come_back, drop, gist, ids, watcher
 from tests.support.players import Player, coin_table, seat_table
 from tests.support.waiting import until
@@ -109,9 +110,7 @@ def test_the_command_that_ended_a_session_can_be_repeated_but_not_by_another_sea
     assert bob.refused("skip-turn", request_id="1") == "WRONG_GAME_STATE"
 
 
-def test_finished_sessions_leave_nothing_behind(broker, url):
-    service = broker._broker._hub.service
-    store, stage = service.world.store, service._stage
+def test_finished_sessions_leave_nothing_behind(broker, url, store):
     deleted, deserted, idle = (coin_table(url, "ann", "bob") for _ in range(3))
     session_ids = {table[0].session_id for table in (deleted, deserted, idle)}
     deleted[0].do("delete", request_id="last")
@@ -121,11 +120,15 @@ def test_finished_sessions_leave_nothing_behind(broker, url):
         drop(player, screen)
     broker.advance(2 * DAY)
 
-    assert (store._sessions, store._deadlines, +store._sizes) == ({}, [], {})
-    assert not any(store._indexes.values())
-    assert (stage.sessions, stage._callers, service._pipeline._queues, service._patrol._alarms) == ({},) * 4
-    gc.collect()
-    assert not [each for each in gc.get_objects() if type(each) is Session and each.id in session_ids]
+    assert asyncio.run(store.load(list(session_ids))) == [None] * 3
+    assert asyncio.run(store.due(2**62)) == []
+    assert {asyncio.run(store.count(index)) for index in store.indexes} == {0}
+    assert held_in_memory(Session, lambda session: session.id in session_ids) == []
     for player in (*stayers, screen):
         player.wire.close()
-    until(lambda: not stage.followers)
+    until(lambda: not held_in_memory(dict, lambda mapping: any(each in mapping for each in session_ids)))
+
+
+def held_in_memory(kind, condition):
+    gc.collect()
+    return [each for each in gc.get_objects() if type(each) is kind and condition(each)]

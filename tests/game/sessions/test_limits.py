@@ -6,7 +6,6 @@ import pytest
 
 from tests.game.sessions.scenes import TOKEN, answer
 from tests.support.players import Player, Wire
-from tests.support.waiting import until
 
 BEHIND_PROXY = {"trusted_proxy": ["127.0.0.1"]}
 
@@ -33,21 +32,6 @@ def test_at_the_most_sessions_the_oldest_finished_one_makes_room(broker, url, an
     assert ann.create()["version"] == 1
     assert hosts[1].refused("get-state") == "SESSION_NOT_FOUND"
     assert [hosts[0].state()["status"], hosts[2].state()["status"]] == ["finished", "pending"]
-
-
-@pytest.mark.turtleship(max_sessions=2)
-def test_a_finished_session_that_cannot_be_read_is_passed_over_for_the_next(broker, url):
-    service = broker._broker._hub.service
-    hosts = [Player(url) for _ in range(2)]
-    for host in hosts:
-        host.create()
-        host.do("delete")
-        host.wire.close()
-        broker.advance(1)
-    until(lambda: not service._stage.followers)
-    service.world.store._sessions[hosts[0].session_id].document = b'{"format":99}'
-    assert Player(url).create()["version"] == 1
-    assert Player(url).watch(hosts[1].session_id).refused("get-state") == "SESSION_NOT_FOUND"
 
 
 def test_a_connection_holds_a_hundred_seats_in_unfinished_sessions(url, ann):

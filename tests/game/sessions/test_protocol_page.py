@@ -7,8 +7,8 @@ from pathlib import Path
 import broker
 from game import ErrorType
 from game.catalog import installed_games
-from game.sessions.requests import ENTRANCES
-from game.sessions.verbs import verbs_of
+from game.core.verbs import verbs_of
+from game.service.entrance_bodies import ENTRANCES
 from tests.support.manual import page, snippets
 from tests.support.players import Wire, coin_table
 

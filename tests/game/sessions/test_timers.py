@@ -4,8 +4,8 @@ import time
 
 import pytest
 
+from game.service.clock import Clock
 from game.store.contract import StoreError
-from game.store.memory import MemoryStore
 from tests.game.sessions.scenes import coins, come_back, current, drop, gist, ids, toss, watcher
 from tests.support.players import Player, caught_up, coin_table
 
@@ -36,6 +36,7 @@ def test_ten_minutes_after_play_begins_the_current_player_pays(broker, waiting):
 
 
 @pytest.mark.turtleship(game_seconds=0.3)
+@pytest.mark.parametrize("clock", [Clock()], ids=["real"])
 def test_the_deadline_fires_by_itself_on_the_real_clock_and_not_early(turtleship_broker):
     ann = Player(turtleship_broker.url)
     ann.create()
@@ -74,22 +75,22 @@ def test_every_way_out_of_a_late_forfeit_starts_ten_fresh_minutes(broker, playin
     assert gist(after_exactly(600, broker, ann)) == [("GAME_TIME_EXPIRED", "cho"), "LEE_SOON_SIN"]
 
 
-def test_a_move_does_not_overtake_a_deadline_that_has_passed(broker, playing):
-    broker._broker._hub.service.world.clock.ahead += 600_000  # as a stall would: no timer has rung
+def test_a_move_does_not_overtake_a_deadline_that_has_passed(clock, playing):
+    clock.ahead += 600_000  # as a stall would: no timer has rung
     assert gist(playing[0].command("skip-turn")) == [*EXPIRY, ("WRONG_GAME_STATE", "ann")]
 
 
 @pytest.mark.turtleship(grace_seconds=100)
-def test_a_move_waits_for_every_timer_that_has_passed(broker, playing):
+def test_a_move_waits_for_every_timer_that_has_passed(clock, playing):
     ann, _, cho = playing
     drop(cho, ann)
-    broker._broker._hub.service.world.clock.ahead += 600_000
+    clock.ahead += 600_000
     assert gist(ann.command("skip-turn")) == ["GAME_PLAYING", *EXPIRY, ("WRONG_GAME_STATE", "ann")]
 
 
-def test_a_drop_does_not_hand_a_deadline_that_has_passed_to_the_next_player(broker, playing):
+def test_a_drop_does_not_hand_a_deadline_that_has_passed_to_the_next_player(clock, playing):
     ann, bob, _ = playing
-    broker._broker._hub.service.world.clock.ahead += 600_000
+    clock.ahead += 600_000
     ann.wire.close()
     assert bob.until(lambda state: state["board"]["losses"])["board"]["losses"] == {"ann": 1}
 
@@ -157,17 +158,13 @@ def test_a_finished_game_has_no_deadline(broker, playing):
     assert playing[1].news() == []
 
 
-def test_a_grace_starts_afresh_after_the_store_has_been_down(broker, url, waiting, monkeypatch):
+def test_a_grace_starts_afresh_after_the_store_has_been_down(broker, url, waiting, store):
     ann, bob, _ = waiting
     drop(bob, ann)
     broker.advance(599)
-
-    async def fail(*_):
-        raise StoreError
-
-    with monkeypatch.context() as patch:
-        patch.setattr(MemoryStore, "commit", fail)
-        assert Player(url).resume(bob.token)["errorType"] == "INTERNAL_SERVER_ERROR"
+    store.fault = StoreError
+    assert Player(url).resume(bob.token)["errorType"] == "INTERNAL_SERVER_ERROR"
+    store.fault = None
     broker.advance(0)
     [state] = after_exactly(600, broker, ann)
     assert ids(state["members"]) == ["ann", "cho"]

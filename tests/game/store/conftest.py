@@ -1,10 +1,11 @@
 from contextlib import ExitStack
+from copy import copy
 
 import pytest
 
 from broker.settings import Settings
 from broker.threaded import ThreadedBroker
-from game.sessions.draft import Clock
+from game.service.clock import Clock
 from tests.support.processes import EngineProcess
 
 
@@ -32,22 +33,29 @@ def address(request, path):
 
 
 @pytest.fixture
-def broker_on():
+def clocks():
+    """One for each broker of the test, after the one that the next starts from."""
+    return [Clock()]
+
+
+@pytest.fixture
+def broker_on(clocks):
     """Makes a broker in this process, whose clock the test can move."""
 
     def make(address, seed=None, **settings):
         quiet = {"port": 0, "rate_limit": 0, "log_level": "critical"}
-        return ThreadedBroker(Settings(store=address, **quiet | settings), seed)
+        clocks.append(copy(clocks[0]))
+        return ThreadedBroker(Settings(store=address, **quiet | settings), seed, clock=clocks[-1])
 
     return make
 
 
 @pytest.fixture
-def move_clock(monkeypatch):
+def move_clock(clocks):
     """Shifts the time for the brokers in this process, as when one is started later."""
 
     def move(seconds):
-        now = Clock.now
-        monkeypatch.setattr(Clock, "now", lambda clock: now(clock) + round(seconds * 1000))
+        for clock in clocks:
+            clock.ahead += round(seconds * 1000)
 
     return move

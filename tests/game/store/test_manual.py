@@ -5,7 +5,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-from game.sessions import document
+from game.core import session as document
 from game.store import sqlite_file
 from game.store.valkey import store as valkey
 from tests.game.store.probes import ask, resumed

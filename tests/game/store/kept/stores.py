@@ -3,13 +3,12 @@
 import json
 import shutil
 from contextlib import contextmanager
-from unittest.mock import patch
 
 from redis import Redis
 
 from broker.settings import Settings
 from broker.threaded import ThreadedBroker
-from game.sessions.draft import Clock
+from tests.support.clocks import StillClock
 from tests.support.players import Player
 from tests.support.processes import EngineProcess
 
@@ -63,7 +62,7 @@ STORES = KeptFile(), KeptKeys()
 def broker_at(address, now):
     """A broker whose clock stands at `now` until it is advanced."""
     settings = Settings(port=0, store=address, log_level="error")
-    with patch.object(Clock, "now", lambda clock: now + clock.ahead), ThreadedBroker(settings, 1) as broker:
+    with ThreadedBroker(settings, 1, clock=StillClock(now)) as broker:
         yield broker
 
 

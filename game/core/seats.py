@@ -1,15 +1,16 @@
-"""Taking, dropping, resuming and giving up seats, and the endings that follow from that."""
+"""Taking, dropping, resuming and removing seats, and the endings that follow from that."""
 
 from collections.abc import Collection
 from typing import TypeVar
 
 from msgspec.structs import replace
 
+from game.core.draft import Draft
+from game.core.session import Claim
+from game.core.step import Close
 from game.dto import MemberDto, Result
 from game.errors import ErrorType, Refusal
 from game.rules.contract import Event
-from game.sessions.draft import Draft
-from game.sessions.seating import Claim
 
 Value = TypeVar("Value")
 
@@ -29,30 +30,35 @@ def take_seat(draft: Draft, member: MemberDto, claim: Claim | None) -> None:
 
 def start(draft: Draft) -> None:
     draft.change(started=True)
-    draft.accept(draft.game.start(draft.session.state, draft.room))
+    draft.run("start", draft.game.start, may_refuse=True)
 
 
 def resume(draft: Draft, user_id: str, holder: str) -> None:
-    had_dropped = draft.session.claims[user_id].holder is None
+    old_holder = draft.session.claims[user_id].holder
     _set_holder(draft, [user_id], holder)
-    if had_dropped and draft.session.started:
-        draft.accept(draft.game.resume(draft.session.state, draft.room, user_id))
+    if old_holder:
+        tell_displaced(draft, user_id, old_holder)
+    else:
+        draft.notify("resume", user_id)
     _start_if_full(draft)
 
 
+def tell_displaced(draft: Draft, user_id: str, old_holder: str) -> None:
+    lost = Event(ErrorType.CONNECTION_LOST, "Another connection has resumed this seat.", user_id)
+    draft.announce(lost, to=(old_holder,))
+
+
 def drop(draft: Draft, user_ids: Collection[str]) -> None:
-    """All go at once, so that a skipped turn never lands on another of them."""
+    """All go at once, so that a skipped turn never passes to another of them."""
     _set_holder(draft, user_ids, None)
-    if draft.session.started:
-        for user_id in user_ids:
-            draft.accept(draft.game.drop(draft.session.state, draft.room, user_id))
     for user_id in user_ids:
-        draft.announce(
-            Event(ErrorType.PLAYER_DISCONNECTED, f"{draft.room.name_of(user_id)} has gone.", user_id)
-        )
+        draft.notify("drop", user_id)
+    for user_id in user_ids:
+        name = draft.room.name_of(user_id)
+        draft.announce(Event(ErrorType.PLAYER_DISCONNECTED, f"{name} has gone.", user_id))
 
 
-def give_up(draft: Draft, user_id: str) -> None:
+def remove(draft: Draft, user_id: str) -> None:
     """Remove the seat of a player who has dropped, and end the session if it cannot go on."""
     session = draft.session
     draft.change(
@@ -60,29 +66,29 @@ def give_up(draft: Draft, user_id: str) -> None:
         claims=_without(session.claims, user_id),
         requests=_without(session.requests, user_id),
     )
-    if session.started:
-        draft.accept(draft.game.leave(session.state, draft.room, user_id))
-    if user_id == session.president and not is_contest(draft):
-        finish(draft, "president-left", Event(ErrorType.PRESIDENT_LEFT, "The president has left.", user_id))
-    elif session.started and (result := draft.game.result(draft.session.state, draft.room)):
+    draft.notify("leave", user_id)
+    if user_id == session.president and not draft.is_contest():
+        end(draft, "president-left", Event(ErrorType.PRESIDENT_LEFT, "The president has left.", user_id))
+    elif session.started and (result := draft.result()):
         named = {*result.winner_ids, *result.loser_ids}
         draft.change(result=result, members=session.members if user_id in named else draft.session.members)
     elif session.started and len(draft.session.members) < draft.game.min_players:
         too_few = Event(ErrorType.INSUFFICIENT_PLAYERS, "Too few players are left.", user_id)
-        finish(draft, "insufficient-players", too_few)
+        end(draft, "insufficient-players", too_few)
     elif not draft.session.claims:
-        finish(draft, "idle")
+        end(draft, "idle")
+    if draft.session.result and session.started and draft.game.closes_connections:
+        holders = {claim.holder for claim in draft.before.claims.values()}
+        draft.closes += tuple(Close(holder, come_back=False) for holder in holders if holder)
 
 
-def finish(draft: Draft, reason: str, *only_event: Event) -> None:
-    if draft.session.started:
-        draft.accept(draft.game.abandon(draft.session.state, draft.room))
+def end(draft: Draft, reason: str, only_event: Event | None = None) -> None:
+    """End the session with no winner."""
+    draft.notify("abandon")
     draft.change(result=Result(reason))
-    draft.events = only_event
-
-
-def is_contest(draft: Draft) -> bool:
-    return draft.session.started and draft.game.is_contest(draft.session.state)
+    draft.messages = ()
+    if only_event:
+        draft.announce(only_event)
 
 
 def _start_if_full(draft: Draft) -> None:
@@ -93,7 +99,7 @@ def _start_if_full(draft: Draft) -> None:
 
 def _set_holder(draft: Draft, user_ids: Collection[str], holder: str | None) -> None:
     session = draft.session
-    dropped_at = None if holder else draft.now
+    dropped_at = None if holder else draft.room.now
     moved = {user_id: Claim(session.claims[user_id].token_hash, holder, dropped_at) for user_id in user_ids}
     members = tuple(
         replace(member, connected=holder is not None) if member.user_id in moved else member

@@ -10,7 +10,9 @@ from typing import Any, TypeVar
 import msgspec
 from msgspec import Struct, inspect
 
+from game.core.inputs import Policy
 from game.errors import ErrorType, OverLimit, invalid_request
+from game.text import clean_text
 
 Fields = dict[str, Any]
 Body = TypeVar("Body", bound=Struct)
@@ -21,8 +23,9 @@ _ESCAPE = re.compile(rb"\\(?:ud[89ab]..\\ud[c-f]..|(ud[89a-f]..)|.)", re.DOTALL 
 _decode_json = msgspec.json.Decoder().decode
 
 
-def read_fields(body: bytes, max_bytes: int, max_depth: int) -> Fields:
+def read_fields(body: bytes, policy: Policy) -> Fields:
     """The JSON object in a body."""
+    max_bytes, max_depth = policy.max_command_bytes, policy.max_command_depth
     if len(body) > max_bytes > 0:
         raise OverLimit(ErrorType.INVALID_REQUEST, "max-command-bytes", f"The body is over {max_bytes} bytes")
     if body.count(b"{") + body.count(b"[") > max_depth > 0:
@@ -47,6 +50,14 @@ def convert(fields: Fields, body_type: type[Body], path: str = "$") -> Body:
         return msgspec.convert(_as_meant(fields, _shape(body_type), path), body_type)
     except msgspec.ValidationError as error:
         raise invalid_request(f"{str(error).replace('`$', '`' + path)}.") from None
+
+
+def user_id_of(value: object) -> str:
+    if isinstance(value, float) and value.is_integer():
+        value = int(value)
+    if isinstance(value, bool) or not isinstance(value, str | int):
+        raise invalid_request("`userId` must be a string or an integer.")
+    return clean_text(str(value), "userId", 128)
 
 
 def _require_shallow(body: bytes, max_depth: int) -> None:

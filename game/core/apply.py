@@ -1,0 +1,128 @@
+"""The core's entry: an input gives a step, whatever the game does."""
+
+from collections.abc import Callable
+from contextlib import suppress
+
+from msgspec import EncodeError
+from msgspec.structs import replace
+
+from game.core import deadlines, entrances, finish, seats, verbs
+from game.core.draft import GAME_ERROR, NO_GAME, Draft, decoder_of, encode
+from game.core.inputs import Command, Context, Create, Disconnect, Evict, Input, Join, Resume, Wake
+from game.core.session import Retry, Session
+from game.core.step import GameFailure, Message, Step, encode_error
+from game.core.views import encode_state
+from game.dto import Result
+from game.errors import ErrorType, Refusal
+
+
+def apply(session: Session | None, event: Input, context: Context) -> Step:
+    """What to store, if anything, and what to send to whom, already encoded."""
+    if isinstance(event, Create):
+        session = entrances.empty_session(event, context)
+    if session is None:
+        return Step(None, refusal=_no_session(event))
+    draft = Draft(session, context)
+    step = guarded(draft, _decide, event)
+    return _recover(draft, event, step) if step.failures else step
+
+
+def guarded(draft: Draft, decide: Callable[..., Step], *arguments: object) -> Step:
+    """The guard around a game: whatever it raises costs this step only."""
+    try:
+        return decide(draft, *arguments)
+    except Refusal as refusal:
+        step = Step(_as_stored(draft), user_id=draft.actor, refusal=refusal)
+        if draft.refuses_in_public:
+            body = encode_error(refusal, draft.before.id, draft.actor, draft.context.policy, refusal.reason)
+            step.messages = [Message("errors", body)]
+        return step
+    except BaseException as error:  # SystemExit too
+        failed = Refusal(
+            ErrorType.INTERNAL_SERVER_ERROR, "The game has a bug. Nothing has changed.", "game-failed"
+        )
+        failure = GameFailure(draft.before.game, draft.method, error)
+        return Step(_as_stored(draft), user_id=draft.actor, refusal=failed, failures=[failure])
+
+
+def _decide(draft: Draft, event: Input) -> Step:
+    session = draft.before
+    match event:
+        case Command():
+            if verbs.run_command(draft, event):
+                return finish.next_version(draft)
+            return Step(session, user_id=draft.actor, reply=encode_state(draft, draft.actor))
+        case Create() | Join() | Resume():
+            step = entrances.enter(draft, event)
+            step.reply = encode_state(draft, draft.actor, event.token)
+            return step
+        case Disconnect() if not session.result and (held := session.seats_of(event.connection)):
+            seats.drop(draft, held)
+            return finish.next_version(draft)
+        case Wake() if not session.result:
+            at = deadlines.run_next_timer(draft)
+            return finish.next_version(draft) if at <= draft.room.now else finish.reschedule(draft, at)
+        case Wake() if session.wake_at <= draft.room.now:
+            return finish.deletion(session)
+        case Evict() if session.result:
+            return finish.deletion(session)
+    return Step(session)
+
+
+def _no_session(event: Input) -> Refusal | None:
+    match event:
+        case Command():
+            return Refusal(ErrorType.SESSION_NOT_FOUND, "There is no such session.")
+        case Join():
+            return entrances.NoMatch(still_queued=False) if event.quick_match else entrances.wrong_code()
+        case Resume():
+            return entrances.no_seat()
+    return None
+
+
+def _as_stored(draft: Draft) -> Session | None:
+    """The session before the step, even if a rule has changed its state in place."""
+    session = draft.before
+    if not session.version:
+        return None
+    with suppress(EncodeError, TypeError, ValueError, RecursionError):
+        if encode(session.live_state) == bytes(session.state):
+            return session
+    return replace(session, live_state=decoder_of(draft.game.state_type)(session.state))
+
+
+def _recover(failed: Draft, event: Input, refused: Step) -> Step:
+    """A failed move is refused. A timer of the game's own is retried later, and a change of seats is made
+    without the game's hooks. If that fails too, the session ends."""
+    session, context = refused.session, failed.context
+    if session is None or not (failed.must_take_effect or isinstance(event, Wake)):
+        return refused
+    draft, failures = Draft(session, context), [*refused.failures]
+    draft.skips_hooks = True
+    step = guarded(draft, _retry_later, failed.timer) if failed.timer else guarded(draft, _decide, event)
+    if step.failures:
+        failures += step.failures
+        step = guarded(Draft(step.session or session, context), _end_without_game, event)
+    step.failures = [*failures, *step.failures]
+    return step
+
+
+def _retry_later(draft: Draft, timer: str) -> Step:
+    retries = draft.session.retries
+    failures = retries[timer].failures + 1 if timer in retries else 1
+    if failures > len(deadlines.RETRY_MS):
+        return _end_without_game(draft, Wake())
+    retry = Retry(draft.room.now + deadlines.RETRY_MS[failures - 1], failures)
+    draft.change(retries=retries | {timer: retry})
+    return finish.reschedule(draft, deadlines.next_timer(draft)[0])
+
+
+def _end_without_game(draft: Draft, event: Input) -> Step:
+    draft.game = NO_GAME
+    if isinstance(event, Disconnect):
+        seats.drop(draft, draft.session.seats_of(event.connection))
+    draft.change(result=Result(GAME_ERROR))
+    step = finish.next_version(draft)
+    if isinstance(event, Resume):
+        step.reply = encode_state(draft, None, event.token)
+    return step

@@ -1,0 +1,65 @@
+"""Steps that another broker took, or an earlier run of this one: reading them, and showing them."""
+
+import msgspec
+from msgspec import Raw, Struct
+from msgspec.structs import replace
+
+from game.catalog import Catalog
+from game.core import seats
+from game.core.apply import guarded
+from game.core.draft import Draft, decoder_of, encode
+from game.core.inputs import Context
+from game.core.session import FORMAT, Session
+from game.core.step import Close, Step
+from game.core.views import encode_states
+from game.errors import ErrorType, Refusal
+
+
+class Unreadable(Refusal):
+    """A stored document that this broker cannot use, and leaves as it is."""
+
+    def __init__(self, cause: str) -> None:
+        super().__init__(
+            ErrorType.INTERNAL_SERVER_ERROR, f"This session cannot be read: {cause}.", "unreadable"
+        )
+        self.cause = cause
+
+
+class _Format(Struct):
+    """The one field that every format of the document has."""
+
+    format: int
+
+
+def load(document: bytes, games: Catalog) -> Session:
+    try:
+        if decoder_of(_Format)(document).format > FORMAT:
+            raise Unreadable("a newer release wrote it")
+        session: Session = decoder_of(Session)(document)
+        if (game := games.get(session.game)) is None:
+            raise Unreadable(f"its game, {session.game}, is not installed")
+        if session.state_format > game.state_format:
+            raise Unreadable("a newer release wrote it")
+        if session.state_format < game.state_format:
+            state = game.upgrade(msgspec.json.decode(session.state), session.state_format)
+            session = replace(session, state=Raw(encode(state)), state_format=game.state_format)
+        return replace(session, live_state=decoder_of(game.state_type)(session.state))
+    except Unreadable:
+        raise
+    except BaseException as error:  # the guard around the game's `upgrade` and its state's type
+        raise Unreadable(f"it does not decode: {error!a}") from error
+
+
+def render(session: Session, context: Context, actor: str | None, since: Session | None = None) -> Step:
+    """The states of a stored version. If steps were missed `since` one, also what their holders must hear."""
+    draft = Draft(session, context)
+    draft.actor = actor
+    for user_id, old in since.claims.items() if since else ():
+        claim = session.claims.get(user_id)
+        if claim and old.holder and claim.holder not in (old.holder, None):
+            seats.tell_displaced(draft, user_id, old.holder)
+        elif old.holder and not (claim and claim.holder):
+            draft.closes += (Close(old.holder, come_back=True),)
+    step = guarded(draft, lambda _: Step(session, states=encode_states(draft, draft.view())))
+    step.messages, step.closes = draft.messages, draft.closes
+    return step

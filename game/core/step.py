@@ -1,0 +1,73 @@
+"""What the core gives back: what to store, and what to send to whom once it is stored."""
+
+from collections.abc import Sequence
+from typing import Literal
+
+import msgspec
+from msgspec import Struct
+
+from game.core.inputs import Policy
+from game.core.session import Session
+from game.dto import GameErrorDto
+from game.errors import Refusal
+from game.rules.contract import Event
+from game.store.contract import Write
+
+
+class Message(Struct, frozen=True, omit_defaults=True, gc=False):
+    """A body for one of the session's topics. It goes before the state."""
+
+    topic: Literal["errors", "events"]
+    body: bytes
+    to: tuple[str, ...] | None = None  # connections; None is every subscriber
+
+
+class Close(Struct, frozen=True, gc=False):
+    """A connection to close, after the state."""
+
+    connection: str
+    come_back: bool  # whether it should reconnect and resume
+
+
+class States(Struct, gc=False):
+    """One version of a session, encoded for each recipient."""
+
+    for_watchers: bytes
+    by_connection: dict[str, bytes]  # for those who see it differently
+
+
+class GameFailure(Struct, frozen=True):
+    """A game raised an exception, or returned something that cannot be used."""
+
+    game: str
+    method: str
+    error: BaseException
+
+
+class Step(Struct, gc=False):
+    """The outcome of one input."""
+
+    session: Session | None  # as it is afterwards; None if there is none
+    write: Write | None = None
+    messages: Sequence[Message] = ()
+    states: States | None = None
+    closes: Sequence[Close] = ()
+    user_id: str | None = None  # the seat that the input was for, if that is known
+    reply: bytes | None = None  # a state for the sender alone
+    refusal: Refusal | None = None
+    failures: Sequence[GameFailure] = ()  # for the log
+
+
+def encode_error(
+    error: Event | Refusal, session_id: str | None, user_id: str | None, policy: Policy, reason: str | None
+) -> bytes:
+    return msgspec.json.encode(
+        GameErrorDto(
+            error_type=f"ERROR_{error.error_type}" if policy.error_prefix else error.error_type,
+            kind="event" if isinstance(error, Event) else "refusal",
+            message=error.message,
+            session_id=session_id,
+            user_id=user_id,
+            reason=reason,
+        )
+    )

@@ -1,0 +1,176 @@
+"""Stored, then published: the one path by which any session changes.
+
+A round takes at most one step from each session's queue, commits them all in one transaction, and only then
+publishes them. Rounds never overlap, so nothing needs a lock.
+"""
+
+import asyncio
+from collections.abc import Callable
+from itertools import islice
+from time import perf_counter
+
+from structlog.typing import FilteringBoundLogger
+
+from game.core.apply import apply
+from game.core.inputs import Command, Context, Disconnect
+from game.core.loading import Unreadable, load
+from game.core.session import Session
+from game.core.step import Step
+from game.service.jobs import Job, JobQueue, Outcome
+from game.service.publisher import Publisher
+from game.service.scheduler import Scheduler
+from game.store.contract import Store, StoreError, Verdict
+
+ROUND_SESSIONS = 256
+ROUND_SECONDS = 0.005  # spent deciding, before the sockets get their turn
+
+Found = Session | Exception | None
+
+
+class Collision(Exception):
+    """A step's key is taken, or its index is full."""
+
+    def __init__(self, verdict: Verdict) -> None:
+        self.verdict = verdict
+
+
+class Pipeline:
+    """Runs the jobs, round by round."""
+
+    def __init__(
+        self,
+        jobs: JobQueue,
+        store: Store,
+        publisher: Publisher,
+        scheduler: Scheduler,
+        context: Callable[[], Context],
+        log: FilteringBoundLogger,
+    ) -> None:
+        self._jobs, self._queues = jobs, jobs.by_session
+        self._store = store
+        self._publisher = publisher
+        self._scheduler = scheduler
+        self._context = context
+        self._log = log
+        self._to_reread: set[str] = set()
+        self._stale: dict[str, int] = {}  # versions that the store has just refused to follow
+
+    async def run(self) -> None:
+        jobs = self._jobs
+        while True:
+            await jobs.has_work.wait()
+            jobs.has_work.clear()
+            self._publisher.read_notices()
+            if self._queues:
+                await self._round()
+            if self._queues:
+                jobs.has_work.set()
+                await asyncio.sleep(0)
+            else:
+                jobs.is_empty.set()
+
+    async def _round(self) -> None:
+        # A job that arrives during a read must not be judged by it, so note who is here now.
+        waiting = {each: len(queue) for each, queue in islice(self._queues.items(), ROUND_SESSIONS)}
+        cached = self._publisher.sessions
+        unknown = [each for each in waiting if each not in cached or each in self._to_reread]
+        found = await self._read(unknown) if unknown else {}
+        context, stop_at = self._context(), perf_counter() + ROUND_SECONDS
+        steps: dict[str, Step] = {}
+        for session_id, count in waiting.items():
+            if step := self._decide(session_id, count, found, context):
+                steps[session_id] = step
+            if perf_counter() > stop_at:
+                break
+        if steps:
+            await self._commit(steps)
+
+    async def _read(self, session_ids: list[str]) -> dict[str, Found]:
+        try:
+            documents = await self._store.load(session_ids)
+        except StoreError as error:
+            self._scheduler.note_failure(error)
+            return dict.fromkeys(session_ids, error)
+        self._to_reread.difference_update(session_ids)
+        found = {each: self._load(each, stored) for each, stored in zip(session_ids, documents, strict=True)}
+        self._publisher.catch_up({each: got for each, got in found.items() if not isinstance(got, Exception)})
+        return found
+
+    def _load(self, session_id: str, document: bytes | None) -> Found:
+        stale = self._stale.pop(session_id, None)
+        try:
+            session = load(document, self._context().games) if document else None
+            if session and session.id != session_id:
+                raise Unreadable("its id is not the one that it is stored under")
+            if session and session.version == stale:  # every write would be stale, and be retried for ever
+                raise Unreadable("its version is not the one that it is stored under")
+        except Unreadable as error:
+            self._log.error("session-unreadable", session_id=session_id, cause=error.cause)
+            return error
+        return session
+
+    def _decide(self, session_id: str, count: int, found: dict[str, Found], context: Context) -> Step | None:
+        """Answer this session's jobs, up to the first that has something to store."""
+        queue, session = self._queues[session_id], found.get(session_id)
+        if isinstance(session, Exception):
+            for _ in range(count):
+                self._settle(session_id, session)
+            return None
+        session = self._publisher.sessions.get(session_id, session)
+        if session is None and session_id not in found:
+            return None  # it left the cache during the read; the next round fetches it
+        for _ in range(count):
+            if session and session.wake_at <= context.now:
+                self._put_timer_first(queue, session, context.now)
+            step = apply(session, queue[0].input, context)
+            if step.write:
+                return step
+            if self._store.bus and session_id not in found:
+                # A write checks its own version. An answer without one needs the latest.
+                self._to_reread.add(session_id)
+                break
+            session = step.session or session
+            self._settle(session_id, step)
+        return None
+
+    def _put_timer_first(self, queue: list[Job], session: Session, now: int) -> None:
+        """A command or a drop runs after the timers that were already overdue when its turn came."""
+        job = queue[0]
+        since, version = job.yielded or (now, 0)
+        if (
+            isinstance(job.input, Command | Disconnect)
+            and session.wake_at <= since
+            and session.version != version
+        ):
+            job.yielded = since, session.version
+            queue.insert(0, self._scheduler.wake_job(session.id))
+
+    async def _commit(self, steps: dict[str, Step]) -> None:
+        if self._store.bus:
+            self._publisher.attach_notices(steps.values())
+        try:
+            verdicts = await self._store.commit([step.write for step in steps.values() if step.write])
+        except StoreError as error:
+            self._scheduler.note_failure(error)
+            for session_id in steps:
+                self._settle(session_id, error)
+            return
+        for (session_id, step), verdict in zip(steps.items(), verdicts, strict=True):
+            if verdict is Verdict.STORED:
+                self._settle(session_id, step)
+            elif verdict is Verdict.STALE and step.write:
+                self._to_reread.add(session_id)
+                self._stale[session_id] = step.write.follows
+            else:
+                self._settle(session_id, Collision(verdict))
+
+    def _settle(self, session_id: str, outcome: Outcome) -> None:
+        queue = self._queues.pop(session_id)
+        job = queue.pop(0)
+        if queue:
+            self._queues[session_id] = queue  # at the back, so that every session gets its turn
+        if isinstance(outcome, Step):
+            self._publisher.publish(session_id, outcome, job.request)
+            if outcome.session:
+                self._scheduler.arm(session_id, outcome.session.wake_at)
+        job.done(job, outcome)

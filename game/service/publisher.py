@@ -1,0 +1,194 @@
+"""Publishes each step once, to this broker's connections and to the other brokers.
+
+The sessions that a connection here watches or has a seat in are followed: kept in memory and up to date.
+"""
+
+from collections.abc import Callable, Iterable, Sequence
+from functools import partial
+
+import msgspec
+from msgspec import Struct
+from structlog.typing import FilteringBoundLogger
+
+from game.core.inputs import Context
+from game.core.loading import Unreadable, load, render
+from game.core.session import Session
+from game.core.step import Close, Message, Step
+from game.service.requests import Caller, Delivery, Request
+from game.store.contract import Store, session_channel
+
+
+class Notice(Struct, frozen=True, omit_defaults=True):
+    """A line that tells the other brokers of a step. The document follows it, if one was stored."""
+
+    origin: str
+    version: int = 0  # 0 if nothing was stored
+    messages: Sequence[Message] = ()
+    closes: Sequence[Close] = ()
+    actor: str | None = None
+
+    def encode(self) -> bytes:
+        return msgspec.json.encode(self) + b"\n"
+
+
+_decode_notice = msgspec.json.Decoder(Notice).decode
+
+
+class Publisher:
+    """The followed sessions, and who has a seat in each."""
+
+    def __init__(
+        self,
+        store: Store,
+        delivery: Delivery,
+        context: Callable[[], Context],
+        on_notice: Callable[[], None],
+        log: FilteringBoundLogger,
+    ) -> None:
+        self.sessions: dict[str, Session] = {}  # the last version published
+        self.seated: dict[str, dict[str, Caller]] = {}  # by connection id, for every followed session
+        self.missed: set[str] = set()  # sessions whose notices may have been lost
+        self._watched: set[str] = set()
+        self._notices: list[tuple[str, bytes]] = []  # kept until no write is in flight
+        self._store = store
+        self._delivery = delivery
+        self._context = context
+        self._on_notice = on_notice
+        self._log = log
+
+    def watch(self, session_id: str) -> None:
+        self._watched.add(session_id)
+        self._follow(session_id)
+
+    def unwatch(self, session_id: str) -> None:
+        self._watched.discard(session_id)
+        self._unfollow_if_unused(session_id)
+
+    def seat(self, caller: Caller, session_id: str) -> None:
+        """Note a seat before it is stored, since a write that gets no answer may still have happened."""
+        caller.seats.setdefault(session_id, 0)
+        self._follow(session_id)[caller.id] = caller
+
+    def unseat(self, caller: Caller, session_id: str) -> None:
+        if caller.seats.pop(session_id, None) is not None:
+            del self.seated[session_id][caller.id]
+            self._unfollow_if_unused(session_id)
+
+    def publish(self, session_id: str, step: Step, cause: Request | None = None) -> None:
+        """Make a step's session the current one here, and carry out its effects."""
+        if step.failures or (step.write and step.session and step.session.result):
+            self._log_step(session_id, step)
+        if (seated := self.seated.get(session_id)) is None:
+            return
+        before, session, delivery = self.sessions.get(session_id), step.session, self._delivery
+        if session:
+            self.sessions[session_id] = session
+        elif before:
+            del self.sessions[session_id]
+        for message in step.messages:
+            self._deliver(session_id, message, cause.caller if cause and step.refusal else None)
+        if step.states:
+            delivery.publish(session_id, step.states, cause)
+        if step.closes or not (before and session and before.claims is session.claims and not session.result):
+            closing = [(seated[each.connection], each) for each in step.closes if each.connection in seated]
+            self._count_seats(session_id, before, session)
+            for caller, close in closing:
+                delivery.close(caller, come_back=close.come_back)
+
+    def attach_notices(self, steps: Iterable[Step]) -> None:
+        for step in steps:
+            if (write := step.write) and write.version != write.follows:
+                notice = Notice(
+                    self._store.broker_id, write.follows + 1, step.messages, step.closes, step.user_id
+                )
+                write.notice = notice.encode()
+
+    def read_notices(self) -> None:
+        notices, self._notices = self._notices, []
+        for session_id, message in notices:
+            try:
+                self._read(session_id, message)
+            except (Unreadable, msgspec.DecodeError) as cause:
+                self._log.error("session-unreadable", session_id=session_id, cause=str(cause))
+
+    def catch_up(self, found: dict[str, Session | None]) -> None:
+        """Publish up to what was read from the store: step by step where there are notices, else at once."""
+        for session_id, session in found.items():
+            shown = self.sessions.get(session_id)
+            if shown and (session is None or session.version <= shown.version):
+                self.publish(session_id, Step(session))  # the same, unless the store has lost steps
+        self.read_notices()
+        for session_id, session in found.items():
+            shown = self.sessions.get(session_id)
+            if session and (shown.version < session.version if shown else session_id in self.missed):
+                self.publish(session_id, render(session, self._context(), None, since=shown))
+            elif session and not shown:
+                self.publish(session_id, Step(session))
+            self.missed.discard(session_id)
+
+    def _read(self, session_id: str, message: bytes) -> None:
+        line, _, document = message.partition(b"\n")
+        notice, shown = _decode_notice(line), self.sessions.get(session_id)
+        if not notice.version:
+            for each in notice.messages if notice.origin != self._store.broker_id else ():
+                self._deliver(session_id, each, None)
+        elif not document:
+            self.publish(session_id, Step(None))
+        elif shown is None or shown.version < notice.version:
+            context = self._context()
+            since = shown if shown and shown.version + 1 < notice.version else None
+            step = render(load(document, context.games), context, notice.actor, since)
+            step.messages, step.closes = [*step.messages, *notice.messages], [*step.closes, *notice.closes]
+            step.refusal = None
+            self.publish(session_id, step)
+
+    def _deliver(self, session_id: str, message: Message, but: Caller | None) -> None:
+        if message.to is None:
+            self._delivery.broadcast(session_id, message, but)
+        for connection in message.to or ():
+            if caller := self.seated.get(session_id, {}).get(connection):
+                self._delivery.tell(caller, session_id, message)
+
+    def _count_seats(self, session_id: str, before: Session | None, session: Session | None) -> None:
+        for caller in list(self.seated[session_id].values()):
+            held = session.seats_of(caller.id) if session else []
+            caller.seats[session_id] = 0 if session and session.result else len(held)
+            if not held and before and before.seats_of(caller.id) and caller.entering != session_id:
+                self.unseat(caller, session_id)
+
+    def _log_step(self, session_id: str, step: Step) -> None:
+        for failure in step.failures:
+            self._log.error(
+                "game-error",
+                session_id=session_id,
+                game=failure.game,
+                method=failure.method,
+                exc_info=failure.error,
+            )
+        if step.write and (session := step.session) and (result := session.result):
+            self._log.info(
+                "game-ended",
+                session_id=session_id,
+                game=session.game,
+                reason=result.reason,
+                winner_ids=result.winner_ids,
+                loser_ids=result.loser_ids,
+            )
+
+    def _follow(self, session_id: str) -> dict[str, Caller]:
+        if session_id not in self.seated:
+            self.seated[session_id] = {}
+            if self._store.bus:
+                self._store.bus.listen(session_channel(session_id), partial(self._hear, session_id))
+        return self.seated[session_id]
+
+    def _unfollow_if_unused(self, session_id: str) -> None:
+        if self.seated.get(session_id) == {} and session_id not in self._watched:
+            del self.seated[session_id]
+            self.sessions.pop(session_id, None)
+            if self._store.bus:
+                self._store.bus.unlisten(session_channel(session_id))
+
+    def _hear(self, session_id: str, message: bytes) -> None:
+        self._notices.append((session_id, message))
+        self._on_notice()

@@ -1,0 +1,53 @@
+"""What the service and the broker know of each other: connections, their requests, and delivery to them."""
+
+from typing import Protocol
+
+from msgspec import Struct
+
+from game.core.step import Message, States
+from game.errors import Refusal
+
+
+class Caller:
+    """A connection, as far as the service is concerned."""
+
+    __slots__ = ("address", "entering", "id", "identity", "is_local", "seats")
+
+    def __init__(self, connection_id: str, address: str, *, is_local: bool) -> None:
+        self.id = connection_id
+        self.address = address
+        self.is_local = is_local
+        self.identity: str | None = None  # the only userId that it may use, where a token says so
+        self.entering: str | None = None  # the session in which it is taking a seat
+        self.seats: dict[str, int] = {}  # by session; 0 where it has finished or a seat is being taken
+
+
+class Request(Struct, gc=False):
+    """A SEND to /app."""
+
+    caller: Caller
+    verb: str
+    session_id: str | None
+    body: bytes
+    request_id: str | None = None
+    user_id: str | None = None  # the seat that it is for, once that is known
+    logged: bool = True
+
+
+class Delivery(Protocol):
+    """How the service speaks to connections, without knowing STOMP."""
+
+    def broadcast(self, session_id: str, message: Message, but: Caller | None) -> None:
+        """Send a message to its topic's subscribers."""
+
+    def tell(self, caller: Caller, session_id: str, message: Message) -> None:
+        """Send a message to one connection."""
+
+    def publish(self, session_id: str, states: States, cause: Request | None) -> None:
+        """Send each of a session's subscribers its state."""
+
+    def conclude(self, request: Request, reply: bytes | None, refusal: Refusal | None) -> None:
+        """Send the sender its reply, if there is one. Its connection may then go on."""
+
+    def close(self, caller: Caller, *, come_back: bool) -> None:
+        """Close a connection. Unless it is to come back, not if it has a seat by then."""

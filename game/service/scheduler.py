@@ -1,0 +1,135 @@
+"""Watches the store: whether it works, and which deadlines are near enough to need a timer.
+
+Deadlines live in the store, so they survive this process, and any broker can run them.
+"""
+
+import asyncio
+
+from structlog.typing import FilteringBoundLogger
+
+from game.core.deadlines import ORPHAN_MS
+from game.core.inputs import Input, Wake
+from game.core.loading import Unreadable
+from game.service.clock import Clock
+from game.service.jobs import Job, JobQueue, Outcome
+from game.store.contract import HELD_BY, Store, StoreError
+
+POLL_SECONDS = 0.5
+HORIZON_MS = 1_500
+
+
+class Scheduler:
+    """Submits the jobs that nobody waits for, when they are due and the store works."""
+
+    def __init__(self, jobs: JobQueue, store: Store, clock: Clock, log: FilteringBoundLogger) -> None:
+        self.store_is_up = True
+        self.store_failed_at = 0  # when the store was last known not to work
+        self._jobs = jobs
+        self._store = store
+        self._clock = clock
+        self._log = log
+        self._timers: dict[str, tuple[int, asyncio.TimerHandle]] = {}
+        self._waking: set[str] = set()
+        self._unreadable: set[str] = set()
+        self._settled_outages: set[tuple[str, int]] = set()
+        self._retries: list[Job] = []
+        self._stopped = False
+
+    async def run(self) -> None:
+        try:
+            while True:
+                await self._poll()
+                await asyncio.sleep(POLL_SECONDS)
+        finally:
+            self._stopped = True
+            self._disarm()
+
+    def arm(self, session_id: str, at: int) -> None:
+        wait_ms = at - self._clock.now()
+        if wait_ms > HORIZON_MS or self._stopped:
+            return
+        if armed := self._timers.get(session_id):
+            if armed[0] <= at:
+                return
+            armed[1].cancel()
+        # The loop rounds to milliseconds. One more avoids waking too early to act.
+        timer = asyncio.get_running_loop().call_later(max(0, wait_ms + 1) / 1000, self._wake, session_id)
+        self._timers[session_id] = at, timer
+
+    def wake_job(self, session_id: str) -> Job:
+        self._waking.add(session_id)
+        return Job(session_id, Wake(), self._woke)
+
+    def submit_until_done(self, session_id: str, event: Input) -> None:
+        """If the store fails, the input is submitted again once it works."""
+        self._jobs.submit(Job(session_id, event, self._retry_if_failed))
+
+    def note_failure(self, error: StoreError) -> None:
+        if self.store_is_up:
+            self._log.error("store-down", cause=str(error))
+        self.store_is_up = False
+        self.store_failed_at = self._clock.now()
+
+    async def advance(self, milliseconds: int) -> None:
+        """Move the clock ahead, stopping at each deadline on the way."""
+        clock = self._clock
+        await self._jobs.drain()
+        target = clock.now() + milliseconds
+        while self.store_is_up and (due := await self._due(target)):
+            clock.ahead += max(0, min(due)[0] - clock.now())
+            for at, session_id in due:
+                if at <= clock.now():
+                    self._jobs.submit(self.wake_job(session_id))
+            await self._jobs.drain()
+        clock.ahead += max(0, target - clock.now())
+        self._disarm()
+        await self._poll()
+
+    async def _poll(self) -> None:
+        now = self._clock.now()
+        try:
+            await self._store.pulse(now)
+            due = await self._due(now + HORIZON_MS)
+        except StoreError as error:
+            self.note_failure(error)
+            return
+        if not self.store_is_up:
+            self._log.info("store-up")
+            self.store_failed_at = self._clock.now()
+        self.store_is_up = True
+        retries, self._retries = self._retries, []
+        for job in retries:
+            self._jobs.submit(job)
+        for at, session_id in due:
+            if session_id not in self._waking:
+                self.arm(session_id, at)
+
+    async def _due(self, until: int) -> list[tuple[int, str]]:
+        store = self._store
+        due = await store.due(until)
+        self._settled_outages &= set(store.outages.items())
+        for broker_id, since in set(store.outages.items()) - self._settled_outages:
+            if since + ORPHAN_MS <= until:
+                orphaned = set(await store.sessions_in(HELD_BY + broker_id)) - self._unreadable
+                due += [(since + ORPHAN_MS, session_id) for session_id in orphaned]
+                if not orphaned:
+                    self._settled_outages.add((broker_id, since))
+        return [(at, session_id) for at, session_id in due if session_id not in self._unreadable]
+
+    def _wake(self, session_id: str) -> None:
+        del self._timers[session_id]
+        self._jobs.submit(self.wake_job(session_id))
+
+    def _woke(self, job: Job, outcome: Outcome) -> None:
+        self._waking.discard(job.session_id)
+        if isinstance(outcome, Unreadable):
+            self._unreadable.add(job.session_id)
+
+    def _retry_if_failed(self, job: Job, outcome: Outcome) -> None:
+        if isinstance(outcome, StoreError):
+            self._retries.append(job)
+
+    def _disarm(self) -> None:
+        for _, timer in self._timers.values():
+            timer.cancel()
+        self._timers.clear()

@@ -1,0 +1,205 @@
+"""The session service, as the broker sees it: requests go in, and each is concluded once."""
+
+import asyncio
+from collections.abc import Coroutine
+from contextlib import suppress
+from random import Random
+from typing import Any
+
+from structlog.typing import FilteringBoundLogger
+
+from game.catalog import Catalog
+from game.core.bodies import read_fields
+from game.core.inputs import Command, Context, Disconnect, Policy, Refresh
+from game.core.session import census_index
+from game.core.step import Step, encode_error
+from game.core.verbs import unknown_verb, verbs_of
+from game.dto import Phase
+from game.errors import ErrorType, Refusal, invalid_request
+from game.service.clock import Clock
+from game.service.entrance_bodies import ENTRANCES
+from game.service.jobs import Job, JobQueue, Outcome
+from game.service.joining import Joining
+from game.service.pipeline import Pipeline
+from game.service.publisher import Notice, Publisher
+from game.service.requests import Caller, Delivery, Request
+from game.service.scheduler import Scheduler
+from game.store.contract import Bus, Store, StoreError, StoreSilent, session_channel
+
+LONGEST_SESSION_ID = 64
+
+
+class SessionService:
+    """Hosts the sessions of one store."""
+
+    def __init__(
+        self,
+        games: Catalog,
+        store: Store,
+        policy: Policy,
+        clock: Clock,
+        random: Random,
+        delivery: Delivery,
+        log: FilteringBoundLogger,
+    ) -> None:
+        self._games = games
+        self._store = store
+        self._policy = policy
+        self._clock = clock
+        self._random = random
+        self._delivery = delivery
+        self._log = log
+        self._tasks: set[asyncio.Task[None]] = set()
+        jobs = self._jobs = JobQueue()
+        scheduler = self._scheduler = Scheduler(jobs, store, clock, log)
+        publisher = self._publisher = Publisher(store, delivery, self._context, jobs.has_work.set, log)
+        self._pipeline = Pipeline(jobs, store, publisher, scheduler, self._context, log)
+        self._joining = Joining(jobs, store, publisher, self._context)
+        self.watch, self.unwatch, self.advance = publisher.watch, publisher.unwatch, scheduler.advance
+        if store.bus:
+            store.bus.on_gap = self._read_all_again
+
+    @property
+    def store_is_up(self) -> bool:
+        return self._scheduler.store_is_up
+
+    def start(self) -> list[asyncio.Task[None]]:
+        """The tasks that it runs on. They end only by `stop`, or by a bug."""
+        self._stepping = asyncio.create_task(self._pipeline.run())
+        self._scheduling = asyncio.create_task(self._scheduler.run())
+        return [self._stepping, self._scheduling]
+
+    def stop_timers(self) -> None:
+        """Leave the deadlines to the next broker."""
+        self._scheduling.cancel()
+
+    async def stop(self) -> None:
+        """Finish the steps in flight."""
+        draining = asyncio.create_task(self._drain())
+        await asyncio.wait([draining, self._stepping], return_when=asyncio.FIRST_COMPLETED)
+        tasks = [draining, self._stepping, self._scheduling, *self._tasks]
+        for task in tasks:
+            task.cancel()
+        await asyncio.wait(tasks)
+
+    def handle(self, request: Request) -> None:
+        if request.session_id is None and request.verb in ENTRANCES:
+            self._spawn(self._enter(request))
+            return
+        try:
+            session_id = (request.session_id or self._session_in_body(request))[:LONGEST_SESSION_ID]
+        except Refusal as refusal:
+            self.conclude(request, refusal)
+            return
+        request.session_id = session_id
+        command = Command(request.caller.id, request.verb, request.body, request.request_id)
+        self._jobs.submit(Job(session_id, command, self._command_done, request))
+
+    def conclude(self, request: Request, outcome: Outcome) -> None:
+        """Log a request, and reply to it."""
+        if isinstance(outcome, Step):
+            reply, refusal = outcome.reply, outcome.refusal
+            request.user_id = outcome.user_id
+        else:
+            reply, refusal = None, self._refusal_for(outcome)
+        if refusal:
+            # A session's id lets its holder watch, so a refused entrance does not learn it.
+            session_id = None if request.verb in ENTRANCES else request.session_id
+            reply = encode_error(refusal, session_id, request.user_id, self._policy, refusal.reason)
+        if request.logged:
+            self._log.info(
+                "command",
+                verb=request.verb,
+                outcome=refusal.error_type.value if refusal else "ok",
+                session_id=request.session_id,
+                user_id=request.user_id,
+                connection=request.caller.id,
+            )
+        self._delivery.conclude(request, reply, refusal)
+
+    def disconnect(self, caller: Caller) -> None:
+        """A connection has ended, with no command in flight."""
+        for session_id in list(caller.seats):
+            self._publisher.unseat(caller, session_id)
+            self._scheduler.submit_until_done(session_id, Disconnect(caller.id))
+
+    async def census(self) -> dict[tuple[str, Phase], int]:
+        """How many sessions the store holds, by game and phase."""
+        count = self._store.count
+        return {
+            (game, phase): await count(census_index(game, phase)) for game in self._games for phase in Phase
+        }
+
+    def _context(self) -> Context:
+        store = self._store
+        return Context(
+            self._games,
+            self._policy,
+            self._clock.now(),
+            self._random,
+            store.broker_id,
+            store.outages,
+            store.down_since,
+            self._scheduler.store_failed_at,
+        )
+
+    def _command_done(self, job: Job, outcome: Outcome) -> None:
+        if isinstance(outcome, Step) and outcome.messages and not outcome.write and self._store.bus:
+            notice = Notice(self._store.broker_id, messages=outcome.messages)
+            self._spawn(_try_to_publish(self._store.bus, session_channel(job.session_id), notice.encode()))
+        if job.request:
+            self.conclude(job.request, outcome)
+
+    async def _enter(self, request: Request) -> None:
+        outcome: Outcome
+        try:
+            outcome = await self._joining.enter(request)
+        except Exception as error:  # the guard around a request
+            outcome = error
+        self.conclude(request, outcome)
+
+    def _refusal_for(self, error: Exception) -> Refusal:
+        match error:
+            case Refusal():
+                return error
+            case StoreSilent():
+                return Refusal(
+                    ErrorType.NETWORK_TIMEOUT, "The store did not answer. Retry with the same request-id."
+                )
+            case StoreError():
+                return Refusal(ErrorType.INTERNAL_SERVER_ERROR, "The store failed, so nothing has changed.")
+        self._log.error("internal-error", exc_info=error)
+        return Refusal(ErrorType.INTERNAL_SERVER_ERROR, "The broker has a bug. Nothing has changed.")
+
+    def _session_in_body(self, request: Request) -> str:
+        """With no session to check a verb against, it is checked against every game, before the body."""
+        try:
+            session_id = read_fields(request.body, self._policy).get("sessionId")
+            if not isinstance(session_id, str) or not session_id.strip():
+                raise invalid_request("`sessionId` is required, as a string.")
+        except Refusal:
+            known = dict.fromkeys(verb for game in self._games.values() for verb in verbs_of(game))
+            if request.verb not in known:
+                raise unknown_verb([*ENTRANCES, *known]) from None
+            raise
+        return session_id.strip()
+
+    def _read_all_again(self) -> None:
+        self._publisher.missed = set(self._publisher.seated)
+        for session_id in self._publisher.missed:
+            self._scheduler.submit_until_done(session_id, Refresh())
+
+    def _spawn(self, work: Coroutine[Any, Any, None]) -> None:
+        task = asyncio.create_task(work)
+        self._tasks.add(task)
+        task.add_done_callback(self._tasks.discard)
+
+    async def _drain(self) -> None:
+        while self._tasks:
+            await asyncio.wait(self._tasks)
+        await self._jobs.drain()
+
+
+async def _try_to_publish(bus: Bus, channel: str, message: bytes) -> None:
+    with suppress(StoreError):  # it is not stored, and its sender has had the answer
+        await bus.publish(channel, message)

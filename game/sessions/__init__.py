@@ -1,1 +1,0 @@
-"""The session service: codes, seats, steps and deadlines, for any game."""
