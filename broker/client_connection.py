@@ -2,7 +2,6 @@
 
 import asyncio
 from collections.abc import Awaitable, Callable, Iterable
-from functools import partial
 from time import monotonic
 from typing import Any, Literal, Protocol
 
@@ -18,6 +17,8 @@ from broker.transport.addresses import Address
 from broker.transport.base import Receiver, Transport
 
 ACTIONS_PER_TURN = 32
+DEFERRED_BYTES = 1 << 20  # of one connection's frames that may await a commit together
+LEAST_FRAME_BYTES = 1 << 10  # what a frame counts as
 
 State = Literal["idle", "running", "queued", "waiting", "stopped", "closing", "closed"]
 Event = Literal["run", "need-data", "yield", "wait", "resume", "stop", "close"]
@@ -26,7 +27,7 @@ Event = Literal["run", "need-data", "yield", "wait", "resume", "stop", "close"]
 # so no frame ever runs inside a handler's call or a commit.
 TRANSITIONS: dict[State, dict[Event, State]] = {
     # Needs data from the transport.
-    "idle": {"run": "running", "stop": "stopped", "close": "closed"},
+    "idle": {"run": "running", "wait": "waiting", "stop": "stopped", "close": "closed"},
     # Carrying out frames.
     "running": {
         "need-data": "idle",
@@ -36,11 +37,17 @@ TRANSITIONS: dict[State, dict[Event, State]] = {
         "close": "closed",
     },
     # Has more to do in the next turn of the loop.
-    "queued": {"run": "running", "need-data": "idle", "stop": "stopped", "close": "closed"},
+    "queued": {
+        "run": "running",
+        "need-data": "idle",
+        "wait": "waiting",
+        "stop": "stopped",
+        "close": "closed",
+    },
     # A handler is still at work on a frame.
     "waiting": {"resume": "queued", "close": "closing"},
     # The broker is stopping: messages still go out, but no frame is started.
-    "stopped": {"close": "closed"},
+    "stopped": {"wait": "waiting", "close": "closed"},
     # Closed while waiting. The handlers hear of it once that work is done.
     "closing": {"resume": "closed"},
     "closed": {},
@@ -76,14 +83,17 @@ class ClientConnection:
         self.address = address
         self.user: str | None = None
         self.verified_user: str | None = None
+        self.is_admin = False
         self.state: State = "idle"
         self.timer_slot = 0
         self._protocol = protocol
         self._table = table
         self._timers = timers
         self._owner = owner
-        self._after_frame: Callable[[], object] | None = None
-        self._close_reason = ""
+        self._after_frame: tuple[Callable[[], object], ...] = ()
+        self._deferred: list[tuple[int, str | None, bytes | None]] = []  # size, receipt id, RECEIPT frame
+        self._deferred_bytes = 0
+        self._ending: tuple[int, str, bytes] | None = None  # close code, reason, last frame
         self.transport = make_transport(self)
 
     @property
@@ -92,13 +102,12 @@ class ClientConnection:
 
     @property
     def has_room(self) -> bool:
-        return self.transport.has_room
+        return not self._ending and self.transport.has_room
 
     @property
     def is_mid_frame(self) -> bool:
-        """Whether a frame has had some of its effect, and not all."""
-        queued_rest = self.state == "queued" and self._protocol.has_backlog
-        return queued_rest or self.state in ("running", "waiting", "closing")
+        """Whether any frame has had some of its effect, and not all."""
+        return bool(self._deferred) or self._is_at_work()
 
     def guard(self, function: Callable[..., object], *arguments: object) -> None:
         """Whatever goes wrong in this call costs this connection only."""
@@ -141,30 +150,44 @@ class ClientConnection:
         elif self._change("need-data"):
             self.transport.request_data()
 
+    def defer(self, size: int) -> None:
+        size = max(size, LEAST_FRAME_BYTES)
+        self._deferred.append((size, self._protocol.receipt, self._protocol.take_reply()))
+        self._deferred_bytes += size
+
+    def settle(self, fault: Fault | None = None) -> None:
+        size, receipt, reply = self._deferred.pop(0)
+        self._deferred_bytes -= size
+        if fault:
+            self._deferred = [(size, None, None) for size, _, _ in self._deferred]  # no RECEIPT may follow
+            self._protocol.receipt = receipt
+            self.fail(fault)
+        elif reply:
+            self.transport.send(reply)
+        if not self._deferred:
+            self.resume()
+
     def fail(self, fault: Fault) -> None:
-        if not self._close_reason:
+        if not self._ending:
             self._owner.report(self, fault)
             code = CloseCode.POLICY_VIOLATION if fault.limit else CloseCode.PROTOCOL_ERROR
             self.close(code, fault.code, self._protocol.error_frame(fault))
 
     def close(self, code: int, reason: str, last_frame: bytes = b"") -> None:
+        if self._deferred:
+            self._change("wait")  # their receipts go first
         if self._change("close"):
-            self._close_reason = reason
+            self._ending = code, reason, last_frame
             self._timers.cancel(self)
-            self.transport.close(code, reason, last_frame)
+            if not self._deferred:
+                self.transport.close(*self._ending)
 
-    def close_after_frame(self, code: int, reason: str) -> None:
-        if self.is_mid_frame:
-            self._after_frame = partial(self.close, code, reason)
-        else:
-            self.close(code, reason)
+    def close_after_frame(self, code: int, reason: str, unless: Callable[[], bool] | None = None) -> None:
+        self._between_frames(lambda: None if unless and unless() else self.close(code, reason))
 
     def stop(self) -> None:
         """Finish the frame in progress, and start no other."""
-        if self.is_mid_frame:
-            self._after_frame = self._after_frame or partial(self._change, "stop")
-        else:
-            self._change("stop")
+        self._between_frames(lambda: self._change("stop"))
 
     def tick(self, now: float) -> None:
         self.guard(self._check_liveness, now)
@@ -177,6 +200,16 @@ class ClientConnection:
             asyncio.get_running_loop().call_soon(self._clean_up)
         return True
 
+    def _is_at_work(self) -> bool:
+        has_queued_rest = self.state == "queued" and self._protocol.has_backlog
+        return has_queued_rest or self.state in ("running", "waiting", "closing")
+
+    def _between_frames(self, call: Callable[[], object]) -> None:
+        if self._is_at_work():
+            self._after_frame += (call,)
+        else:
+            call()
+
     def _run(self) -> None:
         self._change("run")
         now = monotonic()
@@ -184,13 +217,23 @@ class ClientConnection:
             if self.state != "running":
                 return
             if self._after_frame and not self._protocol.has_backlog:
-                self._after_frame()
-            elif action := self._protocol.next_action(now):
-                self._perform(action, now)
-            elif self._change("need-data"):
+                calls, self._after_frame = self._after_frame, ()
+                for call in calls:
+                    call()
+            elif not (action := self._protocol.next_action(now)):
+                self._change("need-data")
                 self.transport.request_data()
+            elif self._deferred and not self._can_share_commit(action):
+                self._protocol.put_back(action)
+                self._change("wait")
+            else:
+                self._perform(action, now)
         if self._change("yield"):
             asyncio.get_running_loop().call_soon(self.guard, self._run)
+
+    def _can_share_commit(self, action: Action) -> bool:
+        joins_it = isinstance(action, Send) and self._table.find(action.destination).defers
+        return (joins_it or isinstance(action, Ack | Hold)) and self._deferred_bytes < DEFERRED_BYTES
 
     def _perform(self, action: Action, now: float) -> None:  # noqa: C901
         table = self._table
@@ -239,12 +282,14 @@ class ClientConnection:
             transport.send(b"\n")
         if ping:
             transport.ping()
-        if not self._close_reason:
+        if not self._ending:
             self._timers.schedule(self, liveness.next_check(heard_at, transport.spoke_at))
 
     def _clean_up(self) -> None:
+        assert self._ending
+        self.transport.close(*self._ending)
         self._unsubscribe(self.subscriptions)
         self._protocol.subscriptions.clear()
-        self._after_frame = None
-        self._owner.remove(self, self._close_reason)
+        self._after_frame = ()
+        self._owner.remove(self, self._ending[1])
         self.transport.detach()

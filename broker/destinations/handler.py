@@ -1,6 +1,6 @@
 """What a destination's handler is told, and what it may do with a connection."""
 
-from collections.abc import Awaitable, Iterable, Mapping
+from collections.abc import Awaitable, Callable, Iterable, Mapping
 from typing import Protocol
 
 from broker.stomp.actions import Ack, Send
@@ -16,6 +16,7 @@ class Connection(Protocol):
     address: Address
     user: str | None  # the JWT's subject, or else CONNECT's login, which proves nothing
     verified_user: str | None  # the JWT's subject
+    is_admin: bool
 
     @property
     def subscriptions(self) -> Iterable[Subscription]: ...
@@ -35,15 +36,23 @@ class Connection(Protocol):
     def wait_for(self, work: Awaitable[object]) -> None:
         """`wait` until this is done. If it raises a Fault, that is the client's ERROR."""
 
+    def defer(self, size: int) -> None:
+        """As `wait`, but ACKs, and SENDs to a handler that `defers`, go on, so that they share a commit."""
+
+    def settle(self, fault: Fault | None = None) -> None:
+        """End the oldest deferred frame, with its RECEIPT or with an ERROR. Call it once for each."""
+
     def fail(self, fault: Fault) -> None:
         """Send an ERROR and close."""
 
-    def close_after_frame(self, code: int, reason: str) -> None:
-        """Close, once the frame in progress has had all its effect."""
+    def close_after_frame(self, code: int, reason: str, unless: Callable[[], bool] | None = None) -> None:
+        """Close once the frame in progress has had all its effect, unless that says otherwise by then."""
 
 
 class Handler:
     """Serves the destinations under a prefix. A Fault from any method is the client's ERROR."""
+
+    defers = False  # whether it calls `Connection.defer`; if so, never `wait` for a SEND or an ACK
 
     def accepts_send(self, destination: str) -> bool:
         return False

@@ -31,7 +31,7 @@ class StompProtocol:
         self._can_ping = can_ping
         self._text_only = text_only
         self._backlog: list[Action] = []  # the rest of the last frame's actions, last first
-        self._receipt: str | None = None
+        self.receipt: str | None = None  # of the frame in progress
         self._transactions: Transactions | None = None
         self._allowance = self._burst = float(limits.rate_burst or BURST_SECONDS * limits.rate_limit)
         self._allowance_at = 0.0
@@ -40,7 +40,7 @@ class StompProtocol:
     def next_action(self, now: float) -> Action | None:
         """The next thing to do, or None until more data comes. After a Fault, there is no more."""
         while not self._backlog:
-            self._receipt = None
+            self.receipt = None
             frame = self.decoder.next_frame()
             if frame is None:
                 return None
@@ -56,6 +56,9 @@ class StompProtocol:
     def has_input(self) -> bool:
         return bool(self._backlog or self.decoder.mid_frame)
 
+    def put_back(self, action: Action) -> None:
+        self._backlog.append(action)
+
     def take_reply(self) -> bytes | None:
         """The next action's frame, if that action is only to send it."""
         if self._backlog and isinstance(reply := self._backlog[-1], Reply):
@@ -70,7 +73,7 @@ class StompProtocol:
     def error_frame(self, fault: Fault) -> bytes:
         headers = {"message": fault.code, "content-type": "text/plain;charset=utf-8"}
         unfinished = self.decoder.frame
-        if receipt := self._receipt or (unfinished and unfinished.headers.get("receipt")):
+        if receipt := self.receipt or (unfinished and unfinished.headers.get("receipt")):
             headers["receipt-id"] = receipt
         if fault.code == "unsupported-version":
             headers["version"] = ",".join(VERSIONS)
@@ -83,7 +86,7 @@ class StompProtocol:
         return Fault("connect-timeout", detail, limit="connect-seconds")
 
     def _receive(self, frame: Frame, now: float) -> Action | None:
-        self._receipt = frame.headers.get("receipt")
+        self.receipt = frame.headers.get("receipt")
         version = self.decoder.version
         if version is None:
             if frame.command not in ("CONNECT", "STOMP"):
@@ -93,7 +96,7 @@ class StompProtocol:
         if frame.command not in _WHILE_CONNECTED:
             known = ", ".join(_WHILE_CONNECTED)
             raise Fault("unexpected-command", f"{frame.command[:40]!r} is none of {known}.")
-        if self._receipt is not None:
+        if self.receipt is not None:
             self._owe_receipt()
         if frame.command in ("ACK", "NACK") and self.free_acks:
             self.free_acks -= 1
@@ -104,8 +107,8 @@ class StompProtocol:
         return _WHILE_CONNECTED[frame.command](self, frame)
 
     def _owe_receipt(self) -> None:
-        if self._receipt is not None:
-            receipt = Frame("RECEIPT", {"receipt-id": self._receipt})
+        if self.receipt is not None:
+            receipt = Frame("RECEIPT", {"receipt-id": self.receipt})
             self._backlog.append(Reply(encode(receipt, self.decoder.version or "1.0")))
 
     def _within_rate(self, now: float) -> bool:
