@@ -41,7 +41,9 @@ class CoinScript(Script):
             return start_when_full(state, self.players)
         if state.game_state is Phase.ORDER_REGISTER:
             if all(player.user_id != user_id for player in state.players):
-                return "register-order", {}
+                # A player who is reconnecting can see a state without them, though they have a place.
+                is_here = any(each.user_id == user_id and each.connected for each in state.members)
+                return ("register-order", {}) if is_here else None
             ready = state.is_president and len(state.players) == self.players
             return ("start-playing", {}) if ready else None
         if state.is_president and losses(state) >= self.deadlines:

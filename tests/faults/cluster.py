@@ -1,0 +1,127 @@
+"""The brokers, their store and the network around them, and each fault that can be done to them."""
+
+import asyncio
+import signal
+from collections import Counter
+from contextlib import AsyncExitStack, contextmanager, suppress
+
+from redis import Redis
+
+from game.store.valkey.store import LEASE_MS
+from tests.faults.balancer import Balancer
+from tests.faults.fork_server import ForkedBroker
+from tests.support.processes import EngineProcess
+
+BROKERS_ON_AN_ENGINE = 3
+BRIEF_SECONDS = 0.3
+PAST_THE_LEASE_SECONDS = LEASE_MS / 1000 + 1.5
+
+
+class Cluster:
+    """`store` is sqlite, for one broker, or redis, for three. Clients come in through `balancer`."""
+
+    def __init__(self, folder, store, module, flags, random):
+        self.figures = Counter()
+        self.brokers = []
+        self._folder = folder
+        self._module = module
+        self._flags = flags
+        self._random = random
+        # A short log of writes keeps the engine's restarts quick.
+        self.engine = (
+            EngineProcess(folder, "--auto-aof-rewrite-min-size", "4mb") if store == "redis" else None
+        )
+        self._engine_links = {}  # by broker
+        self._afflicted = None  # the broker that is paused or cut off
+
+    async def __aenter__(self):
+        async with AsyncExitStack() as stack:
+            if self.engine:
+                stack.enter_context(self.engine)
+                for _ in range(BROKERS_ON_AN_ENGINE):
+                    link = await stack.enter_async_context(Balancer([self.engine.port], self._random))
+                    self._engine_links[await self._add_broker(stack, f"redis://127.0.0.1:{link.port}")] = link
+            else:
+                await self._add_broker(stack, f"sqlite:{self._folder / 'store.sqlite'}")
+            await asyncio.gather(*(broker.start() for broker in self.brokers))
+            ports = [broker.port for broker in self.brokers]
+            self.balancer = await stack.enter_async_context(Balancer(ports, self._random))
+            self._stack = stack.pop_all()
+        return self
+
+    async def __aexit__(self, *_):
+        await self._stack.aclose()
+
+    async def cut_connections(self):
+        self.figures["connections cut"] += await self.balancer.cut_some()
+
+    async def kill_a_broker(self, random):
+        broker = random.choice([each for each in self.brokers if each is not self._afflicted])
+        with self.balancer.without(broker.port):
+            await broker.kill()
+            await broker.start()
+        self.figures["broker kills"] += 1
+
+    async def kill_the_engine(self):
+        assert self.engine.process.poll() is None, "the engine died by itself"
+        self.engine.kill()
+        starting = asyncio.create_task(asyncio.to_thread(self.engine.start))
+        try:
+            await asyncio.shield(starting)
+        finally:
+            await starting  # a process that is half started cannot be cleaned up
+        self.figures["engine kills"] += 1
+
+    async def pause_briefly(self, broker):
+        with self._afflicting(broker, "brief pauses"), _paused(broker):
+            await asyncio.sleep(BRIEF_SECONDS)
+
+    async def cut_off_briefly(self, broker):
+        link = self._engine_links[broker]
+        with self._afflicting(broker, "brief cuts from the engine"), link.stalled():
+            await asyncio.sleep(BRIEF_SECONDS)
+            link.cut_all()
+
+    async def pause_past_the_lease(self, broker):
+        with self._afflicting(broker, "pauses past the lease"):
+            await self._outlast_the_lease(broker, _paused(broker))
+
+    async def cut_off_past_the_lease(self, broker):
+        with self._afflicting(broker, "cuts from the engine past the lease"):
+            await self._outlast_the_lease(broker, self._engine_links[broker].stalled())
+
+    def store_kib(self):
+        if not self.engine:
+            return sum(file.stat().st_size for file in self._folder.glob("store.sqlite*")) // 1024
+        with Redis.from_url(self.engine.url, protocol=2) as engine:
+            return engine.info("memory")["used_memory"] // 1024
+
+    async def _add_broker(self, stack, address):
+        broker = ForkedBroker(self._folder, self._module, "--store", address, *self._flags)
+        self.brokers.append(await stack.enter_async_context(broker))
+        return broker
+
+    async def _outlast_the_lease(self, broker, fault):
+        """It begins with a `resume-session` on its way, and that player then resumes on another broker."""
+        with suppress(TimeoutError):
+            await asyncio.wait_for(self.balancer.next_login(broker.port), 2)
+        with fault, self.balancer.without(broker.port):
+            await asyncio.sleep(BRIEF_SECONDS)
+            self.balancer.give_up_on(broker.port)
+            await asyncio.sleep(PAST_THE_LEASE_SECONDS)
+
+    @contextmanager
+    def _afflicting(self, broker, figure):
+        self._afflicted = broker
+        yield
+        self._afflicted = None
+        self.figures[figure] += 1
+
+
+@contextmanager
+def _paused(broker):
+    broker.signal(signal.SIGSTOP)
+    try:
+        yield
+    finally:
+        broker.signal(signal.SIGCONT)
