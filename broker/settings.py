@@ -2,6 +2,7 @@
 
 import ipaddress
 import math
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field, fields
 from typing import Any, TypeVar
@@ -26,6 +27,9 @@ class Settings:
     tcp_port: int | None = _setting(
         None, "Also serve STOMP over plain TCP here; 0 picks a free one.", most=65_535
     )
+    endpoint: Sequence[str] = _setting(
+        (), "Serve WebSocket and SockJS at this path too, as at /ws. Repeatable."
+    )
     store: str | None = _setting(
         None,
         "sqlite:PATH, memory, redis://… or rediss://…. The default is a file in the state directory, "
@@ -37,7 +41,7 @@ class Settings:
     game_seconds: float = _setting(600.0, "Length of a coin game's clock.", least=0.001)
     grace_seconds: float = _setting(600.0, "How long a seat is kept after its connection ends.")
     error_prefix: bool = _setting(False, "Send error codes as ERROR_NOT_PRESIDENT, not NOT_PRESIDENT.")
-    no_relay: bool = _setting(False, "Turn plain topics off, leaving only the games.")
+    no_relay: bool = _setting(False, "Turn topics, queues and user messages off, leaving only the games.")
 
     login: str | None = _setting(None, "Require this NAME:PASSCODE in CONNECT.", secret=True)
     jwt_secret: str | None = _setting(None, "Require a JWT signed with this secret.", secret=True)
@@ -100,14 +104,23 @@ class Settings:
             raise ValueError("give --jwt-secret or --jwt-public-key, not both")
         if self.tls_key and not self.tls_cert:
             raise ValueError("--tls-key needs --tls-cert")
-        for origin in self.allow_origin:
-            if origin not in ("*", "null") and "://" not in origin:
-                raise ValueError(f"--allow-origin {origin} needs its scheme, as in https://example.com")
-        for proxy in self.trusted_proxy:
-            try:
-                ipaddress.ip_network(proxy, strict=False)
-            except ValueError:
-                raise ValueError(f"--trusted-proxy {proxy} is not an address or a network") from None
+        _check_lists(self)
+
+
+def _check_lists(settings: Settings) -> None:
+    for path in settings.endpoint:
+        if not re.fullmatch(r"(/[\w.~-]+)*/?", path, re.ASCII) or not path:
+            raise ValueError(
+                f"--endpoint {path} must be a path that starts with /, as in /gs-guide-websocket"
+            )
+    for origin in settings.allow_origin:
+        if origin not in ("*", "null") and "://" not in origin:
+            raise ValueError(f"--allow-origin {origin} needs its scheme, as in https://example.com")
+    for proxy in settings.trusted_proxy:
+        try:
+            ipaddress.ip_network(proxy, strict=False)
+        except ValueError:
+            raise ValueError(f"--trusted-proxy {proxy} is not an address or a network") from None
 
 
 def _check(flag: str, value: object, default: object, rules: Any) -> None:
