@@ -20,22 +20,30 @@ SHORTEST_TURN_MS = 100
 
 
 class Options(Struct, frozen=True, rename="camel"):
+    """The options of `lee-soon-sin`."""
+
     forfeit: str | None = None
     server_coins: bool = False
     turn_seconds: Annotated[float, Meta(ge=0, le=86_400)] = 0
 
 
 class StartPlaying(Struct, frozen=True):
+    """The body of `start-playing`."""
+
     force: bool = False
 
 
 class Toss(Struct, frozen=True, rename="camel"):
+    """The body of `coin`."""
+
     # Plain strings, since a wrong word has its own error code, checked after the turn.
     coin_type: Annotated[str, Meta(description="`first` or `second`")]
     state: Annotated[str, Meta(description="`head` or `tail`; without it the broker tosses")] | None = None
 
 
 class CoinBoard(Struct, frozen=True, rename="camel"):
+    """What everyone sees, besides the coins and the order."""
+
     forfeit: str | None
     time_expired: bool
     losses: dict[str, int]
@@ -44,6 +52,8 @@ class CoinBoard(Struct, frozen=True, rename="camel"):
 
 
 class Table(Struct, frozen=True):
+    """The stored state."""
+
     options: Options
     phase: Phase = Phase.ORDER_REGISTER
     order: tuple[str, ...] = ()
@@ -54,12 +64,13 @@ class Table(Struct, frozen=True):
     turn_began_at: int = 0  # while it is nobody's turn: when the last player went
     time_expired: bool = False
     losses: dict[str, int] = {}
+    latecomers: tuple[str, ...] = ()  # joined during registration: they follow `order` once play begins
 
 
 def register_order(table: Table, room: Room, player: str, _: NoFields) -> Table:
     if table.phase is not Phase.ORDER_REGISTER:
         raise Refusal(ErrorType.WRONG_GAME_STATE, "The order is settled.")
-    if player in table.order:
+    if player in table.order + table.latecomers:
         raise Refusal(ErrorType.ALREADY_ORDERED, f"{room.name_of(player)} has a place already.")
     return replace(table, order=(*table.order, player))
 
@@ -67,14 +78,16 @@ def register_order(table: Table, room: Room, player: str, _: NoFields) -> Table:
 def start_playing(table: Table, room: Room, player: str, start: StartPlaying) -> Table:
     if table.phase is not Phase.ORDER_REGISTER:
         raise Refusal(ErrorType.GAME_IN_PROGRESS, "Play has begun already.")
-    late = [member for member in room.members if member.user_id not in table.order]
-    if not start.force and (awaited := [member.name for member in late if member.connected]):
+    unplaced = [member for member in room.members if member.user_id not in table.order + table.latecomers]
+    if not start.force and (awaited := [member.name for member in unplaced if member.connected]):
         raise Refusal(ErrorType.ORDER_NOT_REGISTERED, f"Not registered yet: {', '.join(awaited)}.")
     if len(room.present) < LeeSoonSin.min_players:
         raise Refusal(ErrorType.INSUFFICIENT_PLAYERS, "It takes two players who are here.")
-    order = (*table.order, *(member.user_id for member in late))
+    order = (*table.order, *(member.user_id for member in unplaced), *table.latecomers)
     first = next(seat for seat in order if seat in room.present)
-    return begin_turn(replace(table, order=order, ends_at=room.now + room.game_ms), room, first)
+    return begin_turn(
+        replace(table, order=order, latecomers=(), ends_at=room.now + room.game_ms), room, first
+    )
 
 
 def set_coin(table: Table, room: Room, player: str, toss: Toss) -> Table:
@@ -95,9 +108,7 @@ def next_turn(table: Table, room: Room, player: str, _: NoFields) -> Table:
     require_turn(table, room, player)
     if not all(table.coins):
         raise Refusal(ErrorType.COIN_NOT_SET, "A turn passes once both coins are down.")
-    if table.coins == TWO_TAILS:
-        table = replace(table, clockwise=not table.clockwise)
-    return pass_turn(table, room, player)
+    return pass_turn(apply_tails(table), room, player)
 
 
 def skip_turn(table: Table, room: Room, player: str, _: NoFields) -> Table:
@@ -134,6 +145,11 @@ def called_side(table: Table, word: str | None) -> CoinState | None:
         if word == side:
             return side
     raise Refusal(ErrorType.INVALID_COIN_STATE, "`state` is `head` or `tail`.")
+
+
+def apply_tails(table: Table) -> Table:
+    """Two tails reverse the order when their turn ends, even if the thrower is gone or out of time."""
+    return replace(table, clockwise=not table.clockwise) if table.coins == TWO_TAILS else table
 
 
 def pay_forfeit(table: Table, loser: str) -> Table:
@@ -180,15 +196,27 @@ def turn_end(table: Table, room: Room) -> int | None:
     return max(table.turn_began_at, room.recovered_at) + turn_ms
 
 
+def without(seats: tuple[str, ...], player: str) -> tuple[str, ...]:
+    return tuple(seat for seat in seats if seat != player)
+
+
 def turn_skipped(room: Room, player: str) -> Event:
     return Event(ErrorType.TURN_SKIPPED, f"{room.name_of(player)}'s turn was skipped.", player)
 
 
 class LeeSoonSin(Game[Table]):
+    """The game `lee-soon-sin`."""
+
+    title = {"en": "Lee Soon Sin", "ko": "이순신 게임"}
+    summary = {
+        "en": "Toss two coins in turn. Two heads, and you pay the forfeit.",
+        "ko": "돌아가며 동전 두 개를 던집니다. 둘 다 앞면이면 벌칙!",
+    }
     state_type = Table
     board_type = CoinBoard
     options_type = Options
     max_players = 32
+    public_refusals = True
     moves = {
         "register-order": Move(register_order),
         "start-playing": Move(start_playing, StartPlaying, president_only=True),
@@ -209,17 +237,22 @@ class LeeSoonSin(Game[Table]):
                 options.forfeit, state.time_expired, state.losses, options.server_coins, turn_left
             ),
             phase=state.phase,
-            order=state.order,
+            order=state.order + state.latecomers,
             current=state.current,
             clockwise=state.clockwise,
             coins=state.coins,
             ends_at=game_end(state, room),
         )
 
+    def join(self, state: Table, room: Room, user_id: str) -> Table:
+        if state.phase is Phase.ORDER_REGISTER:
+            return replace(state, latecomers=(*state.latecomers, user_id))
+        return self.resume(replace(state, order=(*state.order, user_id)), room, user_id)
+
     def drop(self, state: Table, room: Room, user_id: str) -> Table | Outcome[Table]:
         if user_id != state.current:
             return state
-        return Outcome(pass_turn(state, room, user_id), (turn_skipped(room, user_id),))
+        return Outcome(pass_turn(apply_tails(state), room, user_id), (turn_skipped(room, user_id),))
 
     def resume(self, state: Table, room: Room, user_id: str) -> Table:
         if state.phase is not Phase.GAME_PLAYING or state.current is not None:
@@ -227,7 +260,9 @@ class LeeSoonSin(Game[Table]):
         return begin_turn(replace(state, ends_at=game_end(state, room)), room, user_id)
 
     def leave(self, state: Table, room: Room, user_id: str) -> Table:
-        return replace(state, order=tuple(seat for seat in state.order if seat != user_id))
+        return replace(
+            state, order=without(state.order, user_id), latecomers=without(state.latecomers, user_id)
+        )
 
     def abandon(self, state: Table, room: Room) -> Table:
         return replace(state, current=None)
@@ -238,7 +273,7 @@ class LeeSoonSin(Game[Table]):
         return min(state.ends_at, turn_end(state, room) or state.ends_at)
 
     def expire(self, state: Table, room: Room) -> Outcome[Table]:
-        player = state.current
+        player, state = state.current, apply_tails(state)
         assert player is not None and state.ends_at is not None, "no deadline was armed"
         name = room.name_of(player)
         if room.now >= state.ends_at:
