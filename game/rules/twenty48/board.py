@@ -20,6 +20,8 @@ CHANCE_OF_TWO = 0.9
 
 
 class Direction(StrEnum):
+    """Where a move pushes the tiles."""
+
     UP = "up"
     DOWN = "down"
     LEFT = "left"
@@ -27,12 +29,16 @@ class Direction(StrEnum):
 
 
 class Status(StrEnum):
+    """Whether a board has reached 2048, is stuck, or can go on."""
+
     RUNNING = "RUNNING"
     WIN = "WIN"
     GAME_OVER = "GAME_OVER"
 
 
 class Board(Struct, frozen=True):
+    """Tiles and a score. Each move returns a new board."""
+
     tiles: Tiles = ((0,) * SIZE,) * SIZE
     score: int = 0  # the sum of every tile that a merge has made
 

@@ -37,9 +37,23 @@ def test_a_lone_player_who_is_stuck_has_lost():
     assert RACE.result(Track(1, {"ann": stuck(40)}), ROOM) == Result("no-moves", (), ("ann",))
 
 
-def test_a_player_who_leaves_is_out_even_with_the_best_score():
-    track = RACE.leave(Track(1, {"ann": stuck(8), "bob": stuck(400)}, is_race=True), ROOM, "bob")
-    assert RACE.result(track, ROOM) == Result("no-moves", ("ann",), ())
+def test_the_score_of_a_player_who_leaves_still_counts():
+    track = RACE.leave(Track(1, {"ann": stuck(864), "bob": stuck(1_140)}, is_race=True), ROOM, "bob")
+    assert RACE.result(track, ROOM) == Result("no-moves", ("bob",), ("ann",))
+
+
+def test_nobody_waits_for_a_player_who_has_left_with_moves_to_make():
+    track = RACE.leave(Track(1, {"ann": stuck(864), "bob": NEARLY_WON}, is_race=True), ROOM, "bob")
+    assert RACE.result(track, ROOM) == Result("no-moves", ("ann",), ("bob",))
+
+
+def test_a_race_stored_before_there_was_a_countdown_gets_a_whole_one():
+    lanes = {"ann": stuck(864), "bob": NEARLY_WON}
+    track = msgspec.convert({"seed": 1, "lanes": msgspec.to_builtins(lanes), "is_race": True}, Track)
+    members = tuple(MemberDto(name, name, None, connected=name == "ann", bot=False) for name in lanes)
+    room = Room(members, "ann", 900_000, Random(0))
+    assert RACE.deadline(track, room) < room.now
+    assert RACE.deadline(RACE.expire(track, room), room) == 915_000
 
 
 def test_a_stored_race_comes_back_the_same():

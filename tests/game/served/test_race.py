@@ -5,7 +5,7 @@ from itertools import cycle
 import pytest
 
 from game.rules.twenty48.board import Board
-from tests.game.served.tables import outcome, race, reason_refused, user_ids
+from tests.game.served.tables import outcome, race, reason_refused
 from tests.support.players import Player, seat_table
 
 EMPTY = [0, 0, 0, 0]
@@ -127,17 +127,19 @@ def test_a_race_cannot_be_deleted_and_goes_on_without_its_president(url):
     bob.news()
     ann.do("leave")
     codes, state = bob.next_step()
-    assert (codes, state["result"], list(boards(state))) == (["PLAYER_DISCONNECTED"], None, ["bob", "cy"])
+    assert (codes, state["result"]) == (["PLAYER_DISCONNECTED"], None)
+    assert [board.get("left") for board in boards(state).values()] == [True, None, None]
 
 
-def test_a_stuck_player_wins_once_the_last_rival_has_gone(url, advance):
+def test_a_countdown_ends_the_race_once_all_who_are_present_are_stuck(url, advance):
     ann, bob = race(url, "ann", "bob")
-    play_until_stuck(ann)
+    assert play_until_stuck(ann)["remainingMs"] is None
     bob.wire.cut()
-    assert ann.next_step()[1]["result"] is None
-    advance(600)
-    final = ann.state()
-    assert (outcome(final), user_ids(final["members"])) == (("no-moves", ["ann"], []), ["ann"])
+    assert ann.next_step()[1]["remainingMs"] == 15_000
+    advance(14)
+    assert ann.state()["remainingMs"] == 1_000
+    advance(1)
+    assert outcome(ann.state()) == ("time-up", ["ann"], ["bob"])
 
 
 @pytest.mark.parametrize(("verb", "reason"), [("delete", "deleted"), ("leave", "president-left")])
