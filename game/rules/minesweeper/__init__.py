@@ -1,1 +1,1 @@
-"""Minesweeper: the minefield, the logic that reads it, and the duel that is played on it."""
+"""Minesweeper: the minefield, the logic that reads it, and the games that are played on it."""

@@ -16,6 +16,8 @@ CLOSED, FLAG, MINE = "#", "F", "*"  # an open cell shows its count, "0" to "8"
 
 
 class Difficulty(Struct, frozen=True):
+    """The size of a field, and how many mines it has."""
+
     width: int
     height: int
     mines: int
@@ -80,6 +82,11 @@ class Minefield(Struct, frozen=True):
     def is_over(self) -> bool:
         return self.is_lost or self.is_cleared
 
+    @property
+    def wrong_flags(self) -> list[Cell]:
+        """The flags with no mine under them, for when the game is over."""
+        return [cell for cell, mark in marked_cells(self.rows) if mark == FLAG and cell not in self.mines]
+
     def revealed_rows(self) -> tuple[str, ...]:
         """The rows with every mine shown, for when the game is over."""
         return self._rows_with(dict.fromkeys(self.mines, MINE))
@@ -90,9 +97,11 @@ class Minefield(Struct, frozen=True):
         mines = self.mines or dealer(self.difficulty, (x, y), random)
         return replace(self, mines=mines)._uncover([(x, y)])
 
-    def flag(self, x: int, y: int) -> Self:
-        """Plant a flag, or take one off."""
+    def flag(self, x: int, y: int, on: bool | None = None) -> Self:
+        """Plant a flag or remove it, as `on` says. Without `on`, toggle it."""
         planting = self._unopened_mark(x, y) == CLOSED
+        if on is not None and on != planting:
+            return self
         if planting and not self.flags_left:
             raise invalid_move("no-flags-left", "There are no flags left.")
         return replace(self, rows=self._rows_with({(x, y): FLAG if planting else CLOSED}))
@@ -109,13 +118,17 @@ class Minefield(Struct, frozen=True):
         return self._uncover(closed)
 
     def _uncover(self, cells: list[Cell]) -> Self:
-        """Open these cells and flood from the empty ones. A flag in the flood's way is handed back."""
+        """Open these cells and flood from the empty ones.
+
+        The flood removes flags, unless a mine goes off: then the wrong flag that caused it must stay in view.
+        """
         exploded = next((cell for cell in cells if cell in self.mines), None)
         pending = [cell for cell in cells if cell not in self.mines]
         opened: dict[Cell, str] = {}
         while pending:
             cell = pending.pop()
-            if cell in opened or self._mark(*cell).isdigit():
+            mark = self._mark(*cell)
+            if cell in opened or mark.isdigit() or (exploded and mark == FLAG):
                 continue
             count = len(self.mines.intersection(self._around(cell)))
             opened[cell] = str(count)

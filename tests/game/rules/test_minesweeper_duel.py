@@ -8,8 +8,9 @@ from msgspec.structs import replace
 
 from game.dto import MemberDto, Result
 from game.rules.contract import NoFields, Room
-from game.rules.minesweeper.duel import Duel, Match, Target
+from game.rules.minesweeper.duel import Duel
 from game.rules.minesweeper.field import EASY
+from game.rules.minesweeper.match import Match, Target
 from game.rules.minesweeper.solver import safe_cell
 from tests.game.rules.minefields import cells_marked, drawn, open_cells, touching, unfinished_fields
 
@@ -27,7 +28,8 @@ def started(field=None):
 
 
 def play(match, player, verb, x, y, **when):
-    return DUEL.moves[verb].rule(match, room(**when), player, Target(x, y))
+    move = DUEL.moves[verb]
+    return move.rule(match, room(**when), player, move.body(x, y))
 
 
 def bot_move(match, seed=0):
@@ -51,6 +53,26 @@ def test_a_chord_can_win_or_lose_the_duel():
     assert play(play(match, "ann", "flag", 2, 0), "bob", "chord", 1, 0).result == Result(
         "mine", ("ann",), ("bob",)
     )
+
+
+def test_the_last_board_shows_the_mine_that_a_chord_set_off_and_the_wrong_flag():
+    match = play(started(drawn("*...", "....", "....")), "ann", "open", 1, 1)
+    match = play(match, "ann", "flag", 2, 2)  # in the way of the flood that the chord starts
+    board = DUEL.view(match, room()).board
+    assert (board.exploded, board.wrong_flags) == (None, ())
+    board = DUEL.view(play(match, "bob", "chord", 1, 1), room()).board
+    assert (board.exploded, board.wrong_flags) == (Target(0, 0), (Target(2, 2),))
+    assert board.rows == ("*100", "1100", "00F0")
+
+
+def test_any_ending_shows_the_wrong_flags_and_only_those():
+    match = play(play(started(drawn("*.*.")), "ann", "flag", 0, 0), "ann", "flag", 1, 0)
+    for ended, exploded in [
+        (play(match, "bob", "open", 2, 0), Target(2, 0)),
+        (DUEL.leave(match, room(), "bob"), None),
+    ]:
+        board = DUEL.view(ended, room()).board
+        assert (board.exploded, board.wrong_flags) == (exploded, (Target(1, 0),))
 
 
 def test_a_stored_match_comes_back_the_same():

@@ -100,6 +100,17 @@ def test_flags_are_shared_and_there_are_ten(url):
     assert (board["rows"][2], board["flagsLeft"]) == ("#########", 1)
 
 
+def test_two_who_flag_or_unflag_one_cell_at_once_do_not_cancel_each_other(url):
+    ann, bob = duel(url)
+    for x in range(9):
+        ann.do("flag", x=x, y=8, on=True)  # so that the next flag is the last
+    for on, row in [(True, "F########"), (False, "#########")]:
+        first, second = (player.do("flag", x=0, y=0, on=on)["board"] for player in (ann, bob))
+        assert first == second
+        assert (second["rows"][0], second["lastMove"]["userId"]) == (row, "ann")
+    assert ann.refused("flag", x=0, y=0, on="yes") == "INVALID_REQUEST"
+
+
 def test_a_mistake_is_refused_with_its_reason_and_changes_nothing(url):
     ann, bob = duel(url)
     before = ann.do("open", x=0, y=0)
