@@ -11,7 +11,7 @@ from broker.destinations.table import DestinationTable
 from broker.stomp.actions import Ack, Action, Connect, Disconnect, Hold, Reply, Send, Subscribe, Unsubscribe
 from broker.stomp.frames import Fault
 from broker.stomp.messages import Message, Subscription
-from broker.stomp.protocol import StompProtocol
+from broker.stomp.protocol import StompProtocol, connected_frame
 from broker.timer_wheel import TimerWheel
 from broker.transport.addresses import Address
 from broker.transport.base import Receiver, Transport
@@ -258,7 +258,7 @@ class ClientConnection:
             case Connect():
                 self.verified_user = self._owner.authenticate(self, action.headers)
                 self.user = self.verified_user or action.headers.get("login") or None
-                self.transport.send(action.reply)
+                self.transport.send(connected_frame(action, self.id, self.user))
                 self._check_liveness(now)
             case Disconnect():
                 self.close(CloseCode.NORMAL_CLOSURE, "disconnect")

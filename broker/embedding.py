@@ -1,7 +1,9 @@
 """The public face of a broker."""
 
+from collections.abc import Awaitable, Callable, Mapping
 from typing import Self
 
+from broker.destinations.routes import Function
 from broker.server import Server
 from broker.settings import Settings
 
@@ -35,6 +37,22 @@ class Broker:
     async def advance(self, seconds: float) -> None:
         """Move the games' clock ahead. On return, every step that came due is stored and published."""
         await self._server.advance(seconds)
+
+    def route(
+        self, destination: str, *, to: str | None = None, timeout: float = 10
+    ) -> Callable[[Function], Function]:
+        """Decorates a sync or async function of a `Message`, which then serves this destination.
+
+        What it returns for a SEND goes to `to`, by default the same name under /topic/.
+        What it returns for a SUBSCRIBE goes to that subscriber alone.
+        """
+        return self._server.route(destination, to=to, timeout=timeout)
+
+    def publish(
+        self, destination: str, body: object, headers: Mapping[str, object] | None = None
+    ) -> Awaitable[None]:
+        """Send to a topic, a queue or a user. On the broker's own loop, await it to know that it is done."""
+        return self._server.publish(destination, body, headers)
 
     async def serve_forever(self) -> None:
         """Wait until cancelled. If the broker itself fails, raise that."""

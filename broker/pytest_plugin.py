@@ -40,7 +40,7 @@ def _turtleship_parts() -> dict[str, Any]:
 def turtleship_broker(
     request: pytest.FixtureRequest, turtleship_settings: dict[str, Any], _turtleship_parts: dict[str, Any]
 ) -> Iterator[ThreadedBroker]:
-    """A real broker on a free port: `.url`, `.http_url`, `.port`, `.tcp_port` and `.advance(seconds)`."""
+    """A real broker on a free port: `url`, `http_url`, `port`, `tcp_port`, `advance`, `route`, `publish`."""
     from broker.settings import Settings
     from broker.threaded import ThreadedBroker
 

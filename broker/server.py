@@ -1,7 +1,7 @@
 """Builds a broker from its parts, top down, and takes it apart again."""
 
 import asyncio
-from collections.abc import Callable, Coroutine
+from collections.abc import Awaitable, Callable, Coroutine, Mapping
 from contextlib import AsyncExitStack
 from functools import partial
 from random import Random, SystemRandom
@@ -13,12 +13,16 @@ from websockets.frames import CloseCode
 
 from broker.auth import Authenticator
 from broker.connections import Connections, TcpAcceptor
-from broker.destinations.game_delivery import GameDelivery
-from broker.destinations.games import GAME_PREFIXES, GameHandler
+from broker.destinations.fan_out import FanOut
+from broker.destinations.game_delivery import CREATED, JOINED, SESSION_TOPIC, GameDelivery
+from broker.destinations.games import APP, GameHandler
 from broker.destinations.handler import Handler
+from broker.destinations.publishing import Publisher
+from broker.destinations.routes import Function, Route, RouteHandler, make_route
 from broker.destinations.subscribers import Subscribers
 from broker.destinations.table import DestinationTable
 from broker.destinations.topics import TOPIC, TopicHandler
+from broker.destinations.users import BROKERS_OWN, USER, UserHandler
 from broker.http.request_socket import RequestSocket
 from broker.http.routes import Routes
 from broker.logs import Log
@@ -26,6 +30,7 @@ from broker.metrics import Metrics
 from broker.settings import Settings, StartupError
 from broker.transport.addresses import authority
 from broker.transport.listeners import BACKLOG, listen, tls_context
+from broker.work_queue import WorkQueue
 from game.catalog import Catalog, installed_games
 from game.service.clock import Clock
 from game.service.service import SessionService
@@ -54,11 +59,31 @@ class Server:
         self._clock = clock or Clock()
         self._store = store
         self._games = games
+        self._routes: dict[str, Route] = {}
+        self._is_serving = False
 
     async def advance(self, seconds: float) -> None:
         if not seconds >= 0:
             raise ValueError("the clock only moves ahead")
         await self.service.advance(round(seconds * 1000))
+
+    def route(
+        self, destination: str, *, to: str | None = None, timeout: float = 10
+    ) -> Callable[[Function], Function]:
+        def register(function: Function) -> Function:
+            route = self._routes[destination] = make_route(destination, function, to, timeout)
+            if self._is_serving:
+                self._table.add({route.row: self._route_handler})
+            return function
+
+        return register
+
+    def publish(
+        self, destination: str, body: object, headers: Mapping[str, object] | None = None
+    ) -> Awaitable[None]:
+        if not self._is_serving:
+            raise RuntimeError("the broker is not running")
+        return self._publisher.publish(destination, body, headers)
 
     async def serve_forever(self) -> None:
         await asyncio.shield(self._supervisor)
@@ -109,11 +134,13 @@ class Server:
             raise StartupError(str(error)) from error
         resources.push_async_callback(lambda: store.close(self._clock.now()))
 
-        followers = Subscribers()
+        followers, work = Subscribers(), WorkQueue()
         delivery = GameDelivery(followers, metrics)
         self.service = SessionService(games, store, settings, self._clock, self._random, delivery, log)
         self._game_handler = GameHandler(self.service, followers, store.bus)
-        table = self._destinations(store)
+        self._route_handler = RouteHandler(self._routes, self.publish, log)
+        self._table = table = self._destinations(store, FanOut(work))
+        self._publisher, self._is_serving = Publisher(table, log), True
         self._connections = connections = Connections(
             store.broker_id, settings, table, authenticator, metrics, log
         )
@@ -132,13 +159,16 @@ class Server:
         for listener, accept in zip(listeners, acceptors, strict=False):
             self._servers.append(await serve(accept, sock=listener, ssl_handshake_timeout=patience))
 
-    def _destinations(self, store: Store) -> DestinationTable:
-        rows: dict[str, Handler] = dict.fromkeys(GAME_PREFIXES, self._game_handler)
-        advice = "Send commands to /app/…, and subscribe to /topic/session… or /user/queue/errors"
+    def _destinations(self, store: Store, fan_out: FanOut) -> DestinationTable:
+        game_rows = [APP, SESSION_TOPIC, CREATED, JOINED, *(f"/user{name}" for name in BROKERS_OWN)]
+        rows: dict[str, Handler] = dict.fromkeys(game_rows, self._game_handler)
+        rows |= {route.row: self._route_handler for route in self._routes.values()}
+        advice = "Send commands to /app/…, and subscribe to /topic/session/… and /user/queue/errors"
         if self._settings.no_relay:
-            return DestinationTable(rows, f"{advice}; plain topics are off.")
-        rows[TOPIC] = TopicHandler(store.bus)
-        return DestinationTable(rows, f"{advice}. Any other /topic/… takes both.")
+            return DestinationTable(rows, f"{advice}; plain topics are off, as are queues and user messages.")
+        rows[TOPIC] = TopicHandler(store.bus, fan_out)
+        rows[USER] = UserHandler(store.bus, fan_out)
+        return DestinationTable(rows, f"{advice}. Messages go to /topic/…, /queue/… or /user/NAME/queue/….")
 
     async def _stop(self) -> None:
         connections, clients = self._connections, self._connections.by_id.values()
@@ -146,6 +176,7 @@ class Server:
         self._game_handler.keep_seats()
         self.service.stop_timers()
         await _wait_until(lambda: not any(each.is_mid_frame for each in clients), FINISHING_SECONDS)
+        self._is_serving = False
         await self.service.stop()
         for client in clients:
             client.close(CloseCode.SERVICE_RESTART, "broker-stopping")

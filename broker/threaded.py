@@ -15,6 +15,7 @@ class ThreadedBroker:
     def __init__(self, settings: Settings, seed: int | None = None, **parts: Any) -> None:
         self._run_loop = parts.pop("run", run_loop)
         self._server = Server(settings, seed=seed, **parts)
+        self.route, self.publish = self._server.route, self._server.publish
         self._thread = threading.Thread(target=self._run, name="turtleship", daemon=True)
         self._started: Future[None] = Future()
 

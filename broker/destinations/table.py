@@ -10,13 +10,19 @@ _NO_HANDLER = Handler()
 
 
 class DestinationTable:
-    """Maps prefixes to handlers. The longest prefix that matches wins."""
+    """Maps rows to handlers. A row that ends in / or . is a prefix, and the longest that matches wins."""
 
     def __init__(self, rows: Mapping[str, Handler], advice: str) -> None:
-        self.handlers = list(dict.fromkeys(rows.values()))
-        self._rows = rows
-        self._prefix = re.compile("|".join(map(re.escape, sorted(self._rows, key=len, reverse=True))))
+        self._rows: dict[str, Handler] = {}
         self._advice = advice
+        self.add(rows)
+
+    def add(self, rows: Mapping[str, Handler]) -> None:
+        self._rows = self._rows | dict(rows)
+        self.handlers = list(dict.fromkeys(self._rows.values()))
+        longest_first = sorted(self._rows, key=len, reverse=True)
+        patterns = (re.escape(row) + ("" if row.endswith(("/", ".")) else r"\Z") for row in longest_first)
+        self._prefix = re.compile("|".join(patterns))
 
     def find(self, destination: str) -> Handler:
         return self._rows[prefix[0]] if (prefix := self._prefix.match(destination)) else _NO_HANDLER

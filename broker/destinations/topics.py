@@ -1,10 +1,13 @@
 """Plain topics: a SEND goes to whoever is subscribed at that moment."""
 
+from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
 
 import msgspec
 
+from broker.destinations import wildcards
+from broker.destinations.fan_out import FanOut, Steps, deliveries
 from broker.destinations.handler import Connection, Handler
 from broker.destinations.subscribers import Subscribers
 from broker.stomp.actions import Send
@@ -14,13 +17,65 @@ from game.store.contract import Bus, StoreError
 
 TOPIC = "/topic/"
 
+Relay = Callable[[str, dict[str, str], bytes], None]
 
-class TopicHandler(Handler):
-    """Relays messages, through the bus if there are several brokers."""
 
-    def __init__(self, bus: Bus | None) -> None:
+class RelayHandler(Handler):
+    """Passes messages to the subscribers of a channel, through the bus if there are several brokers."""
+
+    def __init__(self, bus: Bus | None, fan_out: FanOut) -> None:
         self._bus = bus
+        self._fan_out = fan_out
         self._subscribers = Subscribers()
+
+    def _publish(self, connection: Connection, channel: str, send: Send) -> None:
+        if self._bus:
+            connection.wait_for(self._publish_on_bus(self._bus, channel, send))
+            return
+        self._relay(channel, send.headers, send.body)
+        if pending := self._fan_out.pending(channel):
+            connection.wait_for(pending)
+
+    def _listen(self, connection: Connection, subscription: Subscription, channel: str) -> None:
+        is_first = self._subscribers.add(subscription, connection, channel)
+        if self._bus:
+            if is_first:
+                self._bus.listen(channel, partial(self._receive, self._relay_by_name, channel))
+            connection.wait_for(confirm_listening(self._bus))
+
+    def _unlisten(self, subscription: Subscription, channel: str) -> None:
+        if self._subscribers.remove(subscription, channel) and self._bus:
+            self._bus.unlisten(channel)
+
+    def _relay_by_name(self, channel: str, headers: dict[str, str], body: bytes) -> None:
+        if group := self._subscribers.get(channel):
+            self._fan_out.deliver(channel, group, Message(relayed_headers(headers), body))
+
+    _relay = _relay_by_name
+
+    def _receive(self, relay: Relay, channel: str, message: bytes) -> None:
+        with suppress(msgspec.DecodeError):  # not from a broker
+            relay(channel, *msgspec.msgpack.decode(message, type=tuple[dict[str, str], bytes]))
+        self._fan_out.limit_backlog(channel)
+
+    async def _publish_on_bus(self, bus: Bus, channel: str, send: Send) -> None:
+        """This broker's own subscribers get it from the bus too, so all see one order."""
+        try:
+            await bus.publish(channel, msgspec.msgpack.encode((send.headers, send.body)))
+            await bus.catch_up()
+        except StoreError:
+            raise Fault("store-unavailable", "The store is down, so the message may be lost.") from None
+        if pending := self._fan_out.pending(channel):
+            await pending
+
+
+class TopicHandler(RelayHandler):
+    """Topics, which can be subscribed to by name or with wildcards."""
+
+    def __init__(self, bus: Bus | None, fan_out: FanOut) -> None:
+        super().__init__(bus, fan_out)
+        self._patterns = wildcards.Patterns()
+        self._by_pattern = Subscribers()
 
     def accepts_send(self, destination: str) -> bool:
         return destination != TOPIC
@@ -28,42 +83,38 @@ class TopicHandler(Handler):
     accepts_subscription = accepts_send
 
     def send(self, connection: Connection, send: Send) -> None:
-        if self._bus:
-            connection.wait_for(_publish(self._bus, send))
-        else:
-            self._relay(send.destination, send.headers, send.body)
+        self._publish(connection, send.destination, send)
 
     def subscribe(self, connection: Connection, subscription: Subscription, headers: dict[str, str]) -> None:
-        is_first = self._subscribers.add(subscription, connection)
-        if self._bus:
-            if is_first:
-                self._bus.listen(subscription.destination, partial(self._receive, subscription.destination))
-            connection.wait_for(confirm_listening(self._bus))
+        if not wildcards.is_pattern(subscription.destination):
+            self._listen(connection, subscription, subscription.destination)
+            return
+        self._patterns.add(subscription.destination)
+        subscription.omit_destination()
+        self._by_pattern.add(subscription, connection)
 
     def unsubscribe(self, connection: Connection, subscription: Subscription) -> None:
-        if self._subscribers.remove(subscription) and self._bus:
-            self._bus.unlisten(subscription.destination)
+        if not wildcards.is_pattern(subscription.destination):
+            self._unlisten(subscription, subscription.destination)
+        elif self._by_pattern.remove(subscription):
+            self._patterns.remove(subscription.destination)
 
-    def _relay(self, destination: str, headers: dict[str, str], body: bytes) -> None:
-        if subscribers := self._subscribers.get(destination):
-            message = Message(relayed_headers(headers), body)
-            for subscription, connection in subscribers.items():
-                connection.deliver(subscription, message)
+    def _relay(self, channel: str, headers: dict[str, str], body: bytes) -> None:
+        self._relay_by_name(channel, headers, body)
+        if self._patterns:
+            self._relay_by_pattern(channel, headers, body)
 
-    def _receive(self, destination: str, message: bytes) -> None:
-        with suppress(msgspec.DecodeError):  # not from a broker
-            self._relay(destination, *msgspec.msgpack.decode(message, type=tuple[dict[str, str], bytes]))
+    def _relay_by_pattern(self, channel: str, headers: dict[str, str], body: bytes) -> None:
+        message = Message({"destination": channel} | relayed_headers(headers), body)
+        self._fan_out.run(channel, self._match_and_deliver(wildcards.split(channel), message), len(body))
+
+    def _match_and_deliver(self, segments: wildcards.Segments, message: Message) -> Steps:
+        for name, pattern in self._patterns.candidates(segments):
+            if wildcards.matches(pattern, segments):
+                yield from deliveries(self._by_pattern.get(name, {}), message)
+            yield 1 + len(segments) * len(pattern) // 8
 
 
 async def confirm_listening(bus: Bus) -> None:
     with suppress(StoreError):  # the subscription starts once the bus is back
         await bus.catch_up()
-
-
-async def _publish(bus: Bus, send: Send) -> None:
-    """This broker's own subscribers get it from the bus too, so all see one order."""
-    try:
-        await bus.publish(send.destination, msgspec.msgpack.encode((send.headers, send.body)))
-        await bus.catch_up()
-    except StoreError:
-        raise Fault("store-unavailable", "The store is down, so the message may be lost.") from None

@@ -6,10 +6,10 @@ from broker.stomp.messages import Subscription
 
 
 class Connect(Struct):
-    """Check these headers, and send the CONNECTED frame if they are good."""
+    """Check these headers, and answer with CONNECTED if they are good."""
 
     headers: dict[str, str]
-    reply: bytes
+    agreed: dict[str, str]  # CONNECTED's version and heart-beat
 
 
 class Subscribe(Struct):

@@ -5,7 +5,7 @@ import re
 from broker.settings import Settings
 from broker.stomp.frames import Fault, Frame, unescape
 
-_LINE_ENDS = re.compile(rb"[\r\n]*")
+_PADDING = re.compile(rb"[\r\n\0]*")
 # stomper's DISCONNECT has no blank line, so a NUL ends the headers too.
 _HEAD_END = re.compile(rb"\n\r?\n|\0")
 
@@ -50,8 +50,8 @@ class Decoder:
 
     def _read_head(self) -> Frame | None:
         buffer = self._buffer
-        if buffer[0] in b"\r\n" and (padding := _LINE_ENDS.match(buffer)):
-            del buffer[: padding.end()]  # heart-beats, or padding between frames
+        if buffer[0] in b"\r\n\0" and (padding := _PADDING.match(buffer)):
+            del buffer[: padding.end()]  # heart-beats, or spare line ends and NULs between frames
         found = _HEAD_END.search(buffer, self._scanned and self._scanned - 2)
         if found is None:
             self._check_partial_head()

@@ -25,7 +25,7 @@ def negotiate(offer: str) -> tuple[int, int]:
 class Liveness:
     """One connection's heart-beats. Any data shows life, so beats and pings go only where there is none."""
 
-    __slots__ = ("_beat_every", "_expects_beats", "_patience", "_ping_every", "_pinged_at")
+    __slots__ = ("_beat_every", "_expects_beats", "_patience", "_ping_every", "_pinged_at", "_probe_after")
 
     def __init__(self, heart_beat: tuple[int, int], *, idle_seconds: float, can_ping: bool) -> None:
         sends_ms, expects_ms = heart_beat
@@ -36,6 +36,8 @@ class Liveness:
         if can_ping and idle_seconds and not expects_ms:
             self._patience = idle_seconds
             self._ping_every = min(PING_SECONDS, idle_seconds / SILENT_INTERVALS)
+        # A hidden browser tab stops beating but still answers pings, so ask before giving up.
+        self._probe_after = self._patience / 2 if can_ping and expects_ms else math.inf
         self._pinged_at = -math.inf
 
     def next_check(self, heard_at: float, spoke_at: float) -> float:
@@ -54,4 +56,5 @@ class Liveness:
 
     def _ping_at(self, heard_at: float, spoke_at: float) -> float:
         """A proxy may close a connection that is quiet in either direction."""
-        return max(min(heard_at, spoke_at), self._pinged_at) + self._ping_every
+        quiet_at = max(min(heard_at, spoke_at), self._pinged_at) + self._ping_every
+        return min(quiet_at, max(heard_at, self._pinged_at) + self._probe_after)

@@ -29,6 +29,10 @@ class Subscription:
         headers = {"destination": destination} | ({} if name is None else {"subscription": name})
         self.head = b"MESSAGE\n" + encode_headers(headers, dialect[0])
 
+    def omit_destination(self) -> None:
+        """It has wildcards, so each message must name its own destination."""
+        self.head = b"MESSAGE\n" + self.head.split(b"\n", 2)[2]
+
 
 class Message(Struct, gc=False):
     """A message for any number of recipients."""

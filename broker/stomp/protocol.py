@@ -128,8 +128,7 @@ class StompProtocol:
         heart_beat = negotiate(frame.headers.get("heart-beat") or "0,0")
         self.liveness = Liveness(heart_beat, idle_seconds=self._limits.idle_seconds, can_ping=self._can_ping)
         self.decoder.version = version = max(each for each in VERSIONS if each in offered)
-        headers = {"version": version, "heart-beat": "{},{}".format(*heart_beat), "server": "turtleship"}
-        return Connect(frame.headers, encode(Frame("CONNECTED", headers), "1.0"))
+        return Connect(frame.headers, {"version": version, "heart-beat": "{},{}".format(*heart_beat)})
 
     def _send(self, frame: Frame) -> Send | Hold:
         send = Send(self._destination(frame), frame.headers, frame.body)
@@ -205,6 +204,13 @@ _WHILE_CONNECTED: dict[str, Callable[[StompProtocol, Frame], Action | None]] = {
     "ABORT": StompProtocol._abort,
     "DISCONNECT": StompProtocol._disconnect,
 }
+
+
+def connected_frame(connect: Connect, session: str, user: str | None) -> bytes:
+    headers = connect.agreed | {"server": "turtleship", "session": session}
+    if user:
+        headers["user-name"] = user.replace("\0", "")
+    return encode(Frame("CONNECTED", headers), "1.0")  # which has no escapes in any version
 
 
 def _required(frame: Frame, header: str) -> str:

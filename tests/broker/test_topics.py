@@ -119,7 +119,7 @@ def test_each_subscription_gets_its_own_copy_until_it_is_cancelled(dial):
 @pytest.mark.parametrize(
     ("headers", "code"),
     [
-        ({"id": "q", "destination": "/queue/a"}, "bad-destination"),
+        ({"id": "q", "destination": "/other/a"}, "bad-destination"),
         (TOPIC | {"id": "/topic/a"}, "duplicate-subscription"),
     ],
 )

@@ -109,13 +109,15 @@ def test_raw_stomp_on_the_sockjs_socket_is_told_what_is_wrong(dial):
     assert wire.fault().headers["message"] == "malformed-sockjs"
 
 
-def test_the_broker_beats_and_gives_up_on_a_client_that_does_not(dial):
+def test_the_broker_beats_and_gives_up_on_a_client_that_neither_beats_nor_answers_pings(dial):
     wires = [dial(each).connect({"heart-beat": "1000,1000"}) for each in ("websocket", "sockjs", "tcp")]
-    beating = dial().connect({"heart-beat": "1000,1000"})
+    for wire in wires[:2]:
+        wire.socket.protocol.send_frame = lambda pong: None
+    hidden_tab, beating = (dial(each).connect({"heart-beat": "1000,1000"}) for each in ("websocket", "tcp"))
     for _ in range(7):  # more than three intervals
         assert beating.read() == b"\n"
         beating.write(b"\r\n")
-    assert beating.drain() == []
+    assert beating.drain() == hidden_tab.drain() == []
     for wire in wires:
         assert wire.read() == b"\n"
         assert wire.fault().headers["message"] == "heart-beat-timeout"

@@ -13,6 +13,7 @@ ACCEPTED = {
     "crlf": (b"SEND\r\na:b\r\n\r\nhi\r\n\0", Frame("SEND", {"a": "b"}, b"hi\r\n")),
     "mixed line ends": (b"SEND\r\na:b\nc:d\r\n\nhi\0", Frame("SEND", {"a": "b", "c": "d"}, b"hi")),
     "padded": (b"\n\r\n\nSEND\n\n\0\n\r\n", Frame("SEND", {})),
+    "spare nuls": (b"\0\n\0SEND\n\n\0\0\n\0", Frame("SEND", {})),
     "no blank line": (b"DISCONNECT\nreceipt:1\n\0\n", Frame("DISCONNECT", {"receipt": "1"})),
     "command alone": (b"DISCONNECT\0", Frame("DISCONNECT", {})),
     "first header wins": (b"SEND\na:1\na:2\n\n\0", Frame("SEND", {"a": "1"})),

@@ -24,8 +24,9 @@ def test_the_broker_beats_at_half_the_interval():
     assert timeline((4000, 0), until=6) == [(2, "beat"), (4, "beat"), (6, "beat")]
 
 
-def test_three_silent_intervals_end_the_connection():
-    assert timeline((0, 2000)) == [(6, "heart-beat-timeout")]
+def test_three_silent_intervals_end_the_connection_unless_a_ping_is_answered():
+    assert timeline((0, 4000), answers=True, until=20) == [(6, "ping"), (12, "ping"), (18, "ping")]
+    assert timeline((0, 2000)) == [(3, "ping"), (6, "heart-beat-timeout")]
 
 
 def test_a_websocket_with_no_heart_beats_is_pinged_and_given_45_seconds():

@@ -3,7 +3,7 @@ import pytest
 from broker.settings import Settings
 from broker.stomp.actions import Ack, Connect, Disconnect, Hold, Reply, Send, Subscribe
 from broker.stomp.frames import Fault
-from broker.stomp.protocol import StompProtocol
+from broker.stomp.protocol import StompProtocol, connected_frame
 from tests.support.players import pack, unpack
 
 TOPIC = {"destination": "/topic/a"}
@@ -29,7 +29,7 @@ def error(connection, *frames):
 def greeting(command="CONNECT", **headers):
     headers = {name.replace("_", "-"): value for name, value in headers.items()}
     (connect,) = actions(StompProtocol(Settings()), pack(command, headers))
-    return unpack(connect.reply).headers
+    return unpack(connected_frame(connect, "1", None)).headers
 
 
 @pytest.mark.parametrize(

@@ -1,0 +1,167 @@
+"""Routes: functions of the embedding program that serve destinations under /app."""
+
+import asyncio
+import inspect
+import json
+import re
+import threading
+from collections.abc import Awaitable, Callable, Mapping
+from concurrent.futures import Future
+from dataclasses import dataclass
+from typing import Any, TypeVar
+
+from structlog.typing import FilteringBoundLogger
+
+from broker.destinations.handler import Connection, Handler
+from broker.destinations.publishing import encode_body
+from broker.stomp.actions import Send
+from broker.stomp.messages import Message as Outgoing
+from broker.stomp.messages import Subscription
+
+APP = "/app/"
+
+_VARIABLE = re.compile(r"(?<=[./])\{([A-Za-z_]\w*)\}(?![^./])", re.ASCII)
+_RESERVED = re.compile(
+    r"/app/((session|admin|test)/|((create|join|resume|watch)-session|quick-match|list-sessions)$|\{|$)"
+)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Message:
+    """What a route's function is given: a SEND, or a SUBSCRIBE with an empty body."""
+
+    command: str
+    destination: str
+    headers: Mapping[str, str]
+    body: bytes
+    user: str | None
+    variables: Mapping[str, str]
+
+    @property
+    def text(self) -> str:
+        return self.body.decode()
+
+    def json(self) -> Any:
+        return json.loads(self.body)
+
+
+Function = TypeVar("Function", bound=Callable[[Message], object])
+
+
+@dataclass(frozen=True)
+class Route:
+    """A function, the destinations that it serves, and where its answer to a SEND goes."""
+
+    pattern: re.Pattern[str]
+    row: str  # in the destination table
+    function: Callable[[Message], object]
+    to: str
+    timeout: float
+
+
+def make_route(
+    destination: str, function: Callable[[Message], object], to: str | None, timeout: float
+) -> Route:
+    literals, names = (parts := _VARIABLE.split(destination))[::2], parts[1::2]
+    if not destination.startswith(APP) or _RESERVED.match(destination):
+        raise ValueError(f"a route needs a name under {APP} that the games do not use, not {destination!r}")
+    if "{" in "".join(literals) or len(set(names)) < len(names):
+        raise ValueError(f"a variable in {destination!r} must be a whole segment, with a name of its own")
+    if not timeout > 0:
+        raise ValueError("a route's timeout must be more than 0")
+    pattern = re.escape(literals[0])
+    for name, after in zip(names, literals[1:], strict=True):
+        pattern += f"(?P<{name}>[^/{after[:1]}]+){re.escape(after)}"
+    return Route(
+        re.compile(pattern), literals[0], function, to or f"/topic/{destination.removeprefix(APP)}", timeout
+    )
+
+
+class RouteHandler(Handler):
+    """Calls the routes. One that fails or takes too long costs only that message."""
+
+    def __init__(
+        self,
+        routes: Mapping[str, Route],
+        publish: Callable[[str, object], Awaitable[None]],
+        log: FilteringBoundLogger,
+    ) -> None:
+        self._routes = routes
+        self._publish = publish
+        self._log = log
+
+    def accepts_send(self, destination: str) -> bool:
+        return self._find(destination) is not None
+
+    accepts_subscription = accepts_send
+
+    def send(self, connection: Connection, send: Send) -> None:
+        connection.wait_for(self._serve(connection, send, None))
+
+    def subscribe(self, connection: Connection, subscription: Subscription, headers: dict[str, str]) -> None:
+        connection.wait_for(
+            self._serve(connection, Send(subscription.destination, headers, b""), subscription)
+        )
+
+    def _find(self, destination: str) -> tuple[Route, dict[str, str]] | None:
+        """A route with this very name comes before those with variables."""
+        for route in filter(None, [self._routes.get(destination), *self._routes.values()]):
+            if found := route.pattern.fullmatch(destination):
+                return route, found.groupdict()
+        return None
+
+    async def _serve(self, connection: Connection, send: Send, subscription: Subscription | None) -> None:
+        found = self._find(send.destination)
+        assert found, "it was accepted"
+        route, variables = found
+        message = Message(
+            command="SUBSCRIBE" if subscription else "SEND",
+            destination=send.destination,
+            headers=send.headers,
+            body=send.body,
+            user=connection.user,
+            variables=variables,
+        )
+        # A task of its own, so that even a function that ignores being cancelled is not waited for.
+        call = asyncio.create_task(self._answer(route, message, connection, subscription))
+        try:
+            await asyncio.wait([call], timeout=route.timeout)
+        finally:
+            if call.cancel():
+                self._log.error("route-timeout", destination=send.destination[:200], seconds=route.timeout)
+
+    async def _answer(
+        self, route: Route, message: Message, connection: Connection, subscription: Subscription | None
+    ) -> None:
+        try:
+            answer = await _call(route.function, message)
+            to = _VARIABLE.sub(lambda name: message.variables.get(name[1], name[0]), route.to)
+            if answer is None:
+                return
+            if subscription or to.startswith(("/user/queue/", "/user/topic/")):
+                reply = Outgoing(*encode_body(answer))
+                own = [each for each in connection.subscriptions if each.destination == to]
+                for each in [subscription] if subscription else own:
+                    connection.deliver(each, reply)
+            else:
+                await self._publish(to, answer)
+        except (Exception, SystemExit):  # the guard around a handler
+            self._log.exception("route-failed", destination=message.destination[:200])
+
+
+async def _call(function: Callable[[Message], object], message: Message) -> object:
+    """A plain function gets a daemon thread: if it hangs, it holds up neither the loop nor the exit."""
+    if inspect.iscoroutinefunction(function):
+        return await function(message)
+    outcome: Future[object] = Future()
+    outcome.set_running_or_notify_cancel()
+
+    def run() -> None:
+        try:
+            outcome.set_result(function(message))
+        except BaseException as error:  # raised again on the loop, inside the guard
+            outcome.set_exception(RuntimeError(error) if isinstance(error, StopIteration) else error)
+
+    threading.Thread(target=run, name="turtleship-route", daemon=True).start()
+    answer = await asyncio.wrap_future(outcome)
+    return await answer if inspect.isawaitable(answer) else answer
