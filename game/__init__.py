@@ -1,25 +1,44 @@
 """The messages that clients receive, and what it takes to write a game.
 
-The names exported here are public. Every submodule is private and may change.
+The names exported here are public, and so is `game.testing`. Every other submodule is private and may change.
 """
 
-from game.dto import GameErrorDto, GameStateDto, MemberDto, Phase, PlayerDto, Result
+from game.dto import (
+    FormerMemberDto,
+    GameErrorDto,
+    GameEventDto,
+    GameStateDto,
+    ListedSessionDto,
+    MemberDto,
+    Phase,
+    PlayerDto,
+    RematchDto,
+    Result,
+    RoomOptions,
+)
 from game.errors import ErrorType, Refusal
-from game.rules.contract import Event, Game, Move, Outcome, Room, View
+from game.rules.contract import Announcement, Event, Game, Move, Outcome, Room, UserId, View
 
 __all__ = [
+    "Announcement",
     "ErrorType",
     "Event",
+    "FormerMemberDto",
     "Game",
     "GameErrorDto",
+    "GameEventDto",
     "GameStateDto",
+    "ListedSessionDto",
     "MemberDto",
     "Move",
     "Outcome",
     "Phase",
     "PlayerDto",
     "Refusal",
+    "RematchDto",
     "Result",
     "Room",
+    "RoomOptions",
+    "UserId",
     "View",
 ]

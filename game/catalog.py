@@ -29,6 +29,10 @@ def has_bots(game: Game[Any]) -> bool:
     return type(game).bot_move is not Game.bot_move
 
 
+def allows_late_join(game: Game[Any]) -> bool:
+    return type(game).join is not Game.join
+
+
 def _checked(name: str, game: object) -> Game[Any]:
     if not isinstance(game, Game):
         raise TypeError("its entry point is not a subclass of game.Game")

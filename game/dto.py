@@ -1,9 +1,9 @@
 """What the broker publishes. Fields are snake_case here and camelCase on the wire."""
 
 from enum import StrEnum
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
-from msgspec import Struct, field
+from msgspec import Meta, Struct, field
 
 CoinState = Literal["head", "tail"]
 Status = Literal["pending", "ordering", "onGoing", "finished"]
@@ -32,6 +32,33 @@ class MemberDto(PlayerDto, frozen=True, gc=False):
 
     connected: bool
     bot: bool
+
+
+class FormerMemberDto(PlayerDto, frozen=True, gc=False):
+    """Someone who had a seat."""
+
+    bot: bool
+    reason: str  # left, kicked or timed-out
+
+
+_A_DAY, _A_MINUTE = Meta(ge=0, le=86_400), Meta(ge=0, le=60)
+
+
+class RoomOptions(Struct, frozen=True, kw_only=True, rename="camel", gc=False):
+    """How a room treats its seats, whatever its game."""
+
+    handover: bool = False
+    late_join: bool = False
+    listed: bool = False
+    grace_seconds: Annotated[int, _A_DAY] | Annotated[float, _A_DAY] | None = None  # None: the game's
+    drop_delay_seconds: Annotated[int, _A_MINUTE] | Annotated[float, _A_MINUTE] = 0
+
+
+class RematchDto(Struct, frozen=True, rename="camel", gc=False):
+    """The session that follows a finished one."""
+
+    session_id: str
+    entry_code: str
 
 
 class Result(Struct, frozen=True, rename="camel"):
@@ -64,6 +91,13 @@ class GameStateDto(Struct, frozen=True, kw_only=True, rename="camel", omit_defau
     remaining_ms: int | None
     board: Any
     result: Result | None
+    room_options: RoomOptions | None = None  # None only from a broker that has none
+    grace_remaining_ms: dict[str, int] | None = None
+    former_members: tuple[FormerMemberDto, ...] = ()
+    awaited_players: tuple[PlayerDto, ...] = ()
+    rematch: RematchDto | None = None
+    stage: str | None = None
+    available_moves: dict[str, dict[str, list[Any]]] | None = None
     resume_token: str | None = None
     is_my_turn: bool
     is_president: bool
@@ -78,3 +112,28 @@ class GameErrorDto(Struct, frozen=True, kw_only=True, rename="camel", omit_defau
     session_id: str | None
     user_id: str | None
     reason: str | None = None
+
+
+class GameEventDto(Struct, frozen=True, rename="camel"):
+    """A line of chat, or a game's announcement."""
+
+    name: str
+    user_id: str | None
+    data: Any
+
+
+class ListedSessionDto(Struct, frozen=True, rename="camel"):
+    """A room that anyone may join."""
+
+    entry_code: str
+    game: str
+    host: str  # its president's name
+    seats: int  # how many are taken
+    max_seats: int
+    game_state: Phase
+
+
+class SessionListDto(Struct, frozen=True):
+    """The answer to `list-sessions`."""
+
+    sessions: list[ListedSessionDto]

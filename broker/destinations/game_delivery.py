@@ -12,18 +12,15 @@ from broker.stomp.frames import Fault
 from broker.stomp.messages import Message
 from game.core import step
 from game.errors import OverLimit, Refusal
+from game.service.entrance_bodies import ENTRANCES
 from game.service.requests import Caller, Request
 
 SESSION_TOPIC = "/topic/session/"
 USER_ERRORS = "/user/queue/errors"
 CREATED = "/topic/session-created"
 JOINED = "/topic/session-joined"
-ANSWER_TOPICS = {
-    "create-session": CREATED,
-    "join-session": JOINED,
-    "quick-match": JOINED,
-    "resume-session": JOINED,
-}
+SESSION_LIST = "/user/queue/sessions"
+ANSWER_TOPICS = dict.fromkeys(ENTRANCES, JOINED) | {"create-session": CREATED, "list-sessions": SESSION_LIST}
 
 _JSON = b"content-type:application/json\n"
 
@@ -55,7 +52,11 @@ class GameDelivery:
 
     def tell(self, caller: Caller, session_id: str, message: step.Message) -> None:
         topic = f"{SESSION_TOPIC}{session_id}/{message.topic}"
-        _send(caller, [topic, USER_ERRORS], Message(_JSON, message.body))
+        _send(
+            caller,
+            [topic, USER_ERRORS] if message.topic == "errors" else [topic],
+            Message(_JSON, message.body),
+        )
 
     def publish(self, session_id: str, states: step.States, cause: Request | None) -> None:
         sender, usual = cause and cause.request_id and cause.caller.id, Message(_JSON, states.for_watchers)
@@ -72,8 +73,7 @@ class GameDelivery:
             self._refuse(request, Message(_headers(request), reply or b""), refusal)
         else:
             if reply:
-                topic = ANSWER_TOPICS.get(request.verb) or f"{SESSION_TOPIC}{request.session_id}"
-                _send(player, [topic], Message(_headers(request), reply))
+                _send(player, [_reply_topic(request)], Message(_headers(request), reply))
             self._metrics.count_success(monotonic() - player.asked_at)
         player.connection.resume()
 
@@ -81,25 +81,30 @@ class GameDelivery:
         close = cast(Player, caller).connection.close_after_frame
         if come_back:
             close(CloseCode.SERVICE_RESTART, "seat-dropped")
-        elif not any(caller.seats.values()):
-            close(CloseCode.NORMAL_CLOSURE, "game-over")
+        else:
+            close(CloseCode.NORMAL_CLOSURE, "game-over", unless=lambda: any(caller.seats.values()))
 
     def _refuse(self, request: Request, message: Message, refusal: Refusal) -> None:
         self._metrics.outcomes[refusal.error_type] += 1
         if isinstance(refusal, OverLimit):
             self._metrics.limits[refusal.limit] += 1
         player = cast(Player, request.caller)
-        choices = [
-            f"{SESSION_TOPIC}{request.session_id}/errors",
-            USER_ERRORS,
-            ANSWER_TOPICS.get(request.verb, ""),
-        ]
-        if request.session_id is None and request.verb not in ANSWER_TOPICS:
+        choices = [f"{SESSION_TOPIC}{request.session_id}/errors", USER_ERRORS]
+        if (topic := _reply_topic(request)) in ANSWER_TOPICS.values():
+            choices.append(topic)
+        elif request.session_id is None:
             choices += (f"{SESSION_TOPIC}{each}/errors" for each in player.seats)  # its body went unread
         if not _send(player, choices, message) and not player.seats:
             advice = f"Subscribe to {USER_ERRORS} to hear refusals and stay connected."
             code = refusal.error_type.lower().replace("_", "-")
             player.connection.fail(Fault(code, f"{refusal.error_type}: {refusal.message} {advice}"))
+
+
+def _reply_topic(request: Request) -> str:
+    if request.session_id is None:
+        return ANSWER_TOPICS.get(request.verb, "")
+    topic = SESSION_TOPIC + request.session_id
+    return {"state": topic, "chat": f"{topic}/events", "rematch": JOINED}[request.reply_kind]
 
 
 def _headers(request: Request | None) -> bytes:

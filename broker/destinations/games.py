@@ -4,7 +4,7 @@ import re
 from functools import lru_cache
 from time import monotonic
 
-from broker.destinations.game_delivery import SESSION_TOPIC, USER_ERRORS, Player
+from broker.destinations.game_delivery import SESSION_LIST, SESSION_TOPIC, USER_ERRORS, Player
 from broker.destinations.handler import Connection, Handler
 from broker.destinations.subscribers import Subscribers
 from broker.destinations.topics import confirm_listening
@@ -16,9 +16,8 @@ from game.service.service import SessionService
 from game.store.contract import Bus
 
 APP = "/app/"
-GAME_TOPICS = "/topic/session"
-GAME_PREFIXES = (APP, GAME_TOPICS, USER_ERRORS)
-SESSION_SUFFIXES = ("", "/errors")  # the topics of one session
+GAME_PREFIXES = (APP, "/topic/session", USER_ERRORS, SESSION_LIST)
+SESSION_SUFFIXES = ("", "/errors", "/events")  # the topics of one session
 
 _PATH = re.compile(rf"{APP}(?:session/([^/]*)/?)?(.{{0,64}})", re.DOTALL)  # no verb is longer
 _SESSION_TOPIC = re.compile(rf"{SESSION_TOPIC}([^/]+)({'|'.join(SESSION_SUFFIXES)})")
@@ -40,7 +39,7 @@ class GameHandler(Handler):
         return destination.startswith(APP)
 
     def accepts_subscription(self, destination: str) -> bool:
-        return destination == USER_ERRORS or destination.startswith(GAME_TOPICS)
+        return destination in (USER_ERRORS, SESSION_LIST) or destination.startswith("/topic/session")
 
     def send(self, connection: Connection, send: Send) -> None:
         path = _PATH.match(send.destination)

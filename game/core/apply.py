@@ -6,9 +6,23 @@ from contextlib import suppress
 from msgspec import EncodeError
 from msgspec.structs import replace
 
-from game.core import deadlines, entrances, finish, seats, verbs
+from game.core import commands, deadlines, entrances, finish, seats
 from game.core.draft import GAME_ERROR, NO_GAME, Draft, decoder_of, encode
-from game.core.inputs import Command, Context, Create, Disconnect, Evict, Input, Join, Resume, Wake
+from game.core.inputs import (
+    Command,
+    Context,
+    Create,
+    Delete,
+    Disconnect,
+    End,
+    Entrance,
+    Input,
+    Kick,
+    LinkRematch,
+    Resume,
+    Wake,
+    Watch,
+)
 from game.core.session import Retry, Session
 from game.core.step import GameFailure, Message, Step, encode_error
 from game.core.views import encode_state
@@ -32,7 +46,7 @@ def guarded(draft: Draft, decide: Callable[..., Step], *arguments: object) -> St
     try:
         return decide(draft, *arguments)
     except Refusal as refusal:
-        step = Step(_as_stored(draft), user_id=draft.actor, refusal=refusal)
+        step = Step(_as_stored(draft), user_id=draft.actor, is_secret=draft.is_secret, refusal=refusal)
         if draft.refuses_in_public:
             body = encode_error(refusal, draft.before.id, draft.actor, draft.context.policy, refusal.reason)
             step.messages = [Message("errors", body)]
@@ -42,41 +56,65 @@ def guarded(draft: Draft, decide: Callable[..., Step], *arguments: object) -> St
             ErrorType.INTERNAL_SERVER_ERROR, "The game has a bug. Nothing has changed.", "game-failed"
         )
         failure = GameFailure(draft.before.game, draft.method, error)
-        return Step(_as_stored(draft), user_id=draft.actor, refusal=failed, failures=[failure])
+        return Step(
+            _as_stored(draft),
+            user_id=draft.actor,
+            is_secret=draft.is_secret,
+            refusal=failed,
+            failures=[failure],
+        )
 
 
 def _decide(draft: Draft, event: Input) -> Step:
+    if isinstance(event, Command):
+        return commands.run(draft, event)
+    if isinstance(event, Entrance):
+        return entrances.enter(draft, event)
     session = draft.before
+    if isinstance(event, Watch):
+        return Step(session, reply=encode_state(draft, None))
+    if isinstance(event, Delete) and (session.result or not event.only_if_finished):
+        return finish.deletion(session)
+    return _after_the_end(draft, event) if session.result else _before_the_end(draft, event)
+
+
+def _before_the_end(draft: Draft, event: Input) -> Step:
     match event:
-        case Command():
-            if verbs.run_command(draft, event):
-                return finish.next_version(draft)
-            return Step(session, user_id=draft.actor, reply=encode_state(draft, draft.actor))
-        case Create() | Join() | Resume():
-            step = entrances.enter(draft, event)
-            step.reply = encode_state(draft, draft.actor, event.token)
-            return step
-        case Disconnect() if not session.result and (held := session.seats_of(event.connection)):
+        case Wake():
+            if not deadlines.run_due_timer(draft):
+                return finish.quietly(draft)
+        case Disconnect() if held := draft.session.seats_of(event.connection):
+            if draft.session.room_options.drop_delay_seconds:
+                seats.note_lost_connection(draft, held)
+                return finish.quietly(draft)
             seats.drop(draft, held)
+        case Kick():
+            seats.kick(draft, event.user_id)
+        case End():
+            seats.end(draft, "deleted")
+        case _:
+            return Step(draft.before)
+    return finish.next_version(draft)
+
+
+def _after_the_end(draft: Draft, event: Input) -> Step:
+    match event:
+        case Wake() if draft.before.wake_at <= draft.room.now:
+            return finish.deletion(draft.before)
+        case LinkRematch() if event.rematch != draft.before.rematch:
+            draft.change(rematch=event.rematch)
             return finish.next_version(draft)
-        case Wake() if not session.result:
-            at = deadlines.run_next_timer(draft)
-            return finish.next_version(draft) if at <= draft.room.now else finish.reschedule(draft, at)
-        case Wake() if session.wake_at <= draft.room.now:
-            return finish.deletion(session)
-        case Evict() if session.result:
-            return finish.deletion(session)
-    return Step(session)
+        case Kick() | End():
+            raise commands.game_over()
+    return Step(draft.before)
 
 
 def _no_session(event: Input) -> Refusal | None:
     match event:
-        case Command():
+        case Command() | Watch() | Kick() | End():
             return Refusal(ErrorType.SESSION_NOT_FOUND, "There is no such session.")
-        case Join():
-            return entrances.NoMatch(still_queued=False) if event.quick_match else entrances.wrong_code()
-        case Resume():
-            return entrances.no_seat()
+        case Entrance():
+            return entrances.not_found(event)
     return None
 
 
@@ -95,7 +133,7 @@ def _recover(failed: Draft, event: Input, refused: Step) -> Step:
     """A failed move is refused. A timer of the game's own is retried later, and a change of seats is made
     without the game's hooks. If that fails too, the session ends."""
     session, context = refused.session, failed.context
-    if session is None or not (failed.must_take_effect or isinstance(event, Wake)):
+    if session is None or not (failed.must_take_effect or isinstance(event, Wake | Disconnect)):
         return refused
     draft, failures = Draft(session, context), [*refused.failures]
     draft.skips_hooks = True
@@ -114,7 +152,7 @@ def _retry_later(draft: Draft, timer: str) -> Step:
         return _end_without_game(draft, Wake())
     retry = Retry(draft.room.now + deadlines.RETRY_MS[failures - 1], failures)
     draft.change(retries=retries | {timer: retry})
-    return finish.reschedule(draft, deadlines.next_timer(draft)[0])
+    return finish.quietly(draft)
 
 
 def _end_without_game(draft: Draft, event: Input) -> Step:

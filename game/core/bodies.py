@@ -52,12 +52,12 @@ def convert(fields: Fields, body_type: type[Body], path: str = "$") -> Body:
         raise invalid_request(f"{str(error).replace('`$', '`' + path)}.") from None
 
 
-def user_id_of(value: object) -> str:
+def user_id_of(value: object, field: str = "userId") -> str:
     if isinstance(value, float) and value.is_integer():
         value = int(value)
     if isinstance(value, bool) or not isinstance(value, str | int):
-        raise invalid_request("`userId` must be a string or an integer.")
-    return clean_text(str(value), "userId", 128)
+        raise invalid_request(f"`{field}` must be a string or an integer.")
+    return clean_text(str(value), field, 128)
 
 
 def _require_shallow(body: bytes, max_depth: int) -> None:
@@ -96,6 +96,11 @@ def _as_meant(value: Any, shape: inspect.Type, path: str) -> Any:
             for option in options:
                 value = _as_meant(value, option, path)
         case inspect.StructType(fields=known), dict():
+            names = [field.encode_name for field in known]
+            if shape.forbid_unknown_fields and (unknown := value.keys() - names):
+                raise invalid_request(
+                    f"`{path}` has no key {min(unknown)[:64]!r}. It has: {', '.join(names)}."
+                )
             return {
                 name: _as_meant(value[name], field.type, f"{path}.{name}")
                 for field in known

@@ -1,17 +1,18 @@
 """What a session does by itself, and when: the game's deadline, bots, lost seats and idleness."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from operator import itemgetter
 
 from game.core import seats, verbs
 from game.core.draft import Draft
-from game.core.session import Retry
+from game.core.session import Claim, Retry
 from game.core.step import Close
 from game.core.views import state_for
 from game.errors import Refusal
 from game.rules.contract import View
 
 ORPHAN_MS = 15_000  # how long a seat outlives its broker unchanged
+HANDOVER_SECONDS = 15
 IDLE_MS = 24 * 3_600_000
 FINISHED_MS = 600_000
 RETRY_MS = (1_000, 5_000, 25_000, 125_000)  # after each failure of one timer; one more ends the session
@@ -27,10 +28,10 @@ def next_timer(draft: Draft) -> Timer:
     if session.started and (deadline := draft.deadline()) is not None:
         timers.append((deadline, EXPIRE, _expire))
     if draft.context.outages and (orphans := draft.orphans()):
-        timers.append((min(orphans.values()) + ORPHAN_MS, "", _drop_orphans))
+        timers.append((min(orphans.values()) + _orphan_ms(draft), "", _drop_orphans))
     for user_id, claim in session.claims.items():
-        if claim.dropped_at is not None:
-            timers.append((grace_end(draft, claim.dropped_at), user_id, seats.remove))
+        if not claim.holder:
+            timers += _timers_while_away(draft, user_id, claim)
     for bot, at in session.bot_times.items():
         timers.append((at, bot, _play_bot))
     if session.retries:
@@ -38,26 +39,20 @@ def next_timer(draft: Draft) -> Timer:
     return min(timers, key=itemgetter(0))
 
 
-def run_next_timer(draft: Draft) -> int:
-    """Run the earliest timer if it is due. Returns its time."""
+def run_due_timer(draft: Draft) -> bool:
+    """Run the earliest timer, if it is due."""
     at, name, run = next_timer(draft)
     if at <= draft.room.now:
         draft.timer = name if run in _GAMES_OWN else None
         run(draft, name)
-    return at
-
-
-def grace_end(draft: Draft, dropped_at: int) -> int:
-    own = draft.game.grace_seconds if draft.session.started else None
-    seconds = draft.context.policy.grace_seconds if own is None else own
-    # Nobody can resume while the broker or its store is down, so a grace starts again after that.
-    return max(dropped_at, draft.room.recovered_at, draft.context.store_failed_at) + round(seconds * 1000)
+    return at <= draft.room.now
 
 
 def plan_bots(draft: Draft, view: View) -> dict[str, int]:
     """When each bot moves next. Other players' steps do not postpone a move that is planned."""
     session = draft.session
-    if not session.started or session.result or not any(claim.holder for claim in session.claims.values()):
+    watched = any(member.connected and not member.bot for member in session.members)
+    if not session.started or session.result or not watched:
         return {}
     times = {}
     for bot in (member.user_id for member in session.members if member.bot):
@@ -74,6 +69,21 @@ def retries_after_step(draft: Draft) -> dict[str, Retry]:
     retry = draft.session.retries.get(EXPIRE)
     overdue = retry and (deadline := draft.deadline()) is not None and deadline <= draft.room.now
     return {EXPIRE: retry} if retry and overdue else {}
+
+
+def _timers_while_away(draft: Draft, user_id: str, claim: Claim) -> Iterator[Timer]:
+    session, grace = draft.session, draft.own_grace_seconds()
+    if claim.lost_at is not None:
+        yield draft.wait_ends(claim.lost_at, session.room_options.drop_delay_seconds), user_id, _drop_lost
+    if claim.dropped_at is not None:
+        grace = draft.context.policy.grace_seconds if grace is None else grace
+        yield draft.wait_ends(claim.dropped_at, grace), user_id, _time_out
+        if user_id == session.president and session.room_options.handover and (heir := seats.heir(draft)):
+            yield draft.wait_ends(claim.dropped_at, HANDOVER_SECONDS), heir, _hand_over
+
+
+def _orphan_ms(draft: Draft) -> int:
+    return max(ORPHAN_MS, round(draft.session.room_options.drop_delay_seconds * 1000))
 
 
 def _after_retry(timer: Timer, retries: dict[str, Retry]) -> Timer:
@@ -94,11 +104,24 @@ def _expire(draft: Draft, _: str) -> None:
 
 
 def _drop_orphans(draft: Draft, _: str) -> None:
-    lost = [seat for seat, since in draft.orphans().items() if since + ORPHAN_MS <= draft.room.now]
+    lost = [seat for seat, since in draft.orphans().items() if since + _orphan_ms(draft) <= draft.room.now]
     holders = {draft.session.claims[seat].holder for seat in lost}
     # Their broker may only have been paused.
     draft.closes += tuple(Close(holder, come_back=True) for holder in holders if holder)
     seats.drop(draft, lost)
+
+
+def _drop_lost(draft: Draft, user_id: str) -> None:
+    claims = draft.session.claims
+    seats.drop(draft, [seat for seat, claim in claims.items() if claim.lost_at == claims[user_id].lost_at])
+
+
+def _time_out(draft: Draft, user_id: str) -> None:
+    seats.remove(draft, user_id, "timed-out")
+
+
+def _hand_over(draft: Draft, heir: str) -> None:
+    draft.change(president=heir)
 
 
 def _play_bot(draft: Draft, bot: str) -> None:

@@ -11,9 +11,9 @@ from msgspec.structs import replace
 from game.core.inputs import Context
 from game.core.session import Session, broker_of
 from game.core.step import Close, Message, encode_error
-from game.dto import Phase, Result
+from game.dto import GameEventDto, Phase, Result
 from game.errors import ErrorType, Refusal
-from game.rules.contract import Event, Game, Outcome, Room, View
+from game.rules.contract import Announcement, Event, Game, Outcome, Room, View
 
 GAME_ERROR = "game-error"  # the reason for ending a session whose game keeps failing
 
@@ -42,6 +42,7 @@ class Draft:
     closes: tuple[Close, ...] = ()
     actor: str | None = None  # the seat that the step is for
     refuses_in_public = False  # once a command's seat is known
+    is_secret = False  # who sent the command
 
     # For when the game fails:
     method = ""  # the last of its methods that was called
@@ -55,6 +56,7 @@ class Draft:
         broken = session.result and session.result.reason == GAME_ERROR
         self.game = NO_GAME if broken else context.games[session.game]
         self.state, self.state_json = session.live_state, session.state
+        self.requests = session.requests
         recovered_at = session.recovered_at
         if context.outages or session.writer != context.broker_id:
             recovered_at = max(
@@ -62,7 +64,13 @@ class Draft:
             )
         game_ms = round(context.policy.game_seconds * 1000)
         self.room = Room(
-            session.members, session.president, context.now, context.random, game_ms, recovered_at
+            session.members,
+            session.president,
+            context.now,
+            context.random,
+            game_ms,
+            recovered_at,
+            session.former_members,
         )
 
     def orphans(self) -> dict[str, int]:
@@ -75,12 +83,33 @@ class Draft:
 
     def change(self, **fields: Any) -> None:
         session = self.session = replace(self.session, **fields)
-        if session.members is not self.room.members:
-            self.room = replace(self.room, members=session.members)
+        self.room = replace(
+            self.room,
+            members=session.members,
+            president=session.president,
+            former_members=session.former_members,
+        )
+
+    def wait_ends(self, since: int, seconds: float) -> int:
+        """Nobody can resume while the broker or its store is down, so a wait for that starts again after."""
+        return max(since, self.room.recovered_at, self.context.store_failed_at) + round(seconds * 1000)
+
+    def own_grace_seconds(self) -> float | None:
+        """The room's, or the game's. None where the broker's applies."""
+        seconds = self.session.room_options.grace_seconds
+        return self.game.grace_seconds if seconds is None and self.session.started else seconds
 
     def announce(self, event: Event, reason: str | None = None, to: tuple[str, ...] | None = None) -> None:
         body = encode_error(event, self.session.id, event.user_id, self.context.policy, reason)
         self.messages += (Message("errors", body, to),)
+
+    def message_of(self, announcement: Announcement) -> Message:
+        name, to = _require(tuple[str, list[str] | None], (announcement.name, announcement.to))
+        body = encode(GameEventDto(name, None if announcement.anonymous else self.actor, announcement.data))
+        if to is None:
+            return Message("events", body)
+        holders = {claim.holder for user_id, claim in self.session.claims.items() if user_id in to}
+        return Message("events", body, tuple(sorted(filter(None, holders))))
 
     def call(
         self, method: str, function: Callable[..., Any], *arguments: Any, may_refuse: bool = False
@@ -109,8 +138,11 @@ class Draft:
     def accept(self, outcome: Any) -> None:
         if isinstance(outcome, Outcome):
             for event in outcome.events:
-                _require(tuple[str, str, str | None], (event.error_type, event.message, event.user_id))
-                self.announce(event)
+                if isinstance(event, Announcement):
+                    self.messages += (self.message_of(event),)
+                else:
+                    _require(tuple[str, str, str | None], (event.error_type, event.message, event.user_id))
+                    self.announce(event)
             outcome = outcome.state
         state_json = encode(outcome)
         decoder_of(self.game.state_type)(state_json)  # what cannot be read back must not be stored
@@ -136,6 +168,8 @@ class Draft:
             )
         if not session.started:
             return View(board=view.board, private_boards=view.private_boards, phase=Phase.WAITING_ROOM)
+        if view.stage is not None:
+            _require(str, view.stage)
         if view.phase == Phase.GAME_FINISHED:  # only a result finishes a game
             return replace(view, phase=Phase.GAME_PLAYING)
         return view

@@ -1,24 +1,27 @@
 """The inputs that give a connection a seat: in a new session, in a waiting one, or its old seat."""
 
 from msgspec import Raw
+from msgspec.structs import fields
 
 from game.core import finish, seats
 from game.core.bodies import convert
 from game.core.draft import Draft
-from game.core.inputs import Context, Create, Join, Policy, Resume
-from game.core.session import FORMAT, Claim, Session, awaits_match, hash_token
-from game.core.step import Step
+from game.core.inputs import Context, Create, Entrance, Join, Policy, Resume
+from game.core.session import FORMAT, Claim, Session, hash_token
+from game.core.step import Close, Step
+from game.core.views import encode_state
+from game.dto import PlayerDto
 from game.errors import ErrorType, OverLimit, Refusal, invalid_request
 
 RESERVED_CODE = "123456"
+MORE_TOKENS = 4  # for one seat, besides its first
 
 
 class NoMatch(Refusal):
-    """A session in the quick-match queue that this player cannot join."""
+    """A quick match or a rematch cannot use this session, and must look for another."""
 
-    def __init__(self, *, still_queued: bool) -> None:
+    def __init__(self) -> None:
         super().__init__(ErrorType.SESSION_FULL, "No match here.")
-        self.still_queued = still_queued
 
 
 def empty_session(create: Create, context: Context) -> Session:
@@ -34,59 +37,41 @@ def empty_session(create: Create, context: Context) -> Session:
         president=create.member.user_id,
         created_at=context.now,
         state=Raw(),
+        room_options=create.room_options,
         quick_match=create.quick_match,
+        series=create.series,
+        awaited=tuple(
+            PlayerDto(each.user_id, each.name, each.profile_image_url)
+            for each in create.others
+            if not each.bot
+        ),
     )
 
 
-def enter(draft: Draft, entrance: Create | Join | Resume) -> Step:
-    match entrance:
-        case Create():
-            return _create(draft, entrance)
-        case Join():
-            return _join(draft, entrance)
-        case Resume():
-            return _resume(draft, entrance)
+def enter(draft: Draft, entrance: Entrance) -> Step:
+    if isinstance(entrance, Create):
+        step = _create(draft, entrance)
+    elif isinstance(entrance, Join):
+        step = _join(draft, entrance)
+    else:
+        assert isinstance(entrance, Resume)
+        step = _resume(draft, entrance)
+    step.reply = encode_state(draft, draft.actor, entrance.token)
+    return step
 
 
-def _create(draft: Draft, create: Create) -> Step:
-    draft.method = "setup"
-    options = convert(create.options, draft.game.options_type, "$.options")
-    draft.accept(draft.call("setup", draft.game.setup, options, may_refuse=True))
-    _take_seat(draft, create)
-    return finish.next_version(draft, create.caps)
-
-
-def _join(draft: Draft, join: Join) -> Step:
-    session = draft.session
-    if join.quick_match and not awaits_match(session):
-        raise NoMatch(still_queued=False)
-    if join.quick_match and (join.member.user_id in session.claims or draft.orphans()):
-        raise NoMatch(still_queued=True)
-    if session.result:
-        raise wrong_code()
-    _take_seat(draft, join)
-    return finish.next_version(draft)
-
-
-def _resume(draft: Draft, resume: Resume) -> Step:
-    session, token_hash = draft.session, hash_token(resume.token)
-    user_id = next((each for each, claim in session.claims.items() if claim.token_hash == token_hash), None)
-    if user_id is None or resume.identity not in (None, user_id):
-        raise no_seat()
-    expected, found = (resume.user_id, resume.game, resume.code), (user_id, session.game, session.code)
-    if any(wanted not in (None, actual) for wanted, actual in zip(expected, found, strict=True)):
-        raise invalid_request("This `resumeToken` holds another seat. Make a new one for each request.")
-    draft.actor = user_id
-    if session.result or session.claims[user_id].holder == resume.connection:
-        return Step(session, user_id=user_id)
-    if resume.at_seat_limit:
-        raise too_many_seats(ErrorType.RATE_LIMIT_EXCEEDED, draft.context.policy)
-    seats.resume(draft, user_id, resume.connection)
-    return finish.next_version(draft)
+def not_found(entrance: Entrance) -> Refusal:
+    if isinstance(entrance, Join):
+        return NoMatch() if entrance.quick_match or entrance.origin else wrong_code()
+    return no_seat()
 
 
 def too_many_seats(error_type: ErrorType, policy: Policy) -> Refusal:
     return OverLimit(error_type, "max-seats", f"This connection holds {policy.max_seats} seats already")
+
+
+def token_in_use() -> Refusal:
+    return invalid_request("This `resumeToken` holds another seat. Make a new one for each request.")
 
 
 def wrong_code() -> Refusal:
@@ -97,6 +82,90 @@ def no_seat() -> Refusal:
     return Refusal(ErrorType.PLAYER_NOT_FOUND, "This `resumeToken` holds no seat.")
 
 
+def _create(draft: Draft, create: Create) -> Step:
+    draft.method, options_type = "setup", draft.game.options_type
+    options = convert(create.options, options_type, "$.options")
+    draft.accept(draft.call("setup", draft.game.setup, options, may_refuse=True))
+    known = {field.encode_name for field in fields(options_type)}
+    draft.change(options={name: value for name, value in create.options.items() if name in known})
+    _take_seat(draft, create)
+    for bot in (each for each in create.others if each.bot):
+        seats.take_seat(draft, bot, None)
+    step = finish.next_version(draft, create.caps)
+    step.unknown_options = sorted(create.options.keys() - known)
+    return step
+
+
+def _join(draft: Draft, join: Join) -> Step:
+    session, user_id = draft.session, join.member.user_id
+    if session.result:
+        raise not_found(join)
+    if join.origin and (claim := session.claims.get(user_id)) and claim.origin == join.origin:
+        draft.actor = user_id  # asked for the rematch again
+        _add_token(draft, user_id, join.token)
+        seats.resume(draft, user_id, join.connection)
+    else:
+        if join.quick_match:
+            _make_room_in_quick_match(draft, user_id)
+        _take_seat(draft, join)
+    return finish.next_version(draft)
+
+
+def _make_room_in_quick_match(draft: Draft, user_id: str) -> None:
+    """Someone who is away stays in the queue, but only until a player who is here needs the seat."""
+    session, away = draft.session, seats.away(draft)
+    is_full = len(session.members) >= draft.game.max_players
+    if session.started or (user_id in session.claims and user_id not in away) or (is_full and not away):
+        raise NoMatch
+    if session.president in away:
+        draft.change(president=user_id)
+    if is_full or user_id in away:
+        replaced = user_id if user_id in away else away[0]
+        if holder := session.claims[replaced].holder:
+            draft.closes += (Close(holder, come_back=True),)
+        seats.vacate(draft, replaced, "timed-out")
+
+
+def _resume(draft: Draft, resume: Resume) -> Step:
+    session = draft.session
+    user_id = draft.actor = _seat_to_resume(session, resume)
+    is_held = session.claims[user_id].holder == resume.connection
+    if resume.at_seat_limit and not (is_held or session.result):
+        raise too_many_seats(ErrorType.RATE_LIMIT_EXCEEDED, draft.context.policy)
+    if resume.by_identity:
+        _add_token(draft, user_id, resume.token)
+    if not (is_held or session.result):
+        seats.resume(draft, user_id, resume.connection)
+        return finish.next_version(draft)
+    if not is_held:  # so that it can chat, and ask for a rematch
+        seats.change_claims(draft, [user_id], holder=resume.connection)
+    return Step(session, user_id=user_id) if draft.session is session else finish.quietly(draft)
+
+
+def _seat_to_resume(session: Session, resume: Resume) -> str:
+    if resume.by_identity:
+        if resume.identity is None or resume.identity not in session.claims:
+            raise Refusal(ErrorType.PLAYER_NOT_FOUND, "You have no seat in that session.")
+        return resume.identity
+    token_hash = hash_token(resume.token)
+    if token_hash in session.kicked_token_hashes:
+        raise Refusal(ErrorType.PLAYER_NOT_FOUND, "You were removed from the room.", "kicked")
+    user_id = next((each for each, claim in session.claims.items() if token_hash in claim.token_hashes), None)
+    if user_id is None or resume.identity not in (None, user_id):
+        raise no_seat()
+    expected = resume.user_id, resume.game, resume.code, resume.series
+    found = user_id, session.game, session.code, session.series
+    if any(wanted not in (None, actual) for wanted, actual in zip(expected, found, strict=True)):
+        raise token_in_use()
+    return user_id
+
+
+def _add_token(draft: Draft, user_id: str, token: str) -> None:
+    hashes = (*draft.session.claims[user_id].more_token_hashes, hash_token(token))
+    seats.change_claims(draft, [user_id], more_token_hashes=hashes[-MORE_TOKENS:])
+
+
 def _take_seat(draft: Draft, entrance: Create | Join) -> None:
     draft.actor = entrance.member.user_id
-    seats.take_seat(draft, entrance.member, Claim(hash_token(entrance.token), entrance.connection))
+    claim = Claim(hash_token(entrance.token), entrance.connection, origin=entrance.origin)
+    seats.take_seat(draft, entrance.member, claim)

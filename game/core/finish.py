@@ -2,9 +2,9 @@
 
 from msgspec.structs import force_setattr, replace
 
-from game.core import deadlines
+from game.core import deadlines, seats
 from game.core.draft import Draft, encode
-from game.core.session import Session, keys_of
+from game.core.session import FORMAT, Session, keys_of
 from game.core.step import Step
 from game.core.views import encode_states
 from game.dto import Phase
@@ -12,40 +12,49 @@ from game.store.contract import Write
 
 
 def next_version(draft: Draft, caps: tuple[tuple[str, int], ...] = ()) -> Step:
-    before, session, now = draft.before, draft.session, draft.room.now
-    if session.started and not session.result and (result := draft.result()):
-        draft.change(result=result)
-    view = draft.view()
+    before, now = draft.before, draft.room.now
+    if draft.session.started and not draft.session.result and (result := draft.result()):
+        seats.finish(draft, result)
+    session, view = draft.session, draft.view()
     has_bots = len(session.members) > len(session.claims)
     after = draft.session = replace(
-        draft.session,
+        session,
+        format=FORMAT,
         state=draft.state_json,
         live_state=None,
+        requests=draft.requests,
+        is_listed=session.room_options.listed and seats.is_open(draft),
         bot_times=deadlines.plan_bots(draft, view) if has_bots else {},
         retries=session.retries and deadlines.retries_after_step(draft),
         version=before.version + 1,
         phase=view.phase if type(view.phase) is Phase else Phase(view.phase),
         writer=draft.context.broker_id,
-        stepped_at=now,
+        stepped_at=before.stepped_at if before.result else now,
         recovered_at=draft.room.recovered_at,
     )
     write = _write(draft, now + deadlines.FINISHED_MS if after.result else deadlines.next_timer(draft)[0])
-    if before.claims is not after.claims or before.phase is not after.phase or after.result:
-        old, new = keys_of(before), keys_of(after)
-        write.added, write.removed, write.caps = new - old, old - new, caps
-    return Step(after, write, draft.messages, encode_states(draft, view), draft.closes, draft.actor)
+    if session is not before or before.phase is not after.phase or before.format != FORMAT:
+        _update_keys(write, before, after)
+        write.caps = caps
+    states = encode_states(draft, view)
+    ends_game = after.result is not before.result
+    return Step(after, write, draft.messages, states, draft.closes, draft.actor, draft.is_secret, ends_game)
 
 
-def reschedule(draft: Draft, wake_at: int) -> Step:
-    """Only the timers change: the version stays, and nobody is told."""
-    if wake_at == draft.before.wake_at and draft.session is draft.before:
-        return Step(draft.before)
-    draft.session = replace(draft.session, live_state=None)
-    return Step(draft.session, _write(draft, wake_at))
+def quietly(draft: Draft) -> Step:
+    """Store a change that no state shows, if there is one. The version stays."""
+    before = draft.before
+    wake_at = before.wake_at if before.result else deadlines.next_timer(draft)[0]
+    if wake_at == before.wake_at and draft.session is before:
+        return Step(before, user_id=draft.actor)
+    draft.session = replace(draft.session, format=FORMAT, live_state=None, quiet_steps=before.quiet_steps + 1)
+    write = _write(draft, wake_at)
+    _update_keys(write, before, draft.session)
+    return Step(draft.session, write, user_id=draft.actor)
 
 
 def deletion(session: Session) -> Step:
-    return Step(None, Write(session.id, session.version, 0, None, removed=keys_of(session)))
+    return Step(None, Write(session.id, session.revision, 0, None, removed=keys_of(session)))
 
 
 def _write(draft: Draft, wake_at: int) -> Write:
@@ -53,4 +62,10 @@ def _write(draft: Draft, wake_at: int) -> Write:
     force_setattr(after, "wake_at", wake_at)  # nobody else has seen this copy yet
     document = encode(after)
     force_setattr(after, "live_state", draft.state)
-    return Write(after.id, before.version, after.version, document, wake_at, wake_at != before.wake_at)
+    revision = before.revision
+    return Write(after.id, revision, revision + 1, document, wake_at, wake_at != before.wake_at)
+
+
+def _update_keys(write: Write, before: Session, after: Session) -> None:
+    old, new = keys_of(before), keys_of(after)
+    write.added, write.removed = new - old, old - new

@@ -7,7 +7,8 @@ from typing import Any, Protocol
 from msgspec import Struct
 
 from game.catalog import Catalog
-from game.dto import MemberDto
+from game.core.session import DEFAULT_ROOM
+from game.dto import MemberDto, RematchDto, RoomOptions
 
 
 class Policy(Protocol):
@@ -46,38 +47,47 @@ class Context(Struct, frozen=True):
     store_failed_at: int = 0
 
 
-class Create(Struct, frozen=True):
-    """Open a session, and take its first seat."""
+class Entrance(Struct, frozen=True):
+    """A connection asks for a seat, which this token is to hold."""
 
     connection: str
     token: str
+
+
+class Create(Entrance, frozen=True):
+    """Open a session, and take its first seat."""
+
     member: MemberDto
     session_id: str
     game: str
     options: dict[str, Any] = {}
+    room_options: RoomOptions = DEFAULT_ROOM
     quick_match: bool = False
     caps: tuple[tuple[str, int], ...] = ()  # indexes that must hold fewer keys than this
+    # For a rematch:
+    series: str = ""
+    origin: str = ""
+    others: tuple[MemberDto, ...] = ()  # the bots to seat, and the people to wait for
 
 
-class Join(Struct, frozen=True):
-    """Take a seat in a session that was found by its code, or in the quick-match queue."""
+class Join(Entrance, frozen=True):
+    """Take a seat in a session that was found by its code, in the quick-match queue, or as a rematch."""
 
-    connection: str
-    token: str
     member: MemberDto
     quick_match: bool = False
+    origin: str = ""
 
 
-class Resume(Struct, frozen=True):
-    """Move a token's seat to a connection. A repeated entrance also says which seat it expects."""
+class Resume(Entrance, frozen=True):
+    """Move a seat to a connection. A repeated entrance also says which seat it expects."""
 
-    connection: str
-    token: str
     identity: str | None = None  # the only userId that the connection may use
     at_seat_limit: bool = False
+    by_identity: bool = False  # the seat is the identity's, and the token is a new one for it
     user_id: str | None = None
     game: str | None = None
     code: str | None = None
+    series: str | None = None
 
 
 class Command(Struct, frozen=True, gc=False):
@@ -87,6 +97,7 @@ class Command(Struct, frozen=True, gc=False):
     verb: str
     body: bytes = b""
     request_id: str | None = None
+    over_chat_rate: bool = False
 
 
 class Disconnect(Struct, frozen=True):
@@ -99,12 +110,34 @@ class Wake(Struct, frozen=True):
     """Run the session's earliest timer, if it is due."""
 
 
-class Evict(Struct, frozen=True):
-    """Delete the session early, if it is finished."""
+class Watch(Struct, frozen=True):
+    """Ask for the state as a watcher sees it."""
+
+
+class LinkRematch(Struct, frozen=True):
+    """Say in a finished session which one follows it."""
+
+    rematch: RematchDto
+
+
+class Kick(Struct, frozen=True):
+    """The operator removes a seat."""
+
+    user_id: str
+
+
+class End(Struct, frozen=True):
+    """The operator ends the session."""
+
+
+class Delete(Struct, frozen=True):
+    """Delete the session now."""
+
+    only_if_finished: bool = True
 
 
 class Refresh(Struct, frozen=True):
     """Nothing: it makes the shell read the session again."""
 
 
-Input = Create | Join | Resume | Command | Disconnect | Wake | Evict | Refresh
+Input = Entrance | Command | Disconnect | Wake | Watch | LinkRematch | Kick | End | Delete | Refresh

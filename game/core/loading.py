@@ -1,5 +1,7 @@
 """Steps that another broker took, or an earlier run of this one: reading them, and showing them."""
 
+from typing import Any
+
 import msgspec
 from msgspec import Raw, Struct
 from msgspec.structs import replace
@@ -40,6 +42,8 @@ def load(document: bytes, games: Catalog) -> Session:
             raise Unreadable(f"its game, {session.game}, is not installed")
         if session.state_format > game.state_format:
             raise Unreadable("a newer release wrote it")
+        if session.format == 1:
+            session = replace(session, options=_options_in(msgspec.json.decode(session.state)))
         if session.state_format < game.state_format:
             state = game.upgrade(msgspec.json.decode(session.state), session.state_format)
             session = replace(session, state=Raw(encode(state)), state_format=game.state_format)
@@ -50,11 +54,17 @@ def load(document: bytes, games: Catalog) -> Session:
         raise Unreadable(f"it does not decode: {error!a}") from error
 
 
+def _options_in(state: Any) -> dict[str, Any]:
+    """Format 1 did not keep the options that a rematch needs, but a game may have kept them in its state."""
+    options = state.get("options") if isinstance(state, dict) else None
+    return options if isinstance(options, dict) else {}
+
+
 def render(session: Session, context: Context, actor: str | None, since: Session | None = None) -> Step:
     """The states of a stored version. If steps were missed `since` one, also what their holders must hear."""
     draft = Draft(session, context)
     draft.actor = actor
-    for user_id, old in since.claims.items() if since else ():
+    for user_id, old in since.claims.items() if since and not session.result else ():
         claim = session.claims.get(user_id)
         if claim and old.holder and claim.holder not in (old.holder, None):
             seats.tell_displaced(draft, user_id, old.holder)

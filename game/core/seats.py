@@ -1,45 +1,80 @@
 """Taking, dropping, resuming and removing seats, and the endings that follow from that."""
 
 from collections.abc import Collection
-from typing import TypeVar
 
 from msgspec.structs import replace
 
+from game.catalog import allows_late_join
 from game.core.draft import Draft
 from game.core.session import Claim
 from game.core.step import Close
-from game.dto import MemberDto, Result
+from game.dto import FormerMemberDto, MemberDto, Result
 from game.errors import ErrorType, Refusal
 from game.rules.contract import Event
 
-Value = TypeVar("Value")
+REMEMBERED_SEATS = 100  # of those that were removed
+
+_GONE = {"dropped": "has lost the connection", "left": "has left", "kicked": "was removed"}
+
+
+def member_of(draft: Draft, user_id: str) -> MemberDto:
+    for member in draft.session.members:
+        if member.user_id == user_id:
+            return member
+    raise Refusal(ErrorType.PLAYER_NOT_FOUND, "Nobody with that id has a seat.")
+
+
+def is_open(draft: Draft) -> bool:
+    """Whether a stranger could join, without taking the seat of someone who is expected."""
+    session = draft.session
+    has_room = len(session.members) + len(session.awaited) < draft.game.max_players
+    return has_room and not session.result and (not session.started or _takes_latecomers(draft))
+
+
+def away(draft: Draft) -> list[str]:
+    """The people who have no live connection, whether or not that has counted as a drop yet."""
+    orphans = draft.orphans()
+    return [seat for seat, claim in draft.session.claims.items() if not claim.holder or seat in orphans]
+
+
+def heir(draft: Draft) -> str | None:
+    """The person who has had a seat the longest, of those who are here."""
+    gone = away(draft)
+    return next((user_id for user_id in draft.session.claims if user_id not in gone), None)
 
 
 def take_seat(draft: Draft, member: MemberDto, claim: Claim | None) -> None:
-    session = draft.session
-    if session.started:
+    session, user_id = draft.session, member.user_id
+    if session.started and not (claim and _takes_latecomers(draft)):
         raise Refusal(ErrorType.GAME_IN_PROGRESS, "The game has started.")
-    if any(seated.user_id == member.user_id for seated in session.members):
+    if any(seated.user_id == user_id for seated in session.members):
         raise Refusal(ErrorType.PLAYER_ALREADY_JOINED, "This userId has a seat already.")
     if len(session.members) >= draft.game.max_players:
         raise Refusal(ErrorType.SESSION_FULL, f"All {draft.game.max_players} seats are taken.")
-    claims = session.claims | {member.user_id: claim} if claim else session.claims
-    draft.change(members=(*session.members, member), claims=claims)
+    draft.change(
+        members=(*session.members, member),
+        claims=session.claims | {user_id: claim} if claim else session.claims,
+        former_members=tuple(each for each in session.former_members if each.user_id != user_id),
+        awaited=tuple(each for each in session.awaited if each.user_id != user_id),
+    )
+    if session.started:
+        draft.run("join", draft.game.join, user_id, may_refuse=True)
     _start_if_full(draft)
 
 
 def start(draft: Draft) -> None:
-    draft.change(started=True)
+    draft.change(started=True, awaited=())
     draft.run("start", draft.game.start, may_refuse=True)
 
 
 def resume(draft: Draft, user_id: str, holder: str) -> None:
-    old_holder = draft.session.claims[user_id].holder
-    _set_holder(draft, [user_id], holder)
-    if old_holder:
-        tell_displaced(draft, user_id, old_holder)
-    else:
+    old = draft.session.claims[user_id]
+    change_claims(draft, [user_id], holder=holder, dropped_at=None, lost_at=None)
+    if old.dropped_at is not None:
+        _set_connected(draft, [user_id], True)
         draft.notify("resume", user_id)
+    elif old.holder not in (None, holder):
+        tell_displaced(draft, user_id, old.holder)
     _start_if_full(draft)
 
 
@@ -48,65 +83,113 @@ def tell_displaced(draft: Draft, user_id: str, old_holder: str) -> None:
     draft.announce(lost, to=(old_holder,))
 
 
-def drop(draft: Draft, user_ids: Collection[str]) -> None:
+def note_lost_connection(draft: Draft, user_ids: Collection[str]) -> None:
+    change_claims(draft, user_ids, holder=None, lost_at=draft.room.now)
+
+
+def drop(draft: Draft, user_ids: Collection[str], reason: str = "dropped") -> None:
     """All go at once, so that a skipped turn never passes to another of them."""
-    _set_holder(draft, user_ids, None)
-    for user_id in user_ids:
+    present = [user_id for user_id in user_ids if user_id in draft.room.present]
+    change_claims(draft, user_ids, holder=None, dropped_at=draft.room.now, lost_at=None)
+    _set_connected(draft, user_ids, False)
+    for user_id in present:
         draft.notify("drop", user_id)
     for user_id in user_ids:
-        name = draft.room.name_of(user_id)
-        draft.announce(Event(ErrorType.PLAYER_DISCONNECTED, f"{name} has gone.", user_id))
+        message = f"{draft.room.name_of(user_id)} {_GONE[reason]}."
+        draft.announce(Event(ErrorType.PLAYER_DISCONNECTED, message, user_id), reason)
 
 
-def remove(draft: Draft, user_id: str) -> None:
-    """Remove the seat of a player who has dropped, and end the session if it cannot go on."""
-    session = draft.session
+def kick(draft: Draft, user_id: str) -> None:
+    member_of(draft, user_id)
+    if claim := draft.session.claims.get(user_id):
+        hashes = (*draft.session.kicked_token_hashes, *claim.token_hashes)
+        draft.change(kicked_token_hashes=hashes[-REMEMBERED_SEATS:])
+        if claim.holder:
+            told = Event(ErrorType.CONNECTION_LOST, "You were removed from the room.", user_id)
+            draft.announce(told, "kicked", to=(claim.holder,))
+    drop(draft, [user_id], "kicked")
+    remove(draft, user_id, "kicked")
+
+
+def vacate(draft: Draft, user_id: str, reason: str) -> None:
+    """Free a seat, and keep only the name."""
+    session, gone = draft.session, member_of(draft, user_id)
+    former = FormerMemberDto(user_id, gone.name, gone.profile_image_url, gone.bot, reason)
+    draft.requests = {seat: ids for seat, ids in draft.requests.items() if seat != user_id}
     draft.change(
-        members=tuple(member for member in session.members if member.user_id != user_id),
-        claims=_without(session.claims, user_id),
-        requests=_without(session.requests, user_id),
+        members=tuple(member for member in session.members if member is not gone),
+        claims={seat: claim for seat, claim in session.claims.items() if seat != user_id},
+        former_members=(*session.former_members, former)[-REMEMBERED_SEATS:],
     )
+
+
+def remove(draft: Draft, user_id: str, reason: str) -> None:
+    """Remove the seat of a player who has dropped, and end the session if it cannot go on."""
+    session, game = draft.session, draft.game
+    vacate(draft, user_id, reason)
+    if user_id == session.president and session.room_options.handover:
+        draft.change(president=heir(draft) or next(iter(draft.session.claims), user_id))
     draft.notify("leave", user_id)
-    if user_id == session.president and not draft.is_contest():
+    needed = game.min_players if game.min_players_to_continue is None else game.min_players_to_continue
+    if user_id == draft.session.president and not draft.is_contest():
         end(draft, "president-left", Event(ErrorType.PRESIDENT_LEFT, "The president has left.", user_id))
     elif session.started and (result := draft.result()):
-        named = {*result.winner_ids, *result.loser_ids}
-        draft.change(result=result, members=session.members if user_id in named else draft.session.members)
-    elif session.started and len(draft.session.members) < draft.game.min_players:
+        if user_id in (*result.winner_ids, *result.loser_ids):
+            draft.change(members=session.members)  # in the same place as before
+        finish(draft, result)
+    elif session.started and len(draft.session.members) < needed:
         too_few = Event(ErrorType.INSUFFICIENT_PLAYERS, "Too few players are left.", user_id)
         end(draft, "insufficient-players", too_few)
     elif not draft.session.claims:
         end(draft, "idle")
-    if draft.session.result and session.started and draft.game.closes_connections:
+    if draft.session.result and session.started and game.closes_connections:
         holders = {claim.holder for claim in draft.before.claims.values()}
         draft.closes += tuple(Close(holder, come_back=False) for holder in holders if holder)
+
+
+def finish(draft: Draft, result: Result) -> None:
+    """End the session. Everyone that the result names is among the members, for clients to show."""
+    session = draft.session
+    missing = {*result.winner_ids, *result.loser_ids} - {member.user_id for member in session.members}
+    named = (
+        MemberDto(each.user_id, each.name, each.profile_image_url, connected=False, bot=each.bot)
+        for each in session.former_members
+        if each.user_id in missing
+    )
+    draft.change(result=result, members=(*session.members, *named), awaited=())
 
 
 def end(draft: Draft, reason: str, only_event: Event | None = None) -> None:
     """End the session with no winner."""
     draft.notify("abandon")
-    draft.change(result=Result(reason))
-    draft.messages = ()
+    finish(draft, Result(reason))
+    draft.messages = tuple(each for each in draft.messages if each.topic != "errors" or each.to)
     if only_event:
         draft.announce(only_event)
 
 
-def _start_if_full(draft: Draft) -> None:
-    game = draft.game
-    if game.starts_by_itself and not draft.session.started and len(draft.room.present) == game.max_players:
-        start(draft)
-
-
-def _set_holder(draft: Draft, user_ids: Collection[str], holder: str | None) -> None:
-    session = draft.session
-    dropped_at = None if holder else draft.room.now
-    moved = {user_id: Claim(session.claims[user_id].token_hash, holder, dropped_at) for user_id in user_ids}
-    members = tuple(
-        replace(member, connected=holder is not None) if member.user_id in moved else member
-        for member in session.members
+def change_claims(draft: Draft, user_ids: Collection[str], **fields: object) -> None:
+    claims = draft.session.claims
+    draft.change(
+        claims=claims | {seat: replace(claims[seat], **fields) for seat in user_ids if seat in claims}
     )
-    draft.change(members=members, claims=session.claims | moved)
 
 
-def _without(by_user: dict[str, Value], user_id: str) -> dict[str, Value]:
-    return {key: value for key, value in by_user.items() if key != user_id}
+def _set_connected(draft: Draft, user_ids: Collection[str], connected: bool) -> None:
+    members = draft.session.members
+    draft.change(
+        members=tuple(
+            replace(each, connected=connected) if each.user_id in user_ids else each for each in members
+        )
+    )
+
+
+def _takes_latecomers(draft: Draft) -> bool:
+    return draft.session.room_options.late_join and allows_late_join(draft.game)
+
+
+def _start_if_full(draft: Draft) -> None:
+    session, game = draft.session, draft.game
+    is_full = game.starts_by_itself and len(draft.room.present) == game.max_players
+    if is_full and not session.started and not (session.quick_match and away(draft)):
+        start(draft)

@@ -6,7 +6,7 @@ from typing import Literal
 import msgspec
 from msgspec import Struct
 
-from game.core.inputs import Policy
+from game.core.inputs import Create, Policy
 from game.core.session import Session
 from game.dto import GameErrorDto
 from game.errors import Refusal
@@ -53,9 +53,13 @@ class Step(Struct, gc=False):
     states: States | None = None
     closes: Sequence[Close] = ()
     user_id: str | None = None  # the seat that the input was for, if that is known
-    reply: bytes | None = None  # a state for the sender alone
+    is_secret: bool = False  # the log must not say who sent it
+    ends_game: bool = False
+    reply: bytes | None = None  # for the sender alone: a state, or its own copy of a line of chat
     refusal: Refusal | None = None
     failures: Sequence[GameFailure] = ()  # for the log
+    unknown_options: Sequence[str] = ()  # for the log too
+    rematch: Create | None = None  # the sender is to open this session, or join the one that is open
 
 
 def encode_error(

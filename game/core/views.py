@@ -1,8 +1,10 @@
 """Builds each recipient's GameStateDto from what the game lets it see."""
 
 import time
+from collections.abc import Iterable, Mapping
 from functools import lru_cache
 from itertools import product
+from typing import Any
 
 from msgspec.structs import replace
 
@@ -36,6 +38,8 @@ def encode_states(draft: Draft, view: View) -> States:
     session, state = draft.session, _watchers_state(draft, view)
     states = States(encode(state), {})
     different = {session.president, view.current, *view.movers, *(view.private_boards or ())}
+    if view.moves is not None:
+        different.update(session.claims)
     for user_id, claim in session.claims.items():
         body = encode(_as_seen_by(user_id, state, view)) if user_id in different else states.for_watchers
         if claim.holder and (claim.holder not in states.by_connection or user_id == draft.actor):
@@ -49,8 +53,13 @@ def _as_seen_by(user_id: str, state: GameStateDto, view: View, token: str | None
         board=view.private_boards.get(user_id, view.board) if view.private_boards else view.board,
         is_my_turn=user_id == view.current or user_id in view.movers,
         is_president=user_id == state.president_id,
+        available_moves=None if view.moves is None else _listed(view.moves.get(user_id, {})),
         resume_token=token,
     )
+
+
+def _listed(moves: Mapping[str, Mapping[str, Iterable[Any]]]) -> dict[str, dict[str, list[Any]]]:
+    return {verb: {name: list(choices) for name, choices in fields.items()} for verb, fields in moves.items()}
 
 
 def _watchers_state(draft: Draft, view: View) -> GameStateDto:
@@ -64,7 +73,7 @@ def _watchers_state(draft: Draft, view: View) -> GameStateDto:
         session_id=session.id,
         entry_code=session.code,
         president_id=session.president,
-        created_at=_local_time(session.created_at // 1000),
+        created_at=local_time(session.created_at // 1000),
         status=_STATUS[view.phase],
         game_state=view.phase,
         players=players,
@@ -73,16 +82,32 @@ def _watchers_state(draft: Draft, view: View) -> GameStateDto:
         is_clockwise=bool(view.clockwise),
         first_coin_state=view.coins[0],
         second_coin_state=view.coins[1],
-        game_end_time=None if ends_at is None else _local_time(ends_at // 1000),
+        game_end_time=None if ends_at is None else local_time(ends_at // 1000),
         game=session.game,
         version=session.version,
         members=session.members,
         remaining_ms=None if ends_at is None else max(0, int(ends_at) - draft.room.now),
         board=view.board,
         result=session.result,
+        room_options=session.room_options,
+        grace_remaining_ms=_grace_remaining_ms(draft) if len(players) < len(session.members) else None,
+        former_members=session.former_members,
+        awaited_players=session.awaited,
+        rematch=session.rematch,
+        stage=view.stage,
         is_my_turn=False,
         is_president=False,
     )
+
+
+def _grace_remaining_ms(draft: Draft) -> dict[str, int] | None:
+    if draft.session.result or (seconds := draft.own_grace_seconds()) is None:
+        return None
+    return {
+        user_id: max(0, draft.wait_ends(claim.dropped_at, seconds) - draft.room.now)
+        for user_id, claim in draft.session.claims.items()
+        if claim.dropped_at is not None
+    } or None
 
 
 @lru_cache(maxsize=4096)
@@ -97,5 +122,5 @@ def _players(
 
 
 @lru_cache(maxsize=4096)
-def _local_time(seconds: int) -> str:
+def local_time(seconds: int) -> str:
     return time.strftime("%Y-%m-%dT%H:%M:%S", time.localtime(seconds))

@@ -5,17 +5,20 @@ answers questions about it. Times are milliseconds since the Unix epoch.
 """
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
+from pathlib import Path
 from random import Random
 from types import MappingProxyType
-from typing import Any, Generic, TypeVar
+from typing import Annotated, Any, Generic, TypeVar
 
-from msgspec import Struct
+from msgspec import Meta, Struct
 
-from game.dto import CoinState, GameStateDto, MemberDto, Phase, Result
+from game.dto import CoinState, FormerMemberDto, GameStateDto, MemberDto, Phase, Result
 from game.errors import ErrorType
 
 State = TypeVar("State")
+
+UserId = Annotated[str, Meta(extra_json_schema={"format": "user-id"})]  # a field that names a seat
 
 
 class NoFields(Struct, frozen=True):
@@ -31,6 +34,7 @@ class Room(Struct, frozen=True):
     random: Random
     game_ms: int = 600_000  # the broker's --game-seconds
     recovered_at: int = 0  # when the session last came back from an outage: turn timers start afresh
+    former_members: tuple[FormerMemberDto, ...] = ()
 
     @property
     def present(self) -> list[str]:
@@ -38,7 +42,8 @@ class Room(Struct, frozen=True):
         return [member.user_id for member in self.members if member.connected]
 
     def name_of(self, user_id: str) -> str:
-        return next((member.name for member in self.members if member.user_id == user_id), user_id)
+        known = *self.members, *self.former_members
+        return next((each.name for each in known if each.user_id == user_id), user_id)
 
 
 class Event(Struct, frozen=True):
@@ -49,11 +54,20 @@ class Event(Struct, frozen=True):
     user_id: str | None = None
 
 
+class Announcement(Struct, frozen=True):
+    """News for the events topic, published before the state. It is not stored."""
+
+    name: str
+    data: Any = None
+    to: tuple[str, ...] | None = None  # the only seats that get it; None is everyone, watchers too
+    anonymous: bool = False  # leaves out whose move it was
+
+
 class Outcome(Struct, Generic[State], frozen=True):
     """A new state with its events. A rule with no events may return the bare state."""
 
     state: State
-    events: tuple[Event, ...] = ()
+    events: tuple[Event | Announcement, ...] = ()
 
 
 class Move(Struct, Generic[State], frozen=True):
@@ -77,6 +91,9 @@ class View(Struct, frozen=True, kw_only=True):
     clockwise: bool = True
     coins: tuple[CoinState | None, CoinState | None] = (None, None)
     ends_at: int | None = None
+    stage: str | None = None  # the game's own name for its phase
+    # By user id, the verbs that the seat can send now, each with the choices for any of its fields.
+    moves: Mapping[str, Mapping[str, Mapping[str, Iterable[Any]]]] | None = None
 
 
 class Game(ABC, Generic[State]):
@@ -88,11 +105,18 @@ class Game(ABC, Generic[State]):
     options_type: type[Struct] = NoFields
     moves: Mapping[str, Move[State]] = MappingProxyType({})
 
+    title: str | Mapping[str, str] = ""  # one text, or one for each language
+    summary: str | Mapping[str, str] = ""
+    words: Mapping[str, Mapping[str, str]] = MappingProxyType({})  # by language, then by key
+    screen: Path | None = None  # a folder with screen.js, and perhaps screen.css
+
     min_players: int = 2
+    min_players_to_continue: int | None = None  # None: as many as to start
     max_players: int = 2
     starts_by_itself: bool = False  # once every seat is taken and connected; allows quick-match
     grace_seconds: float | None = None  # once started, in place of the broker's --grace-seconds
     closes_connections: bool = False  # after a seat given up has ended a started game
+    public_refusals: bool = False  # for a game with no secrets: everyone hears a player's refusals
 
     @abstractmethod
     def setup(self, options: Any) -> State:
@@ -113,6 +137,14 @@ class Game(ABC, Generic[State]):
     def is_contest(self, state: State) -> bool:
         """Whether a started game is no longer the president's to end, by `delete` or by leaving."""
         return False
+
+    def join(self, state: State, room: Room, user_id: str) -> State | Outcome[State]:
+        """A latecomer has taken a seat in a started game. A game that leaves this out has no late joining."""
+        raise NotImplementedError
+
+    def say(self, state: State, room: Room, user_id: str, text: str) -> Announcement:
+        """Who hears a line of chat during the game. Raise a Refusal to forbid it."""
+        return Announcement("chat", {"text": text})
 
     def drop(self, state: State, room: Room, user_id: str) -> State | Outcome[State]:
         """A player of a started game is no longer present, and may come back."""

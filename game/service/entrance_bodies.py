@@ -2,14 +2,15 @@
 
 import re
 import unicodedata
-from typing import Annotated, Any
+from typing import Any
 
-from msgspec import Meta, Struct
+from msgspec import Struct
 
 from game.core.bodies import user_id_of
-from game.dto import MemberDto
+from game.core.verbs import NewToken
+from game.dto import MemberDto, RoomOptions
 from game.errors import invalid_request
-from game.text import clean_optional_text, clean_text
+from game.text import clean_optional_text, visible_text
 
 DEFAULT_GAME = "lee-soon-sin"
 
@@ -23,14 +24,18 @@ class Entrant(Struct, frozen=True, kw_only=True, rename="camel"):
     user_id: str | int
     name: str
     profile_image_url: str | None = None
-    resume_token: Annotated[str, Meta(min_length=22, max_length=512)] | None = None
+    resume_token: NewToken | None = None
 
     def member(self) -> MemberDto:
         user_id = user_id_of(self.user_id)
         if _BOT_ID.fullmatch(user_id):
             raise invalid_request(f"The `userId` {user_id} is reserved for a bot.")
         image = clean_optional_text(self.profile_image_url, "profileImageUrl", 1024)
-        return MemberDto(user_id, clean_text(self.name, "name", 64), image, connected=True, bot=False)
+        return MemberDto(user_id, visible_text(self.name, "name", 64), image, connected=True, bot=False)
+
+
+class AskedRoomOptions(RoomOptions, frozen=True, forbid_unknown_fields=True):
+    """How the room is to treat its seats."""
 
 
 class CreateSession(Entrant, frozen=True, kw_only=True):
@@ -38,6 +43,7 @@ class CreateSession(Entrant, frozen=True, kw_only=True):
 
     game: str | int = DEFAULT_GAME
     options: dict[str, Any] = {}
+    room_options: AskedRoomOptions | None = None
 
 
 class JoinSession(Entrant, frozen=True, kw_only=True):
@@ -50,12 +56,26 @@ class QuickMatch(Entrant, frozen=True, kw_only=True):
     """Takes a seat with a stranger, or waits for one."""
 
     game: str | int
+    room_options: AskedRoomOptions | None = None
 
 
 class ResumeSession(Struct, frozen=True, rename="camel"):
-    """Moves a seat to this connection."""
+    """Moves a token's seat to this connection. With a JWT, a code will do."""
 
-    resume_token: str
+    resume_token: str | None = None
+    entry_code: str | int | float | None = None
+
+
+class WatchSession(Struct, frozen=True, rename="camel"):
+    """Asks for the state of the session with this code."""
+
+    entry_code: str | int | float
+
+
+class ListSessions(Struct, frozen=True):
+    """Asks for the listed rooms that can be joined."""
+
+    game: str | int | None = None
 
 
 ENTRANCES: dict[str, type[Struct]] = {
@@ -63,6 +83,8 @@ ENTRANCES: dict[str, type[Struct]] = {
     "join-session": JoinSession,
     "quick-match": QuickMatch,
     "resume-session": ResumeSession,
+    "watch-session": WatchSession,
+    "list-sessions": ListSessions,
 }
 
 

@@ -19,7 +19,7 @@ class Job(Struct, gc=False):
     input: Input
     done: "Callable[[Job, Outcome], None]"
     request: Request | None = None
-    yielded: tuple[int, int] | None = None  # when it first let a timer go first, and at which version last
+    yielded: tuple[int, int] | None = None  # when it first let a timer go first, and at which revision last
 
 
 class JobQueue:

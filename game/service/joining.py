@@ -3,36 +3,51 @@
 import asyncio
 import secrets
 import uuid
-from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 from contextlib import suppress
+from functools import partial
+from typing import Any
+from weakref import WeakValueDictionary
 
 from msgspec.structs import replace
 
 from game.core.bodies import convert, read_fields
-from game.core.entrances import NoMatch, no_seat, too_many_seats, wrong_code
-from game.core.inputs import Context, Create, Evict, Join, Resume
+from game.core.entrances import NoMatch, no_seat, token_in_use, too_many_seats, wrong_code
+from game.core.inputs import Context, Create, Delete, Entrance, Join, LinkRematch, Resume, Watch
 from game.core.loading import Unreadable
-from game.core.session import BY_CODE, BY_TOKEN, EVERY_SESSION, FINISHED, hash_token, queue_index
+from game.core.session import (
+    BY_CODE,
+    BY_SERIES,
+    BY_TOKEN,
+    DEFAULT_ROOM,
+    EVERY_SESSION,
+    FINISHED,
+    hash_token,
+    queue_index,
+)
 from game.core.step import Step
-from game.dto import MemberDto
+from game.dto import MemberDto, RematchDto
 from game.errors import ErrorType, OverLimit, Refusal, invalid_request
 from game.service.entrance_bodies import (
     ENTRANCES,
     CreateSession,
     Entrant,
     JoinSession,
+    ListSessions,
     QuickMatch,
     ResumeSession,
+    WatchSession,
     entry_code_of,
 )
 from game.service.jobs import JobQueue
+from game.service.listing import list_sessions
 from game.service.pipeline import Collision
 from game.service.publisher import Publisher
 from game.service.requests import Caller, Request
 from game.store.contract import Store, StoreSilent, Verdict
 
 ATTEMPTS = 100  # at a free code, a place in the queue, or room among the sessions
+MATCH_CANDIDATES = 8  # a player passes over only the rooms that have their own userId
 
 
 class Joining:
@@ -46,23 +61,39 @@ class Joining:
         self._publisher = publisher
         self._context = context
         self._games, self._policy = context().games, context().policy
-        # One at a time for each game, or a crowd would all race for the same seat.
-        self._matchmaking: defaultdict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
+        self._locks: WeakValueDictionary[tuple[str, ...], asyncio.Lock] = WeakValueDictionary()
 
     async def enter(self, request: Request) -> Step:
         body = convert(read_fields(request.body, self._policy), ENTRANCES[request.verb])
-        if isinstance(body, ResumeSession):
-            if session_id := await self._store.find(BY_TOKEN, hash_token(body.resume_token)):
-                return await self._admit(request, session_id, self._resume(request.caller, body.resume_token))
-            raise no_seat()
+        match body:
+            case ResumeSession():
+                return await self._resume(request, body)
+            case WatchSession():
+                session_id = await self._session_with_code(request.caller, entry_code_of(body.entry_code))
+                return await self._jobs.run(session_id, Watch())
+            case ListSessions():
+                game = None if body.game is None else self._game_named(body.game)
+                return Step(None, reply=await list_sessions(self._store, self._games, game))
         assert isinstance(body, Entrant)
         member = body.member()
         request.user_id = member.user_id
         if request.caller.identity not in (None, member.user_id):
             raise Refusal(ErrorType.PLAYER_NOT_FOUND, "This connection's token is for another `userId`.")
+        return await self._until_admitted(partial(self._take_seat, request, body, member))
+
+    async def rematch(self, request: Request, finished_id: str, create: Create) -> Step:
+        """The series' index holds one unfinished session, so two that ask at once make one game."""
+        step = await self._until_admitted(partial(self._take_rematch_seat, request, finished_id, create))
+        if (session := step.session) and not session.result:
+            await self._jobs.run(finished_id, LinkRematch(RematchDto(session.id, session.code)))
+        return step
+
+    async def _until_admitted(self, attempt: Callable[[], Awaitable[Step]]) -> Step:
         for _ in range(ATTEMPTS):
             try:
-                return await self._attempt(request, body, member)
+                return await attempt()
+            except NoMatch:
+                pass
             except Collision as collision:
                 if collision.verdict is Verdict.FULL:
                     await self._make_room()
@@ -70,31 +101,67 @@ class Joining:
             ErrorType.SESSION_CREATION_FAILED, "The broker is too busy to open a session. Try again."
         )
 
-    async def _attempt(self, request: Request, body: Entrant, member: MemberDto) -> Step:
-        caller, token = request.caller, body.resume_token or secrets.token_urlsafe(24)
+    async def _take_seat(self, request: Request, body: Entrant, member: MemberDto) -> Step:
+        caller, token = request.caller, body.resume_token or _new_token()
         code = entry_code_of(body.entry_code) or "" if isinstance(body, JoinSession) else None
-        repeated = body.resume_token and await self._store.find(BY_TOKEN, hash_token(token))
-        if not repeated and self._at_seat_limit(caller):
-            creating = isinstance(body, CreateSession)
-            error_type = ErrorType.SESSION_CREATION_FAILED if creating else ErrorType.RATE_LIMIT_EXCEEDED
-            raise too_many_seats(error_type, self._policy)
+        repeated = await self._session_with_token(body.resume_token)
+        if not repeated:
+            self._require_seat_allowance(request)
         game = self._game_named(body.game) if isinstance(body, CreateSession | QuickMatch) else None
         if repeated:
-            resume = replace(self._resume(caller, token), user_id=member.user_id, game=game, code=code)
+            resume = self._resume_input(caller, token, user_id=member.user_id, game=game, code=code)
             return await self._admit(request, repeated, resume)
-        if game is None:
+        if not (game and isinstance(body, CreateSession | QuickMatch)):
             session_id = await self._session_with_code(caller, code)
             return await self._admit(request, session_id, Join(caller.id, token, member))
-        create = Create(caller.id, token, member, str(uuid.uuid4()), game)
+        create = Create(caller.id, token, member, "", game, room_options=body.room_options or DEFAULT_ROOM)
         if isinstance(body, CreateSession):
             return await self._create(request, replace(create, options=body.options))
         return await self._match(request, replace(create, quick_match=True))
 
-    def _resume(self, caller: Caller, token: str) -> Resume:
-        return Resume(caller.id, token, caller.identity, self._at_seat_limit(caller))
+    async def _take_rematch_seat(self, request: Request, finished_id: str, create: Create) -> Step:
+        caller, token = request.caller, create.token or _new_token()
+        if repeated := await self._session_with_token(create.token):
+            if repeated == finished_id:
+                raise token_in_use()
+            resume = self._resume_input(caller, token, user_id=create.member.user_id, series=create.series)
+            return await self._admit(request, repeated, resume)
+        self._require_seat_allowance(request)
+        if session_id := await self._store.find(BY_SERIES, create.series):
+            return await self._admit(
+                request, session_id, Join(caller.id, token, create.member, origin=create.origin)
+            )
+        return await self._create(request, replace(create, token=token))
+
+    async def _resume(self, request: Request, body: ResumeSession) -> Step:
+        caller = request.caller
+        if body.resume_token is not None:
+            if session_id := await self._session_with_token(body.resume_token):
+                return await self._admit(request, session_id, self._resume_input(caller, body.resume_token))
+            raise no_seat()
+        if body.entry_code is None:
+            raise invalid_request("`resumeToken` is required, or with a JWT, `entryCode`.")
+        if caller.identity is None:
+            raise Refusal(ErrorType.PLAYER_NOT_FOUND, "Without a JWT, only its `resumeToken` resumes a seat.")
+        session_id = await self._session_with_code(caller, entry_code_of(body.entry_code))
+        return await self._admit(
+            request, session_id, self._resume_input(caller, _new_token(), by_identity=True)
+        )
+
+    def _resume_input(self, caller: Caller, token: str, **more: Any) -> Resume:
+        return Resume(caller.id, token, caller.identity, self._at_seat_limit(caller), **more)
 
     def _at_seat_limit(self, caller: Caller) -> bool:
         return sum(caller.seats.values()) >= self._policy.max_seats > 0
+
+    def _require_seat_allowance(self, request: Request) -> None:
+        if self._at_seat_limit(request.caller):
+            creating = request.verb == "create-session"
+            error_type = ErrorType.SESSION_CREATION_FAILED if creating else ErrorType.RATE_LIMIT_EXCEEDED
+            raise too_many_seats(error_type, self._policy)
+
+    async def _session_with_token(self, token: str | None) -> str | None:
+        return await self._store.find(BY_TOKEN, hash_token(token)) if token else None
 
     async def _session_with_code(self, caller: Caller, code: str | None) -> str:
         session_id = await self._store.find(BY_CODE, code) if code else None
@@ -113,17 +180,17 @@ class Joining:
             offered = ", ".join(name for name, each in self._games.items() if each.starts_by_itself)
             raise invalid_request(f"`game` must be one that starts by itself: {offered}.")
         queue, join = queue_index(create.game), Join(create.connection, create.token, create.member, True)
-        async with self._matchmaking[create.game]:
-            passed_over = 0
-            for session_id in await self._store.sessions_in(queue):
-                try:
+        # One at a time, or a crowd would race for one seat. A crowd with one userId first waits for itself.
+        async with self._lock(create.game, create.member.user_id), self._lock(create.game):
+            waiting = await self._store.count(queue)
+            for session_id in await self._store.sessions_in(queue, MATCH_CANDIDATES):
+                with suppress(NoMatch, Unreadable):
                     return await self._admit(request, session_id, join)
-                except NoMatch as miss:
-                    passed_over += miss.still_queued
-                except Unreadable:
-                    passed_over += 1
             # If another broker queues someone first, this collides, and the next attempt joins them.
-            return await self._create(request, replace(create, caps=((queue, passed_over + 1),)))
+            return await self._create(request, replace(create, caps=((queue, waiting + 1),)))
+
+    def _lock(self, *key: str) -> asyncio.Lock:
+        return self._locks.setdefault(key, asyncio.Lock())
 
     async def _create(self, request: Request, create: Create) -> Step:
         policy, caller = self._policy, request.caller
@@ -132,8 +199,8 @@ class Joining:
         if most and await self._tally(counter, 1) > most:
             message = f"This address has opened {most} sessions in a minute"
             raise OverLimit(ErrorType.RATE_LIMIT_EXCEEDED, "max-new-sessions", message)
-        if policy.max_sessions:
-            create = replace(create, caps=(*create.caps, (EVERY_SESSION, policy.max_sessions)))
+        caps = (*create.caps, (EVERY_SESSION, policy.max_sessions)) if policy.max_sessions else create.caps
+        create = replace(create, session_id=str(uuid.uuid4()), caps=caps)
         try:
             return await self._admit(request, create.session_id, create)
         except (Collision, Refusal):
@@ -147,13 +214,13 @@ class Joining:
             return
         for session_id in await self._store.sessions_in(FINISHED, ATTEMPTS):
             with suppress(Unreadable):  # it is left as it is, and the next oldest goes
-                await self._jobs.run(session_id, Evict())
+                await self._jobs.run(session_id, Delete())
                 return
         raise OverLimit(ErrorType.SESSION_CREATION_FAILED, "max-sessions", f"{most} sessions are in play")
 
-    async def _admit(self, request: Request, session_id: str, entrance: Create | Join | Resume) -> Step:
+    async def _admit(self, request: Request, session_id: str, entrance: Entrance) -> Step:
         caller = request.caller
-        request.session_id = caller.entering = session_id
+        caller.entering = session_id
         self._publisher.seat(caller, session_id)
         may_have_seat = False
         try:
@@ -174,3 +241,7 @@ class Joining:
 
     async def _tally(self, name: str, add: int) -> int:
         return await self._store.tally(name, add, self._context().now)
+
+
+def _new_token() -> str:
+    return secrets.token_urlsafe(24)

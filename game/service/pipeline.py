@@ -102,7 +102,7 @@ class Pipeline:
             session = load(document, self._context().games) if document else None
             if session and session.id != session_id:
                 raise Unreadable("its id is not the one that it is stored under")
-            if session and session.version == stale:  # every write would be stale, and be retried for ever
+            if session and session.revision == stale:  # every write would be stale, and be retried for ever
                 raise Unreadable("its version is not the one that it is stored under")
         except Unreadable as error:
             self._log.error("session-unreadable", session_id=session_id, cause=error.cause)
@@ -136,13 +136,13 @@ class Pipeline:
     def _put_timer_first(self, queue: list[Job], session: Session, now: int) -> None:
         """A command or a drop runs after the timers that were already overdue when its turn came."""
         job = queue[0]
-        since, version = job.yielded or (now, 0)
+        since, revision = job.yielded or (now, 0)
         if (
             isinstance(job.input, Command | Disconnect)
             and session.wake_at <= since
-            and session.version != version
+            and session.revision != revision
         ):
-            job.yielded = since, session.version
+            job.yielded = since, session.revision
             queue.insert(0, self._scheduler.wake_job(session.id))
 
     async def _commit(self, steps: dict[str, Step]) -> None:

@@ -22,10 +22,11 @@ class Notice(Struct, frozen=True, omit_defaults=True):
     """A line that tells the other brokers of a step. The document follows it, if one was stored."""
 
     origin: str
-    version: int = 0  # 0 if nothing was stored
+    revision: int = 0  # 0 if nothing was stored
     messages: Sequence[Message] = ()
     closes: Sequence[Close] = ()
     actor: str | None = None
+    has_states: bool = False
 
     def encode(self) -> bytes:
         return msgspec.json.encode(self) + b"\n"
@@ -76,7 +77,7 @@ class Publisher:
 
     def publish(self, session_id: str, step: Step, cause: Request | None = None) -> None:
         """Make a step's session the current one here, and carry out its effects."""
-        if step.failures or (step.write and step.session and step.session.result):
+        if step.failures or step.unknown_options or step.ends_game:
             self._log_step(session_id, step)
         if (seated := self.seated.get(session_id)) is None:
             return
@@ -86,7 +87,8 @@ class Publisher:
         elif before:
             del self.sessions[session_id]
         for message in step.messages:
-            self._deliver(session_id, message, cause.caller if cause and step.refusal else None)
+            # The sender of a refused command or a line of chat gets its own copy, as the reply.
+            self._deliver(session_id, message, cause.caller if cause and not step.write else None)
         if step.states:
             delivery.publish(session_id, step.states, cause)
         if step.closes or not (before and session and before.claims is session.claims and not session.result):
@@ -97,11 +99,11 @@ class Publisher:
 
     def attach_notices(self, steps: Iterable[Step]) -> None:
         for step in steps:
-            if (write := step.write) and write.version != write.follows:
-                notice = Notice(
-                    self._store.broker_id, write.follows + 1, step.messages, step.closes, step.user_id
-                )
-                write.notice = notice.encode()
+            if write := step.write:
+                origin, revision, has_states = self._store.broker_id, write.follows + 1, bool(step.states)
+                write.notice = Notice(
+                    origin, revision, step.messages, step.closes, step.user_id, has_states
+                ).encode()
 
     def read_notices(self) -> None:
         notices, self._notices = self._notices, []
@@ -115,38 +117,44 @@ class Publisher:
         """Publish up to what was read from the store: step by step where there are notices, else at once."""
         for session_id, session in found.items():
             shown = self.sessions.get(session_id)
-            if shown and (session is None or session.version <= shown.version):
+            if shown and (session is None or session.revision <= shown.revision):
                 self.publish(session_id, Step(session))  # the same, unless the store has lost steps
         self.read_notices()
         for session_id, session in found.items():
             shown = self.sessions.get(session_id)
-            if session and (shown.version < session.version if shown else session_id in self.missed):
-                self.publish(session_id, render(session, self._context(), None, since=shown))
-            elif session and not shown:
-                self.publish(session_id, Step(session))
+            if session and (shown is None or shown.revision < session.revision):
+                self.publish(session_id, self._step_to(session, shown, None))
             self.missed.discard(session_id)
 
     def _read(self, session_id: str, message: bytes) -> None:
         line, _, document = message.partition(b"\n")
         notice, shown = _decode_notice(line), self.sessions.get(session_id)
-        if not notice.version:
+        if not notice.revision:
             for each in notice.messages if notice.origin != self._store.broker_id else ():
                 self._deliver(session_id, each, None)
         elif not document:
             self.publish(session_id, Step(None))
-        elif shown is None or shown.version < notice.version:
-            context = self._context()
-            since = shown if shown and shown.version + 1 < notice.version else None
-            step = render(load(document, context.games), context, notice.actor, since)
+        elif shown is None or shown.revision < notice.revision:
+            self.publish(session_id, self._step_to(load(document, self._context().games), shown, notice))
+
+    def _step_to(self, session: Session, shown: Session | None, notice: Notice | None) -> Step:
+        """The step to a revision that this broker did not store, with its notice if that came."""
+        if notice:
+            is_new = notice.has_states or (shown and shown.version < session.version)
+        else:
+            is_new = shown.version < session.version if shown else session.id in self.missed
+        follows_shown = notice and shown and shown.revision + 1 == session.revision
+        actor, since = notice.actor if notice else None, None if follows_shown else shown
+        step = render(session, self._context(), actor, since) if is_new else Step(session)
+        if notice:
             step.messages, step.closes = [*step.messages, *notice.messages], [*step.closes, *notice.closes]
-            step.refusal = None
-            self.publish(session_id, step)
+        return step
 
     def _deliver(self, session_id: str, message: Message, but: Caller | None) -> None:
         if message.to is None:
             self._delivery.broadcast(session_id, message, but)
         for connection in message.to or ():
-            if caller := self.seated.get(session_id, {}).get(connection):
+            if (caller := self.seated.get(session_id, {}).get(connection)) and caller is not but:
                 self._delivery.tell(caller, session_id, message)
 
     def _count_seats(self, session_id: str, before: Session | None, session: Session | None) -> None:
@@ -165,7 +173,10 @@ class Publisher:
                 method=failure.method,
                 exc_info=failure.error,
             )
-        if step.write and (session := step.session) and (result := session.result):
+        if step.unknown_options and (session := step.session):
+            names = [name[:64] for name in step.unknown_options[:8]]
+            self._log.warning("unknown-option", session_id=session_id, game=session.game, options=names)
+        if step.ends_game and (session := step.session) and (result := session.result):
             self._log.info(
                 "game-ended",
                 session_id=session_id,

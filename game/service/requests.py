@@ -1,6 +1,6 @@
 """What the service and the broker know of each other: connections, their requests, and delivery to them."""
 
-from typing import Protocol
+from typing import Literal, Protocol
 
 from msgspec import Struct
 
@@ -11,13 +11,14 @@ from game.errors import Refusal
 class Caller:
     """A connection, as far as the service is concerned."""
 
-    __slots__ = ("address", "entering", "id", "identity", "is_local", "seats")
+    __slots__ = ("address", "chat_paid_until", "entering", "id", "identity", "is_local", "seats")
 
     def __init__(self, connection_id: str, address: str, *, is_local: bool) -> None:
         self.id = connection_id
         self.address = address
         self.is_local = is_local
         self.identity: str | None = None  # the only userId that it may use, where a token says so
+        self.chat_paid_until = 0  # each line of chat moves this time ahead
         self.entering: str | None = None  # the session in which it is taking a seat
         self.seats: dict[str, int] = {}  # by session; 0 where it has finished or a seat is being taken
 
@@ -32,6 +33,7 @@ class Request(Struct, gc=False):
     request_id: str | None = None
     user_id: str | None = None  # the seat that it is for, once that is known
     logged: bool = True
+    reply_kind: Literal["state", "chat", "rematch"] = "state"  # for a command to a session
 
 
 class Delivery(Protocol):

@@ -1,7 +1,7 @@
 """The session service, as the broker sees it: requests go in, and each is concluded once."""
 
 import asyncio
-from collections.abc import Coroutine
+from collections.abc import Awaitable, Coroutine
 from contextlib import suppress
 from random import Random
 from typing import Any
@@ -10,12 +10,13 @@ from structlog.typing import FilteringBoundLogger
 
 from game.catalog import Catalog
 from game.core.bodies import read_fields
-from game.core.inputs import Command, Context, Disconnect, Policy, Refresh
-from game.core.session import census_index
+from game.core.inputs import Command, Context, Delete, Disconnect, End, Kick, Policy, Refresh, Watch
+from game.core.session import EVERY_SESSION, census_index
 from game.core.step import Step, encode_error
-from game.core.verbs import unknown_verb, verbs_of
+from game.core.verbs import SAY, unknown_verb, verbs_of
 from game.dto import Phase
 from game.errors import ErrorType, Refusal, invalid_request
+from game.service import listing
 from game.service.clock import Clock
 from game.service.entrance_bodies import ENTRANCES
 from game.service.jobs import Job, JobQueue, Outcome
@@ -27,6 +28,7 @@ from game.service.scheduler import Scheduler
 from game.store.contract import Bus, Store, StoreError, StoreSilent, session_channel
 
 LONGEST_SESSION_ID = 64
+CHAT_LINE_MS, CHAT_BURST = 1_000, 10  # a connection may say a line a second, after a burst of ten
 
 
 class SessionService:
@@ -50,6 +52,7 @@ class SessionService:
         self._delivery = delivery
         self._log = log
         self._tasks: set[asyncio.Task[None]] = set()
+        self._failure_to_fake: list[ErrorType] = []
         jobs = self._jobs = JobQueue()
         scheduler = self._scheduler = Scheduler(jobs, store, clock, log)
         publisher = self._publisher = Publisher(store, delivery, self._context, jobs.has_work.set, log)
@@ -83,37 +86,30 @@ class SessionService:
         await asyncio.wait(tasks)
 
     def handle(self, request: Request) -> None:
-        if request.session_id is None and request.verb in ENTRANCES:
-            self._spawn(self._enter(request))
-            return
-        try:
-            session_id = (request.session_id or self._session_in_body(request))[:LONGEST_SESSION_ID]
-        except Refusal as refusal:
-            self.conclude(request, refusal)
-            return
-        request.session_id = session_id
-        command = Command(request.caller.id, request.verb, request.body, request.request_id)
-        self._jobs.submit(Job(session_id, command, self._command_done, request))
+        if self._failure_to_fake:
+            self.conclude(request, Refusal(self._failure_to_fake.pop(), "A test asked for this refusal."))
+        elif request.session_id is None and self._is_entrance(request):
+            self._spawn(self._conclude_after(request, self._joining.enter(request)))
+        else:
+            try:
+                self._submit(request, request.session_id or self._session_in_body(request))
+            except Refusal as refusal:
+                self.conclude(request, refusal)
 
     def conclude(self, request: Request, outcome: Outcome) -> None:
         """Log a request, and reply to it."""
-        if isinstance(outcome, Step):
-            reply, refusal = outcome.reply, outcome.refusal
-            request.user_id = outcome.user_id
-        else:
-            reply, refusal = None, self._refusal_for(outcome)
+        step = outcome if isinstance(outcome, Step) else Step(None, refusal=self.refusal_for(outcome))
+        reply, refusal, user_id = step.reply, step.refusal, step.user_id or request.user_id
         if refusal:
-            # A session's id lets its holder watch, so a refused entrance does not learn it.
-            session_id = None if request.verb in ENTRANCES else request.session_id
-            reply = encode_error(refusal, session_id, request.user_id, self._policy, refusal.reason)
+            reply = encode_error(refusal, request.session_id, user_id, self._policy, refusal.reason)
         if request.logged:
             self._log.info(
                 "command",
                 verb=request.verb,
                 outcome=refusal.error_type.value if refusal else "ok",
-                session_id=request.session_id,
-                user_id=request.user_id,
-                connection=request.caller.id,
+                session_id=step.session.id if step.session else request.session_id,
+                user_id=None if step.is_secret else user_id,
+                connection=None if step.is_secret else request.caller.id,
             )
         self._delivery.conclude(request, reply, refusal)
 
@@ -130,6 +126,33 @@ class SessionService:
             (game, phase): await count(census_index(game, phase)) for game in self._games for phase in Phase
         }
 
+    async def summaries(self, game: str | None, most: int) -> list[listing.Summary]:
+        return await listing.summaries(self._store, [game] if game else self._games, most)
+
+    async def inspect(self, session_id: str) -> bytes:
+        """The state as a watcher sees it."""
+        return (await self._jobs.run(session_id, Watch())).reply or b""
+
+    async def end(self, session_id: str) -> None:
+        await self._jobs.run(session_id, End())
+
+    async def kick(self, session_id: str, user_id: str) -> None:
+        await self._jobs.run(session_id, Kick(user_id))
+
+    async def holder_of(self, session_id: str, user_id: str) -> str | None:
+        """The connection that holds a seat."""
+        session = (await self._jobs.run(session_id, Refresh())).session
+        return session.claims[user_id].holder if session and user_id in session.claims else None
+
+    def fail_next(self, error_type: ErrorType) -> None:
+        self._failure_to_fake = [error_type]
+
+    async def reset(self) -> None:
+        """Forget every session."""
+        self._failure_to_fake = []
+        session_ids = await self._store.sessions_in(EVERY_SESSION)
+        await asyncio.gather(*(self._jobs.run(each, Delete(only_if_finished=False)) for each in session_ids))
+
     def _context(self) -> Context:
         store = self._store
         return Context(
@@ -143,22 +166,48 @@ class SessionService:
             self._scheduler.store_failed_at,
         )
 
-    def _command_done(self, job: Job, outcome: Outcome) -> None:
-        if isinstance(outcome, Step) and outcome.messages and not outcome.write and self._store.bus:
-            notice = Notice(self._store.broker_id, messages=outcome.messages)
-            self._spawn(_try_to_publish(self._store.bus, session_channel(job.session_id), notice.encode()))
-        if job.request:
-            self.conclude(job.request, outcome)
+    def _is_entrance(self, request: Request) -> bool:
+        """A game's move of the same name wins, if the body names a session."""
+        if request.verb in ENTRANCES and any(request.verb in game.moves for game in self._games.values()):
+            with suppress(Refusal):
+                return "sessionId" not in read_fields(request.body, self._policy)
+        return request.verb in ENTRANCES
 
-    async def _enter(self, request: Request) -> None:
+    def _submit(self, request: Request, session_id: str) -> None:
+        caller, session_id = request.caller, session_id[:LONGEST_SESSION_ID]
+        request.session_id = session_id
+        too_fast = (
+            request.verb == SAY and caller.chat_paid_until >= self._clock.now() + CHAT_BURST * CHAT_LINE_MS
+        )
+        command = Command(caller.id, request.verb, request.body, request.request_id, too_fast)
+        self._jobs.submit(Job(session_id, command, self._command_done, request))
+
+    def _command_done(self, job: Job, outcome: Outcome) -> None:
+        request = job.request
+        assert request, "every command has one"
+        if isinstance(outcome, Step) and not outcome.write:
+            if outcome.rematch:
+                request.user_id, request.reply_kind = outcome.user_id, "rematch"
+                rematch = self._joining.rematch(request, job.session_id, outcome.rematch)
+                self._spawn(self._conclude_after(request, rematch))
+                return
+            if outcome.messages and self._store.bus:
+                notice = Notice(self._store.broker_id, messages=outcome.messages).encode()
+                self._spawn(_try_to_publish(self._store.bus, session_channel(job.session_id), notice))
+            if outcome.messages and not outcome.refusal:
+                request.reply_kind, caller = "chat", request.caller
+                caller.chat_paid_until = max(caller.chat_paid_until, self._clock.now()) + CHAT_LINE_MS
+        self.conclude(request, outcome)
+
+    async def _conclude_after(self, request: Request, work: Awaitable[Step]) -> None:
         outcome: Outcome
         try:
-            outcome = await self._joining.enter(request)
+            outcome = await work
         except Exception as error:  # the guard around a request
             outcome = error
         self.conclude(request, outcome)
 
-    def _refusal_for(self, error: Exception) -> Refusal:
+    def refusal_for(self, error: Exception) -> Refusal:
         match error:
             case Refusal():
                 return error

@@ -10,7 +10,7 @@ from broker.settings import Settings
 from game import MemberDto, Phase
 from game.catalog import installed_games
 from game.core.apply import apply
-from game.core.inputs import Command, Context, Create, Disconnect, Evict, Join, Resume, Wake
+from game.core.inputs import Command, Context, Create, Delete, Disconnect, Join, Resume, Wake
 from game.core.loading import load, render
 from game.core.session import BY_CODE, keys_of
 from game.core.verbs import verbs_of
@@ -52,7 +52,7 @@ def random_input(random, session):
         Resume(anyone, f"token of {person}"): 3,
         Disconnect(holder): 1,
         Wake(): 6,
-        Evict(): 0.1,
+        Delete(): 0.1,
     }
     return random.choices(list(inputs), list(inputs.values()))[0]
 

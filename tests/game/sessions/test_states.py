@@ -21,6 +21,13 @@ def test_a_new_session_has_every_field_with_real_nulls(ann):
         "currentPlayerIndex": 0,
         "currentPlayer": None,
         "isClockWise": True,
+        "roomOptions": {
+            "handover": False,
+            "lateJoin": False,
+            "listed": False,
+            "graceSeconds": None,
+            "dropDelaySeconds": 0,
+        },
         "firstCoinState": None,
         "secondCoinState": None,
         "isMyTurn": False,

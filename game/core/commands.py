@@ -1,0 +1,109 @@
+"""A command to a session, checked in the protocol's order: the verb, the body, the seat, the rest."""
+
+from msgspec.structs import replace
+
+from game.core import finish, seats, verbs
+from game.core.bodies import convert, read_fields, user_id_of
+from game.core.draft import NO_GAME, Draft
+from game.core.inputs import Command, Create
+from game.core.step import Step
+from game.core.views import encode_state
+from game.errors import ErrorType, OverLimit, Refusal, invalid_request
+from game.rules.contract import Announcement
+from game.text import visible_text
+
+REMEMBERED_REQUESTS = 16
+LONGEST_CHAT = 500
+
+
+def run(draft: Draft, command: Command) -> Step:
+    session, game, verb, request_id = draft.session, draft.game, command.verb, command.request_id
+    draft.method = verb  # its body's type is the game's code too
+    move = None if verb in verbs.RESERVED else game.moves.get(verb)
+    draft.is_secret = not game.public_refusals and (move is not None or verb == verbs.SAY)
+    if (body_type := move.body if move else verbs.verbs_of(game).get(verb)) is None:
+        raise game_over() if game is NO_GAME else verbs.unknown_verb(verbs.verbs_of(game))
+    fields = read_fields(command.body, draft.context.policy)
+    body = convert(fields, body_type)
+    named = draft.actor = None if fields.get("userId") is None else user_id_of(fields["userId"])
+    held = session.seats_of(command.connection)
+    if not move and isinstance(body, verbs.Say):
+        return _say(draft, command, _seat_among(held, named), body)
+    if not move and isinstance(body, verbs.Rematch):
+        return _rematch(draft, command, _seat_among(held, named), body)
+    if verb == verbs.GET_STATE or session.result:
+        return _read_only(draft, command, held, named)
+    user_id = draft.actor = _seat_among(held, named)
+    draft.refuses_in_public = game.public_refusals
+    if request_id:
+        recent = session.requests.get(user_id, ())
+        if request_id in recent:
+            return _state_for_sender(draft)
+        draft.requests = session.requests | {user_id: (*recent[1 - REMEMBERED_REQUESTS :], request_id)}
+    verbs.perform(draft, user_id, verb, body)
+    return finish.next_version(draft)
+
+
+def game_over() -> Refusal:
+    return Refusal(ErrorType.WRONG_GAME_STATE, "The game is over.")
+
+
+def _seat_among(held: list[str], named: str | None) -> str:
+    if named is None and len(held) > 1:
+        raise invalid_request("`userId` is required, since this connection holds several seats.")
+    if named is None and held:
+        return held[0]
+    if named is None or named not in held:
+        raise Refusal(ErrorType.PLAYER_NOT_FOUND, "This connection does not hold that seat.")
+    return named
+
+
+def _read_only(draft: Draft, command: Command, held: list[str], named: str | None) -> Step:
+    """Answer `get-state`, or a finished session's repeat, which may come from a new connection."""
+    requests = draft.session.requests
+    draft.actor = named if named in held else next(iter(held), None)
+    is_repeat = any(command.request_id in requests.get(seat, ()) for seat in held or requests)
+    if command.verb == verbs.GET_STATE or is_repeat:
+        return _state_for_sender(draft)
+    draft.refuses_in_public = draft.game.public_refusals and bool(held) and named in (None, draft.actor)
+    raise game_over()
+
+
+def _state_for_sender(draft: Draft) -> Step:
+    reply = encode_state(draft, draft.actor)
+    return Step(draft.before, user_id=draft.actor, is_secret=draft.is_secret, reply=reply)
+
+
+def _say(draft: Draft, command: Command, user_id: str, say: verbs.Say) -> Step:
+    session, draft.actor = draft.session, user_id
+    text = visible_text(say.text, "text", LONGEST_CHAT)
+    if command.over_chat_rate:
+        raise OverLimit(ErrorType.RATE_LIMIT_EXCEEDED, "chat-rate", "Too many lines of chat")
+    line = Announcement("chat", {"text": text})
+    if session.started and not session.result:
+        line = draft.call("say", draft.game.say, draft.state, draft.room, user_id, text, may_refuse=True)
+    message = draft.message_of(line)
+    return Step(session, messages=[message], user_id=user_id, is_secret=draft.is_secret, reply=message.body)
+
+
+def _rematch(draft: Draft, command: Command, user_id: str, rematch: verbs.Rematch) -> Step:
+    session, draft.actor = draft.session, user_id
+    if not session.result:
+        raise Refusal(ErrorType.WRONG_GAME_STATE, "The game is not over yet.")
+    claim = session.claims[user_id]
+    others = (
+        each for each in session.members if each.user_id in session.claims or (each.bot and each.connected)
+    )
+    create = Create(
+        command.connection,
+        rematch.resume_token or "",
+        replace(seats.member_of(draft, user_id), connected=True),
+        session_id="",
+        game=session.game,
+        options=session.options,
+        room_options=session.room_options,
+        series=session.series or session.id,
+        origin=claim.origin or claim.token_hash,
+        others=tuple(each for each in others if each.user_id != user_id),
+    )
+    return Step(session, user_id=user_id, rematch=create)

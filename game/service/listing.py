@@ -1,0 +1,76 @@
+"""Lists of sessions, read straight from the store's indexes: no game is called, and nothing is cached."""
+
+from collections.abc import Iterable
+from contextlib import suppress
+from itertools import product
+
+import msgspec
+
+from game.catalog import Catalog
+from game.core.session import Session, census_index, listed_index
+from game.core.views import local_time
+from game.dto import ListedSessionDto, Phase, SessionListDto
+from game.store.contract import Store
+
+MOST_LISTED = 50
+
+_decode = msgspec.json.Decoder(Session).decode
+
+
+class Summary(msgspec.Struct, rename="camel"):
+    """What an operator sees of a session in a list."""
+
+    session_id: str
+    entry_code: str
+    game: str
+    game_state: Phase
+    president_id: str
+    seats: int
+    connected: int
+    created_at: str
+
+
+async def list_sessions(store: Store, games: Catalog, game: str | None) -> bytes:
+    """The answer to `list-sessions`."""
+    rooms = [
+        ListedSessionDto(
+            entry_code=session.code,
+            game=session.game,
+            host=next((each.name for each in session.members if each.user_id == session.president), ""),
+            seats=len(session.members),
+            max_seats=games[session.game].max_players,
+            game_state=session.phase,
+        )
+        for session in await _read(store, await store.sessions_in(listed_index(game), MOST_LISTED))
+        if session.is_listed and session.game in games
+    ]
+    return msgspec.json.encode(SessionListDto(rooms))
+
+
+async def summaries(store: Store, games: Iterable[str], most: int) -> list[Summary]:
+    """Unfinished sessions come first."""
+    session_ids: list[str] = []
+    for phase, game in product(Phase, games):
+        if len(session_ids) < most:
+            session_ids += await store.sessions_in(census_index(game, phase), most - len(session_ids))
+    return [
+        Summary(
+            session_id=session.id,
+            entry_code=session.code,
+            game=session.game,
+            game_state=session.phase,
+            president_id=session.president,
+            seats=len(session.members),
+            connected=sum(member.connected for member in session.members),
+            created_at=local_time(session.created_at // 1000),
+        )
+        for session in await _read(store, session_ids)
+    ]
+
+
+async def _read(store: Store, session_ids: list[str]) -> list[Session]:
+    sessions = []
+    for document in filter(None, await store.load(session_ids) if session_ids else ()):
+        with suppress(ValueError):  # it is logged as unreadable when it is next used
+            sessions.append(_decode(document))
+    return sessions
