@@ -8,13 +8,15 @@ from client.errors import ConnectionFailed, LoginRefused, Refused
 from client.messaging import Message, Subscription
 from client.seat import Seat
 from client.updates import Notice
-from game.dto import GameErrorDto, GameStateDto, Phase
+from game.dto import GameErrorDto, GameEventDto, GameStateDto, ListedSessionDto, Phase
 
 __all__ = [
     "Client",
     "ConnectionFailed",
     "GameErrorDto",
+    "GameEventDto",
     "GameStateDto",
+    "ListedSessionDto",
     "LoginRefused",
     "Message",
     "Notice",

@@ -2,23 +2,35 @@
 
 import base64
 import json
+import re
 import secrets
 from collections.abc import AsyncIterator, Mapping
 from contextlib import asynccontextmanager
 from ssl import SSLContext
 
+from msgspec import Struct
+
 from client.address import Endpoint, websocket_url
 from client.command import PATH_SEGMENT, Command, new_token
 from client.errors import refused
 from client.messaging import Inbox, Publisher, Subscription
+from client.query import Query
 from client.reconnect import Dialer, ReconnectingConnection
 from client.seat import Seat
 from client.session_follower import SessionFollower, resume_command
 from client.stomp_connection import StompConnection
 from client.updates import Observer
+from game.dto import ListedSessionDto
 from game.errors import ErrorType
 
 RETRY_SECONDS = 600  # as long as a broker keeps a seat by default
+ENTRY_CODE = re.compile(r"[\d\s-]{1,20}")  # as people type one; a session's id is longer
+
+
+class SessionList(Struct):
+    """The answer to `list-sessions`."""
+
+    sessions: list[ListedSessionDto]
 
 
 @asynccontextmanager
@@ -59,11 +71,12 @@ class Client:
         *,
         game: str = "lee-soon-sin",
         options: Mapping[str, object] | None = None,
+        room_options: Mapping[str, object] | None = None,
         user_id: str | None = None,
         profile_image_url: str | None = None,
     ) -> Seat:
         """Open a session as its president."""
-        body = {"game": game, "options": dict(options or {})}
+        body = {"game": game, "options": dict(options or {}), "roomOptions": dict(room_options or {})}
         return await self._enter("create-session", body, name, user_id, profile_image_url)
 
     async def join(
@@ -77,21 +90,34 @@ class Client:
         name: str,
         *,
         game: str = "minesweeper",
+        room_options: Mapping[str, object] | None = None,
         user_id: str | None = None,
         profile_image_url: str | None = None,
     ) -> Seat:
         """Join whoever is waiting for this game, or wait for the next to come."""
-        return await self._enter("quick-match", {"game": game}, name, user_id, profile_image_url)
+        body = {"game": game, "roomOptions": dict(room_options or {})}
+        return await self._enter("quick-match", body, name, user_id, profile_image_url)
 
     async def resume(self, resume_token: str, *, user_id: str | None = None) -> Seat:
         """Take a seat back. A state does not say whose it is, so `user_id` only fills `Seat.user_id`."""
         return await self._seat(resume_command(resume_token, self._dialer.retry_seconds), user_id)
 
-    async def watch(self, session_id: str) -> Seat:
-        """Follow a session without playing in it."""
+    async def resume_by_code(self, code: str | int) -> Seat:
+        """With a JWT, take its subject's seat in the session that has this entry code, from any device."""
+        return await self._seat(self._command("resume-session", {"entryCode": code}), self._subject())
+
+    async def watch(self, session_id: str | int) -> Seat:
+        """Follow a session without playing in it. An entry code will do for its id."""
+        if isinstance(session_id, int) or ENTRY_CODE.fullmatch(session_id):
+            return await self._seat(self._command("watch-session", {"entryCode": session_id}), None)
         if not PATH_SEGMENT.fullmatch(session_id):
             raise refused(ErrorType.SESSION_NOT_FOUND, f"{session_id!r} is not a session id.")
         return await self._seat(session_id, None)
+
+    async def list_sessions(self, game: str | None = None) -> list[ListedSessionDto]:
+        """The listed rooms that can be joined."""
+        query = Query("/user/queue/sessions", SessionList)
+        return (await query.ask(self._dialer, self._command("list-sessions", {"game": game}))).sessions
 
     async def publish(
         self, destination: str, body: str | bytes, *, headers: Mapping[str, str] | None = None
@@ -117,11 +143,15 @@ class Client:
         self, verb: str, body: Mapping[str, object], name: str, user_id: str | None, image: str | None
     ) -> Seat:
         if user_id is None:
-            endpoint = self._dialer.endpoint
-            user_id = subject_of(endpoint.token or endpoint.passcode) or secrets.token_hex(8)
+            user_id = self._subject() or secrets.token_hex(8)
         player = {"userId": user_id, "name": name, "profileImageUrl": image, "resumeToken": new_token()}
-        entrance = Command(f"/app/{verb}", {**body, **player}, self._dialer.retry_seconds)
-        return await self._seat(entrance, user_id.strip())
+        return await self._seat(self._command(verb, {**body, **player}), user_id.strip())
+
+    def _command(self, verb: str, body: Mapping[str, object]) -> Command:
+        return Command(f"/app/{verb}", body, self._dialer.retry_seconds)
+
+    def _subject(self) -> str | None:
+        return subject_of(self._dialer.endpoint.token or self._dialer.endpoint.passcode)
 
     async def _seat(self, entrance: Command | str, user_id: str | None) -> Seat:
         connection = ReconnectingConnection(self._dialer)

@@ -34,27 +34,33 @@ class Command:
         self._vital = vital
         self._times_sent = 0
 
-    async def send(self, stomp: StompConnection) -> Any:
-        """Return the answer, or raise Refused. Retries while the broker's trouble may pass."""
-        retrying: Backoff | None = None
-        while True:
-            self._times_sent += 1
-            answer = await stomp.request(self._request_id, self._destination, self._body)
-            if isinstance(answer, msgspec.DecodeError):
-                raise UnreadableAnswer(f"the broker's answer is unreadable: {answer}")
-            if not isinstance(answer, GameErrorDto):
-                return answer
-            retrying = retrying or Backoff(self._retry_seconds)
-            if not (self._is_worth_a_retry(answer) and await retrying.wait()):
-                raise Refused(answer)
+    async def send_once(self, stomp: StompConnection) -> Any:
+        """Return the answer, or raise Refused."""
+        self._times_sent += 1
+        answer = await stomp.request(self._request_id, self._destination, self._body)
+        if isinstance(answer, msgspec.DecodeError):
+            raise UnreadableAnswer(f"the broker's answer is unreadable: {answer}")
+        if isinstance(answer, GameErrorDto):
+            raise Refused(answer)
+        return answer
 
-    def _is_worth_a_retry(self, refusal: GameErrorDto) -> bool:
-        if refusal.error_type == ErrorType.NETWORK_TIMEOUT:
+    async def send(self, stomp: StompConnection) -> Any:
+        """As `send_once`, but try again while the broker's trouble may pass."""
+        retrying = Backoff(self._retry_seconds)
+        while True:
+            try:
+                return await self.send_once(stomp)
+            except Refused as refusal:
+                if not (self._is_worth_a_retry(refusal) and await retrying.wait()):
+                    raise
+
+    def _is_worth_a_retry(self, refusal: Refused) -> bool:
+        if refusal.code == ErrorType.NETWORK_TIMEOUT:
             return True
         may_have_applied = self._times_sent > 1
         # An internal error has a reason when the session or its game is at fault, rather than the store.
-        may_pass = refusal.error_type == ErrorType.RATE_LIMIT_EXCEEDED or (
-            refusal.error_type == ErrorType.INTERNAL_SERVER_ERROR and not refusal.reason
+        may_pass = refusal.code == ErrorType.RATE_LIMIT_EXCEEDED or (
+            refusal.code == ErrorType.INTERNAL_SERVER_ERROR and not refusal.reason
         )
         return may_pass and (self._vital or may_have_applied)
 

@@ -1,8 +1,8 @@
 """A connection that is opened again whenever it fails. It knows nothing of games."""
 
 import asyncio
-from collections.abc import Awaitable, Callable, Coroutine, Iterator
-from contextlib import contextmanager
+from collections.abc import AsyncIterator, Awaitable, Callable, Coroutine, Iterator
+from contextlib import asynccontextmanager, contextmanager
 from typing import Protocol, TypeVar
 
 from client.address import Endpoint
@@ -36,24 +36,22 @@ class Dialer:
     def __init__(self, endpoint: Endpoint, first: StompConnection, retry_seconds: float) -> None:
         self.endpoint = endpoint
         self.retry_seconds = retry_seconds
+        self.is_closed = False
         self._spare: StompConnection | None = first  # it proved the address and the login
         self._tasks: set[asyncio.Task[None]] = set()
-        self._closed = False
 
     async def dial(self) -> StompConnection:
         spare, self._spare = self._spare, None
         return spare if spare and spare.is_open else await StompConnection.open(self.endpoint)
 
-    def start(self, work: Callable[[], Coroutine[None, None, None]]) -> asyncio.Task[None]:
-        if self._closed:
-            raise Closed("the client is closed")
-        task = asyncio.create_task(work())
+    def start(self, work: Coroutine[None, None, None]) -> asyncio.Task[None]:
+        task = asyncio.create_task(work)
         self._tasks.add(task)
         task.add_done_callback(self._tasks.discard)
         return task
 
     async def close(self) -> None:
-        self._closed = True
+        self.is_closed = True
         for task in self._tasks:
             task.cancel()
         spare = [self._spare.close()] if self._spare else []
@@ -82,12 +80,31 @@ class ReconnectingConnection:
     async def open(self, listener: Listener) -> None:
         """Connect now, and return once the listener is restored."""
         self.serve(listener)
-        try:
+        async with self._closed_on_failure():
             with self.held_open():
                 await self._ready()
-        except asyncio.CancelledError:
-            await self.close()
-            raise
+
+    async def hand_over(self, listener: Listener) -> None:
+        """End the present listener, and restore another in its place without disconnecting."""
+
+        async def switch(stomp: StompConnection) -> None:
+            await stomp.unsubscribe_all()
+            await listener.restore(stomp)
+
+        self._listener.on_end(Closed("the seat is closed"))
+        self.serve(listener)
+        async with self._closed_on_failure():
+            await self.call(switch)
+
+    def connect(self) -> None:
+        """Start connecting, unless it is connected or has ended."""
+        if self._task or self._failure:
+            return
+        if self._dialer.is_closed:
+            self._end(Closed("the client is closed"))
+        else:
+            self._task = self._dialer.start(self._stay_connected())
+            self._task.add_done_callback(self._on_task_done)
 
     async def call(self, operation: Callable[[StompConnection], Awaitable[T]], *, resend: bool = True) -> T:
         """Run an operation once connected, and again after each reconnection until it is done."""
@@ -126,13 +143,20 @@ class ReconnectingConnection:
             task.cancel()
             await asyncio.wait([task])
 
+    @asynccontextmanager
+    async def _closed_on_failure(self) -> AsyncIterator[None]:
+        """The caller gets nothing that it could close."""
+        try:
+            yield
+        except BaseException:
+            await self.close()
+            raise
+
     async def _ready(self) -> StompConnection:
+        self.connect()
         while not self._failure:
             if self._stomp and self._stomp.is_open:
                 return self._stomp
-            if not self._task:
-                self._task = self._dialer.start(self._stay_connected)
-                self._task.add_done_callback(self._on_task_done)
             self._changed.clear()
             await self._changed.wait()
         raise self._failure

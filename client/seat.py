@@ -1,15 +1,16 @@
 """A place at a session, as a player or a watcher."""
 
 import asyncio
-from collections.abc import AsyncIterator, Callable
-from contextlib import suppress
+from collections.abc import AsyncIterator, Callable, Iterator
+from contextlib import contextmanager, suppress
 from typing import Self
 
-from client.command import PATH_SEGMENT
-from client.errors import Closed, Refused, refused
-from client.session_follower import SessionFollower
-from client.updates import Update
-from game.dto import GameStateDto
+from client.command import PATH_SEGMENT, new_token
+from client.errors import Closed, ConnectionFailed, Refused, refused
+from client.session_follower import KICKED, SessionFollower
+from client.stomp_connection import StompConnection
+from client.updates import Notice, Update
+from game.dto import GameErrorDto, GameEventDto, GameStateDto
 from game.errors import ErrorType
 
 
@@ -19,7 +20,9 @@ class Seat:
     def __init__(self, follower: SessionFollower, user_id: str | None) -> None:
         self._follower = follower
         self._user_id = user_id
+        self._connection = follower.connection
         self._one_at_a_time = asyncio.Lock()
+        self._iteration_is_over = False
 
     @property
     def state(self) -> GameStateDto:
@@ -44,11 +47,29 @@ class Seat:
         command = self._follower.command(verb, body)
         async with self._one_at_a_time:
             if not self._follower.is_finished:
-                state: GameStateDto = await self._follower.connection.call(command.send)
-                return state
+                with self._explaining_a_kick():
+                    answer = await self._connection.call(command.send)
+                return answer if isinstance(answer, GameStateDto) else self.state
         if verb == "get-state":
             return self.state
         raise refused(ErrorType.WRONG_GAME_STATE, "The game is over.")
+
+    async def say(self, text: str) -> None:
+        """Send a line of chat. It is never resent: ConnectionFailed means that it may not have arrived."""
+        command = self._follower.command("say", {"text": text})
+        async with self._one_at_a_time:
+            self._require_open()
+            with self._explaining_a_kick():
+                await self._connection.call(command.send_once, resend=False)
+
+    async def rematch(self) -> "Seat":
+        """Ask for a rematch, or accept one. Returns the seat in the new session, and closes this one."""
+        async with self._one_at_a_time:
+            self._require_open()
+            with self._connection.held_open(), self._explaining_a_kick():
+                successor = await (self._take_rematch() if self.resume_token else self._watch_rematch())
+                await self._connection.hand_over(successor)
+        return Seat(successor, self._user_id if successor.token else None)
 
     async def until(self, condition: Callable[[GameStateDto], object]) -> GameStateDto:
         """Wait for the newest state to meet a condition, or to be the final one, and return it."""
@@ -64,12 +85,19 @@ class Seat:
                 not follower.token or (state.is_my_turn and state.version > played)
             )
 
-        with suppress(Closed):
+        with suppress(Closed), self._explaining_a_kick():
             while not (state := await self.until(is_time)).result:
                 if not follower.token:
                     raise refused(ErrorType.PLAYER_NOT_FOUND, "A watcher has no turns.")
                 played = state.version
                 yield state
+
+    def updates(self) -> AsyncIterator[Update]:
+        """Like iterating over the seat, but with chat and announcements, and on past the end of the game."""
+        self._follower.stays_after_the_game = True
+        if not self._follower.failure:
+            self._connection.connect()
+        return self._read_until_closed()
 
     async def leave(self) -> None:
         """Give the seat up for good, and close."""
@@ -85,17 +113,61 @@ class Seat:
 
     async def close(self) -> None:
         """Disconnect. The broker keeps the seat for its grace period."""
-        await self._follower.connection.close()
+        if not self._follower.failure:  # after a rematch, the connection is the new seat's
+            await self._connection.close()
 
     def __aiter__(self) -> Self:
         return self
 
-    async def __anext__(self) -> Update:
+    async def __anext__(self) -> GameStateDto | GameErrorDto | Notice:
+        follower = self._follower
+        while not self._iteration_is_over:
+            with suppress(Closed):
+                await follower.wait_for(lambda: follower.updates or follower.is_finished)
+            if not follower.updates:
+                break
+            if not isinstance(update := follower.updates.take(), GameEventDto):
+                self._iteration_is_over = isinstance(update, GameStateDto) and update.result is not None
+                return update
+        raise StopAsyncIteration
+
+    async def _read_until_closed(self) -> AsyncIterator[Update]:
         follower = self._follower
         try:
-            await follower.wait_for(lambda: follower.updates or follower.is_finished)
-        except Closed:
-            raise StopAsyncIteration from None
-        if not follower.updates:
-            raise StopAsyncIteration
-        return follower.updates.take()
+            while True:
+                await follower.wait_for(lambda: follower.updates)
+                yield follower.updates.take()
+        except (ConnectionFailed, Refused) as failure:
+            if not (follower.is_finished or isinstance(failure, Closed)):
+                raise
+
+    async def _take_rematch(self) -> SessionFollower:
+        command = self._follower.command("rematch", {"resumeToken": new_token()})
+
+        async def enter(stomp: StompConnection) -> SessionFollower:
+            answer = await command.send(stomp)
+            successor = self._follower.successor(answer.session_id)
+            successor.enter(answer, stomp)
+            return successor
+
+        return await self._connection.call(enter)
+
+    async def _watch_rematch(self) -> SessionFollower:
+        state: GameStateDto = await self._connection.call(self._follower.command("get-state", {}).send)
+        if not state.rematch:
+            raise refused(ErrorType.PLAYER_NOT_FOUND, "Only a player can ask for a rematch.")
+        return self._follower.successor(state.rematch.session_id)
+
+    def _require_open(self) -> None:
+        if self._follower.failure:
+            raise self._follower.failure
+
+    @contextmanager
+    def _explaining_a_kick(self) -> Iterator[None]:
+        try:
+            yield
+        except Refused as refusal:
+            loss = self._follower.loss
+            if refusal.code == ErrorType.PLAYER_NOT_FOUND and loss and loss.reason == KICKED:
+                raise refused(ErrorType.PLAYER_NOT_FOUND, loss.message, KICKED) from None
+            raise

@@ -4,16 +4,19 @@ import asyncio
 from collections.abc import Callable
 
 from client.command import OWN_ERRORS, Command, decode, decode_error
+from client.errors import Refused
 from client.frames import Frame
 from client.reconnect import ReconnectingConnection
 from client.stomp_connection import StompConnection
 from client.updates import Notice, Observer, Update, UpdateBuffer
-from game.dto import GameErrorDto, GameStateDto, Phase
+from game.dto import GameErrorDto, GameEventDto, GameStateDto, Phase
 from game.errors import ErrorType
+
+KICKED = "kicked"
 
 
 class SessionFollower:
-    """A connection's listener. It starts from an `entrance`: a command that is answered with a state."""
+    """A connection's listener. Its `entrance` is a command that a state answers, or a session's id."""
 
     def __init__(
         self, connection: ReconnectingConnection, entrance: Command | str, on_receive: Observer | None
@@ -21,12 +24,15 @@ class SessionFollower:
         self.connection = connection
         self.state: GameStateDto | None = None
         self.token: str | None = None
+        self.loss: GameErrorDto | None = None  # the event that took the seat away
         self.failure: BaseException | None = None
         self.updates = UpdateBuffer()
+        self.is_online = False
+        self.stays_after_the_game = False
         self._entrance = entrance if isinstance(entrance, Command) else None
         self._session_id = entrance if isinstance(entrance, str) else None
         self._on_receive = on_receive
-        self.is_online = False
+        self._holder: StompConnection | None = None  # the connection to which the broker last gave the seat
         self._has_entered = False
         self._changed = asyncio.Event()
 
@@ -36,7 +42,7 @@ class SessionFollower:
 
     @property
     def needs_connection(self) -> bool:
-        return not self.is_finished
+        return self.stays_after_the_game or not self.is_finished
 
     def command(self, verb: str, body: dict[str, object], *, vital: bool = False) -> Command:
         destination = f"/app/session/{self._session_id}/{verb}"
@@ -50,24 +56,30 @@ class SessionFollower:
             self._changed.clear()
             await self._changed.wait()
 
+    def successor(self, session_id: str) -> "SessionFollower":
+        return SessionFollower(self.connection, session_id, self._on_receive)
+
+    def enter(self, answer: GameStateDto, stomp: StompConnection) -> None:
+        """Take what an entrance was answered with."""
+        self._entrance, self._session_id = None, answer.session_id
+        self.token, self._holder = answer.resume_token, stomp
+
     async def restore(self, stomp: StompConnection) -> None:
         for topic in "/topic/session-created", "/topic/session-joined":
             await stomp.subscribe(topic, self._on_state)
         await stomp.subscribe(OWN_ERRORS, self._on_error)
-        resuming = self.token is not None
         if self._entrance:
             # A repeat of the entrance would resume the seat, since it carries our own token.
-            answer = await self._entrance.send(stomp)
-            self._entrance, self._session_id, self.token = None, answer.session_id, answer.resume_token
+            self.enter(await self._entrance.send(stomp), stomp)
         topic = f"/topic/session/{self._session_id}"
         await stomp.subscribe(topic, self._on_state)
         await stomp.subscribe(f"{topic}/errors", self._on_error)
+        await stomp.subscribe(f"{topic}/events", self._on_game_event)
         # Either answer is a state from after the subscription, so no step falls in between.
-        if resuming and self.token:
-            await resume_command(self.token, self.connection.retry_seconds).send(stomp)
-        else:
+        if not await self._resume(stomp):
             await self.command("get-state", {}, vital=True).send(stomp)
-        self._notify(Notice.RECONNECTED)
+        if not self.is_online:
+            self._notify(Notice.RECONNECTED)
         self._has_entered = self.is_online = True
 
     def on_outage(self) -> None:
@@ -79,12 +91,39 @@ class SessionFollower:
         self.failure, self.is_online = failure, False
         self._changed.set()
 
+    async def _resume(self, stomp: StompConnection) -> bool:
+        """False if there is no seat to move to this connection."""
+        if self.token is None or stomp is self._holder:
+            return False
+        try:
+            await resume_command(self.token, self.connection.retry_seconds).send(stomp)
+        except Refused as refusal:
+            if refusal.reason != KICKED:
+                raise
+            if self.token:  # we were away when the event was sent
+                self._on_event(self._kick_event(refusal.message))
+            return False
+        self._holder = stomp
+        return True
+
+    def _kick_event(self, message: str) -> GameErrorDto:
+        return GameErrorDto(
+            error_type=ErrorType.CONNECTION_LOST.value,
+            kind="event",
+            message=message,
+            session_id=self._session_id,
+            user_id=None,
+            reason=KICKED,
+        )
+
     def _on_state(self, frame: Frame) -> object:
         state = decode(frame, GameStateDto)
         if not isinstance(state, GameStateDto):
             return state
         if self._on_receive:
             self._on_receive(state)
+        if self._session_id not in (None, state.session_id):
+            return state  # the answer to `rematch`
         if self.state is None or state.version > self.state.version:
             self.state = state
             self._report(state)
@@ -99,10 +138,20 @@ class SessionFollower:
             self._on_receive(error)
         if error is None or error.kind == "refusal":
             return error
-        if error.error_type == ErrorType.CONNECTION_LOST:
-            self.token = None  # resuming would take the seat back from its new holder
-        self._report(error)
+        if error.session_id in (None, self._session_id):  # the connection may have sat in an earlier session
+            self._on_event(error)
         return None
+
+    def _on_event(self, event: GameErrorDto) -> None:
+        if event.error_type == ErrorType.CONNECTION_LOST:
+            self.token, self.loss = None, event  # resuming would take the seat back from its new holder
+        self._report(event)
+
+    def _on_game_event(self, frame: Frame) -> object:
+        event = decode(frame, GameEventDto)
+        if isinstance(event, GameEventDto):
+            self._report(event)
+        return event
 
     def _notify(self, notice: Notice) -> None:
         if self._has_entered and not self.is_finished:

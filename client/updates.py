@@ -4,7 +4,7 @@ from collections import deque
 from collections.abc import Callable
 from enum import Enum
 
-from game.dto import GameErrorDto, GameStateDto
+from game.dto import GameErrorDto, GameEventDto, GameStateDto
 
 UNREAD_UPDATES = 1_000  # a program that never iterates must not grow without bound
 
@@ -18,7 +18,7 @@ class Notice(Enum):
     MISSED_UPDATES = "missed-updates"  # the program read too slowly, and the oldest updates were dropped
 
 
-Update = GameStateDto | GameErrorDto | Notice
+Update = GameStateDto | GameErrorDto | GameEventDto | Notice
 Observer = Callable[[GameStateDto | GameErrorDto], object]
 
 

@@ -1,0 +1,35 @@
+"""One question to the broker, outside any session."""
+
+from typing import Generic, TypeVar
+
+from client.command import OWN_ERRORS, Command, decode, decode_error
+from client.reconnect import Dialer, ReconnectingConnection
+from client.stomp_connection import StompConnection
+
+T = TypeVar("T")
+
+
+class Query(Generic[T]):
+    """A connection's listener for an answer of type `kind`, which comes on the destination `reply_to`."""
+
+    needs_connection = False
+
+    def __init__(self, reply_to: str, kind: type[T]) -> None:
+        self._reply_to = reply_to
+        self._kind = kind
+
+    async def ask(self, dialer: Dialer, command: Command, *, resend: bool = True) -> T:
+        connection = ReconnectingConnection(dialer)
+        connection.serve(self)
+        answer: T = await connection.call(command.send if resend else command.send_once, resend=resend)
+        return answer
+
+    async def restore(self, stomp: StompConnection) -> None:
+        await stomp.subscribe(OWN_ERRORS, decode_error)
+        await stomp.subscribe(self._reply_to, lambda frame: decode(frame, self._kind))
+
+    def on_outage(self) -> None:
+        """The call waits it out."""
+
+    def on_end(self, failure: BaseException) -> None:
+        """The call raises it."""
