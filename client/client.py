@@ -8,8 +8,6 @@ from collections.abc import AsyncIterator, Mapping
 from contextlib import asynccontextmanager
 from ssl import SSLContext
 
-from msgspec import Struct
-
 from client.address import Endpoint, websocket_url
 from client.command import PATH_SEGMENT, Command, new_token
 from client.errors import refused
@@ -20,17 +18,11 @@ from client.seat import Seat
 from client.session_follower import SessionFollower, resume_command
 from client.stomp_connection import StompConnection
 from client.updates import Observer
-from game.dto import ListedSessionDto
+from game.dto import ListedSessionDto, SessionListDto
 from game.errors import ErrorType
 
 RETRY_SECONDS = 600  # as long as a broker keeps a seat by default
 ENTRY_CODE = re.compile(r"[\d\s-]{1,20}")  # as people type one; a session's id is longer
-
-
-class SessionList(Struct):
-    """The answer to `list-sessions`."""
-
-    sessions: list[ListedSessionDto]
 
 
 @asynccontextmanager
@@ -116,7 +108,7 @@ class Client:
 
     async def list_sessions(self, game: str | None = None) -> list[ListedSessionDto]:
         """The listed rooms that can be joined."""
-        query = Query("/user/queue/sessions", SessionList)
+        query = Query("/user/queue/sessions", SessionListDto)
         return (await query.ask(self._dialer, self._command("list-sessions", {"game": game}))).sessions
 
     async def publish(

@@ -18,6 +18,7 @@ from client import (
     connect,
     stomp_connection,
 )
+from game.rules.lee_soon_sin import LeeSoonSin
 from game.store.contract import StoreSilent
 from game.store.memory import MemoryStore
 from tests.client.seats import coin_game, next_news
@@ -176,6 +177,17 @@ async def test_trying_stops_when_it_cannot_help(broker_on_one_port, successor, f
         await asyncio.to_thread(first.__exit__)
         with broker_on_one_port(**successor), pytest.raises(failure):
             await mina.until(lambda _: False)
+
+
+async def test_resuming_a_game_that_is_no_longer_installed_fails_at_once(tmp_path):
+    settings = Settings(port=0, store=f"sqlite:{tmp_path}/games.db")
+    with ThreadedBroker(settings) as broker:
+        async with connect(broker.url) as client:
+            token = (await client.create("Mina", game="2048")).resume_token
+    with ThreadedBroker(settings, games={"lee-soon-sin": LeeSoonSin()}) as broker:
+        async with connect(broker.url) as client:
+            with pytest.raises(Refused, match="2048, is not installed"):
+                await client.resume(token)
 
 
 async def test_trying_stops_after_retry_seconds(broker_on_one_port):
