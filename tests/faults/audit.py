@@ -90,6 +90,8 @@ def _shared_part(state):
         is_president=False,
         resume_token=None,
         remaining_ms=None,
+        grace_remaining_ms=sorted(state.grace_remaining_ms or ()),
+        available_moves=None,
         game_end_time=state.game_end_time if state.current_player else None,
         board=state.board | {"elapsedMs": None},
     )
