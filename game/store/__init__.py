@@ -1,12 +1,16 @@
-"""Where sessions are kept: one contract, with memory, SQLite and Valkey behind it."""
+"""Where sessions and queues are kept: one contract, with memory, SQLite and Valkey behind it."""
 
 import os.path
 from pathlib import Path
 
-from game.store.contract import Store, StoreError
+from game.store.contract import Store, StoreError, Warn
 
 
-def store_at(address: str, *, fsync: bool = False) -> Store:
+def _ignore(event: str, /, *, cause: str) -> None:
+    pass
+
+
+def store_at(address: str, *, fsync: bool = False, warn: Warn = _ignore) -> Store:
     """The store that `--store` names, not yet open. Only its own module is imported."""
     scheme, _, rest = address.partition(":")
     if address == "memory":
@@ -14,14 +18,16 @@ def store_at(address: str, *, fsync: bool = False) -> Store:
 
         return MemoryStore()
     if scheme == "sqlite" and rest:
-        from game.store.sqlite import SqliteStore
+        from game.store.sqlite.store import SqliteStore
 
         # Unlike Path's own, this leaves an unknown ~name as it is, as a shell does.
-        return SqliteStore(Path(os.path.expanduser(rest)), fsync=fsync)  # noqa: PTH111
-    if scheme in ("redis", "rediss"):
+        return SqliteStore(Path(os.path.expanduser(rest)), warn, fsync=fsync)  # noqa: PTH111
+    if scheme in ("redis", "rediss", "valkey", "valkeys"):
         try:
             from game.store.valkey.store import ValkeyStore
         except ModuleNotFoundError as error:
-            raise StoreError("a redis:// store needs Turtleship's `redis` extra installed") from error
-        return ValkeyStore(address)
-    raise StoreError("--store must be sqlite:PATH, memory, redis://… or rediss://…")
+            raise StoreError(f"a {scheme}:// store needs Turtleship's `redis` extra installed") from error
+        return ValkeyStore(address, warn)
+    raise StoreError(
+        "--store must be sqlite:PATH, memory, redis://… or valkey://… (rediss or valkeys for TLS)"
+    )

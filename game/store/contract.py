@@ -12,6 +12,8 @@ from typing import Protocol
 
 from msgspec import Struct
 
+from game.store.queues import Put, Queues
+
 Key = tuple[str, str]  # an index's name, and a key in it; neither holds a space
 
 HELD_BY = "held:"  # and a broker's id: the index of the sessions with a seat on that broker
@@ -26,7 +28,26 @@ class StoreSilent(StoreError):
     """The store did not answer, so a write may or may not have happened."""
 
 
+class StoreFull(StoreError):
+    """The store has no room. It still reads, and takes a commit that ends or deletes a session."""
+
+
+class LeaseLost(StoreError):
+    """Other brokers may have taken this one for dead, so it must close its connections.
+
+    Every write is refused until `pulse` has raised this. The pulse after that takes a new lease.
+    """
+
+
+class Warn(Protocol):
+    """Logs a risk that the store has noticed."""
+
+    def __call__(self, event: str, /, *, cause: str) -> object: ...
+
+
 class Verdict(IntEnum):
+    """What became of a write."""
+
     STORED = 0
     STALE = 1  # the stored version is not the one that the write follows
     TAKEN = 2  # another session has one of the added keys
@@ -34,6 +55,8 @@ class Verdict(IntEnum):
 
 
 class Write(Struct, gc=False):
+    """A change to one session."""
+
     session_id: str
     follows: int  # the version that must be stored now; 0 for no session
     version: int
@@ -44,6 +67,8 @@ class Write(Struct, gc=False):
     removed: Collection[Key] = ()
     caps: Collection[tuple[str, int]] = ()  # indexes that must hold fewer keys than this beforehand
     notice: bytes | None = None  # published on the session's channel, with the document after it
+    messages: Sequence[Put] = ()  # queued if the write is stored, past any limit
+    final: bool = False  # it ends the game, so it leads to free room
 
 
 class Bus(Protocol):
@@ -54,6 +79,11 @@ class Bus(Protocol):
     def listen(self, channel: str, receive: Callable[[bytes], None]) -> None: ...
 
     def unlisten(self, channel: str) -> None: ...
+
+    def listen_prefix(self, prefix: str, receive: Callable[[str, bytes], None]) -> None:
+        """Listen to every channel that starts so, whether or not it is also listened to by name."""
+
+    def unlisten_prefix(self, prefix: str) -> None: ...
 
     async def publish(self, channel: str, message: bytes) -> None: ...
 
@@ -66,11 +96,18 @@ def session_channel(session_id: str) -> str:
 
 
 class Store(ABC):
+    """Sessions and queues."""
+
     bus: Bus | None = None  # None where there is one broker only
+    topic_bus: Bus | None = None  # for clients' own messages, so that they cannot hold up the games
 
     def __init__(self) -> None:
         self.broker_id = secrets.token_hex(4)
         self.outages: Mapping[str, int] = {}  # brokers that are gone, and since when that is known
+
+    @property
+    @abstractmethod
+    def queues(self) -> Queues: ...
 
     @abstractmethod
     async def open(self, now: int) -> None: ...

@@ -7,6 +7,8 @@ from game.store.contract import TALLY_MS, Store, Verdict, Write
 
 
 class LocalStore(Store):
+    """Judges writes, and keeps the sizes of indexes and the tallies in memory."""
+
     def __init__(self) -> None:
         super().__init__()
         self._sizes: Counter[str] = Counter()

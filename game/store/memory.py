@@ -1,26 +1,42 @@
 """A store that lasts as long as the process."""
 
-import heapq
 from bisect import bisect_left, insort
 from collections import defaultdict
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 from game.store.contract import Verdict, Write
 from game.store.local import LocalStore
 
+if TYPE_CHECKING:
+    from game.store.sqlite.queues import SqliteQueues
+
 
 class MemoryStore(LocalStore):
+    """Sessions in dictionaries, and queues in an in-memory SQLite database that is made on first use."""
+
     def __init__(self) -> None:
         super().__init__()
         self._sessions: dict[str, Write] = {}
         self._indexes: defaultdict[str, dict[str, str]] = defaultdict(dict)
         self._deadlines: list[tuple[int, str]] = []  # sorted
+        self._ordered: dict[str, list[str]] = {}  # the sorted keys of each index that has been listed
+        self._queues: SqliteQueues | None = None
+
+    @property
+    def queues(self) -> "SqliteQueues":
+        if self._queues is None:
+            from game.store.sqlite.queues import queues_in_memory
+
+            self._queues = queues_in_memory()
+        return self._queues
 
     async def open(self, now: int) -> None:
         pass
 
     async def close(self, now: int) -> None:
-        pass
+        if self._queues:
+            self._queues.database.close()
 
     async def pulse(self, now: int) -> None:
         pass
@@ -36,7 +52,9 @@ class MemoryStore(LocalStore):
 
     async def sessions_in(self, index: str, most: int | None = None) -> list[str]:
         entries = self._indexes[index]
-        return [entries[key] for key in heapq.nsmallest(most or len(entries), entries)]
+        if index not in self._ordered:
+            self._ordered[index] = sorted(entries)
+        return [entries[key] for key in self._ordered[index][: most or None]]
 
     def _version(self, session_id: str) -> int:
         stored = self._sessions.get(session_id)
@@ -56,6 +74,12 @@ class MemoryStore(LocalStore):
             insort(self._deadlines, (write.wake_at, session_id))
         for index, key in write.removed:
             del self._indexes[index][key]
+            if (ordered := self._ordered.get(index)) is not None:
+                del ordered[bisect_left(ordered, key)]
         for index, key in write.added:
             self._indexes[index][key] = session_id
+            if (ordered := self._ordered.get(index)) is not None:
+                insort(ordered, key)
+        if write.messages:
+            self.queues.add(write.messages)
         return Verdict.STORED

@@ -1,24 +1,34 @@
 """Pub/sub on one connection, which comes back by itself and then reports the gap."""
 
 import asyncio
+import re
 from collections import deque
 from collections.abc import Callable
 from contextlib import suppress
 
 from redis.asyncio.connection import AbstractConnection
-from redis.exceptions import RedisError
+from redis.exceptions import RedisError, ResponseError
 
-from game.store.contract import StoreSilent
+from game.store.contract import StoreError, StoreSilent
 from game.store.valkey.engine import PATIENCE_SECONDS, Engine
 
 RETRY_SECONDS = 0.2
+LARGE_MESSAGE_BYTES = 16 * 1024
 
 
 class ValkeyBus:
-    def __init__(self, engine: Engine) -> None:
+    """A Bus on an engine. It connects on first use."""
+
+    def __init__(self, engine: Engine, on_reconnect: Callable[[], None] = lambda: None) -> None:
         self.on_gap: Callable[[], None] = lambda: None
+        self._on_reconnect = on_reconnect
+        self._keeper: asyncio.Task[None] | None = None
+        self._refusal: str | None = None  # why the engine ended the last connection
+        self._large_message = asyncio.Lock()
         self._engine = engine
         self._receivers: dict[bytes, Callable[[bytes], None]] = {}
+        self._pattern_receivers: dict[bytes, Callable[[str, bytes], None]] = {}
+        self._closed = False
         self._outbox: asyncio.Queue[tuple[str | bytes, ...]] | None = None  # None while disconnected
         self._pongs: deque[asyncio.Future[bool]] = deque()
         self._subscribes = self._subscribes_confirmed = 0
@@ -28,26 +38,46 @@ class ValkeyBus:
         """Whether a `listen` may not hold yet."""
         return self._subscribes_confirmed < self._subscribes
 
-    def open(self) -> None:
-        self._outbox = asyncio.Queue()
-        self._keeper = asyncio.create_task(self._stay_connected())
-
     async def close(self) -> None:
-        self._keeper.cancel()
-        await asyncio.wait([self._keeper])
+        self._closed = True  # a connection that fails just now swallows the cancellation
+        if self._keeper:
+            self._keeper.cancel()
+            await asyncio.wait([self._keeper])
+        await self._engine.close()
+
+    def dial_again(self) -> None:
+        self._send("QUIT")
 
     def listen(self, channel: str, receive: Callable[[bytes], None]) -> None:
+        self._start()
         self._receivers[self._name(channel)] = receive
-        self._subscribe(self._name(channel))
+        self._subscribe("SUBSCRIBE", self._name(channel))
 
     def unlisten(self, channel: str) -> None:
         del self._receivers[self._name(channel)]
         self._send("UNSUBSCRIBE", self._name(channel))
 
+    def listen_prefix(self, prefix: str, receive: Callable[[str, bytes], None]) -> None:
+        self._start()
+        self._pattern_receivers[self._pattern(prefix)] = receive
+        self._subscribe("PSUBSCRIBE", self._pattern(prefix))
+
+    def unlisten_prefix(self, prefix: str) -> None:
+        del self._pattern_receivers[self._pattern(prefix)]
+        self._send("PUNSUBSCRIBE", self._pattern(prefix))
+
     async def publish(self, channel: str, message: bytes) -> None:
-        await self._engine.call("PUBLISH", self._name(channel), message)
+        if len(message) < LARGE_MESSAGE_BYTES:
+            await self._engine.call("PUBLISH", self._name(channel), message)
+            return
+        # The engine closes a connection that falls far behind, so each is read before the next is sent.
+        async with self._large_message:
+            await self._engine.call("PUBLISH", self._name(channel), message)
+            await self.catch_up()
 
     async def catch_up(self) -> None:
+        if not self._keeper:
+            return
         # The engine answers in order, so a pong follows all that it sent before.
         if self._outbox is not None:
             subscribes = self._subscribes
@@ -56,30 +86,42 @@ class ValkeyBus:
             self._send("PING")
             await asyncio.wait([pong], timeout=PATIENCE_SECONDS)
             if not pong.done():
-                self._send("QUIT")
+                self.dial_again()
             elif pong.result():
                 self._subscribes_confirmed = max(self._subscribes_confirmed, subscribes)
                 return
+        if self._refusal:
+            raise StoreError(f"the engine refused: {self._refusal}")
         raise StoreSilent("cannot reach the engine: its pub/sub connection is down")
+
+    def _start(self) -> None:
+        if not self._keeper:
+            self._outbox = asyncio.Queue()
+            self._keeper = asyncio.create_task(self._stay_connected())
 
     def _name(self, channel: str) -> bytes:
         return (self._engine.channel_prefix + channel).encode()
 
-    def _subscribe(self, name: bytes) -> None:
+    def _pattern(self, prefix: str) -> bytes:
+        return re.sub(rb"[][*?\\]", rb"\\\g<0>", self._name(prefix)) + b"*"
+
+    def _subscribe(self, command: str, name: bytes) -> None:
         self._subscribes += 1
-        self._send("SUBSCRIBE", name)
+        self._send(command, name)
 
     def _send(self, *command: str | bytes) -> None:
         if self._outbox is not None:
             self._outbox.put_nowait(command)
 
     async def _stay_connected(self) -> None:
-        while True:
+        while not self._closed:
             connection = self._engine.pool.make_connection()  # type: ignore[no-untyped-call]
             try:
                 await self._converse(connection)
+            except* ResponseError as errors:
+                self._refusal = str(errors.exceptions[0])
             except* (RedisError, OSError):
-                pass  # the callers of catch_up report it
+                self._refusal = None  # the callers of catch_up report it
             finally:
                 self._outbox = None
                 while self._pongs:
@@ -94,11 +136,22 @@ class ValkeyBus:
         if self._outbox is None:
             self._outbox = asyncio.Queue()
             for name in self._receivers:
-                self._subscribe(name)
+                self._subscribe("SUBSCRIBE", name)
+            for pattern in self._pattern_receivers:
+                self._subscribe("PSUBSCRIBE", pattern)
+            self._on_reconnect()
             self.on_gap()
-        async with asyncio.TaskGroup() as both:
-            both.create_task(self._write(connection, self._outbox))
-            both.create_task(self._read(connection))
+        async with asyncio.TaskGroup() as tasks:
+            tasks.create_task(self._write(connection, self._outbox))
+            tasks.create_task(self._read(connection))
+            tasks.create_task(self._keep_alive())
+
+    async def _keep_alive(self) -> None:
+        """Find out about a connection that has gone quiet, even if it only listens."""
+        while True:
+            await asyncio.sleep(PATIENCE_SECONDS)
+            with suppress(StoreError):
+                await self.catch_up()
 
     async def _write(
         self, connection: AbstractConnection, outbox: asyncio.Queue[tuple[str | bytes, ...]]
@@ -116,5 +169,9 @@ class ValkeyBus:
                 case [b"message", name, message]:
                     if receive := self._receivers.get(name):
                         receive(message)
+                case [b"pmessage", pattern, name, message]:
+                    if receive_named := self._pattern_receivers.get(pattern):
+                        channel = name.decode(errors="replace").removeprefix(self._engine.channel_prefix)
+                        receive_named(channel, message)
                 case [b"pong", _] | b"PONG":
                     self._pongs.popleft().set_result(True)

@@ -1,8 +1,7 @@
 -- Applies a batch of writes. Each checks its version, stores, sets its deadline and publishes.
--- ARGV: the key prefix, the channel prefix, the writes as JSON, then each write's document.
+-- ARGV[4] is the writes as JSON. Each write's document follows, with the payloads of its messages.
 -- Returns a Verdict for each write.
 local STORED, STALE, TAKEN, FULL = 0, 1, 2, 3
-local prefix, channel_prefix = ARGV[1], ARGV[2]
 local deadlines = prefix .. "deadlines"
 
 -- An index is a sorted set of "key session-id", all of one score, so it is ordered by key.
@@ -46,12 +45,38 @@ local function apply(session, write, document)
   end
 end
 
-local verdicts = {}
-for at, write in ipairs(cjson.decode(ARGV[3])) do
-  local session = prefix .. "session:" .. write.id
-  verdicts[at] = judge(session, write)
-  if verdicts[at] == STORED then
-    apply(session, write, ARGV[3 + at])
+local function enqueue(messages, at)
+  for number, message in ipairs(messages) do
+    put(message[1], ARGV[at + number], message[2])
+    wake(message[1])
   end
 end
+
+local function frees_room(writes)
+  for _, write in ipairs(writes) do
+    if write.frees_room then
+      return true
+    end
+  end
+end
+
+if not holds_lease() then
+  return lease_lost()
+end
+local writes = cjson.decode(ARGV[4])
+if lift_memory_limit() and not frees_room(writes) then
+  return engine_full()
+end
+
+local verdicts, at = {}, 5
+for number, write in ipairs(writes) do
+  local session = prefix .. "session:" .. write.id
+  verdicts[number] = judge(session, write)
+  if verdicts[number] == STORED then
+    apply(session, write, ARGV[at])
+    enqueue(write.messages, at)
+  end
+  at = at + 1 + #write.messages
+end
+save_totals()
 return verdicts

@@ -8,34 +8,48 @@ from typing import Any
 from urllib.parse import urlsplit
 
 from redis.asyncio import BlockingConnectionPool, Redis
+from redis.asyncio.connection import parse_url
 from redis.asyncio.retry import Retry
 from redis.backoff import NoBackoff
 from redis.exceptions import (
     AskError,
     ClusterCrossSlotError,
     ClusterDownError,
+    OutOfMemoryError,
     ReadOnlyError,
     RedisError,
     ResponseError,
 )
 
-from game.store.contract import StoreError, StoreSilent
+from game.store.contract import LeaseLost, StoreError, StoreFull, StoreSilent
 
 PATIENCE_SECONDS = 2
 PREFIX = "turtleship:"
+FULL = "the engine has reached its maxmemory"
+LEASE_LOST = "this broker was silent for so long that it has lost its lease"
+
+SCRIPTS = {  # the files that make up each
+    "commit": ("shared", "messages", "commit"),
+    "exchange": ("shared", "messages", "exchange"),
+    "summaries": ("shared", "messages", "summaries"),
+    "lease": ("shared", "lease"),
+    "tally": ("tally",),
+}
 
 
 class Engine:
-    def __init__(self, url: str) -> None:
+    """A pool of connections, through which one broker runs commands and scripts."""
+
+    def __init__(self, url: str, broker_id: str) -> None:
         self.pool = _pool_for(url)
         self._redis = Redis(connection_pool=self.pool)
         self._scripts = {
-            file.name.removesuffix(".lua"): self._redis.register_script(file.read_bytes())
-            for file in files(__package__).iterdir()
-            if file.name.endswith(".lua")
+            name: self._redis.register_script(b"".join(map(_source, parts)))
+            for name, parts in SCRIPTS.items()
         }
         # Keys belong to one database, but channels to the whole engine.
         self.channel_prefix = f"{PREFIX}{self.pool.connection_kwargs.get('db', 0)}:"
+        self._first_arguments = PREFIX, self.channel_prefix, broker_id
 
     async def call(self, *command: str | bytes | int) -> Any:
         return await self._answer(self._redis.execute_command(*command))  # type: ignore[no-untyped-call]
@@ -46,8 +60,13 @@ class Engine:
             batch.execute_command(*command)
         return await self._answer(batch.execute())
 
-    async def run(self, script: str, keys: list[str], *arguments: str | bytes | int) -> Any:
-        return await self._answer(self._scripts[script](keys, arguments))
+    async def run(self, script: str, *arguments: str | bytes | int) -> Any:
+        return await self._answer(self._scripts[script]([], (*self._first_arguments, *arguments)))
+
+    async def dial_again(self) -> None:
+        """After a failover, the engine's name leads to the new primary."""
+        with suppress(RedisError, OSError):
+            await self.pool.disconnect(inuse_connections=False)
 
     async def close(self) -> None:
         await self.pool.disconnect()
@@ -59,12 +78,19 @@ class Engine:
         except (AskError, ClusterCrossSlotError, ClusterDownError) as error:
             raise StoreError("Redis Cluster is not supported: use a single primary") from error
         except ResponseError as error:
-            if isinstance(error, ReadOnlyError):  # after a failover, its name leads to the new primary
-                with suppress(RedisError, OSError):
-                    await self.pool.disconnect(inuse_connections=False)
+            if str(error).startswith("LEASELOST"):
+                raise LeaseLost(LEASE_LOST) from error
+            if str(error).startswith("ENGINEFULL") or isinstance(error, OutOfMemoryError):
+                raise StoreFull(FULL) from error
+            if isinstance(error, ReadOnlyError):
+                await self.dial_again()
             raise StoreError(f"the engine refused: {error}") from error
         except (RedisError, OSError) as error:
             raise StoreSilent(f"cannot reach the engine: {str(error) or 'it did not answer'}") from error
+
+
+def _source(name: str) -> bytes:
+    return (files(__package__) / f"{name}.lua").read_bytes()
 
 
 def _pool_for(url: str) -> BlockingConnectionPool:
@@ -73,10 +99,20 @@ def _pool_for(url: str) -> BlockingConnectionPool:
         parts = urlsplit(url)
         if parts.fragment or "@" in parts.query or not re.fullmatch(r"/?\d*", parts.path):
             raise ValueError
+        # Ours outrank the options in an address that was copied from another program.
         # No retries: a write that timed out may have happened, and must not happen again.
-        pool = BlockingConnectionPool.from_url(
-            url, protocol=2, max_connections=16, socket_timeout=None, retry=Retry(NoBackoff(), 0)
-        )
+        ours = {
+            "protocol": 2,
+            "decode_responses": False,
+            "socket_timeout": None,
+            "retry": Retry(NoBackoff(), 0),
+        }
+        options: dict[str, Any] = {
+            "max_connections": 16,
+            **parse_url(re.sub("^valkey", "redis", url)),
+            **ours,
+        }
+        pool = BlockingConnectionPool(**options)
         pool.make_connection()  # type: ignore[no-untyped-call]  # checks the options, and dials nothing
     except (ValueError, TypeError, RedisError):  # their text may quote the password
         raise StoreError(

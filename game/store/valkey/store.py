@@ -2,63 +2,101 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
+from time import monotonic
 
 import msgspec
 
-from game.store.contract import HELD_BY, TALLY_MS, Store, StoreError, Verdict, Write, session_channel
+from game.store.contract import (
+    HELD_BY,
+    TALLY_MS,
+    LeaseLost,
+    Store,
+    StoreError,
+    StoreFull,
+    StoreSilent,
+    Verdict,
+    Warn,
+    Write,
+    session_channel,
+)
 from game.store.valkey.bus import ValkeyBus
-from game.store.valkey.engine import PREFIX, Engine
+from game.store.valkey.engine import FULL, PREFIX, Engine
+from game.store.valkey.queues import ValkeyQueues
 
-FORMAT = 1
+FORMAT = 2
 LEASES = f"{PREFIX}leases"
 LEASE_MS = 5_000
 OUTAGE_KEPT_MS = 25 * 3_600_000  # by then, every session that it touched has stepped or ended
+POLICY_CHECK_SECONDS = 10
 
 
 class ValkeyStore(Store):
-    bus: ValkeyBus
+    """One broker's use of an engine."""
 
-    def __init__(self, url: str) -> None:
+    bus: ValkeyBus
+    topic_bus: ValkeyBus
+
+    def __init__(self, url: str, warn: Warn) -> None:
         super().__init__()
-        self._engine = Engine(url)
-        self.bus = ValkeyBus(self._engine)
+        self._warn = warn
+        self._engine = Engine(url, self.broker_id)
+        self._queues = ValkeyQueues(self._engine)
+        self.bus = ValkeyBus(self._engine, on_reconnect=lambda: self._queues.on_ready(None))
+        self.topic_bus = ValkeyBus(Engine(url, self.broker_id))
+        self._has_lease = False
+        self._evicts = False
+        self._check_policy_at = 0.0
+
+    @property
+    def queues(self) -> ValkeyQueues:
+        return self._queues
 
     async def open(self, now: int) -> None:
         try:
-            await self._engine.call("SETNX", f"{PREFIX}format", FORMAT)
             found = await self._engine.call("GET", f"{PREFIX}format")
-            if found != b"%d" % FORMAT:
+            if found not in (None, b"1", b"%d" % FORMAT):
                 found = found.decode(errors="replace")
                 raise StoreError(
                     f"the engine holds format {found}, not this release's {FORMAT}: upgrade Turtleship"
                 )
             # A step that may not publish would fail halfway, so find that out now.
             await self.bus.publish(session_channel(""), b"")
-            await self._renew_lease(now)
+            self.bus.listen(f"broker:{self.broker_id}", self._hear)
+            await self.bus.catch_up()
+            # A broker must start on a full engine too, since it is brokers that free room.
+            with suppress(StoreFull):
+                await self.pulse(now)
         except StoreError:
-            await self._engine.close()
+            await self.bus.close()
             raise
-        self.bus.open()
 
     async def close(self, now: int) -> None:
         # The outage starts when another broker notices, which may be this one's replacement.
         with suppress(StoreError):  # the lease then runs out by itself
-            await self._engine.call("ZADD", LEASES, 0, self.broker_id)
+            await self._engine.call("ZADD", LEASES, "XX", 0, self.broker_id)
+        await self.topic_bus.close()
         await self.bus.close()
-        await self._engine.close()
 
     async def pulse(self, now: int) -> None:
-        await self._renew_lease(now)
+        is_full, is_heard = await self._renew_lease(now)
         await self.bus.catch_up()
+        # Ask twice, since the first answer may be from before the bus had subscribed.
+        if not is_heard and not (await self._renew_lease(now))[1]:
+            self.bus.dial_again()
+            self.topic_bus.dial_again()
+            await self._engine.dial_again()
+            raise StoreSilent("cannot reach the engine: its pub/sub connection is on another server")
+        await self._check_eviction_policy()
+        if is_full:
+            raise StoreFull(FULL)
 
     async def commit(self, writes: Sequence[Write]) -> list[Verdict]:
         await self._subscribe_first()
         outlines = msgspec.json.encode([_outline(write) for write in writes])
-        documents = (write.document or b"" for write in writes)
-        verdicts = await self._engine.run(
-            "commit", [], PREFIX, self._engine.channel_prefix, outlines, *documents
-        )
-        return list(map(Verdict, verdicts))
+        payloads = []
+        for write in writes:
+            payloads += [write.document or b"", *(put.payload for put in write.messages)]
+        return list(map(Verdict, await self._engine.run("commit", outlines, *payloads)))
 
     async def load(self, session_ids: Sequence[str]) -> list[bytes | None]:
         await self._subscribe_first()
@@ -87,16 +125,46 @@ class ValkeyStore(Store):
         key = f"{PREFIX}tally:{name}"
         if not add:
             return int(await self._engine.call("GET", key) or 0)
-        return int(await self._engine.run("tally", [key], add, TALLY_MS))
+        return int(await self._engine.run("tally", key, add, TALLY_MS))
 
     async def _subscribe_first(self) -> None:
         if self.bus.unconfirmed:
             await self.bus.catch_up()
 
-    async def _renew_lease(self, now: int) -> None:
-        arguments = self.broker_id, LEASE_MS, now, OUTAGE_KEPT_MS, _index(HELD_BY)
-        found = await self._engine.run("lease", [LEASES, f"{PREFIX}outages"], *arguments)
-        self.outages = dict(_scored(found))
+    def _hear(self, queue: bytes) -> None:
+        if queue:
+            self._queues.on_ready(queue.decode(errors="replace"))
+
+    async def _renew_lease(self, now: int) -> tuple[bool, bool]:
+        """Says whether the engine is full, and whether the bus is connected to it."""
+        kind = "renewal" if self._has_lease else "new"
+        arguments = LEASE_MS, now, OUTAGE_KEPT_MS, _index(HELD_BY), kind, FORMAT
+        try:
+            found, is_full, listeners = await self._engine.run("lease", *arguments)
+        except LeaseLost:
+            self._has_lease = False
+            raise
+        outages = dict(_scored(found))
+        if outages.keys() - self.outages.keys() or not self._has_lease:
+            self._queues.on_ready(None)  # what a dead broker held can be taken
+        self.outages, self._has_lease = outages, True
+        return bool(is_full), bool(listeners)
+
+    async def _check_eviction_policy(self) -> None:
+        if monotonic() < self._check_policy_at:
+            return
+        self._check_policy_at = monotonic() + POLICY_CHECK_SECONDS
+        with suppress(StoreError):  # an account need not be allowed to ask
+            memory = await self._engine.call("INFO", "memory")
+            policy = str(memory.get("maxmemory_policy"))
+            # The volatile policies evict only keys that expire, and no game or message is one.
+            evicted, self._evicts = (
+                self._evicts,
+                policy.startswith("allkeys") and bool(memory.get("maxmemory")),
+            )
+            if self._evicts and not evicted:
+                cause = f"a full engine deletes games under maxmemory-policy {policy}: set it to noeviction"
+                self._warn("store-may-evict", cause=cause)
 
 
 def _outline(write: Write) -> dict[str, object]:
@@ -110,6 +178,8 @@ def _outline(write: Write) -> dict[str, object]:
         "caps": write.caps,
         "channel": session_channel(write.session_id),
         "notice": (write.notice or b"").decode(),
+        "messages": [(put.queue, put.expires_at) for put in write.messages],
+        "frees_room": write.final or write.document is None,
     }
 
 

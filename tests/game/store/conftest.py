@@ -1,4 +1,4 @@
-from contextlib import ExitStack
+from contextlib import AsyncExitStack, ExitStack
 from copy import copy
 
 import pytest
@@ -6,6 +6,7 @@ import pytest
 from broker.settings import Settings
 from broker.threaded import ThreadedBroker
 from game.service.clock import Clock
+from game.store import store_at
 from tests.support.processes import EngineProcess
 
 
@@ -14,6 +15,26 @@ def running():
     """Enters a broker or an engine for the rest of the test."""
     with ExitStack() as stack:
         yield stack.enter_context
+
+
+@pytest.fixture
+def warned():
+    """The warnings of the stores that `opened` opens."""
+    return []
+
+
+@pytest.fixture
+async def opened(warned, running):
+    """Opens a store for the rest of the test. It closes before its engine does."""
+
+    async def open_store(address):
+        store = store_at(address, warn=lambda event, cause: warned.append(f"{event}: {cause}"))
+        await store.open(0)
+        stores.push_async_callback(store.close, 0)
+        return store
+
+    async with AsyncExitStack() as stores:
+        yield open_store
 
 
 @pytest.fixture

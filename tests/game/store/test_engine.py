@@ -86,9 +86,9 @@ async def test_an_account_needs_the_turtleship_keys_and_channels_only(engine, br
 
 
 async def test_a_newer_format_is_refused_and_left_untouched(engine):
-    ask(engine, "SET", "turtleship:format", 2)
-    assert "format 2, not this release's 1: upgrade" in await refusal_of(engine.url)
-    assert (ask(engine, "KEYS", "*"), ask(engine, "GET", "turtleship:format")) == (["turtleship:format"], "2")
+    ask(engine, "SET", "turtleship:format", 3)
+    assert "format 3, not this release's 2: upgrade" in await refusal_of(engine.url)
+    assert (ask(engine, "KEYS", "*"), ask(engine, "GET", "turtleship:format")) == (["turtleship:format"], "3")
 
 
 async def test_a_cluster_is_refused(tmp_path, running):
@@ -123,3 +123,18 @@ async def test_a_read_waits_for_a_subscription_that_someone_else_is_confirming(e
     await confirming
     assert not store.bus.unconfirmed
     await store.close(0)
+
+
+async def test_a_prefix_is_heard_beside_a_name_and_again_after_a_gap(engine, opened):
+    bus, heard, gap = (await opened(engine.url)).topic_bus, [], asyncio.Event()
+    bus.on_gap = gap.set
+    bus.listen("/t*/a", heard.append)
+    bus.listen_prefix("/t*/", lambda *both: heard.append(both))
+    await bus.catch_up()
+    ask(engine, "CLIENT", "KILL", "TYPE", "pubsub")
+    await gap.wait()
+    await bus.catch_up()
+    for channel in "/t*/a", "/topic/a":
+        await bus.publish(channel, b"1")
+    await bus.catch_up()
+    assert heard == [b"1", ("/t*/a", b"1")]

@@ -6,7 +6,7 @@ import sys
 from pathlib import Path
 
 from game.core import session as document
-from game.store import sqlite_file
+from game.store.sqlite import file as sqlite_file
 from game.store.valkey import store as valkey
 from tests.game.store.probes import ask, resumed
 from tests.support.manual import page, snippets

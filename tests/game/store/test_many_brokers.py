@@ -31,6 +31,7 @@ def at_once(action, *each):
 
 def channels(engine):
     names = ask(engine, "PUBSUB", "CHANNELS")
+    names = [name for name in names if ":broker:" not in name]  # each broker's own
     return {name.removeprefix("turtleship:0:"): ask(engine, "PUBSUB", "NUMSUB", name)[1] for name in names}
 
 
@@ -195,4 +196,5 @@ def test_a_frozen_broker_loses_its_seats_and_then_sends_its_players_back(engine,
     frozen.process.send_signal(signal.SIGCONT)
     until(lambda: ann.wire.frame() is None)
     assert ann.wire.close_code == 1012
+    until(lambda: ask(engine, "ZCARD", "turtleship:leases") == 2)
     assert len(resumed(frozen, ann)[0].state()["players"]) == 2

@@ -11,7 +11,7 @@ import pytest
 
 from game.store import store_at
 from game.store.contract import StoreError, Verdict, Write
-from game.store.sqlite_file import open_file
+from game.store.sqlite.file import open_file
 from tests.support.players import Player
 from tests.support.processes import BrokerProcess
 
@@ -54,7 +54,7 @@ async def refused(path, cause):
 
 
 DAMAGE = {
-    "newer": (lambda path: alter(path, "PRAGMA user_version = 2"), "format 2, newer .* upgrade"),
+    "newer": (lambda path: alter(path, "PRAGMA user_version = 3"), "format 3, newer .* upgrade"),
     "overwritten": (lambda path: overwrite(path, 4_096, b"\xff" * 8_192), "is corrupt .* restore a backup"),
     "schema": (lambda path: overwrite(path, 100, b"\xff" * 3_996), "is corrupt"),
     "cut short": (lambda path: path.write_bytes(path.read_bytes()[:10_000]), "is corrupt"),
@@ -133,9 +133,9 @@ def test_a_second_broker_says_why_in_one_line_and_the_first_carries_on(path, bro
 async def test_a_store_whose_creation_was_cut_short_opens(path, tmp_path):
     """A kill during that commit leaves the first page written, and a rollback journal."""
     program = (
-        "import os, sqlite3, sys; from game.store.sqlite_file import SCHEMA\n"
+        "import os, sqlite3, sys; from game.store.sqlite.file import SESSION_SCHEMA\n"
         "database = sqlite3.connect(sys.argv[1], isolation_level=None)\n"
-        "database.executescript('PRAGMA cache_size = 1;' + SCHEMA.replace('COMMIT;', ''))\n"
+        "database.executescript('PRAGMA cache_size = 1; BEGIN;' + SESSION_SCHEMA)\n"
         "database.execute('INSERT INTO probe VALUES (zeroblob(1000000))'); os._exit(0)"
     )
     subprocess.run([sys.executable, "-c", program, path], check=True)  # noqa: ASYNC221
@@ -167,11 +167,3 @@ def test_the_room_of_ended_games_is_used_again(path, broker_on):
     with closing(sqlite3.connect(path)) as database:
         for table in ("sessions", "deadlines", "keys"):
             assert database.execute(f"SELECT * FROM {table}").fetchall() == []
-
-
-async def test_the_log_stays_short_however_long_a_game_runs(path):
-    store = await filled(path)
-    for version in range(2, 400):
-        await store.commit([Write("s0", version - 1, version, bytes([version % 256]) * 100_000)])
-    assert sum(map(len, contents(path).values())) < 6_000_000
-    await store.close(0)

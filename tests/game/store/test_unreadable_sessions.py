@@ -34,7 +34,7 @@ def with_fields(**fields):
     ("damage", "cause"),
     [
         (lambda document: document[:-9] + b"\xff", "it does not decode"),
-        (with_fields(format=2), "a newer release wrote it"),
+        (with_fields(format=99), "a newer release wrote it"),
         (with_fields(game="chess"), "chess, is not installed"),
         (with_fields(id="another"), "its id"),
         (with_fields(version=7), "its version"),
@@ -65,7 +65,7 @@ def test_a_full_store_makes_room_past_it(address, broker_on):
             player.create()
             player.do("delete")
             old.advance(1)
-    rewrite(address, oldest.session_id, with_fields(format=2))
+    rewrite(address, oldest.session_id, with_fields(format=99))
     with broker_on(address, max_sessions=2) as new:
         assert Player(new.url, "cy").create()["version"] == 1
         assert Player(new.url, "di").create()["errorType"] == "SESSION_CREATION_FAILED"

@@ -3,25 +3,28 @@
 import sqlite3
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, closing, contextmanager
+from itertools import chain
 from pathlib import Path
 
 from game.store.contract import StoreError
+from game.store.sqlite.database import LOCK_SECONDS
+from game.store.sqlite.queues import QUEUE_SCHEMA
 
-FORMAT = 1
 APPLICATION_ID = b"TURT"
-TABLES = {"sessions", "deadlines", "keys", "probe"}
+LOG_BYTES = 16 * 1024 * 1024  # a write-ahead log that starts again is cut to this size
 
-SCHEMA = f"""
-BEGIN;
+SESSION_SCHEMA = f"""
 PRAGMA application_id = {int.from_bytes(APPLICATION_ID)};
-PRAGMA user_version = {FORMAT};
 CREATE TABLE sessions (id TEXT PRIMARY KEY, version INTEGER NOT NULL, document BLOB NOT NULL);
 CREATE TABLE deadlines (session_id TEXT PRIMARY KEY, at INTEGER NOT NULL) WITHOUT ROWID;
 CREATE INDEX deadlines_by_time ON deadlines (at);
 CREATE TABLE keys (name TEXT, key TEXT, session_id TEXT NOT NULL, PRIMARY KEY (name, key)) WITHOUT ROWID;
 CREATE TABLE probe (filler BLOB);
-COMMIT;
 """
+# What each format adds to the one before it.
+MIGRATIONS = (SESSION_SCHEMA, QUEUE_SCHEMA)
+TABLES = (("sessions", "deadlines", "keys", "probe"), ("queues", "messages"))
+FORMAT = len(MIGRATIONS)
 
 
 @contextmanager
@@ -30,21 +33,36 @@ def open_file(path: Path, *, fsync: bool) -> Iterator[sqlite3.Connection]:
     with _sole_use(path):
         _require_ours(path)
         _require_readable(path)
-        with _connect(path) as database:
-            if _format_of(database) == 0:
-                database.executescript(SCHEMA)
+        with _connect(path, timeout=LOCK_SECONDS) as database:
+            if steps := "".join(MIGRATIONS[_format_of(database) :]):
+                database.executescript(f"BEGIN IMMEDIATE; {steps} PRAGMA user_version = {FORMAT}; COMMIT;")
             database.execute("PRAGMA journal_mode = WAL")
-            database.execute(f"PRAGMA synchronous = {'FULL' if fsync else 'NORMAL'}")
-            # On macOS, a plain sync stops at the drive's cache.
-            database.execute(f"PRAGMA fullfsync = {fsync}")
-            database.execute("PRAGMA journal_size_limit = 16777216")
+            _configure(database, fsync=fsync)
             yield database
 
 
-def _connect(path: Path, mode: str = "rwc") -> AbstractContextManager[sqlite3.Connection]:
+@contextmanager
+def open_again(path: Path, *, fsync: bool) -> Iterator[sqlite3.Connection]:
+    """A second connection to the open store, for another thread."""
+    with _connect(path, "rw") as database:
+        _configure(database, fsync=fsync)
+        yield database
+
+
+def _configure(database: sqlite3.Connection, *, fsync: bool) -> None:
+    database.execute(f"PRAGMA synchronous = {'FULL' if fsync else 'NORMAL'}")
+    database.execute(f"PRAGMA fullfsync = {fsync}")  # on macOS, a plain sync stops at the drive's cache
+    database.execute(f"PRAGMA journal_size_limit = {LOG_BYTES}")
+    database.execute("PRAGMA wal_autocheckpoint = 0")
+    database.execute("PRAGMA busy_timeout = 0")  # SQLite's own wait would block the event loop
+
+
+def _connect(path: Path, mode: str = "rwc", timeout: float = 0) -> AbstractContextManager[sqlite3.Connection]:
     """By URI, so that a name such as `:memory:` is a file like any other."""
     uri = f"{path.resolve().as_uri()}?mode={mode}"
-    return closing(sqlite3.connect(uri, uri=True, isolation_level=None, timeout=0))
+    return closing(
+        sqlite3.connect(uri, uri=True, isolation_level=None, timeout=timeout, check_same_thread=False)
+    )
 
 
 @contextmanager
@@ -79,12 +97,12 @@ def _require_ours(path: Path) -> None:
 def _require_readable(path: Path) -> None:
     try:
         # Read-only, or closing would fold a killed broker's log into a file that we then refuse.
-        with _connect(path, "ro") as database:
+        with _connect(path, "ro", LOCK_SECONDS) as database:
             if (found := _format_of(database)) > FORMAT:
                 raise StoreError(
                     f"{path} has format {found}, newer than this release's {FORMAT}: upgrade Turtleship"
                 )
-            damage = _damage_in(database) if found else None
+            damage = _damage_in(database, found)
     except sqlite3.OperationalError as error:
         if error.sqlite_errorname == "SQLITE_READONLY_ROLLBACK":
             return  # its creation was cut short, and opening it undoes that
@@ -99,9 +117,13 @@ def _format_of(database: sqlite3.Connection) -> int:
     return int(database.execute("PRAGMA user_version").fetchone()[0])
 
 
-def _damage_in(database: sqlite3.Connection) -> str | None:
-    health: str = database.execute("PRAGMA quick_check(1)").fetchone()[0]
-    if health != "ok":
-        return health.splitlines()[-1]
-    missing = TABLES - {name for (name,) in database.execute("SELECT name FROM sqlite_master")}
-    return f"it has no table {min(missing)}" if missing else None
+def _damage_in(database: sqlite3.Connection, found_format: int) -> str | None:
+    present = {name for (name,) in database.execute("SELECT name FROM sqlite_master")}
+    for table in chain.from_iterable(TABLES[:found_format]):
+        if table not in present:
+            return f"it has no table {table}"
+        if table != "messages":  # a backlog must not slow the start, so its damage shows when it is read
+            health: str = database.execute(f"PRAGMA quick_check({table})").fetchone()[0]
+            if health != "ok":
+                return health.splitlines()[-1]
+    return None

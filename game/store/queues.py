@@ -1,0 +1,134 @@
+"""What the queue handler needs of a store.
+
+A stored message is waiting, or it is held by the broker that took it for a consumer. It stays
+stored until that broker removes it. What a dead broker held is waiting again, in its old place.
+"""
+
+import asyncio
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+
+import msgspec
+from msgspec import Struct
+
+# What one exchange does at most, so that it keeps no game waiting.
+TAKE_BYTES = 1024 * 1024
+TAKE_OVERHEAD_BYTES = 512  # what each message counts for, besides its payload
+EXPIRE_MESSAGES = 500
+PURGE_MESSAGES = 500
+
+# A message's place in the store, how many deliveries of it have failed, and its payload.
+Taken = tuple[int, int, bytes]
+
+
+class Put(Struct, gc=False):
+    """A payload to add to the end of a queue."""
+
+    queue: str
+    payload: bytes
+    expires_at: int | None = None  # it is deleted once this time has passed
+
+
+class QueuedMessage(Struct, gc=False):
+    """A message as its consumer gets it."""
+
+    id: str
+    headers: dict[str, str]
+    body: bytes
+
+    def put_on(self, queue: str, expires_at: int | None = None) -> Put:
+        return Put(queue, _encode((queue, self.id, self.headers, self.body)), expires_at)
+
+
+_encode = msgspec.msgpack.Encoder().encode
+# Gives the queue that a message was sent to, and its id, headers and body.
+decode_payload = msgspec.msgpack.Decoder(tuple[str, str, dict[str, str], bytes]).decode
+
+
+class Held(Struct, gc=False):
+    """A message that this broker has taken."""
+
+    queue: str
+    position: int
+    size: int  # of its payload
+    failures: int
+
+
+class QueueLimits(Struct, frozen=True):
+    """Each is named after its setting, and 0 is off."""
+
+    max_queues: int = 0
+    max_queue_messages: int = 0
+    max_queue_bytes: int = 0
+    max_queued_messages: int = 0
+    max_queued_bytes: int = 0
+
+
+class Exchange(Struct):
+    """One transaction on the queues. Its parts are applied in the order of these fields."""
+
+    now: int
+    limits: QueueLimits = QueueLimits()
+    removals: list[Held] = []
+    returns: list[Held] = []  # to wait again, with these counts of failures
+    moves: list[tuple[Held, str]] = []  # to the end of another queue, past its limits and with no expiry
+    sends: list[list[Put]] = []  # for each sender; a put that passes a limit ends its list
+    wants: dict[str, int] = {}  # the most to take from each queue; 0 withdraws an earlier want
+
+
+class ExchangeResult(Struct):
+    """What an exchange did."""
+
+    refusals: dict[int, tuple[int, str]] = {}  # by sender: how many puts were stored, and the limit
+    taken: dict[str, list[Taken]] = {}
+    drained: set[str] = set()  # these have no more to give until `on_ready`
+    expiring: bool = False  # expired messages remain to be deleted, so nothing was taken
+
+
+class QueueSummary(Struct, frozen=True):
+    """A queue that holds messages. An empty queue does not exist."""
+
+    name: str
+    messages: int  # with the unacknowledged
+    unacknowledged: int
+    size: int
+
+
+class Queues(ABC):
+    """The queues of a store."""
+
+    def __init__(self) -> None:
+        # Told that a drained queue may have gained messages by anything but the caller's own
+        # exchange. None stands for every queue.
+        self.on_ready: Callable[[str | None], None] = lambda queue: None
+
+    @abstractmethod
+    async def exchange(self, exchange: Exchange) -> ExchangeResult:
+        """If it raises, it has taken nothing, and its removals, returns and moves may be repeated."""
+
+    @abstractmethod
+    async def _list(self) -> list[QueueSummary]: ...
+
+    async def summaries(self, now: int) -> list[QueueSummary]:
+        """Every queue, by name."""
+        while (await self.exchange(Exchange(now))).expiring:  # noqa: ASYNC110
+            await asyncio.sleep(0)
+        return sorted(await self._list(), key=lambda summary: summary.name)
+
+    async def purge(self, queue: str) -> int:
+        """Delete the messages that are waiting now, and count them."""
+        waiting = sum(
+            each.messages - each.unacknowledged for each in await self._list() if each.name == queue
+        )
+        purged = 0
+        removals: list[Held] = []
+        while True:
+            want = min(waiting - purged, PURGE_MESSAGES)
+            result = await self.exchange(Exchange(0, removals=removals, wants={queue: want}))
+            removals = [Held(queue, at, len(payload), 0) for at, _, payload in result.taken.get(queue, ())]
+            if not removals:
+                await self.exchange(Exchange(0, wants={queue: 0}))
+                self.on_ready(queue)  # so that a consumer's want is made again
+                return purged
+            purged += len(removals)
+            await asyncio.sleep(0)

@@ -1,0 +1,136 @@
+"""An engine that is full, evicts, restricts or fails over, and a broker that has lost its lease."""
+
+import asyncio
+from contextlib import suppress
+
+import pytest
+
+from game.store.contract import LeaseLost, StoreError, StoreFull, Verdict, Write
+from game.store.queues import Exchange, Held, Put
+from tests.game.store.probes import ask
+from tests.support.processes import EngineProcess
+
+FIRST = [Write("a", 0, 1, b"{}")]
+
+
+def let_lease_run_out(engine, *stores):
+    for store in stores:
+        ask(engine, "ZADD", "turtleship:leases", 1, store.broker_id)
+
+
+@pytest.mark.parametrize("noticed", [False, True])
+async def test_a_broker_past_its_lease_writes_nothing_until_its_pulse_has_said_so(engine, opened, noticed):
+    paused, other = await opened(engine.url), await opened(engine.url)
+    let_lease_run_out(engine, paused)
+    if noticed:
+        await other.pulse(0)
+    for attempt in paused.commit(FIRST), paused.queues.exchange(Exchange(0)), paused.pulse(0):
+        with pytest.raises(LeaseLost):
+            await attempt
+    assert await other.load(["a"]) == [None]
+    await paused.pulse(0)
+    assert await paused.commit(FIRST) == [Verdict.STORED]
+
+
+async def test_an_outage_of_the_engine_costs_no_broker_its_lease(engine, opened):
+    stores = [await opened(engine.url) for _ in range(2)]
+    let_lease_run_out(engine, *stores)
+    assert await stores[1].commit(FIRST) == [Verdict.STORED]
+    for store in stores:
+        await store.pulse(0)
+        assert not store.outages
+
+
+async def test_a_full_engine_takes_only_what_frees_room(engine, opened):
+    first = await opened(engine.url)
+    await first.commit(FIRST)
+    await first.queues.exchange(Exchange(0, sends=[[Put("q", b"1")]]))
+    ask(engine, "CONFIG", "SET", "maxmemory", 1)
+    store = await opened(engine.url)
+    for attempt in store.pulse(0), store.commit([Write("a", 1, 2, b"{}")]):
+        with pytest.raises(StoreFull, match="maxmemory"):
+            await attempt
+    assert await store.due(0) == [(0, "a")]
+    for write in Write("a", 1, 2, b"{}", final=True), Write("a", 2, 0, None):
+        assert await store.commit([write]) == [Verdict.STORED]
+    result = await store.queues.exchange(Exchange(0, sends=[[Put("q", b"2")]], wants={"q": 5}))
+    assert result.refusals == {0: (0, "maxmemory")}
+    await store.queues.exchange(Exchange(0, removals=[Held("q", result.taken["q"][0][0], 1, 0)]))
+    assert await store.queues.summaries(0) == []
+
+
+async def test_an_engine_that_may_evict_games_is_warned_of(engine, opened, warned):
+    for policy, limit in (
+        ("allkeys-lru", 0),
+        ("volatile-lru", "1gb"),
+        ("noeviction", "1gb"),
+        ("allkeys-lfu", "1gb"),
+    ):
+        ask(engine, "CONFIG", "SET", "maxmemory-policy", policy)
+        ask(engine, "CONFIG", "SET", "maxmemory", limit)
+        await (await opened(engine.url)).pulse(0)
+    (warning,) = warned
+    assert warning.startswith("store-may-evict") and "allkeys-lfu" in warning
+
+
+async def test_an_account_must_be_allowed_to_subscribe_but_not_to_ask_about_memory(engine, opened):
+    ask(engine, "ACL", "SETUSER", "games", "on", ">secret", "+@all", "-subscribe", "-@dangerous", "~*", "&*")
+    address = f"redis://games:secret@127.0.0.1:{engine.port}"
+    with pytest.raises(StoreError, match=r"the engine refused: .*subscribe"):
+        await opened(address)
+    assert ask(engine, "KEYS", "*") == []
+    ask(engine, "ACL", "SETUSER", "games", "+subscribe")
+    assert await (await opened(address)).commit(FIRST) == [Verdict.STORED]
+
+
+async def test_an_address_copied_from_another_program_works(engine, opened):
+    options = "decode_responses=true&protocol=3&socket_timeout=0.001"
+    store = await opened(f"valkey://127.0.0.1:{engine.port}/0?{options}")
+    await store.commit(FIRST)
+    assert await store.load(["a"]) == [b"{}"]
+
+
+async def test_large_topic_messages_cost_no_connection(engine, opened):
+    ask(engine, "CONFIG", "SET", "client-output-buffer-limit", "pubsub 3mb 0 0")
+    store, heard, gaps = await opened(engine.url), [], []
+    store.bus.on_gap = store.topic_bus.on_gap = lambda: gaps.append(1)
+    store.topic_bus.listen("/topic/a", lambda message: heard.append(len(message)))
+    await store.topic_bus.catch_up()
+    sends = (store.topic_bus.publish("/topic/a", b"x" * 1_000_000) for _ in range(20))
+    *_, verdicts = await asyncio.gather(*sends, store.commit(FIRST))
+    assert (verdicts, heard, gaps) == ([Verdict.STORED], [1_000_000] * 20, [])
+
+
+async def test_pub_sub_follows_a_failover_though_the_old_primary_stays_up(engine, tmp_path, running, opened):
+    async def pipe(reader, writer):
+        with suppress(OSError):
+            while data := await reader.read(65_536):
+                writer.write(data)
+        writer.close()
+
+    async def forward(reader, writer):
+        engine_reader, engine_writer = await asyncio.open_connection("127.0.0.1", primary.port)
+        await asyncio.gather(pipe(reader, engine_writer), pipe(engine_reader, writer))
+
+    async def until_it_works():
+        while True:
+            with suppress(StoreError):
+                await store.pulse(0)
+                return await store.topic_bus.catch_up()
+            await asyncio.sleep(0.02)
+
+    (folder := tmp_path / "new").mkdir()
+    primary, heard = engine, []
+    name = await asyncio.start_server(forward, "127.0.0.1")
+    store = await opened(f"redis://127.0.0.1:{name.sockets[0].getsockname()[1]}")
+    for bus, channel in (store.bus, "game"), (store.topic_bus, "topic"):
+        bus.listen(channel, heard.append)
+    await until_it_works()
+    primary = running(EngineProcess(folder))
+    ask(engine, "CLIENT", "KILL", "TYPE", "normal")  # as Sentinel's failover can, sparing the subscribers
+    await until_it_works()
+    for bus, channel in (store.bus, "game"), (store.topic_bus, "topic"):
+        await bus.publish(channel, channel.encode())
+        await bus.catch_up()
+    assert heard == [b"game", b"topic"]
+    name.close()
