@@ -17,7 +17,7 @@ from subprocess import PIPE
 
 from tests.support.processes import free_port
 
-PRELOADED = "broker.__main__", "broker.server", "game.store.sqlite", "game.store.valkey.store", "uvloop"
+PRELOADED = "broker.__main__", "broker.server", "game.store.sqlite.store", "game.store.valkey.store", "uvloop"
 
 
 class ForkedBroker:

@@ -1,25 +1,27 @@
 """A broker sabotaged to publish before it stores: its transaction stays open until a later step."""
 
 import time
-from contextlib import contextmanager
 
 from broker.__main__ import main
-from game.store.sqlite import SqliteStore
+from game.store.sqlite.database import Database
 
 LAG_SECONDS = 0.3
 
 
-@contextmanager
-def commit_later(store):
-    database = store._database
-    if database.in_transaction and time.monotonic() > store.began + LAG_SECONDS:
+async def write_and_commit_later(database, statement, parameters=()):
+    if database.began and time.monotonic() > database.began + LAG_SECONDS:
         database.execute("COMMIT")
-    if not database.in_transaction:
+        database.began = None
+    if not database.began:
         database.execute("BEGIN")
-        store.began = time.monotonic()
-    yield
+        database.began = time.monotonic()
+    return 0 if statement.startswith("BEGIN") else database.execute(statement, parameters).rowcount
+
+
+async def stay_open(database, *_):
+    pass
 
 
 if __name__ == "__main__":
-    SqliteStore._transaction = commit_later
+    Database.began, Database.write, Database.__aexit__ = None, write_and_commit_later, stay_open
     main()
