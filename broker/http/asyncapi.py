@@ -6,11 +6,12 @@ from typing import Any
 
 import msgspec
 
-from broker.destinations.game_delivery import ANSWER_TOPICS, CREATED, JOINED, USER_ERRORS
+from broker.destinations.game_delivery import ANSWER_TOPICS, CREATED, JOINED, SESSION_LIST, USER_ERRORS
 from broker.destinations.games import APP
+from broker.http.public_address import PublicAddress
 from game.catalog import Catalog
-from game.core.verbs import verbs_of
-from game.dto import GameErrorDto, GameStateDto
+from game.core.verbs import REMATCH, verbs_of
+from game.dto import GameErrorDto, GameEventDto, GameStateDto, SessionListDto
 from game.errors import ErrorType
 from game.service.entrance_bodies import ENTRANCES
 
@@ -30,19 +31,21 @@ _PUBLISHED = {
     "session-joined": (JOINED, GameStateDto),
     "session": (f"/topic/session/{_SESSION}", GameStateDto),
     "session-errors": (f"/topic/session/{_SESSION}/errors", GameErrorDto),
+    "session-events": (f"/topic/session/{_SESSION}/events", GameEventDto),
     "user-errors": (USER_ERRORS, GameErrorDto),
+    "user-sessions": (SESSION_LIST, SessionListDto),
 }
+_REPLIES = {address: {"channel": {"$ref": f"#/channels/{name}"}} for name, (address, _) in _PUBLISHED.items()}
 
 
-def describe(games: Catalog, host: str, *, secure: bool) -> Json:
+def describe(games: Catalog) -> Json:
+    """All but the server, whose address depends on the request."""
     document = _Document(games)
     for name, (address, dto) in _PUBLISHED.items():
         document.add(name, address, "send", {dto.__name__: document.schema_of(dto)})
     for verb, body in ENTRANCES.items():
         operation = document.add(verb, APP + verb, "receive", {verb: document.schema_of(body)})
-        operation["reply"] = {
-            "channel": {"$ref": f"#/channels/{ANSWER_TOPICS[verb].removeprefix('/topic/')}"}
-        }
+        operation["reply"] = _REPLIES[ANSWER_TOPICS[verb]]
     bodies: dict[str, dict[Any, str]] = {}
     for name, game in games.items():
         for verb, body in verbs_of(game).items():
@@ -54,7 +57,9 @@ def describe(games: Catalog, host: str, *, secure: bool) -> Json:
             }
             for body, name in owners.items()
         }
-        document.add(f"session.{verb}", f"{APP}session/{_SESSION}/{verb}", "receive", payloads)
+        operation = document.add(f"session.{verb}", f"{APP}session/{_SESSION}/{verb}", "receive", payloads)
+        if verb == REMATCH:
+            operation["reply"] = _REPLIES[JOINED]
     return {
         "asyncapi": "3.0.0",
         "info": {
@@ -63,11 +68,16 @@ def describe(games: Catalog, host: str, *, secure: bool) -> Json:
             "description": "Small multiplayer games.",
         },
         "defaultContentType": "application/json",
-        "servers": {"broker": {"host": host, "pathname": "/ws", "protocol": "stomps" if secure else "stomp"}},
         "channels": document.channels,
         "operations": document.operations,
         "components": {"schemas": document.schemas},
     }
+
+
+def with_server(document: Json, address: PublicAddress) -> Json:
+    protocol = "stomps" if address.is_secure else "stomp"
+    server = {"host": address.host, "pathname": f"{address.prefix}/ws", "protocol": protocol}
+    return document | {"servers": {"broker": server}}
 
 
 class _Document:
@@ -76,7 +86,7 @@ class _Document:
     def __init__(self, games: Catalog) -> None:
         self.channels: Json = {}
         self.operations: Json = {}
-        types = [GameStateDto, GameErrorDto, *ENTRANCES.values()]
+        types = [*(dto for _, dto in _PUBLISHED.values()), *ENTRANCES.values()]
         for game in games.values():
             types += filter(_has_schema, [game.board_type, game.options_type, *verbs_of(game).values()])
         references, schemas = msgspec.json.schema_components(

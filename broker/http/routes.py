@@ -1,17 +1,19 @@
-"""The HTTP routes."""
+"""The HTTP routes. What only one route needs is imported at its first request."""
 
+import asyncio
 import io
 import re
 import secrets
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 from contextlib import suppress
-from urllib.parse import parse_qs
+from functools import cached_property
+from pathlib import Path
 
-from websockets.http11 import Request, Response
-
+from broker.http.handshake import Endpoints
+from broker.http.messages import Request, Response, json, plain, reply
 from broker.http.origins import allows_origin
-from broker.http.responses import header, json, plain, reply
-from broker.http.static import MEDIA_TYPES, static_file
+from broker.http.public_address import PublicAddress, public_address
+from broker.http.static import MEDIA_TYPES, page_file, screen_file
 from broker.metrics import Metrics
 from broker.settings import Settings
 from broker.transport.addresses import EVERY_INTERFACE, is_loopback, lan_address
@@ -21,8 +23,8 @@ from game.store.contract import StoreError
 
 METHODS = ("GET", "HEAD", "OPTIONS")
 
-_HOST = re.compile(r"(?P<name>[\w.-]{1,253}|\[[0-9a-fA-F:.]{2,45}\])(?P<port>:[0-9]{1,5})?", re.ASCII)
 _ENTRY_CODE = re.compile(r"[0-9]{6}")
+_SCREEN_FILE = re.compile(r"/games/([^/]+)/(.+)")
 
 
 class Routes:
@@ -36,68 +38,99 @@ class Routes:
         metrics: Metrics,
         is_stopping: Callable[[], bool],
     ) -> None:
+        self.endpoints = Endpoints(settings.endpoint)
         self._settings = settings
         self._games = games
         self._service = service
         self._metrics = metrics
         self._is_stopping = is_stopping
+        self._scrape: asyncio.Task[bytes] | None = None
 
-    async def respond(self, request: Request, *, from_proxy: bool) -> Response:
+    def respond(self, request: Request) -> Response | Awaitable[Response]:
         if request.method not in METHODS:
             response = plain(405, f"The broker answers {', '.join(METHODS)}.")
         elif request.method == "OPTIONS":
-            response = reply(204, b"", "text/plain")
+            # Some load balancers check health with OPTIONS.
+            is_down = request.path == "/health" and not self._is_up()
+            response = self._health() if is_down else Response(204, b"", {"Cache-Control": "no-store"})
+        elif request.path == "/metrics":
+            return self._metrics_page(request)
         else:
-            response = await self._get(request, from_proxy)
-        if response.status_code in (204, 405):
+            response = self._get(request) or plain(404, "Not found. The page is at /, and STOMP at /ws.")
+        if response.status in (204, 405):
             response.headers["Allow"] = response.headers["Access-Control-Allow-Methods"] = ", ".join(METHODS)
-        origin = header(request, "Origin")
-        if origin and allows_origin(self._settings.allow_origin, origin, header(request, "Host")):
-            response.headers["Access-Control-Allow-Origin"] = origin
-            response.headers["Access-Control-Allow-Credentials"] = "true"  # SockJS always asks with them
-        return response
+        return self._with_cors(request, response)
 
-    async def _get(self, request: Request, from_proxy: bool) -> Response:
-        path, _, query = request.path.partition("?")
-        host = _HOST.fullmatch(header(request, "Host")) or _HOST.fullmatch("localhost")
-        assert host
-        says_https = from_proxy and header(request, "X-Forwarded-Proto") == "https"
-        secure = says_https or self._settings.tls_cert is not None
+    def _get(self, request: Request) -> Response | None:
+        path, address = request.path, public_address(request, has_tls=self._settings.tls_cert is not None)
         match path:
             case "/health":
-                is_up = self._service.store_is_up and not self._is_stopping()
-                return json({"status": "UP" if is_up else "DOWN"}, 200 if is_up else 503)
-            case "/metrics":
-                return await self._metrics_page()
+                return self._health()
             case "/asyncapi.json":
-                from broker.http.asyncapi import describe
+                from broker.http.asyncapi import with_server
 
-                return json(describe(self._games, host[0], secure=secure))
-            case "/ws/info":
-                info = {"websocket": True, "origins": ["*:*"], "cookie_needed": False}
-                return json(info | {"entropy": secrets.randbits(31)})
-            case "/ws" | "/ws/":
-                return plain(200, "Welcome to SockJS!")
+                return json(with_server(self._asyncapi, address))
             case "/invite.json" | "/qr.svg":
-                return self._invitation(path, query, host, secure)
-        return static_file(path, host[0], relay=not self._settings.no_relay)
+                return self._invitation(request, address)
+            case "/turtleship.js":
+                return page_file("/static/turtleship.js", address.host)
+        if found := _SCREEN_FILE.fullmatch(path):
+            folder = game.screen if (game := self._games.get(found[1])) else None
+            return screen_file(folder, found[2], address.host) if isinstance(folder, Path) else None
+        return page_file(path, address.host) or self._sockjs_page(path)
 
-    async def _metrics_page(self) -> Response:
+    def _with_cors(self, request: Request, response: Response) -> Response:
+        origin, allowed = request.header("origin"), self._settings.allow_origin
+        is_printable = origin and origin.isascii() and origin.isprintable()
+        if is_printable and allows_origin(allowed, origin, request.header("host")):
+            response.headers["Access-Control-Allow-Origin"] = origin
+            response.headers["Access-Control-Allow-Credentials"] = "true"  # SockJS always asks with them
+            response.headers["Vary"] = "Origin"
+        elif request.path == "/turtleship.js":  # any page may import it; connecting is checked separately
+            response.headers["Access-Control-Allow-Origin"] = "*"
+        return response
+
+    def _is_up(self) -> bool:
+        return self._service.store_is_up and not self._is_stopping()
+
+    def _health(self) -> Response:
+        return json({"status": "UP"}) if self._is_up() else json({"status": "DOWN"}, 503)
+
+    def _sockjs_page(self, path: str) -> Response | None:
+        if self.endpoints.serve(path, "/info"):
+            info = {"websocket": True, "origins": ["*:*"], "cookie_needed": False}
+            return json(info | {"entropy": secrets.randbits(31)})
+        return plain(200, "Welcome to SockJS!") if self.endpoints.serve(path, "", "/") else None
+
+    @cached_property
+    def _asyncapi(self) -> dict[str, object]:
+        from broker.http.asyncapi import describe
+
+        return describe(self._games)
+
+    async def _metrics_page(self, request: Request) -> Response:
+        if self._scrape is None or self._scrape.done():  # requests that overlap share the work
+            self._scrape = asyncio.create_task(self._render_metrics())
+        return self._with_cors(
+            request, reply(200, await self._scrape, "text/plain; version=0.0.4; charset=utf-8")
+        )
+
+    async def _render_metrics(self) -> bytes:
         service, census = self._service, {}
         with suppress(StoreError):
             census = await service.census() if service.store_is_up else {}
-        text = self._metrics.render(census, store_is_up=service.store_is_up)
-        return reply(200, text, "text/plain; version=0.0.4; charset=utf-8")
+        return self._metrics.render(census, store_is_up=service.store_is_up)
 
-    def _invitation(self, path: str, query: str, host: re.Match[str], secure: bool) -> Response:
-        code = parse_qs(query).get("code", [""])[0]
+    def _invitation(self, request: Request, address: PublicAddress) -> Response:
+        code = request.parameter("code")
         if not _ENTRY_CODE.fullmatch(code):
             return plain(400, "`code` must be six digits.")
-        name = host["name"]
-        if is_loopback(name) and self._settings.host in EVERY_INTERFACE:
-            name = lan_address() or name  # on a friend's phone, localhost is the phone
-        url = f"{'https' if secure else 'http'}://{name}{host['port'] or ''}/?code={code}"
-        if path == "/invite.json":
+        if is_loopback(address.name) and self._settings.host in EVERY_INTERFACE:
+            address = address._replace(
+                name=lan_address() or address.name
+            )  # on a phone, localhost is the phone
+        url = f"{address.page_url}?code={code}"
+        if request.path == "/invite.json":
             return json({"url": url})
         import segno
 

@@ -35,9 +35,9 @@ class Proxies:
         ip = _parse(host) if self._networks else None
         return ip is not None and any(ip in network for network in self._networks)
 
-    def client_of(self, host: str, forwarded_for: list[str]) -> Address:
+    def client_of(self, host: str, forwarded_for: str) -> Address:
         """The nearest hop that is not a trusted proxy. Whatever lies beyond it is hearsay."""
-        hops = [hop.strip() for header in forwarded_for for hop in header.split(",")]
+        hops = [hop.strip() for hop in forwarded_for.split(",") if hop.strip()]
         while hops and self.trusts(host):
             host = hops.pop()
         return address_of(host)

@@ -1,17 +1,35 @@
+import http.client
+import io
 import json
 import re
 import socket
+import time
+from contextlib import ExitStack
+from email.utils import parsedate_to_datetime
 
 import pytest
+import segno
 
+from broker import Settings
+from broker.http.origins import allows_origin
+from broker.threaded import ThreadedBroker
+from broker.transport.addresses import Proxies
+from tests.support.nginx import behind_nginx
 from tests.support.pages import fetch, metrics
-from tests.support.players import Player, coin_table
+from tests.support.players import Player, SockJsWire, Wire, coin_table
+from tests.support.processes import EngineProcess
+from tests.support.waiting import until
 
 
 def raw(broker, request):
     with socket.create_connection(("127.0.0.1", broker.port), 15) as connection:
         connection.sendall(request)
+        connection.shutdown(socket.SHUT_WR)
         return connection.makefile("rb").read()
+
+
+def get(path, *headers):
+    return "\r\n".join([f"GET {path} HTTP/1.1", "Host: localhost", *headers, "", ""]).encode("latin-1")
 
 
 def test_health_is_up(turtleship_broker):
@@ -29,27 +47,149 @@ def test_head_gets_the_length_and_no_body(turtleship_broker):
     assert answer.endswith(b"\r\n\r\n")
 
 
+def test_any_request_gets_a_status(turtleship_broker, event_loop_runner):
+    statuses = {
+        b"GET /health HTTP/1.0\r\n\r\n": 200,
+        b"GET /health HTTP/1.1\nHost: a\n\n": 200,
+        get("http://localhost/health"): 200,
+        get("/", "Cookie: a=" + "x" * 30_000): 200,
+        get("/health", "Origin: http://localhost/\x7f\xff"): 200,
+        get("/health", "Connection: Upgrade", "Upgrade: h2c"): 200,
+        b"OPTIONS /ws/info HTTP/1.1\r\nHost: a\r\n\r\n": 204,
+        get("/nothing"): 404,
+        get("/static/../settings.py"): 404,
+        get("/static/%2e%2e/py.typed"): 404,
+        get("/nothing", "Upgrade: websocket"): 404,
+        get("/ws", "Upgrade: websocket", "Connection: Upgrade"): 400,
+        get("/ws", "Upgrade: websocket", "Connection: \x01"): 400,
+        b"POST /health HTTP/1.1\r\nHost: a\r\n\r\n": 405,
+        b"CONNECT a:1 HTTP/1.1\r\nHost: a\r\n\r\n": 405,
+        b"POST /health HTTP/1.1\r\nHost: a\r\nContent-Length: 2\r\n\r\n{}": 400,
+        b"HEAD /health HTTP/1.1\r\nHost: a\r\nContent-Length: x\r\n\r\n": 400,
+        b"HEAD /health HTTP/1.1\r\nHost: a\r\nTransfer-Encoding: chunked\r\n\r\n": 400,
+        b"GET /health HTTP/1.1\r\n\r\n": 400,
+        get("/qr.svg?code=%3Csvg%3E"): 400,
+        get("/", "A:" + " " * 60_000 + "\0"): 400,
+        b"CONNECT\naccept-version:1.2\n\n\0": 400,
+        b"\x16\x03\x01": 400,
+        get("/", *["A: b"] * 1000): 431,
+        b"GET /" + b"x" * 70_000: 431,
+    }
+    for request, status in statuses.items():
+        assert raw(turtleship_broker, request).startswith(b"HTTP/1.1 %d " % status), request[:80]
+
+
+def test_one_connection_serves_many_requests_and_then_a_websocket(turtleship_broker, event_loop_runner):
+    connection = http.client.HTTPConnection("127.0.0.1", turtleship_broker.port, timeout=15)
+    connection.connect()
+    first_socket = connection.sock
+    for method, path in [("GET", "/"), ("HEAD", "/"), ("GET", "/metrics"), ("OPTIONS", "/"), ("GET", "/no")]:
+        connection.request(method, path)
+        response = connection.getresponse()
+        response.read()
+        assert abs(parsedate_to_datetime(response.headers["Date"]).timestamp() - time.time()) < 60
+    assert connection.sock is first_socket
+    first_socket.settimeout(None)
+    cookie = {"Cookie": "a=" + "x" * 30_000}
+    with Wire(turtleship_broker.url, sock=first_socket, additional_headers=cookie) as wire:
+        assert wire.connect()
+
+
+def test_pipelined_requests_are_answered_in_order(turtleship_broker, event_loop_runner):
+    requests = (get("/metrics") + get("/no") + get("/static/main.js", "A: " + "b" * 9_000)) * 10
+    assert re.findall(rb"HTTP/1.1 (\d+)", raw(turtleship_broker, requests)) == [b"200", b"404", b"200"] * 10
+
+
+@pytest.mark.turtleship(connect_seconds=0.3)
+def test_an_idle_connection_is_closed_without_a_second_response(turtleship_broker):
+    with socket.create_connection(("127.0.0.1", turtleship_broker.port), 15) as connection:
+        connection.sendall(get("/health"))
+        assert connection.makefile("rb").read().count(b"HTTP/1.1") == 1
+
+
+def test_a_move_and_a_health_check_do_not_wait_for_a_crowd_of_requests(turtleship_broker):
+    ann, _ = coin_table(turtleship_broker.url, "ann", "bo")
+    with ExitStack() as stack:
+        address = "127.0.0.1", turtleship_broker.port
+        crowd = [stack.enter_context(socket.create_connection(address)) for _ in range(300)]
+        for number, each in enumerate(crowd):
+            each.sendall(get(f"/qr.svg?code={number:06}"))
+        assert crowd[0].recv(12) == b"HTTP/1.1 200"
+        assert ann.do("skip-turn")["currentPlayerIndex"] == 1
+        assert fetch(turtleship_broker, "/health").status == 200
+        with pytest.raises(BlockingIOError):
+            crowd[-1].recv(1, socket.MSG_DONTWAIT)
+
+
+@pytest.mark.turtleship(endpoint=["/chat/stomp/", "/"])
+def test_another_endpoint_serves_websocket_and_sockjs_as_ws_does(turtleship_broker):
+    for path in ("/chat/stomp", "", "/ws"):
+        url = turtleship_broker.url.removesuffix("/ws") + path
+        for kind, suffix in ((Wire, ""), (Wire, "/websocket"), (SockJsWire, "")):
+            with kind(url + suffix) as wire:
+                assert wire.connect()
+        assert json.loads(fetch(turtleship_broker, f"{path}/info").body)["websocket"]
+    assert b"<title>" in fetch(turtleship_broker, "/").body
+    assert fetch(turtleship_broker, "/chat/info").status == 404
+
+
 @pytest.mark.parametrize(
-    ("request_", "status"),
+    ("allowed", "origin", "host", "is_allowed"),
     [
-        (b"GET /health HTTP/1.0\r\n\r\n", 200),
-        (b"OPTIONS /ws/info HTTP/1.1\r\n\r\n", 204),
-        (b"GET /nothing HTTP/1.1\r\n\r\n", 404),
-        (b"GET /static/../settings.py HTTP/1.1\r\n\r\n", 404),
-        (b"GET /static/%2e%2e/py.typed HTTP/1.1\r\n\r\n", 404),
-        (b"GET /nothing HTTP/1.1\r\nUpgrade: websocket\r\n\r\n", 404),
-        (b"GET /ws HTTP/1.1\r\nUpgrade: websocket\r\nConnection: Upgrade\r\n\r\n", 400),
-        (b"POST /health HTTP/1.1\r\n\r\n", 405),
-        (b"POST /health HTTP/1.1\r\nContent-Length: 2\r\n\r\n{}", 400),
-        (b"GET /qr.svg?code=%3Csvg%3E HTTP/1.1\r\n\r\n", 400),
-        (b"CONNECT\naccept-version:1.2\n\n\0", 400),
-        (b"\x16\x03\x01", 400),
-        (b"GET /" + b"x" * 70_000, 431),
+        ([], "https://games.test", "games.test:443", True),
+        ([], "https://Games.test:443", "games.test", True),
+        ([], "http://games.test", "GAMES.test:80", True),
+        ([], "http://[2001:db8::1]", "[2001:db8::1]:80", True),
+        ([], "http://games.test", "games.test:443", False),
+        ([], "https://games.test", "games.test:8443", False),
+        ([], "https://games.test:x", "games.test:x", False),
+        ([], "file://", "", False),
+        ([], "null", "games.test", False),
+        (["null"], "null", "games.test", True),
+        (["file://"], "file://", "games.test", True),
+        (["file:///"], "file://", "games.test", True),
+        (["file://"], "null", "games.test", False),
+        (["app://."], "app://.", "games.test", True),
+        (["https://A.test:443/"], "https://a.test", "games.test", True),
+        (["https://a.test"], "http://a.test", "games.test", False),
     ],
-    ids=lambda value: repr(value)[:40],
 )
-def test_any_request_gets_a_status(turtleship_broker, request_, status):
-    assert raw(turtleship_broker, request_).startswith(b"HTTP/1.1 %d " % status)
+def test_origins_are_compared_by_scheme_host_and_port(allowed, origin, host, is_allowed):
+    assert allows_origin(allowed, origin, host) == is_allowed
+
+
+@pytest.mark.parametrize("header", ["203.0.113.6,", "10.0.0.1,, 203.0.113.6 , ,127.0.0.1", "203.0.113.6:99"])
+def test_empty_items_of_x_forwarded_for_are_skipped(header):
+    assert Proxies(["127.0.0.1"]).client_of("127.0.0.1", header).name == "203.0.113.6"
+
+
+def test_every_method_of_asking_for_health_shows_an_outage(tmp_path):
+    with EngineProcess(tmp_path) as engine, ThreadedBroker(Settings(port=0, store=engine.url)) as broker:
+        assert fetch(broker, "/health", "OPTIONS").status == 204
+        engine.kill()
+        until(lambda: fetch(broker, "/health").status == 503)
+        assert [fetch(broker, "/health", method).status for method in ("HEAD", "OPTIONS")] == [503, 503]
+
+
+@pytest.mark.turtleship(trusted_proxy=["127.0.0.1"])
+def test_everything_works_under_a_path_prefix_behind_nginx(turtleship_broker, tmp_path):
+    with behind_nginx(turtleship_broker.port, tmp_path) as proxy:
+        script = re.search(r'src="/?(\S+main.js)"', fetch(proxy, "/games/").body.decode())[1]
+        assert "immutable" in fetch(proxy, f"/games/{script}").headers["Cache-Control"]
+        link = json.loads(fetch(proxy, "/games/invite.json?code=012345").body)["url"]
+        assert link == f"{proxy.url}?code=012345"
+        image = io.BytesIO()
+        segno.make_qr(link).save(image, kind="svg", light="#fff", omitsize=True)
+        assert fetch(proxy, "/games/qr.svg?code=012345").body == image.getvalue()
+        server = json.loads(fetch(proxy, "/games/asyncapi.json").body)["servers"]["broker"]
+        with Wire(f"ws://{server['host']}{server['pathname']}", origin=f"http://{server['host']}") as wire:
+            assert Player(wire).create()["gameState"] == "WAITING_ROOM"
+        assert fetch(proxy, "/games/metrics").status == 403
+
+
+def test_the_page_may_name_its_own_path_for_an_invitation(turtleship_broker):
+    page = fetch(turtleship_broker, "/invite.json?code=012345&path=%2Fa%2Fb%2F")
+    assert json.loads(page.body)["url"] == f"{turtleship_broker.http_url}/a/b/?code=012345"
 
 
 @pytest.mark.parametrize(
@@ -68,6 +208,8 @@ def test_sockjs_info_has_cors_headers_for_an_allowed_origin(turtleship_broker, o
     [
         ({"Host": "192.0.2.7:8080"}, "http://192.0.2.7:8080"),
         ({"Host": "games.example", "X-Forwarded-Proto": "https"}, "https://games.example"),
+        ({"Host": "a.example", "X-Forwarded-Prefix": "/games/"}, "http://a.example/games"),
+        ({"Host": "a.example", "X-Forwarded-Prefix": "/<b>"}, "http://a.example"),
         ({"Host": "a; script-src *"}, "http://localhost"),
     ],
 )
@@ -79,8 +221,8 @@ def test_an_invitation_names_the_host_that_the_page_came_from(turtleship_broker,
 
 def test_a_browser_may_keep_the_files_of_this_release_and_not_the_page(turtleship_broker):
     page = fetch(turtleship_broker, "/?code=012345")
-    script = re.search(r'src="(\S+main.js)"', page.body.decode())[1]
-    ours, anothers = (fetch(turtleship_broker, path) for path in (script, "/static/@0/main.js"))
+    script = re.search(r'src="/?(\S+main.js)"', page.body.decode())[1]
+    ours, anothers = (fetch(turtleship_broker, path) for path in (f"/{script}", "/static/@0/main.js"))
     assert ours.body == anothers.body
     assert "immutable" in ours.headers["Cache-Control"]
     assert page.headers["Cache-Control"] == anothers.headers["Cache-Control"] == "no-store"

@@ -1,0 +1,192 @@
+"""A socket on the main port: HTTP requests, one at a time, until it closes or becomes a WebSocket."""
+
+import asyncio
+import re
+from collections.abc import Callable
+from functools import partial
+from time import monotonic
+
+from broker.connections import Connections
+from broker.http import handshake
+from broker.http.exchange import MOST_HEAD_BYTES, BadRequest, Exchange, head_size
+from broker.http.fair_queue import FairQueue
+from broker.http.messages import Request, Response, plain
+from broker.http.origins import allows_origin
+from broker.http.routes import Routes
+from broker.metrics import Metrics
+from broker.settings import Settings
+from broker.stomp.frames import Fault
+from broker.transport.addresses import Proxies, address_of
+from broker.transport.sockets import Socket, peer_host
+from game.logger import Logger
+
+_FIRST_SEGMENT = re.compile(rb"[A-Z]{1,8} /[\w.]{0,32}|")
+_LIMIT_STATUS = {"max-address-connections": 429, "allow-origin": 403, "connect-seconds": 408}
+
+
+class HttpConnection(Socket):
+    """Reads a request's head, waits its turn in the queue, and answers."""
+
+    def __init__(
+        self,
+        settings: Settings,
+        routes: Routes,
+        queue: FairQueue,
+        connections: Connections,
+        metrics: Metrics,
+        log: Logger,
+    ) -> None:
+        super().__init__(connections.sockets)
+        self._settings = settings
+        self._routes = routes
+        self._queue = queue
+        self._connections = connections
+        self._metrics = metrics
+        self._log = log
+        self._proxies = Proxies(settings.trusted_proxy)
+        self._unread = bytearray()
+        self._searched = 0  # how much of it is known to hold no whole head
+        self._exchange: Exchange | None = None  # the request in progress
+        self._has_answered = False
+        self._input_ended = False
+        self._socket_is_full = False
+        self._waiting_since = monotonic()
+
+    def connection_made(self, transport: asyncio.BaseTransport) -> None:
+        super().connection_made(transport)
+        self._host = peer_host(transport)
+        self._address = address_of(self._host)
+        self._from_proxy = self._proxies.trusts(self._host)
+        self._start_timeout()
+        if (crowded := self._connections.limits.arrive(self._address)) and not self._from_proxy:
+            self._refuse(crowded)
+
+    def connection_lost(self, error: Exception | None) -> None:
+        super().connection_lost(error)
+        self._timeout.cancel()
+        self._connections.limits.arrived(self._address)
+
+    def data_received(self, data: bytes) -> None:
+        if not self.closed:
+            self._unread += data
+            if len(self._unread) >= MOST_HEAD_BYTES:
+                self.socket.pause_reading()
+            self._guard(self._look_for_request)
+
+    def eof_received(self) -> bool:
+        """A client that has only stopped sending still gets its answers."""
+        self._input_ended = True
+        is_busy = self._exchange is not None or self._socket_is_full
+        return is_busy and not self.closed and self.socket.can_write_eof()
+
+    def pause_writing(self) -> None:
+        self._socket_is_full = True
+
+    def resume_writing(self) -> None:
+        self._socket_is_full = False
+        self._guard(self._look_for_request)
+
+    def _guard(self, work: Callable[[], None]) -> None:
+        """Whatever goes wrong in this call costs this request only."""
+        try:
+            if not self.closed:
+                work()
+        except BadRequest as error:
+            self._respond(plain(error.status, str(error)), close=True)
+        except Exception as error:
+            self._log.error("internal-error", exc_info=error)
+            self._exchange = None
+            self._respond(plain(500, "The broker has a bug. Its log has the details."), close=True)
+
+    def _submit(self, work: Callable[[], None]) -> None:
+        self._queue.submit(self._group, partial(self._guard, work))
+
+    def _look_for_request(self) -> None:
+        if self._exchange or self._socket_is_full:
+            return
+        if size := head_size(self._unread, self._searched):
+            self._timeout.cancel()
+            self._exchange, head = Exchange(), bytes(self._unread[:size])
+            del self._unread[:size]
+            self._searched = 0
+            # So a flood of one route from one address delays only itself.
+            self._group = self._address.name, _FIRST_SEGMENT.findall(head, 0, 64)[0]
+            self._submit(partial(self._serve, self._exchange, head, monotonic() - self._waiting_since))
+        elif self._input_ended:
+            self.socket.close()
+        else:
+            self._searched = len(self._unread)
+            self.socket.resume_reading()
+
+    def _serve(self, exchange: Exchange, head: bytes, seconds_used: float) -> None:
+        request = exchange.read(head, from_proxy=self._from_proxy)
+        if request.header("upgrade").lower() == "websocket":
+            self._upgrade(request, monotonic() - seconds_used)  # time in the queue is not the client's
+        elif isinstance(response := self._routes.respond(request), Response):
+            self._respond(response)
+        else:
+            self._connections.start_task(response).add_done_callback(self._response_ready)
+
+    def _response_ready(self, response: asyncio.Future[Response]) -> None:
+        if not response.cancelled():
+            self._submit(lambda: self._respond(response.result()))
+
+    def _upgrade(self, request: Request, accepted_at: float) -> None:
+        kind = self._routes.endpoints.transport_at(request.path)
+        address = self._proxies.client_of(self._host, request.header("x-forwarded-for"))
+        origin = request.header("origin")
+        is_good, response = handshake.accept(request)
+        if not is_good:
+            self.hang_up(response)
+        elif origin and not allows_origin(self._settings.allow_origin, origin, request.header("host")):
+            advice = "Pages from this origin may not connect"
+            self._refuse(Fault("origin-refused", advice, limit="allow-origin"))
+        elif self._connections.stopping:
+            self._respond(plain(503, "The broker is stopping."), close=True)
+        elif full := self._connections.limits.check(address):
+            self._refuse(full)
+        elif not self.socket.is_closing():
+            self.socket.write(response)
+            self.socket.resume_reading()
+            self.connection_lost(None)
+            transport = self._connections.open(
+                kind, self.socket, address, accepted_at, handshake.tokens_in(request)
+            )
+            if self._unread:
+                transport.data_received(bytes(self._unread))
+            if self._input_ended:
+                transport.eof_received()
+
+    def _respond(self, response: Response, *, close: bool = False) -> None:
+        if self.closed or self.socket.is_closing():
+            return
+        exchange, self._exchange = self._exchange or Exchange(), None
+        self.socket.writelines(exchange.write(response, close=close or self._connections.stopping))
+        self._has_answered = True
+        if exchange.keeps_alive:
+            self._start_timeout()
+            self._guard(self._look_for_request)
+        else:
+            self.hang_up()
+
+    def hang_up(self, last_bytes: bytes = b"") -> None:
+        super().hang_up(last_bytes)
+        if self._input_ended or (self._has_answered and self._connections.stopping):
+            self.socket.close()  # a browser does not notice that an idle connection is half closed
+
+    def _start_timeout(self) -> None:
+        self._waiting_since = monotonic()
+        self._timeout = asyncio.get_running_loop().call_later(self._settings.connect_seconds, self._time_out)
+
+    def _time_out(self) -> None:
+        if self._has_answered:
+            self.hang_up()
+        else:
+            detail = f"No request came within {self._settings.connect_seconds:g} seconds"
+            self._refuse(Fault("connect-timeout", detail, limit="connect-seconds"))
+
+    def _refuse(self, fault: Fault) -> None:
+        if not self.closed and fault.limit:
+            self._metrics.limits[fault.limit] += 1
+            self._log.info("refused", address=self._address.name, limit=fault.limit)
+            self._respond(plain(_LIMIT_STATUS.get(fault.limit, 503), str(fault)), close=True)

@@ -1,0 +1,87 @@
+"""One HTTP/1.1 request and its response, with no I/O: h11, behind limits that bound its work."""
+
+import re
+from email.utils import formatdate
+from http import HTTPStatus
+
+import h11
+
+from broker.http.messages import Request, Response
+
+MOST_HEAD_BYTES = 65_536
+MOST_HEAD_LINES = 200
+
+_HEAD_END = re.compile(rb"\n\r?\n")
+# h11 refuses these too, but after a long run of spaces it takes seconds to do so.
+_FORBIDDEN = re.compile(rb"[\0\v\f]|\r[^\n]")
+_ORIGIN = re.compile(r"\Ahttps?://[^/?]*")  # of a target in absolute form
+
+
+class BadRequest(Exception):
+    """A request that cannot be served. Its connection is closed after the response."""
+
+    def __init__(self, status: int, advice: str) -> None:
+        super().__init__(advice)
+        self.status = status
+
+
+def head_size(data: bytearray, searched: int = 0) -> int:
+    """The size of the head that starts the data, or 0 if more must come. `searched` bytes hold no end."""
+    if data and not data[:1].isalpha():
+        raise BadRequest(400, "This port speaks plain HTTP and WebSocket.")
+    if end := _HEAD_END.search(data, max(0, searched - 2), MOST_HEAD_BYTES):
+        return end.end()
+    if len(data) >= MOST_HEAD_BYTES:
+        raise BadRequest(431, f"A request may have {MOST_HEAD_BYTES} bytes of headers.")
+    return 0
+
+
+class Exchange:
+    """Reads one request, and writes its response."""
+
+    def __init__(self) -> None:
+        self._http = h11.Connection(h11.SERVER)
+        self._method = ""
+
+    @property
+    def keeps_alive(self) -> bool:
+        """After the response: whether another request may follow."""
+        return self._http.our_state is h11.DONE
+
+    def read(self, head: bytes, *, from_proxy: bool) -> Request:
+        if head.count(b"\n") > MOST_HEAD_LINES:
+            raise BadRequest(431, f"A request may have {MOST_HEAD_LINES} lines of headers.")
+        if _FORBIDDEN.search(head):
+            raise BadRequest(400, "The request holds a control character.")
+        try:
+            self._http.receive_data(head)
+            event = self._http.next_event()
+            has_body = not isinstance(self._http.next_event(), h11.EndOfMessage)
+        except h11.RemoteProtocolError:
+            advice = "Send a valid HTTP request, with a Host header. STOMP over TCP has a port of its own."
+            raise BadRequest(400, advice) from None
+        assert isinstance(event, h11.Request)
+        self._method = event.method.decode()
+        if has_body:
+            raise BadRequest(400, "Send a request with no body.")
+        headers: dict[str, str] = {}
+        for raw_name, raw_value in event.headers:
+            name, value = raw_name.decode(), raw_value.decode("latin-1")
+            headers[name] = f"{headers[name]}, {value}" if name in headers else value
+        path, _, query = _ORIGIN.sub("", event.target.decode()).partition("?")
+        return Request(self._method, path or "/", query, headers, from_proxy)
+
+    def write(self, response: Response, *, close: bool) -> list[bytes]:
+        """The response's bytes. The body is not copied."""
+        status, headers = response.status, response.headers | {"Date": formatdate(usegmt=True)}
+        if status != HTTPStatus.NO_CONTENT:
+            headers["Content-Length"] = str(len(response.body))
+        if close:
+            headers["Connection"] = "close"
+        events: list[h11.Event] = [
+            h11.Response(status_code=status, reason=HTTPStatus(status).phrase, headers=[*headers.items()])
+        ]
+        if response.body and self._method != "HEAD":
+            events.append(h11.Data(response.body))
+        events.append(h11.EndOfMessage())
+        return [part for event in events for part in self._http.send_with_data_passthrough(event) or ()]
