@@ -3,19 +3,21 @@
 import asyncio
 import dataclasses
 import os
-import signal
 import sys
 import warnings
-from contextlib import suppress
+from contextlib import closing, suppress
 from typing import Any, get_args
 
 import click
 
+from broker.background_writer import BackgroundWriter
 from broker.banner import banner
 from broker.connection_limits import raise_open_file_limit
+from broker.environment import is_from_kubernetes, unknown_variables, variable_of
 from broker.gc_tuning import collect_garbage
 from broker.server import Server, run_loop
 from broker.settings import Settings, StartupError
+from broker.signals import handle_signals
 
 
 def main() -> None:
@@ -38,48 +40,49 @@ def main() -> None:
 def _option(field: "dataclasses.Field[Any]") -> click.Option:
     kind = next(iter(get_args(field.type)), field.type)  # `int | None` and `Sequence[str]` name it first
     choices = field.metadata.get("choices")
+    variable = variable_of(field.name)
     return click.Option(
         [f"--{field.name.replace('_', '-')}"],
         type=click.Choice(choices, case_sensitive=False) if choices else kind,
         default=field.default,
         is_flag=kind is bool or None,
         multiple=field.default == (),
-        envvar=_variable(field.name),
+        envvar=None if is_from_kubernetes(variable, os.environ.get(variable, "")) else variable,
         help=field.metadata["help"],
     )
 
 
-def _variable(setting: str) -> str:
-    return f"TURTLESHIP_{setting.upper()}"
-
-
 def _run(**flags: Any) -> None:
-    for name, value in flags.items():
-        # click takes an empty variable for an unset one, which for a secret would let everyone in.
-        if value is None and os.environ.get(_variable(name)) == "":
-            raise click.UsageError(f"{_variable(name)} is empty: give it a value, or unset it")
     warnings.filterwarnings("ignore", "The HMAC key")  # the banner says it, where it spoils no log
     try:
+        for name, value in flags.items():
+            # click takes an empty variable for an unset one, which for a secret would let everyone in.
+            if value is None and os.environ.get(variable_of(name)) == "":
+                raise ValueError(f"{variable_of(name)} is empty: give it a value, or unset it")
+        unknown = unknown_variables(os.environ, flags)
         settings = Settings(**flags)
     except ValueError as error:
         raise click.UsageError(str(error)) from error
     raise_open_file_limit()
     try:
-        run_loop(_serve(settings))
+        run_loop(_serve(settings, unknown))
     except StartupError as error:
         raise click.ClickException(str(error)) from error
 
 
-async def _serve(settings: Settings) -> None:
+async def _serve(settings: Settings, unknown: list[str]) -> None:
     async with Server(settings) as broker:
         serving = asyncio.create_task(broker.serve_forever())
-        for number in (signal.SIGINT, signal.SIGTERM):
-            with suppress(NotImplementedError):  # on Windows, Ctrl-C cancels this task by itself
-                asyncio.get_running_loop().add_signal_handler(number, serving.cancel)
-        collecting = asyncio.create_task(collect_garbage())
-        with suppress(OSError):
-            click.echo(banner(broker, settings).encode(sys.stdout.encoding or "utf-8", errors="replace"))
-        with suppress(asyncio.CancelledError):
+        handle_signals(serving.cancel, broker.reload)
+        # By default asyncio writes these to standard error itself, which blocks if nobody is reading.
+        asyncio.get_running_loop().set_exception_handler(
+            lambda _, context: broker.log.error(
+                "internal-error", cause=context["message"], exc_info=context.get("exception")
+            )
+        )
+        collecting = asyncio.create_task(collect_garbage(broker.metrics.connections.total))
+        with closing(BackgroundWriter(sys.stdout)) as output, suppress(asyncio.CancelledError):
+            output.write(banner(broker, settings, unknown) + "\n")
             await serving
         collecting.cancel()
 

@@ -1,6 +1,7 @@
 """What the broker says when it starts."""
 
 import io
+from collections.abc import Iterator, Sequence
 
 from broker.server import Server, store_address
 from broker.settings import Settings
@@ -9,10 +10,10 @@ from broker.transport.addresses import EVERY_INTERFACE, authority, is_loopback, 
 SAFE_SECRET_BYTES = 32
 
 
-def banner(broker: Server, settings: Settings) -> str:
+def banner(broker: Server, settings: Settings, unknown_variables: Sequence[str] = ()) -> str:
     """Its first line holds the address to connect to, for programs to read."""
     store = store_address(settings)
-    if store.startswith("redis"):
+    if "://" in store and not store.startswith("sqlite:"):
         store = "Valkey or Redis"  # its address may hold a password
     lines = [
         f"Turtleship is serving STOMP at {broker.url}",
@@ -22,8 +23,7 @@ def banner(broker: Server, settings: Settings) -> str:
     ]
     if broker.tcp_port is not None:
         lines.insert(1, f"  Over TCP:      {authority(settings.host, broker.tcp_port)}")
-    if settings.jwt_secret and len(settings.jwt_secret.encode()) < SAFE_SECRET_BYTES:
-        lines.append(f"The JWT secret could be guessed: give it {SAFE_SECRET_BYTES} random bytes or more.")
+    lines += _warnings(broker, settings, unknown_variables)
     if is_loopback(settings.host):
         lines.append("Only this machine can connect. To let friends in, start it with --host 0.0.0.0")
     elif host := lan_address() if settings.host in EVERY_INTERFACE else settings.host:
@@ -32,6 +32,15 @@ def banner(broker: Server, settings: Settings) -> str:
     else:
         lines.append("This machine seems to be on no network, so there is no address to give to friends.")
     return "\n".join(lines)
+
+
+def _warnings(broker: Server, settings: Settings, unknown_variables: Sequence[str]) -> Iterator[str]:
+    for name, error in broker.broken_games.items():
+        yield f"The game {name} did not load: {error!r}. The log has the traceback."
+    for name in unknown_variables:
+        yield f"The variable {name} is not a setting, and was ignored."
+    if settings.jwt_secret and len(settings.jwt_secret) < SAFE_SECRET_BYTES:
+        yield f"The JWT secret could be guessed: give it {SAFE_SECRET_BYTES} random bytes or more."
 
 
 def _qr_code(url: str) -> str:

@@ -1,13 +1,11 @@
 """All of one broker's client connections."""
 
 import asyncio
-from collections.abc import Awaitable
+from collections.abc import Awaitable, Sequence
 from functools import partial
 from itertools import count
 from time import monotonic
 from typing import Any, cast
-
-from structlog.typing import FilteringBoundLogger
 
 from broker.auth import Authenticator
 from broker.client_connection import ClientConnection
@@ -22,6 +20,7 @@ from broker.transport.addresses import Address, address_of
 from broker.transport.base import Transport
 from broker.transport.sockets import Socket, peer_host
 from broker.transport.write_batcher import WriteBatcher
+from game.logger import Logger
 
 
 class Connections:
@@ -34,7 +33,7 @@ class Connections:
         table: DestinationTable,
         authenticator: Authenticator,
         metrics: Metrics,
-        log: FilteringBoundLogger,
+        log: Logger,
     ) -> None:
         self.by_id: dict[str, ClientConnection] = {}
         self.sockets: set[Socket] = set()  # also those of HTTP requests, and those that linger after a close
@@ -47,11 +46,17 @@ class Connections:
         self._settings = settings
         self._table = table
         self._authenticator = authenticator
+        self._handshake_tokens: dict[str, Sequence[str]] = {}  # by connection, until its CONNECT
         self._metrics = metrics
         self._log = log
 
     def open(
-        self, kind: type[Transport], socket: asyncio.Transport, address: Address, accepted_at: float
+        self,
+        kind: type[Transport],
+        socket: asyncio.Transport,
+        address: Address,
+        accepted_at: float,
+        handshake_tokens: Sequence[str] = (),
     ) -> Transport:
         """Start to speak STOMP on a socket."""
         settings, refusal = self._settings, self.limits.check(address)
@@ -61,6 +66,8 @@ class Connections:
             next(self._ids), address, protocol, make_transport, self._table, self.timers, self
         )
         self.by_id[connection.id] = connection
+        if handshake_tokens:
+            self._handshake_tokens[connection.id] = handshake_tokens
         self.limits.add(address.name)
         self._metrics.connections[kind.name] += 1
         self.timers.schedule(connection, accepted_at + settings.connect_seconds)
@@ -77,8 +84,9 @@ class Connections:
             connection.stop()
 
     def authenticate(self, connection: ClientConnection, headers: dict[str, str]) -> str | None:
-        user = self._authenticator.identify(headers)
         address, transport = connection.address.name, connection.transport.name
+        tokens = self._handshake_tokens.pop(connection.id, ())
+        user, connection.is_admin = self._authenticator.identify(headers, address, tokens)
         self._log.info("connect", connection=connection.id, address=address, transport=transport)
         return user
 
@@ -96,6 +104,7 @@ class Connections:
 
     def remove(self, connection: ClientConnection, reason: str) -> None:
         del self.by_id[connection.id]
+        self._handshake_tokens.pop(connection.id, None)
         self.limits.remove(connection.address.name)
         self._metrics.connections[connection.transport.name] -= 1
         record: dict[str, object] = {"connection": connection.id, "address": connection.address.name}

@@ -19,6 +19,8 @@ class Metrics:
         self.connections = Counter(websocket=0, sockjs=0, tcp=0)
         self.outcomes = Counter(ok=0)
         self.limits: Counter[str] = Counter()
+        self.wrong_logins: Counter[str] = Counter()
+        self.dropped_log_lines = 0
         self._latencies = [0] * (len(LATENCY_BOUNDS) + 1)
         self._latency_sum = 0.0
 
@@ -36,10 +38,12 @@ class Metrics:
             "turtleship_commands", "Commands, ok or by error code.", labels=["outcome"]
         )
         limits = CounterMetricFamily("turtleship_limit_refusals", "Refusals by a limit.", labels=["limit"])
+        logins = CounterMetricFamily("turtleship_wrong_logins", "Wrong credentials.", labels=["kind"])
         for family, counts in (
             (connections, self.connections),
             (commands, self.outcomes),
             (limits, self.limits),
+            (logins, self.wrong_logins),
         ):
             for label, count in counts.items():
                 family.add_metric([label], count)
@@ -61,7 +65,9 @@ class Metrics:
             commands,
             latency,
             limits,
+            logins,
             store,
+            CounterMetricFamily("turtleship_dropped_log_lines", "Lines not logged.", self.dropped_log_lines),
             *ProcessCollector(registry=None).collect(),
         ]
         return generate_latest(cast(Any, SimpleNamespace(collect=lambda: families)))

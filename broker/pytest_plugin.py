@@ -15,6 +15,7 @@ _FOR_TESTS = {
     "store": "memory",
     "rate_limit": 0,
     "max_wrong_codes": 0,
+    "max_wrong_logins": 0,
     "idle_seconds": 0,
     "log_level": "warning",
 }

@@ -23,13 +23,15 @@ from broker.destinations.subscribers import Subscribers
 from broker.destinations.table import DestinationTable
 from broker.destinations.topics import TOPIC, TopicHandler
 from broker.destinations.users import BROKERS_OWN, USER, UserHandler
-from broker.http.request_socket import RequestSocket
+from broker.http.connection import HttpConnection
+from broker.http.fair_queue import FairQueue
 from broker.http.routes import Routes
-from broker.logs import Log
+from broker.logs import Log, LogListener
 from broker.metrics import Metrics
 from broker.settings import Settings, StartupError
+from broker.tls import reload_certificate, tls_context
 from broker.transport.addresses import authority
-from broker.transport.listeners import BACKLOG, listen, tls_context
+from broker.transport.listeners import BACKLOG, listen
 from broker.work_queue import WorkQueue
 from game.catalog import Catalog, installed_games
 from game.service.clock import Clock
@@ -53,12 +55,15 @@ class Server:
         clock: Clock | None = None,
         store: Store | None = None,
         games: Catalog | None = None,
+        on_log: LogListener | None = None,
     ) -> None:
         self._settings = settings
         self._random = SystemRandom() if seed is None else Random(seed)
         self._clock = clock or Clock()
         self._store = store
         self._games = games
+        self._on_log = on_log
+        self.broken_games: dict[str, BaseException] = {}
         self._routes: dict[str, Route] = {}
         self._is_serving = False
 
@@ -85,6 +90,19 @@ class Server:
             raise RuntimeError("the broker is not running")
         return self._publisher.publish(destination, body, headers)
 
+    def reload(self) -> None:
+        """Read the certificate and the JWT key again. What cannot be read stays as it was."""
+        parts: dict[str, Callable[[], None]] = {
+            "tls-cert": partial(reload_certificate, self._settings, self._tls),
+            "jwt-public-key": self._authenticator.reload,
+        }
+        for name, load in parts.items():
+            try:
+                load()
+            except StartupError as error:
+                self.log.error("reload-failed", setting=name, cause=str(error))
+        self.log.info("reloaded")
+
     async def serve_forever(self) -> None:
         await asyncio.shield(self._supervisor)
 
@@ -107,15 +125,16 @@ class Server:
             if not self._leave.is_set():
                 task = ended.pop()
                 error = (None if task.cancelled() else task.exception()) or RuntimeError(f"{task} has ended")
-                self._log.critical("broker-failed", exc_info=error)
+                self.log.critical("broker-failed", exc_info=error)
                 raise error
 
     async def _start(self, resources: AsyncExitStack) -> None:
         settings = self._settings
-        journal = Log(settings.log_level, settings.log_format)
-        resources.callback(journal.flush)
-        log = self._log = journal.logger
-        authenticator, tls, metrics = Authenticator(settings), tls_context(settings), Metrics()
+        metrics = self.metrics = Metrics()
+        log = self.log = Log(settings.log_level, settings.log_format, metrics, self._on_log)
+        resources.callback(log.close)
+        authenticator = self._authenticator = Authenticator(settings, metrics)
+        tls = self._tls = tls_context(settings)
         ports = [port for port in (settings.port, settings.tcp_port) if port is not None]
         listeners = [resources.enter_context(listen(settings.host, port)) for port in ports]
         self.port: int = listeners[0].getsockname()[1]
@@ -124,9 +143,9 @@ class Server:
         self.http_url = f"{'https' if tls else 'http'}://{authority(host, self.port)}"
         self.url = f"ws{self.http_url.removeprefix('http')}/ws"
 
-        games = self._games or installed_games(
-            lambda name, error: log.error("game-not-loaded", game=name, cause=repr(error))
-        )
+        games = self._games or installed_games(self.broken_games.__setitem__)
+        for name, failure in self.broken_games.items():
+            log.error("game-not-loaded", game=name, cause=repr(failure), exc_info=failure)
         try:
             store = self._store or store_at(store_address(settings), fsync=settings.fsync)
             await store.open(self._clock.now())
@@ -151,7 +170,7 @@ class Server:
         self._servers: list[asyncio.Server] = []
         resources.push_async_callback(self._stop)
         acceptors: list[Callable[[], asyncio.Protocol]] = [
-            partial(RequestSocket, settings, routes, connections, metrics, log),
+            partial(HttpConnection, settings, routes, FairQueue(), connections, metrics, log),
             partial(TcpAcceptor, connections),
         ]
         serve = partial(asyncio.get_running_loop().create_server, backlog=BACKLOG, ssl=tls)

@@ -49,6 +49,9 @@ class Settings:
     jwt_audience: str | None = _setting(
         None, "The aud that a JWT must name. Without this, it must name none."
     )
+    admin_token: str | None = _setting(
+        None, "Allow the admin commands to whoever has this token.", secret=True
+    )
     tls_cert: str | None = _setting(None, "Serve TLS, on both ports, with this PEM certificate chain.")
     tls_key: str | None = _setting(None, "The certificate's PEM key, if it is in a file of its own.")
     allow_origin: Sequence[str] = _setting(
@@ -73,6 +76,7 @@ class Settings:
         None, "Frames in one burst. The default is five seconds' worth.", least=1
     )
     max_wrong_codes: int = _setting(30, "Wrong entry codes a minute from one address; 0 is off.")
+    max_wrong_logins: int = _setting(20, "Wrong passcodes and tokens a minute from one address; 0 is off.")
     max_unsent_bytes: int = _setting(
         4 * MIB, "Most data waiting for one connection to read it.", least=1, most=2**31 - 1
     )
@@ -126,7 +130,7 @@ def _check_lists(settings: Settings) -> None:
 def _check(flag: str, value: object, default: object, rules: Any) -> None:
     if isinstance(default, tuple) and isinstance(value, str):
         raise ValueError(f"{flag} takes a list of strings")
-    if value == "":
+    if isinstance(value, str) and not value.strip():
         raise ValueError(f"--{flag} must not be empty")
     if isinstance(value, int | float) and not isinstance(value, bool):
         least, most = (

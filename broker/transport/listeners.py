@@ -1,10 +1,9 @@
-"""Listening sockets and their TLS, with a one-line reason when either cannot be had."""
+"""Listening sockets, with a one-line reason when one cannot be opened."""
 
 import errno
 import socket
-import ssl
 
-from broker.settings import Settings, StartupError
+from broker.settings import StartupError
 from broker.transport.addresses import authority
 
 BACKLOG = 4_096
@@ -24,14 +23,3 @@ def listen(host: str, port: int) -> socket.socket:
     listener.setsockopt(socket.SOL_SOCKET, socket.SO_KEEPALIVE, True)
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, True)
     return listener
-
-
-def tls_context(settings: Settings) -> ssl.SSLContext | None:
-    if settings.tls_cert is None:
-        return None
-    context = ssl.create_default_context(ssl.Purpose.CLIENT_AUTH)
-    try:
-        context.load_cert_chain(settings.tls_cert, settings.tls_key, password="")
-    except OSError as error:
-        raise StartupError(f"cannot load --tls-cert {settings.tls_cert} and its key: {error}") from error
-    return context

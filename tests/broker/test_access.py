@@ -7,6 +7,10 @@ import trustme
 from cryptography.hazmat.primitives import serialization
 from cryptography.hazmat.primitives.asymmetric import ec, ed25519, rsa
 
+from broker import Settings, StartupError, auth
+from broker.stomp.frames import Fault
+from broker.threaded import ThreadedBroker
+from tests.support.pages import metrics
 from tests.support.players import Player, Wire, pack
 
 SECRET = "a secret that is long enough for every one of the HMAC algorithms"
@@ -32,6 +36,66 @@ def test_with_no_login_set_any_is_let_in(dial):
     assert dial().connect({"login": "guest", "passcode": "guest"})
 
 
+@pytest.mark.turtleship(login="host:hunter2", jwt_secret=SECRET, admin_token="sesame")
+def test_the_admin_token_needs_no_other_login_and_a_wrong_one_is_refused(dial):
+    assert dial().connect({"admin-token": "sesame"})
+    login = {"login": "host", "passcode": "hunter2", "Authorization": f"Bearer {signed()}"}
+    assert refusal(dial(), login | {"admin-token": ""}).body == b"The admin token is wrong."
+
+
+@pytest.mark.turtleship(login="host:hunter2")
+def test_without_the_flag_an_admin_token_is_ignored(dial):
+    assert refusal(dial(), {"admin-token": ""}).headers["message"] == "login-refused"
+    assert dial().connect({"login": "host", "passcode": "hunter2", "admin-token": "any"})
+
+
+@pytest.mark.turtleship(
+    login="a:b", jwt_secret=SECRET, admin_token="c", max_wrong_logins=3, trusted_proxy=["127.0.0.1"]
+)
+def test_wrong_guesses_of_every_kind_are_counted_and_slow_down_their_address(turtleship_broker, dial):
+    def login(token):
+        return {"login": "a", "passcode": "b", "Authorization": f"Bearer {token}"}
+
+    for no_guess in ({}, login(signed(exp=1))) * 2:
+        assert refusal(dial(), no_guess).headers["message"].endswith("-refused")
+    for guess in ({"login": "a", "passcode": "x"}, {"admin-token": "x"}, login(signed(SECRET[::-1]))):
+        assert refusal(dial(), guess).headers["message"].endswith("-refused")
+    for right in (login(signed()), {"admin-token": "c"}):
+        assert refusal(dial(), right).headers["message"] == "too-many-logins"
+    with Wire(turtleship_broker.url, additional_headers={"X-Forwarded-For": "203.0.113.6"}) as elsewhere:
+        assert elsewhere.connect(login(signed()))
+    counts = metrics(turtleship_broker)
+    assert [counts["turtleship_wrong_logins_total", kind] for kind in ("passcode", "admin-token", "jwt")] == [
+        1
+    ] * 3
+
+
+def test_a_slowed_address_gets_one_more_try_at_the_stated_time(monkeypatch):
+    limit = auth.GuessLimit(per_minute=20)
+    for now, tries in ((0, 20), (3, 1), (1000, 20)):
+        monkeypatch.setattr(auth, "monotonic", lambda now=now: now)
+        for _ in range(tries):
+            limit.check("here")
+            limit.add("here")
+        with pytest.raises(Fault, match="in 3 s"):
+            limit.check("here")
+
+
+def public_pem(key):
+    return key.public_key().public_bytes(
+        serialization.Encoding.PEM, serialization.PublicFormat.SubjectPublicKeyInfo
+    )
+
+
+def test_a_key_given_as_the_secret_is_refused_at_the_start():
+    pem = public_pem(ed25519.Ed25519PrivateKey.generate()).decode()
+    with (
+        pytest.raises(StartupError, match="--jwt-public-key"),
+        ThreadedBroker(Settings(port=0, jwt_secret=pem)),
+    ):
+        pass
+
+
 @pytest.mark.turtleship(jwt_secret=SECRET)
 class TestWithASecret:
     @pytest.mark.parametrize("header", ["passcode:{}", "Authorization:Bearer {}", "authorization:bearer {}"])
@@ -40,6 +104,24 @@ class TestWithASecret:
         assert player.create(userId="bo")["errorType"] == "PLAYER_NOT_FOUND"
         assert player.create()["presidentId"] == "ann"
         assert player.join(player.code, userId="bo")["errorType"] == "PLAYER_NOT_FOUND"
+
+    def test_a_token_may_come_in_the_handshake_and_connects_own_comes_first(self, turtleship_broker):
+        url, in_header = turtleship_broker.url, {"Authorization": f"Bearer {signed()}"}
+        for wire, passcode, user in (
+            (Wire(url, additional_headers=in_header), "", "ann"),
+            (Wire(f"{url}?a=b&access_token={signed()}"), "guest", "ann"),
+            (Wire(url, additional_headers=in_header), f"Bearer  {signed(sub='bo')} ", "bo"),
+        ):
+            with wire:
+                assert Player(wire, user, {"passcode": passcode}).create()["presidentId"] == user
+        with Wire(f"{url}?access_token={signed(SECRET[::-1])}") as wire:
+            assert b"Signature" in refusal(wire, {}).body
+
+    def test_the_issuers_clock_may_be_ahead_but_an_expired_token_stays_expired(self, dial):
+        now = int(time.time())
+        assert dial().connect({"passcode": signed(iat=now + 20, nbf=now + 20)})
+        assert b"iat" in refusal(dial(), {"passcode": signed(iat=now + 600)}).body
+        assert b"expired" in refusal(dial(), {"passcode": signed(exp=now - 1)}).body
 
     def test_somebody_elses_resume_token_is_of_no_use(self, dial):
         ann, bo = (Player(dial(), name, {"passcode": signed(sub=name)}) for name in ("ann", "bo"))
@@ -81,10 +163,7 @@ class TestWithAPublicKey:
     @pytest.fixture(params=KEYS)
     def turtleship_settings(self, request, tmp_path):
         self.algorithm, self.key = request.param, self.KEYS[request.param]()
-        pem = self.key.public_key().public_bytes(
-            serialization.Encoding.PEM, serialization.PublicFormat.SubjectPublicKeyInfo
-        )
-        (tmp_path / "key.pem").write_bytes(pem)
+        (tmp_path / "key.pem").write_bytes(public_pem(self.key))
         return {"jwt_public_key": str(tmp_path / "key.pem")}
 
     def test_only_its_private_keys_tokens_are_let_in(self, dial):

@@ -92,6 +92,7 @@ def test_by_default_games_are_kept_in_a_file_named_after_the_port(tmp_path):
 
 def banner_for(**settings):
     broker = SimpleNamespace(url="ws://127.0.0.1:1/ws", http_url="http://127.0.0.1:1", port=1, tcp_port=None)
+    broker.broken_games = {}
     return banner.banner(broker, Settings(**settings))
 
 

@@ -1,6 +1,8 @@
 import subprocess
 import sys
 
+import pytest
+
 PROGRAM = """
 import asyncio, sys, weakref
 from broker import gc_tuning
@@ -14,8 +16,9 @@ async def doses(count):
         await asyncio.sleep(0)
 
 async def main():
-    gc_tuning.DOSE_SECONDS = 0
-    task = asyncio.create_task(gc_tuning.collect_garbage())
+    connections, gc_tuning.QUIET_CPU_SHARE = 10_000, 0
+    gc_tuning.YOUNG_SECONDS, gc_tuning.YOUNG_PER_CHECK = 0, 5
+    task = asyncio.create_task(gc_tuning.collect_garbage(lambda: connections))
     await doses(1)
     young, old = weakref.ref(Knot()), weakref.ref(kept := Knot())
     await doses(30)
@@ -25,11 +28,18 @@ async def main():
     ballast = [object() for _ in range(2 * sys.getallocatedblocks())]
     await doses(30)
     print(old() is None)
+    if sys.argv[1] == "quiet":
+        gc_tuning.QUIET_CPU_SHARE = 100
+    else:
+        connections = 0
+    await doses(30)
+    print(old() is None)
 
 asyncio.run(main())
 """
 
 
-def test_young_garbage_goes_soon_and_old_garbage_once_the_heap_has_doubled():
-    printed = subprocess.run([sys.executable, "-c", PROGRAM], capture_output=True, text=True)
-    assert printed.stdout.split() == ["True", "False", "True"], printed.stderr
+@pytest.mark.parametrize("when", ["quiet", "unexplained"])
+def test_young_garbage_goes_soon_and_old_garbage_waits_while_players_are_busy(when):
+    printed = subprocess.run([sys.executable, "-c", PROGRAM, when], capture_output=True, text=True)
+    assert printed.stdout.split() == ["True", "False", "False", "True"], printed.stderr
