@@ -19,7 +19,7 @@ def installed_games(on_broken: Callable[[str, BaseException], None]) -> Catalog:
     games: Catalog = {}
     for entry in sorted(entry_points(group="turtleship.games"), key=lambda entry: entry.name):
         try:
-            games[entry.name] = _checked(entry.name, entry.load()())
+            games[entry.name] = checked(entry.name, entry.load()())
         except (Exception, SystemExit) as error:
             on_broken(entry.name, error)
     return games
@@ -33,7 +33,7 @@ def allows_late_join(game: Game[Any]) -> bool:
     return type(game).join is not Game.join
 
 
-def _checked(name: str, game: object) -> Game[Any]:
+def checked(name: str, game: object) -> Game[Any]:
     if not isinstance(game, Game):
         raise TypeError("its entry point is not a subclass of game.Game")
     if not hasattr(game, "state_type"):

@@ -4,7 +4,7 @@ import re
 from functools import lru_cache
 from time import monotonic
 
-from broker.destinations.game_delivery import SESSION_LIST, SESSION_TOPIC, USER_ERRORS, Player
+from broker.destinations.game_delivery import SESSION_TOPIC, Player
 from broker.destinations.handler import Connection, Handler
 from broker.destinations.subscribers import Subscribers
 from broker.destinations.topics import confirm_listening
@@ -16,7 +16,6 @@ from game.service.service import SessionService
 from game.store.contract import Bus
 
 APP = "/app/"
-GAME_PREFIXES = (APP, "/topic/session", USER_ERRORS, SESSION_LIST)
 SESSION_SUFFIXES = ("", "/errors", "/events")  # the topics of one session
 
 _PATH = re.compile(rf"{APP}(?:session/([^/]*)/?)?(.{{0,64}})", re.DOTALL)  # no verb is longer
@@ -39,7 +38,7 @@ class GameHandler(Handler):
         return destination.startswith(APP)
 
     def accepts_subscription(self, destination: str) -> bool:
-        return destination in (USER_ERRORS, SESSION_LIST) or destination.startswith("/topic/session")
+        return not destination.startswith(APP)
 
     def send(self, connection: Connection, send: Send) -> None:
         path = _PATH.match(send.destination)

@@ -7,10 +7,21 @@ import pytest
 from msgspec.structs import replace
 
 from broker.settings import Settings
-from game import MemberDto, Phase
+from game import MemberDto, Phase, RematchDto, RoomOptions
 from game.catalog import installed_games
 from game.core.apply import apply
-from game.core.inputs import Command, Context, Create, Delete, Disconnect, Join, Resume, Wake
+from game.core.inputs import (
+    Command,
+    Context,
+    Create,
+    Delete,
+    Disconnect,
+    Join,
+    Kick,
+    LinkRematch,
+    Resume,
+    Wake,
+)
 from game.core.loading import load, render
 from game.core.session import BY_CODE, keys_of
 from game.core.verbs import verbs_of
@@ -21,6 +32,7 @@ GAMES = {
 PEOPLE = ["ann", "bob", "cho", "dan"]
 CONNECTIONS = [f"here.{number}" for number in range(5)]
 RARE_VERBS = {"delete", "leave"}
+ROOM = RoomOptions(handover=True, late_join=True, listed=True, grace_seconds=20, drop_delay_seconds=2)
 
 
 def member(user_id):
@@ -35,6 +47,8 @@ def random_body(random):
         "x": random.randrange(10),
         "y": random.randrange(9),
         "force": True,
+        "targetId": random.choice([*PEOPLE, "bot-1"]),
+        "text": "Hello",
         "userId": random.choice([*PEOPLE, *[None] * 20]),
     }
     return json.dumps(fields).encode()[: None if random.random() < 0.97 else -1]
@@ -52,6 +66,8 @@ def random_input(random, session):
         Resume(anyone, f"token of {person}"): 3,
         Disconnect(holder): 1,
         Wake(): 6,
+        Kick(person): 0.1,
+        LinkRematch(RematchDto(anyone, "000000")): 1,
         Delete(): 0.1,
     }
     return random.choices(list(inputs), list(inputs.values()))[0]
@@ -75,7 +91,7 @@ def check(before, step, keys, context):
         assert (after, step.states) == (before, None)
         return
     assert not step.refusal
-    assert write.follows == (before.version if before else 0)
+    assert write.follows == (before.revision if before else 0)
     assert set(write.removed) <= keys and not set(write.added) & keys
     keys ^= {*write.added, *write.removed}
     assert keys == (keys_of(after) if after else set())
@@ -86,6 +102,9 @@ def check(before, step, keys, context):
     assert replace(stored, state=after.state) == after
     assert (after.phase is Phase.GAME_FINISHED) == bool(after.result) == ((BY_CODE, after.code) not in keys)
     assert write.wake_at == after.wake_at
+    assert len({each.user_id for each in after.members}) == len(after.members)
+    if after.room_options.handover and not after.result and after.claims:
+        assert after.president in after.claims
     if step.states:
         assert json.loads(step.states.for_watchers)["version"] == after.version
         assert after.version == (before.version if before else 0) + 1
@@ -98,6 +117,7 @@ def test_any_inputs_give_repeatable_steps_that_can_be_stored(game):
     for seed in range(25):
         random, keys, now, session = Random(seed), set(), 1_700_000_000_000, None
         event = Create(CONNECTIONS[0], "token of ann", member("ann"), "id", game)
+        event = replace(event, room_options=ROOM) if seed % 2 else event
         for _ in range(120):
             luck = random.random()
             first, again = (Context(GAMES, Settings(), now, Random(luck), "here") for _ in range(2))

@@ -62,6 +62,10 @@ class Model:
         self.turn = next((name for name in onward if name in self.present), None)
         self.coins, self.turn_left = NO_COINS, self.turn_limit
 
+    def apply_tails(self):
+        if self.coins == ("tail", "tail"):
+            self.direction *= -1
+
     def objection(self, name, verb, coin):
         if verb == "continue-lee-soon-sin":
             if self.coins != TWO_HEADS:
@@ -83,8 +87,8 @@ class Model:
             self.coins = (self.coins[0], side) if coin else (side, self.coins[1])
             self.losses[name] += self.coins == TWO_HEADS
         else:
-            if verb == "next-turn" and self.coins == ("tail", "tail"):
-                self.direction *= -1
+            if verb == "next-turn":
+                self.apply_tails()
             self.pass_turn()
         self.step()
 
@@ -92,6 +96,7 @@ class Model:
         self.dropped_at[name] = self.now
         if name != self.turn:
             return [("PLAYER_DISCONNECTED", name)]
+        self.apply_tails()
         self.pass_turn()
         return [("TURN_SKIPPED", name), ("PLAYER_DISCONNECTED", name)]
 
@@ -116,11 +121,13 @@ class Model:
             self.turn_left -= 1
         if self.turn and self.phase == "GAME_PLAYING":
             if self.time_left == 0:
+                self.apply_tails()
                 self.coins = TWO_HEADS
                 self.losses[self.turn] += 1
                 self.step(("GAME_TIME_EXPIRED", self.turn))
             elif self.turn_limit and self.turn_left == 0:
                 events = ("TURN_SKIPPED", self.turn), ("PLAYER_TIMEOUT", self.turn)
+                self.apply_tails()
                 self.pass_turn()
                 self.step(*events)
         for name in NAMES:

@@ -28,6 +28,7 @@ def test_an_unknown_verb_is_told_the_known_ones(waiting):
     assert set(in_session["message"].removesuffix(".").partition(": ")[2].split(", ")) == {
         *("get-state", "start-game", "add-bot", "delete", "leave", "register-order", "start-playing"),
         *("coin", "next-turn", "skip-turn", "continue-lee-soon-sin"),
+        *("kick", "make-president", "say", "rematch"),
     }
     assert all(verb in plain["message"] for verb in ("create-session", "coin", "chord", "move"))
 

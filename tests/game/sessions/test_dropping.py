@@ -45,13 +45,13 @@ def test_a_drop_out_of_turn_leaves_the_turn_and_the_coins(playing):
     assert current(ann.do("skip-turn")) == "cho"
 
 
-def test_a_skip_follows_the_direction_and_unplayed_tails_do_not_turn_it(url):
+def test_two_tails_reverse_the_order_even_if_the_thrower_drops(url):
     ann, _, cho, dee = coin_table(url, "ann", "bob", "cho", "dee")
     toss(ann, "tail", "tail")
     ann.do("next-turn")
     toss(dee, "tail", "tail")
     _, state = drop(dee, cho)
-    assert (current(state), state["isClockWise"]) == ("cho", False)
+    assert (current(state), state["isClockWise"]) == ("ann", True)
 
 
 def test_the_loser_going_continues_the_game(playing):
