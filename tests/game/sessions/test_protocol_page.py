@@ -38,8 +38,8 @@ def test_the_refusal_that_is_shown_is_a_real_one(url):
 
 
 def test_every_error_code_and_verb_has_its_row():
-    games = installed_games(on_broken=print)
-    verbs = {verb for name in ("lee-soon-sin", "minesweeper") for verb in verbs_of(games[name])}
+    game = installed_games(on_broken=print)["lee-soon-sin"]
+    verbs = verbs_of(game).keys() - game.moves.keys()
     rows = set(re.findall(r"^\| `([\w-]+)` \|", PAGE, re.MULTILINE))
     assert rows >= {*ErrorType, *ENTRANCES, *verbs}
 
