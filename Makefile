@@ -6,7 +6,7 @@ JS_CLIENTS := $(if $(shell command -v npm),tests/interop/node_modules)
 # The tests start hundreds of processes, and each would compile the sources again.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: run play test lint bench
+.PHONY: run play test test-lowest lint bench
 
 run: .venv/.runtime
 	$(BIN)/python -m broker $(ARGS)
@@ -16,6 +16,9 @@ play: .venv/.runtime
 
 test: .venv/.dev $(JS_CLIENTS)
 	$(BIN)/python -m pytest -n 3 $(ARGS)
+
+test-lowest: | $(BIN)/python
+	$(BIN)/python -m tests.lowest $(ARGS)
 
 lint: .venv/.dev tests/web/node_modules
 	$(BIN)/ruff check .
@@ -34,7 +37,7 @@ $(BIN)/python:
 	$(BIN)/python -m pip install --quiet --editable .
 	touch $@
 
-.venv/.dev: pyproject.toml | $(BIN)/python
+.venv/.dev: pyproject.toml broker/pytest_plugin.py | $(BIN)/python
 	$(BIN)/python -m pip install --quiet --editable '.[dev]'
 	touch $@ .venv/.runtime
 
