@@ -1,5 +1,6 @@
 """`python -m broker`, as whoever runs it meets it."""
 
+import dataclasses
 import json
 import os
 import signal
@@ -11,8 +12,11 @@ import jwt
 import pytest
 
 from broker import Settings, banner
+from broker.environment import unknown_variables
+from client.__main__ import main as console
 from tests.support.pages import fetch
 from tests.support.players import Player, coin_table, pack
+from tests.support.plugins import install_games
 from tests.support.processes import BrokerProcess
 from tests.support.waiting import until
 
@@ -44,6 +48,61 @@ def test_a_bad_flag_gets_one_line_that_names_it(flags, cause):
 def test_a_bad_or_empty_variable_does_too():
     assert "TURTLESHIP_LOGIN is empty" in failure(TURTLESHIP_LOGIN="")
     assert "'lots' is not a valid integer" in failure(TURTLESHIP_RATE_LIMIT="lots")
+
+
+SETTINGS = [field.name for field in dataclasses.fields(Settings)]
+
+
+def test_a_misspelt_variable_is_refused():
+    assert failure(TURTLESHIP_LOGINS="a:b").endswith("Did you mean TURTLESHIP_LOGIN?")
+    for typed, meant in {
+        "TURTLESHIP_LOGN": "LOGIN",
+        "turtleship_login": "LOGIN",
+        "TURTLESHP_LOGIN": "LOGIN",
+        "TURTLE_SHIP_LOGIN": "LOGIN",
+        "TURTLESHIP-JWT-SECRET": "JWT_SECRET",
+        "TURTLESHIP_JWTSECRET": "JWT_SECRET",
+        "TURTLESHIP_LOGIN_PASSCODE": "LOGIN",
+        "TURTLESHIP_ALLOWED_ORIGINS": "ALLOW_ORIGIN",
+    }.items():
+        with pytest.raises(ValueError, match=f"mean TURTLESHIP_{meant}"):
+            unknown_variables({typed: "a:b"}, SETTINGS)
+
+
+def test_the_consoles_variables_pass():
+    variables = {flag.envvar: "x" for flag in console.params if flag.envvar}
+    assert "TURTLESHIP_URL" in variables
+    assert unknown_variables(variables | {"TURBO_PORT": "1"}, SETTINGS) == []
+
+
+def test_kubernetess_variables_pass_and_a_stray_one_is_named_in_the_banner():
+    names = ["SERVICE_HOST", "SERVICE_PORT", "SERVICE_PORT_HTTP", "PORT", "PORT_80_TCP", "PORT_80_TCP_ADDR"]
+    variables = {
+        f"TURTLESHIP_{service}{name}": "tcp://10.0.0.1:80" for service in ("", "TCP_") for name in names
+    }
+    with BrokerProcess(env=variables | {"TURTLESHIP_COLOUR": "red"}) as broker:
+        broker.stop()
+    assert [line for line in broker.output.splitlines() if "TURTLESHIP_" in line] == [
+        "The variable TURTLESHIP_COLOUR is not a setting, and was ignored."
+    ]
+
+
+def test_a_game_that_fails_to_load_is_named_in_the_banner_and_its_traceback_logged(tmp_path):
+    (tmp_path / "broken_game.py").write_text("1 / 0")
+    install_games(tmp_path, {"broken": "broken_game:Broken"})
+    with BrokerProcess(env={"PYTHONPATH": str(tmp_path)}) as broker:
+        broker.stop()
+    assert "The game broken did not load: ZeroDivisionError" in broker.output
+    assert 'broken_game.py", line 1' in broker.logged("game-not-loaded")[0]["exception"]
+
+
+def test_what_is_not_used_is_not_imported():
+    with BrokerProcess(env={"PYTHONPROFILEIMPORTTIME": "1"}) as broker:
+        Player(broker.url).create()
+        broker.stop()
+    imported = {line.rpartition("|")[2].strip() for line in broker.logs}
+    assert "websockets" in imported
+    assert not imported & {"structlog", "rich", "segno", "prometheus_client", "jwt", "redis", "client"}
 
 
 @pytest.mark.parametrize(
