@@ -75,10 +75,7 @@ class Log:
     def close(self) -> None:
         self._flush()
         self._report_drops()
-        self._flush()
         self._levels = frozenset()
-        if self._report_timer:
-            self._report_timer.cancel()
         self._writer.close()
 
     def _add(self, level: str, event: str, record: Record) -> None:
@@ -89,10 +86,10 @@ class Log:
             return
         record["event"], record["level"], record["timestamp"] = event, level, datetime.now(UTC)
         self._records.append(record)
-        if not self._flush_timer:
-            self._flush_timer = self._loop.call_later(BATCH_SECONDS, self._flush)
-        elif len(self._records) >= BATCH_RECORDS:
+        if level != "info" or len(self._records) >= BATCH_RECORDS:  # a warning may be the last thing said
             self._flush()
+        elif not self._flush_timer:
+            self._flush_timer = self._loop.call_later(BATCH_SECONDS, self._flush)
 
     def _admit_failure(self, level: str, event: str, record: Record) -> bool:
         if self._second != (second := int(monotonic())):
@@ -129,12 +126,11 @@ class Log:
 
     def _report_drops(self) -> None:
         self._report_timer = None
-        if not self._writer.has_room:
-            self._drop(0)
+        if self._levels and not self._writer.has_room:
+            self._drop(0)  # try again later
         elif lines := self._unreported_drops:
             self._unreported_drops = 0
             self.warning("log-lines-dropped", lines=lines)
-            self._flush()
 
 
 def _render_json(records: list[Record]) -> str:

@@ -1,6 +1,5 @@
 """The AsyncAPI 3 document, generated from the DTOs and the installed games."""
 
-from functools import cache
 from importlib.metadata import version
 from typing import Any
 
@@ -11,6 +10,7 @@ from broker.destinations.games import APP
 from broker.http.public_address import PublicAddress
 from game.catalog import Catalog
 from game.core.verbs import REMATCH, verbs_of
+from game.description import has_schema
 from game.dto import GameErrorDto, GameEventDto, GameStateDto, SessionListDto
 from game.errors import ErrorType
 from game.service.entrance_bodies import ENTRANCES
@@ -88,7 +88,7 @@ class _Document:
         self.operations: Json = {}
         types = [*(dto for _, dto in _PUBLISHED.values()), *ENTRANCES.values()]
         for game in games.values():
-            types += filter(_has_schema, [game.board_type, game.options_type, *verbs_of(game).values()])
+            types += filter(has_schema, [game.board_type, game.options_type, *verbs_of(game).values()])
         references, schemas = msgspec.json.schema_components(
             types, ref_template="#/components/schemas/{name}"
         )
@@ -100,7 +100,7 @@ class _Document:
         self._by_game(create, "options", {name: game.options_type for name, game in games.items()})
 
     def schema_of(self, kind: Any) -> Json:
-        return dict(self._references[kind]) if _has_schema(kind) else {}
+        return dict(self._references[kind]) if has_schema(kind) else {}
 
     def add(self, name: str, address: str, action: str, payloads: dict[str, Json]) -> Json:
         messages = {
@@ -135,16 +135,6 @@ class _Document:
             }
             for name, each in types.items()
         ]
-
-
-@cache
-def _has_schema(kind: Any) -> bool:
-    """A game's type that msgspec cannot describe is left open, and costs the document nothing else."""
-    try:
-        msgspec.json.schema(kind)
-    except (TypeError, NameError):
-        return False
-    return True
 
 
 def _as_draft_7(schema: Any) -> Any:

@@ -70,6 +70,8 @@ class Routes:
                 from broker.http.asyncapi import with_server
 
                 return json(with_server(self._asyncapi, address))
+            case "/games.json":
+                return json(self._descriptions)
             case "/invite.json" | "/qr.svg":
                 return self._invitation(request, address)
             case "/turtleship.js":
@@ -107,6 +109,12 @@ class Routes:
         from broker.http.asyncapi import describe
 
         return describe(self._games)
+
+    @cached_property
+    def _descriptions(self) -> object:
+        from game.description import describe_games
+
+        return describe_games(self._games)
 
     async def _metrics_page(self, request: Request) -> Response:
         if self._scrape is None or self._scrape.done():  # requests that overlap share the work

@@ -1,11 +1,13 @@
 import http.client
 import io
 import json
+import os
 import re
 import socket
 import time
 from contextlib import ExitStack
 from email.utils import parsedate_to_datetime
+from urllib.parse import quote, unquote
 
 import pytest
 import segno
@@ -18,6 +20,7 @@ from tests.support.nginx import behind_nginx
 from tests.support.pages import fetch, metrics
 from tests.support.players import Player, SockJsWire, Wire, coin_table
 from tests.support.processes import EngineProcess
+from tests.support.released_game.higher_lower import HigherLower
 from tests.support.waiting import until
 
 
@@ -226,6 +229,44 @@ def test_a_browser_may_keep_the_files_of_this_release_and_not_the_page(turtleshi
     assert ours.body == anothers.body
     assert "immutable" in ours.headers["Cache-Control"]
     assert page.headers["Cache-Control"] == anothers.headers["Cache-Control"] == "no-store"
+
+
+class TestWithAGameThatHasAScreen:
+    @pytest.fixture
+    def _turtleship_parts(self, tmp_path):
+        self.folder = tmp_path / "screen"
+        for name in ("screen.js", "screen.css", "art/늑대 1.png", "rules.py", ".hidden.js", "../outside.js"):
+            (self.folder / name).parent.mkdir(exist_ok=True)
+            (self.folder / name).write_text(name, encoding="utf-8")
+        games = {name: HigherLower() for name in ("own", "plain")}
+        games["own"].screen = self.folder
+        return {"games": games}
+
+    def test_its_description_leads_to_its_files_under_the_pages_policy(self, turtleship_broker):
+        own, plain = json.loads(fetch(turtleship_broker, "/games.json").body)["games"]
+        assert (own["name"], plain["screen"]) == ("own", None)
+        policy = fetch(turtleship_broker, "/").headers["Content-Security-Policy"]
+        for url, media_type in (
+            (own["screen"]["module"], "text/javascript"),
+            (own["screen"]["style"], "text/css"),
+            (quote("games/own/art/늑대 1.png"), "image/png"),
+        ):
+            file = fetch(turtleship_broker, f"/{url}")
+            assert file.body.decode() == unquote(url).removeprefix("games/own/")
+            assert file.headers.get_content_type() == media_type
+            assert file.headers["Content-Security-Policy"] == policy
+
+    def test_an_edit_shows_at_the_next_request(self, turtleship_broker):
+        fetch(turtleship_broker, "/games/own/screen.js")
+        (self.folder / "screen.js").write_text("edited")
+        os.utime(self.folder / "screen.js", (1, 1))
+        assert fetch(turtleship_broker, "/games/own/screen.js").body == b"edited"
+
+    def test_nothing_else_is_served(self, turtleship_broker):
+        names = ["rules.py", ".hidden.js", "../outside.js", "%2e%2e%2foutside.js", "art", "%00.js", "no.js"]
+        names.append(str(self.folder.parent / "outside.js"))
+        for path in ("plain/screen.js", "none/screen.js", *(f"own/{name}" for name in names)):
+            assert fetch(turtleship_broker, f"/games/{path}").status == 404, path
 
 
 def test_metrics_count_connections_sessions_commands_and_latency(turtleship_broker, dial):
