@@ -1,4 +1,4 @@
-"""What docs/writing-a-game.md promises beyond its example."""
+"""What docs/game-api.md promises beyond the examples."""
 
 import os
 from pathlib import Path
@@ -6,25 +6,16 @@ from pathlib import Path
 import pytest
 
 from tests.support.players import Player, seat_table
+from tests.support.plugins import install_games
 from tests.support.processes import BrokerProcess
 
 ROOT = Path(__file__).parents[3]
-CARDS = "cards = tests.game.served.cards:Cards"
+CARDS = {"cards": "tests.game.served.cards:Cards"}
 
 
 @pytest.fixture
-def install(tmp_path):
-    """Leave in `tmp_path` what an installer would, for these entry points."""
-    info = tmp_path / "cards-1.dist-info"
-    info.mkdir()
-    (info / "METADATA").write_text("Name: cards\nVersion: 1\n")
-    return lambda *lines: (info / "entry_points.txt").write_text("\n".join(["[turtleship.games]", *lines]))
-
-
-@pytest.fixture
-def turtleship_settings(install, tmp_path, monkeypatch):
-    install(CARDS)
-    monkeypatch.syspath_prepend(tmp_path)
+def turtleship_settings(tmp_path, monkeypatch):
+    monkeypatch.syspath_prepend(install_games(tmp_path, CARDS))
     return {}
 
 
@@ -53,14 +44,17 @@ def test_a_rule_that_crashes_changes_nothing(url):
     assert ann.state() == before
 
 
-def test_a_new_release_upgrades_stored_states_and_a_broken_game_is_left_out(install, tmp_path):
-    install(CARDS)
+def test_a_new_release_upgrades_stored_states_and_a_broken_game_is_left_out(tmp_path):
+    install_games(tmp_path, CARDS)
     env = {"PYTHONPATH": os.pathsep.join(map(str, [tmp_path, ROOT]))}
     with BrokerProcess("--store", f"sqlite:{tmp_path / 'games.sqlite'}", env=env) as broker:
         ann, _ = dealt(broker.url)
         broker.stop()
-        install(CARDS.replace(":Cards", ":Hands"), "broken = no_such_module:Game")
+        install_games(tmp_path, {"cards": "tests.game.served.cards:Hands", "broken": "no_such_module:Game"})
         broker.start()
         assert Player(broker.url).resume(ann.token)["board"] == ["ace"]
         assert Player(broker.url).create(game="broken")["errorType"] == "INVALID_REQUEST"
-    assert [line["game"] for line in broker.logged("game-not-loaded")] == ["broken"]
+        broker.stop()
+    [line] = broker.logged("game-not-loaded")
+    assert line["game"] == "broken"
+    assert line["exception"].startswith("Traceback") and "no_such_module" in line["exception"]

@@ -46,14 +46,20 @@ def test_nobody_meets_their_own_user_id_and_the_oldest_is_served_first(url, adva
     assert [seek(url, "bob").session_id for _ in waiting] == waiting
 
 
-def test_a_player_who_has_dropped_is_passed_over_and_keeps_the_place_on_coming_back(url, advance):
+def test_a_player_who_was_offline_for_a_moment_is_paired_with_whoever_came_meanwhile(url):
     ann = seek(url, "ann")
     drop(url, ann)
-    advance(1)
-    assert seek(url, "bob").session_id != ann.session_id
-    back = Player(url)
-    back.resume(ann.token)
-    assert seek(url, "cy").session_id == back.session_id
+    assert seek(url, "bob").answer["gameState"] == "WAITING_ROOM"
+    state = Player(url).resume(ann.token)
+    assert (state["gameState"], user_ids(state["players"])) == ("GAME_PLAYING", ["ann", "bob"])
+
+
+def test_two_who_are_here_do_not_wait_for_one_who_is_not(url):
+    ann = seek(url, "ann")
+    drop(url, ann)
+    seek(url, "bob")
+    assert user_ids(seek(url, "cy").answer["players"]) == ["bob", "cy"]
+    assert Player(url).resume(ann.token)["errorType"] == "PLAYER_NOT_FOUND"
 
 
 @pytest.mark.parametrize("verb", ["leave", "delete", "add-bot"])

@@ -1,23 +1,12 @@
-"""`minesweeper-solo`, over the wire."""
-
-from random import Random
+"""`minesweeper-solo`."""
 
 import pytest
 
-from game.rules.minesweeper import field
+from game import Result
+from game.testing import Table
 from tests.game.rules.minefields import cells_marked
 from tests.game.served.tables import outcome
 from tests.support.players import Player
-
-SEED = 7
-
-
-@pytest.fixture
-def known_mines(monkeypatch):
-    """The mines that the console's `--seed 7` deals on easy, for a first open at the corner."""
-    mines = field.deal(field.EASY, (0, 0), Random(SEED))
-    monkeypatch.setattr(field.Minefield.open, "__defaults__", (lambda *_: mines,))
-    return mines
 
 
 def solo(url, **options):
@@ -48,22 +37,26 @@ def test_it_has_three_levels_one_seat_and_no_bots(url):
     assert ann.refused("add-bot") == "INVALID_MESSAGE_TYPE"
 
 
-def test_opening_every_safe_cell_wins(url, advance, known_mines):
-    ann, state = solo(url)
-    advance(42)
-    while not state["result"]:
-        x, y = min(cells_marked(state["board"]["rows"], "#") - known_mines)
-        state = ann.do("open", x=x, y=y)
-    assert (outcome(state), state["board"]["elapsedMs"]) == (("cleared", ["ann"], []), 42_000)
+def opened():
+    table = Table("minesweeper-solo", "ann")
+    return table, table.send("ann", "open", x=0, y=0), table.state.field.mines
 
 
-def test_a_mine_loses_and_every_mine_is_shown(url, known_mines):
-    ann, _ = solo(url)
-    ann.do("open", x=0, y=0)
-    x, y = min(known_mines)
-    state = ann.do("open", x=x, y=y)
-    assert (outcome(state), state["board"]["exploded"]) == (("mine", [], ["ann"]), {"x": x, "y": y})
-    assert cells_marked(state["board"]["rows"], "*") == known_mines
+def test_opening_every_safe_cell_wins():
+    table, view, mines = opened()
+    table.advance(42)
+    while not view.result:
+        x, y = min(cells_marked(view.board["rows"], "#") - mines)
+        view = table.send("ann", "open", x=x, y=y)
+    assert (view.result, view.board["elapsedMs"]) == (Result("cleared", ("ann",), ()), 42_000)
+
+
+def test_a_mine_loses_and_every_mine_is_shown():
+    table, _, mines = opened()
+    x, y = min(mines)
+    view = table.send("ann", "open", x=x, y=y)
+    assert (view.result, view.board["exploded"]) == (Result("mine", (), ("ann",)), {"x": x, "y": y})
+    assert cells_marked(view.board["rows"], "*") == mines
 
 
 def test_the_game_waits_for_a_dropped_player_who_may_then_end_it(url, advance):
