@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Awaitable, Callable, Iterable
+from functools import partial
 from time import monotonic
 from typing import Any, Literal, Protocol
 
@@ -15,6 +16,7 @@ from broker.stomp.protocol import StompProtocol, connected_frame
 from broker.timer_wheel import TimerWheel
 from broker.transport.addresses import Address
 from broker.transport.base import Receiver, Transport
+from broker.work_queue import WorkQueue
 
 ACTIONS_PER_TURN = 32
 DEFERRED_BYTES = 1 << 20  # of one connection's frames that may await a commit together
@@ -77,6 +79,7 @@ class ClientConnection:
         make_transport: Callable[[Receiver], Transport],
         table: DestinationTable,
         timers: TimerWheel,
+        work: WorkQueue,
         owner: Owner,
     ) -> None:
         self.id = connection_id
@@ -89,6 +92,7 @@ class ClientConnection:
         self._protocol = protocol
         self._table = table
         self._timers = timers
+        self._work = work
         self._owner = owner
         self._after_frame: tuple[Callable[[], object], ...] = ()
         self._deferred: list[tuple[int, str | None, bytes | None]] = []  # size, receipt id, RECEIPT frame
@@ -109,6 +113,10 @@ class ClientConnection:
         """Whether any frame has had some of its effect, and not all."""
         return bool(self._deferred) or self._is_at_work()
 
+    @property
+    def held_bytes(self) -> int:
+        return 0 if self._ending else self._protocol.held_bytes + self._deferred_bytes
+
     def guard(self, function: Callable[..., object], *arguments: object) -> None:
         """Whatever goes wrong in this call costs this connection only."""
         try:
@@ -124,14 +132,24 @@ class ClientConnection:
         self._protocol.decoder.receive_data(data)
         self.guard(self._run)
 
+    def count_frames(self, count: int) -> None:
+        self.guard(self._protocol.count_frames, count, monotonic())
+
+    def schedule(self, step: Callable[[], object], *, urgent: bool) -> None:
+        """Run a step in the next turn of the loop or, unless it is urgent, when the work queue gets to it."""
+        if urgent:
+            asyncio.get_running_loop().call_soon(self.guard, step)
+        else:
+            self._work.add(partial(self.guard, step))
+
     def writable(self) -> None:
         for handler in self._table.handlers:
             self.guard(handler.writable, self)
 
-    def deliver(self, subscription: Subscription, message: Message) -> None:
+    def deliver(self, subscription: Subscription, message: Message, newest_only: bool = False) -> None:
         self._protocol.free_acks += 1
         rest = message.encoded.get(subscription.dialect) or message.encode(subscription.dialect)
-        self.transport.send(subscription.head, rest, message.is_text)
+        self.transport.send(subscription.head, rest, message.is_text, newest_only and subscription)
 
     def wait(self) -> None:
         self._change("wait")
@@ -146,7 +164,7 @@ class ClientConnection:
         if receipt := self._protocol.take_reply():  # now, so that it shares a write with the answer
             self.transport.send(receipt)
         if self._after_frame or self._protocol.has_input():
-            asyncio.get_running_loop().call_soon(self.guard, self._run)
+            self.schedule(self._run, urgent=True)
         elif self._change("need-data"):
             self.transport.request_data()
 
@@ -197,7 +215,7 @@ class ClientConnection:
             return False
         self.state = state
         if state == "closed":  # not at once: a handler may be going through its subscribers
-            asyncio.get_running_loop().call_soon(self._clean_up)
+            self.schedule(self._clean_up, urgent=False)
         return True
 
     def _is_at_work(self) -> bool:
@@ -229,7 +247,7 @@ class ClientConnection:
             else:
                 self._perform(action, now)
         if self._change("yield"):
-            asyncio.get_running_loop().call_soon(self.guard, self._run)
+            self.schedule(self._run, urgent=False)
 
     def _can_share_commit(self, action: Action) -> bool:
         joins_it = isinstance(action, Send) and self._table.find(action.destination).defers
@@ -252,7 +270,7 @@ class ClientConnection:
                 table.for_send(action.destination)
             case Subscribe(subscription):
                 table.for_subscription(subscription.destination).subscribe(self, subscription, action.headers)
-                self._protocol.subscriptions[subscription.id] = subscription
+                self._protocol.add_subscription(subscription)
             case Unsubscribe():
                 self._unsubscribe(action.subscriptions)
             case Connect():
@@ -288,8 +306,11 @@ class ClientConnection:
     def _clean_up(self) -> None:
         assert self._ending
         self.transport.close(*self._ending)
-        self._unsubscribe(self.subscriptions)
-        self._protocol.subscriptions.clear()
+        left = self._protocol.subscriptions
+        self._unsubscribe([left.popitem()[1] for _ in range(min(len(left), ACTIONS_PER_TURN))])
+        if left:
+            self.schedule(self._clean_up, urgent=False)
+            return
         self._after_frame = ()
         self._owner.remove(self, self._ending[1])
         self.transport.detach()

@@ -11,6 +11,7 @@ from broker.auth import Authenticator
 from broker.client_connection import ClientConnection
 from broker.connection_limits import ConnectionLimits
 from broker.destinations.table import DestinationTable
+from broker.memory_budget import MemoryBudget
 from broker.metrics import Metrics
 from broker.settings import Settings
 from broker.stomp.frames import Fault
@@ -20,6 +21,7 @@ from broker.transport.addresses import Address, address_of
 from broker.transport.base import Transport
 from broker.transport.sockets import Socket, peer_host
 from broker.transport.write_batcher import WriteBatcher
+from broker.work_queue import WorkQueue
 from game.logger import Logger
 
 
@@ -33,6 +35,7 @@ class Connections:
         table: DestinationTable,
         authenticator: Authenticator,
         metrics: Metrics,
+        work: WorkQueue,
         log: Logger,
     ) -> None:
         self.by_id: dict[str, ClientConnection] = {}
@@ -43,6 +46,8 @@ class Connections:
         self.stopping = False
         self._ids = map(f"{broker_id}.{{}}".format, count(1))
         self._batcher = WriteBatcher()
+        self._budget = MemoryBudget(settings.max_buffer_bytes)
+        self._work = work
         self._settings = settings
         self._table = table
         self._authenticator = authenticator
@@ -61,9 +66,11 @@ class Connections:
         """Start to speak STOMP on a socket."""
         settings, refusal = self._settings, self.limits.check(address)
         protocol = StompProtocol(settings, can_ping=kind.can_ping, text_only=kind.text_only)
-        make_transport = partial(kind, socket, self.sockets, self._batcher, protocol.decoder, settings)
+        make_transport = partial(
+            kind, socket, self.sockets, self._batcher, self._budget, protocol.decoder, settings
+        )
         connection = ClientConnection(
-            next(self._ids), address, protocol, make_transport, self._table, self.timers, self
+            next(self._ids), address, protocol, make_transport, self._table, self.timers, self._work, self
         )
         self.by_id[connection.id] = connection
         if handshake_tokens:
@@ -76,6 +83,12 @@ class Connections:
         elif self.stopping:
             connection.stop()
         return connection.transport
+
+    def cut(self, connection_id: str) -> bool:
+        """End a connection with no goodbye, as a failed network does. Returns whether there was one."""
+        if connection := self.by_id.get(connection_id):
+            connection.transport.socket.abort()
+        return connection is not None
 
     def stop(self) -> None:
         """Let the frames in progress finish, and start no others."""

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import warnings
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
@@ -19,6 +20,7 @@ _FOR_TESTS = {
     "idle_seconds": 0,
     "log_level": "warning",
 }
+_WARN_OF = {"game-error", "game-not-loaded", "unknown-option", "route-failed", "route-timeout"}
 
 
 def pytest_configure(config: pytest.Config) -> None:
@@ -49,5 +51,16 @@ def turtleship_broker(
     for marker in reversed(list(request.node.iter_markers("turtleship"))):  # the closest has the last word
         chosen |= marker.kwargs
     seed = chosen.pop("seed", None)
-    with ThreadedBroker(Settings(**chosen), seed, **_turtleship_parts) as broker:
+    problems: list[dict[str, Any]] = []
+    parts = {"on_log": lambda records: problems.extend(each for each in records if each["event"] in _WARN_OF)}
+    with ThreadedBroker(Settings(**chosen), seed, **parts | _turtleship_parts) as broker:
         yield broker
+    for record in problems:
+        warnings.warn(pytest.PytestWarning(_describe(record)), stacklevel=1)
+
+
+def _describe(record: dict[str, Any]) -> str:
+    facts = (
+        f"{key}={record[key]}" for key in record if key not in ("event", "level", "timestamp", "exception")
+    )
+    return f"turtleship: {record['event']} {' '.join(facts)}\n{record.get('exception', '')}"

@@ -13,6 +13,7 @@ from websockets.frames import CloseCode
 
 from broker.auth import Authenticator
 from broker.connections import Connections, TcpAcceptor
+from broker.destinations.controls import TEST, ControlHandler
 from broker.destinations.fan_out import FanOut
 from broker.destinations.game_delivery import CREATED, JOINED, SESSION_TOPIC, GameDelivery
 from broker.destinations.games import APP, GameHandler
@@ -58,7 +59,8 @@ class Server:
         on_log: LogListener | None = None,
     ) -> None:
         self._settings = settings
-        self._random = SystemRandom() if seed is None else Random(seed)
+        self._seed = settings.seed if seed is None else seed
+        self._random = SystemRandom() if self._seed is None else Random(self._seed)
         self._clock = clock or Clock()
         self._store = store
         self._games = games
@@ -161,7 +163,7 @@ class Server:
         self._table = table = self._destinations(store, FanOut(work))
         self._publisher, self._is_serving = Publisher(table, log), True
         self._connections = connections = Connections(
-            store.broker_id, settings, table, authenticator, metrics, log
+            store.broker_id, settings, table, authenticator, metrics, work, log
         )
         routes = Routes(settings, games, self.service, metrics, lambda: connections.stopping)
 
@@ -182,12 +184,19 @@ class Server:
         game_rows = [APP, SESSION_TOPIC, CREATED, JOINED, *(f"/user{name}" for name in BROKERS_OWN)]
         rows: dict[str, Handler] = dict.fromkeys(game_rows, self._game_handler)
         rows |= {route.row: self._route_handler for route in self._routes.values()}
+        if self._settings.test_controls:
+            self.log.warning("test-controls-on")
+            rows[TEST] = ControlHandler(self.service, lambda each: self._connections.cut(each), self._reset)
         advice = "Send commands to /app/…, and subscribe to /topic/session/… and /user/queue/errors"
         if self._settings.no_relay:
             return DestinationTable(rows, f"{advice}; plain topics are off, as are queues and user messages.")
-        rows[TOPIC] = TopicHandler(store.bus, fan_out)
-        rows[USER] = UserHandler(store.bus, fan_out)
+        rows[TOPIC] = TopicHandler(store.topic_bus, fan_out)
+        rows[USER] = UserHandler(store.topic_bus, fan_out)
         return DestinationTable(rows, f"{advice}. Messages go to /topic/…, /queue/… or /user/NAME/queue/….")
+
+    async def _reset(self) -> None:
+        await self.service.reset()
+        self._random.seed(self._seed)
 
     async def _stop(self) -> None:
         connections, clients = self._connections, self._connections.by_id.values()
@@ -221,7 +230,7 @@ async def _wait_until(condition: Callable[[], bool], seconds: float) -> None:
 def store_address(settings: Settings) -> str:
     if settings.store is not None:
         return settings.store
-    if settings.port == 0:
+    if settings.port == 0 or settings.test_controls:
         return "memory"
     return f"sqlite:{user_state_path('turtleship', appauthor=False) / f'broker-{settings.port}.sqlite'}"
 

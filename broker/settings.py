@@ -42,6 +42,10 @@ class Settings:
     grace_seconds: float = _setting(600.0, "How long a seat is kept after its connection ends.")
     error_prefix: bool = _setting(False, "Send error codes as ERROR_NOT_PRESIDENT, not NOT_PRESIDENT.")
     no_relay: bool = _setting(False, "Turn topics, queues and user messages off, leaving only the games.")
+    test_controls: bool = _setting(
+        False, "Let any client move the games' clock, drop players and erase everything. For tests only."
+    )
+    seed: int | None = _setting(None, "Make entry codes, tosses and boards repeat. Needs --test-controls.")
 
     login: str | None = _setting(None, "Require this NAME:PASSCODE in CONNECT.", secret=True)
     jwt_secret: str | None = _setting(None, "Require a JWT signed with this secret.", secret=True)
@@ -83,6 +87,10 @@ class Settings:
     max_transaction_bytes: int = _setting(
         4 * MIB, "Most data held in one connection's transactions; 0 is off."
     )
+    max_buffer_bytes: int = _setting(
+        256 * MIB,
+        "Most memory for what all connections hold; past it, the largest holder is closed. 0 is off.",
+    )
     max_subscriptions: int = _setting(1_000, "Most subscriptions of one connection; 0 is off.")
     max_seats: int = _setting(100, "Most seats of one connection in unfinished sessions; 0 is off.")
     max_connections: int = _setting(50_000, "Most connections; 0 is off.")
@@ -106,6 +114,10 @@ class Settings:
             raise ValueError("--login must be NAME:PASSCODE")
         if self.jwt_secret is not None and self.jwt_public_key is not None:
             raise ValueError("give --jwt-secret or --jwt-public-key, not both")
+        if self.test_controls and self.store not in (None, "memory"):
+            raise ValueError("--test-controls works only with --store memory")
+        if self.seed is not None and not self.test_controls:
+            raise ValueError("--seed needs --test-controls")
         if self.tls_key and not self.tls_cert:
             raise ValueError("--tls-key needs --tls-cert")
         _check_lists(self)

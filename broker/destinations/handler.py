@@ -25,8 +25,11 @@ class Connection(Protocol):
     def has_room(self) -> bool:
         """Whether it is open and keeps up with its messages. If it is behind, `writable` follows."""
 
-    def deliver(self, subscription: Subscription, message: Message) -> None:
-        """Send a MESSAGE. A connection that falls too far behind is closed."""
+    def deliver(self, subscription: Subscription, message: Message, newest_only: bool = False) -> None:
+        """Send a MESSAGE. A connection that falls too far behind is closed.
+
+        With `newest_only`, one that is behind skips this message if the subscription's next comes first.
+        """
 
     def wait(self) -> None:
         """Hold back this frame's RECEIPT, later frames and `Handler.closed`, until `resume`."""

@@ -6,13 +6,13 @@ from concurrent.futures import Future
 from typing import Any, cast
 
 import msgspec
-from structlog.typing import FilteringBoundLogger
 
 from broker.destinations.handler import Connection
 from broker.destinations.table import DestinationTable
 from broker.stomp.actions import Send
 from broker.stomp.frames import Fault
 from broker.transport.addresses import address_of
+from game.logger import Logger
 
 
 def encode_body(body: object) -> tuple[dict[str, str], bytes]:
@@ -27,7 +27,7 @@ def encode_body(body: object) -> tuple[dict[str, str], bytes]:
 class Publisher:
     """Hands messages to the destinations' handlers, in the order given, from any thread."""
 
-    def __init__(self, table: DestinationTable, log: FilteringBoundLogger) -> None:
+    def __init__(self, table: DestinationTable, log: Logger) -> None:
         self._table = table
         self._log = log
         self._loop = asyncio.get_running_loop()

@@ -10,13 +10,12 @@ from concurrent.futures import Future
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
-from structlog.typing import FilteringBoundLogger
-
 from broker.destinations.handler import Connection, Handler
 from broker.destinations.publishing import encode_body
 from broker.stomp.actions import Send
 from broker.stomp.messages import Message as Outgoing
 from broker.stomp.messages import Subscription
+from game.logger import Logger
 
 APP = "/app/"
 
@@ -84,7 +83,7 @@ class RouteHandler(Handler):
         self,
         routes: Mapping[str, Route],
         publish: Callable[[str, object], Awaitable[None]],
-        log: FilteringBoundLogger,
+        log: Logger,
     ) -> None:
         self._routes = routes
         self._publish = publish

@@ -91,6 +91,10 @@ class TopicHandler(RelayHandler):
             return
         self._patterns.add(subscription.destination)
         subscription.omit_destination()
+        if self._bus:
+            if not self._by_pattern:
+                self._bus.listen_prefix(TOPIC, partial(self._receive, self._relay_by_pattern))
+            connection.wait_for(confirm_listening(self._bus))
         self._by_pattern.add(subscription, connection)
 
     def unsubscribe(self, connection: Connection, subscription: Subscription) -> None:
@@ -98,6 +102,8 @@ class TopicHandler(RelayHandler):
             self._unlisten(subscription, subscription.destination)
         elif self._by_pattern.remove(subscription):
             self._patterns.remove(subscription.destination)
+            if self._bus and not self._by_pattern:
+                self._bus.unlisten_prefix(TOPIC)
 
     def _relay(self, channel: str, headers: dict[str, str], body: bytes) -> None:
         self._relay_by_name(channel, headers, body)

@@ -25,6 +25,10 @@ class Decoder:
     def mid_frame(self) -> bool:
         return bool(self._buffer)
 
+    @property
+    def held_bytes(self) -> int:
+        return len(self._buffer) + (2 * self._body_at if self.frame else 0)  # its headers are parsed
+
     def receive_data(self, data: bytes | bytearray) -> None:
         self._buffer += data
 

@@ -1,5 +1,6 @@
 """Outgoing MESSAGE frames, in two halves: one for each subscription, and one that recipients share."""
 
+import sys
 from collections.abc import Mapping
 from itertools import count
 
@@ -28,6 +29,11 @@ class Subscription:
         self.dialect = dialect
         headers = {"destination": destination} | ({} if name is None else {"subscription": name})
         self.head = b"MESSAGE\n" + encode_headers(headers, dialect[0])
+
+    @property
+    def held_bytes(self) -> int:
+        """About how much memory it takes, with its place in a handler."""
+        return 700 + len(self.head) + sys.getsizeof(self.id) + 2 * sys.getsizeof(self.destination)
 
     def omit_destination(self) -> None:
         """It has wildcards, so each message must name its own destination."""

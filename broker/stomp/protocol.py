@@ -25,8 +25,9 @@ class StompProtocol:
     def __init__(self, limits: Settings, *, can_ping: bool = False, text_only: bool = False) -> None:
         self.decoder = Decoder(limits)
         self.liveness: Liveness | None = None  # set by CONNECT
-        self.subscriptions: dict[str, Subscription] = {}  # each is added once its handler has taken it
+        self.subscriptions: dict[str, Subscription] = {}
         self.free_acks = 0  # one for each message delivered: these are outside the rate limit
+        self._subscription_bytes = 0
         self._limits = limits
         self._can_ping = can_ping
         self._text_only = text_only
@@ -55,6 +56,22 @@ class StompProtocol:
 
     def has_input(self) -> bool:
         return bool(self._backlog or self.decoder.mid_frame)
+
+    @property
+    def held_bytes(self) -> int:
+        in_transactions = self._transactions.held_bytes if self._transactions else 0
+        return self.decoder.held_bytes + self._subscription_bytes + in_transactions
+
+    def add_subscription(self, subscription: Subscription) -> None:
+        """Its handler has taken it."""
+        self.subscriptions[subscription.id] = subscription
+        self._subscription_bytes += subscription.held_bytes
+
+    def count_frames(self, count: int, now: float) -> None:
+        """Charge the rate limit for frames that are not STOMP's."""
+        if self._limits.rate_limit and not all(self._within_rate(now) for _ in range(count)):
+            self.receipt = None
+            raise self.over_rate()
 
     def put_back(self, action: Action) -> None:
         self._backlog.append(action)
@@ -158,7 +175,9 @@ class StompProtocol:
             keys = [key for key, each in self.subscriptions.items() if each.destination == destination]
         else:
             keys = [_required(frame, "id")]
-        return Unsubscribe([self.subscriptions.pop(key) for key in keys if key in self.subscriptions])
+        ended = [self.subscriptions.pop(key) for key in keys if key in self.subscriptions]
+        self._subscription_bytes -= sum(each.held_bytes for each in ended)
+        return Unsubscribe(ended)
 
     def _acknowledge(self, frame: Frame) -> Ack | None:
         # 1.2 says `id`, and earlier versions `message-id`. A message has the same value in both.

@@ -13,7 +13,7 @@ class Transactions:
         self._max_bytes = max_bytes
         self._open: dict[str, list[Send | Ack]] = {}
         self._sizes: dict[str, int] = {}
-        self._held_bytes = 0
+        self.held_bytes = 0
 
     def begin(self, name: str) -> None:
         if name in self._open:
@@ -29,7 +29,7 @@ class Transactions:
 
     def end(self, name: str) -> list[Send | Ack]:
         self._require(name)
-        self._held_bytes -= self._sizes.pop(name)
+        self.held_bytes -= self._sizes.pop(name)
         return self._open.pop(name)
 
     def _require(self, name: str) -> None:
@@ -38,7 +38,7 @@ class Transactions:
 
     def _charge(self, name: str, size: int) -> None:
         self._sizes[name] += size
-        self._held_bytes += size
-        if self._held_bytes > self._max_bytes > 0:
+        self.held_bytes += size
+        if self.held_bytes > self._max_bytes > 0:
             detail = f"Transactions may hold {self._max_bytes} bytes at most"
             raise Fault("transaction-too-large", detail, limit="max-transaction-bytes")

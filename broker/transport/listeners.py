@@ -2,11 +2,13 @@
 
 import errno
 import socket
+from contextlib import suppress
 
 from broker.settings import StartupError
 from broker.transport.addresses import authority
 
 BACKLOG = 4_096
+KERNEL_UNSENT_BYTES = 65_536
 
 
 def listen(host: str, port: int) -> socket.socket:
@@ -22,4 +24,7 @@ def listen(host: str, port: int) -> socket.socket:
     # Connections inherit these. Only keep-alive finds a dead TCP client that has no heart-beats.
     listener.setsockopt(socket.SOL_SOCKET, socket.SO_KEEPALIVE, True)
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, True)
+    if hasattr(socket, "TCP_NOTSENT_LOWAT"):  # or the kernel copies megabytes for each stalled reader
+        with suppress(OSError):
+            listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NOTSENT_LOWAT, KERNEL_UNSENT_BYTES)
     return listener

@@ -12,6 +12,7 @@ class Socket(asyncio.Protocol):
 
     def __init__(self, open_sockets: set["Socket"]) -> None:
         self.closed = False
+        self.got_eof = False
         self._open_sockets = open_sockets
         self._linger: asyncio.TimerHandle | None = None
 
@@ -33,12 +34,16 @@ class Socket(asyncio.Protocol):
         if self.closed:
             return
         self.closed = True
+        self._linger = asyncio.get_running_loop().call_later(LINGER_SECONDS, self.socket.abort)
+        if last_bytes and not self.socket.is_closing():
+            self.socket.write(last_bytes)
+        self.end_writing()
+
+    def end_writing(self) -> None:
         socket = self.socket
-        self._linger = asyncio.get_running_loop().call_later(LINGER_SECONDS, socket.abort)
         if socket.is_closing():
             return
-        socket.write(last_bytes)
-        if socket.can_write_eof():
+        if socket.can_write_eof() and not self.got_eof:
             socket.resume_reading()
             with suppress(OSError):  # plain asyncio raises if the other end has gone
                 socket.write_eof()

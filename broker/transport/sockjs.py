@@ -1,6 +1,7 @@
 """STOMP over SockJS's WebSocket transport, which wraps text in JSON arrays."""
 
 import json
+from functools import lru_cache
 from typing import Any
 
 import msgspec
@@ -59,10 +60,19 @@ class SockJsTransport(WebSocketTransport):
             self.end_input(fault)
         return b""
 
-    def send(self, start: bytes, rest: bytes = b"", is_text: bool = True) -> None:
+    def partial_message_bytes(self) -> int:
+        return super().partial_message_bytes() + len(self._message)
+
+    def send(self, start: bytes, rest: bytes = b"", is_text: bool = True, replaces: object = None) -> None:
         if not self.closed:
-            super().send(b"a", msgspec.json.encode([(start + rest).decode()]))
+            super().send(b"a[" + msgspec.json.encode(start.decode())[:-1], _json_ending(rest), True, replaces)
 
     def closing_bytes(self, code: int, reason: str) -> bytes:
+        self._message.clear()
         super().send(b"c", msgspec.json.encode([int(code), reason]))
         return super().closing_bytes(code, reason)
+
+
+@lru_cache(maxsize=4)  # so that a message's recipients share this too
+def _json_ending(rest: bytes) -> bytes:
+    return msgspec.json.encode([rest.decode()])[len('["') :]

@@ -7,15 +7,14 @@ closes and mistakes) goes to the sans-I/O protocol of websockets, which is kept 
 import logging
 import struct
 from functools import lru_cache
-from time import monotonic
 from typing import ClassVar, cast
 
 from websockets.exceptions import PayloadTooBig
-from websockets.frames import DATA_OPCODES, Frame, apply_mask  # type: ignore[attr-defined]
+from websockets.frames import DATA_OPCODES, Close, Frame, Opcode, apply_mask  # type: ignore[attr-defined]
 from websockets.protocol import State
 from websockets.server import ServerProtocol
 
-from broker.transport.base import BATCH_BYTES, Transport
+from broker.transport.base import Transport
 
 TEXT, BINARY, PONG = 0x81, 0x82, 0x8A  # first bytes: the opcode, with FIN set
 PING = b"\x89\x00"
@@ -38,8 +37,21 @@ class WebSocketTransport(Transport):
     _unparsed_bytes = 0  # what the protocol has been given, and has made no frame of yet
     _closing_frame = b""
 
+    @staticmethod
+    @lru_cache(maxsize=4096)
+    def header(size: int, is_text: bool) -> bytes:
+        first = TEXT if is_text else BINARY
+        if size < 126:
+            return struct.pack("!BB", first, size)
+        return (
+            struct.pack("!BBH", first, 126, size) if size < 65_536 else struct.pack("!BBQ", first, 127, size)
+        )
+
     def read_fragment(self, data: bytes, is_last: bool) -> bytes:
-        """STOMP is a byte stream, so a message's bounds and type mean nothing."""
+        """STOMP is a byte stream, so a message's bounds and type mean nothing.
+
+        Text is not checked to be UTF-8: stomp.py sends binary bodies in text messages.
+        """
         return data
 
     def largest_message(self) -> int:
@@ -48,52 +60,53 @@ class WebSocketTransport(Transport):
     def unwrap(self, data: bytes) -> bytes:
         if self._protocol or not (message := _split_message(data)):
             return self._parse(data)
-        found = b""
+        found, empty_frames = b"", 0
         while message:
             payload, data = message
+            empty_frames += not payload
             found += self.read_fragment(payload, True)
             message = _split_message(data) if data else None
         if data:  # the next slice may complete it
             self._unread = data + self._unread
+        if empty_frames:
+            self._receiver.count_frames(empty_frames)
         return found
 
-    def send(self, start: bytes, rest: bytes = b"", is_text: bool = True) -> None:
-        if not self.closed:  # this is `write`, unrolled: it runs once for every delivery
-            if not self._output:
-                self._batcher.add(self._flush)
-            size = len(start) + len(rest)
-            self._output += _message_header(size, is_text), start, rest
-            self._output_bytes += size
-            if self._output_bytes > BATCH_BYTES:
-                self._flush(monotonic())
+    def partial_message_bytes(self) -> int:
+        return self._unparsed_bytes
 
     def ping(self) -> None:
         self.write(PING)
 
     def closing_bytes(self, code: int, reason: str) -> bytes:
-        protocol = self._protocol or _open_protocol()
-        if protocol.state is State.OPEN:
-            protocol.send_close(code, reason)
-        discard(protocol)
-        return self._closing_frame + b"".join(protocol.data_to_send())
+        if self._protocol:
+            discard(self._protocol)
+            self._protocol, self._unparsed_bytes = None, 0
+        return self._closing_frame or Frame(Opcode.CLOSE, Close(code, reason).serialize()).serialize(
+            mask=False
+        )
 
     def _parse(self, data: bytes) -> bytes:
         protocol = self._protocol = self._protocol or _open_protocol()
         if protocol.state is not State.OPEN:
             return b""
         self._feed(protocol, data)
-        found = b""
+        found, empty_frames = b"", 0
         for frame in cast(list[Frame], protocol.events_received()):
-            self._unparsed_bytes -= len(_message_header(len(frame.data), True)) + MASK_BYTES + len(frame.data)
+            self._unparsed_bytes -= len(self.header(len(frame.data), True)) + MASK_BYTES + len(frame.data)
+            empty_frames += not (frame.opcode in DATA_OPCODES and frame.data)
             if frame.opcode in DATA_OPCODES:
                 found += self.read_fragment(cast(bytes, frame.data), frame.fin)
         output = b"".join(protocol.data_to_send())
-        if protocol.state is not State.OPEN:
+        if isinstance(protocol.parser_exc, PayloadTooBig):
+            self.end_input(self._decoder.too_large())
+        elif protocol.state is not State.OPEN:
             self._closing_frame = output
-            too_big = isinstance(protocol.parser_exc, PayloadTooBig)
-            self.end_input(self._decoder.too_large() if too_big else "close-frame")
+            self.end_input("close-frame")
         elif output:
             self.write(output)
+        if empty_frames and protocol.state is State.OPEN:
+            self._receiver.count_frames(empty_frames)
         if protocol.state is State.OPEN and not self._unparsed_bytes and protocol.current_size is None:
             discard(protocol)
             self._protocol = None
@@ -108,6 +121,7 @@ class WebSocketTransport(Transport):
         if self._decoder.version is None:
             if len(protocol.reader.buffer) > self.largest_message():
                 self._receiver.fail(self._decoder.too_large())
+                return
             protocol.max_fragment_size = self.largest_message()
             protocol.receive_data(data[:1])
             data = data[1:]
@@ -122,14 +136,6 @@ def discard(protocol: ServerProtocol) -> None:
 
 def _open_protocol() -> ServerProtocol:
     return ServerProtocol(state=State.OPEN, max_size=None, logger=QUIET)
-
-
-@lru_cache(maxsize=4096)
-def _message_header(size: int, is_text: bool) -> bytes:
-    first = TEXT if is_text else BINARY
-    if size < 126:
-        return struct.pack("!BB", first, size)
-    return struct.pack("!BBH", first, 126, size) if size < 65_536 else struct.pack("!BBQ", first, 127, size)
 
 
 def _split_message(data: bytes) -> tuple[bytes, bytes] | None:

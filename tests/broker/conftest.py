@@ -20,11 +20,18 @@ def turtleship_settings():
 
 @pytest.fixture
 def _turtleship_parts(request):
-    return (
-        {"run": request.getfixturevalue("event_loop_runner")}
-        if "event_loop_runner" in request.fixturenames
-        else {}
-    )
+    parts = {}
+    if "event_loop_runner" in request.fixturenames:
+        parts["run"] = request.getfixturevalue("event_loop_runner")
+    if "log_records" in request.fixturenames:
+        parts["on_log"] = request.getfixturevalue("log_records").extend
+    return parts
+
+
+@pytest.fixture
+def log_records():
+    """What the broker has logged so far."""
+    return []
 
 
 @pytest.fixture(params=[run_loop, asyncio.run], ids=["uvloop", "asyncio"])

@@ -95,24 +95,24 @@ async def _fail():
     ],
     ids=["at once", "after wait", "in async work"],
 )
-def test_a_handlers_bug_costs_that_connection(turtleship_broker, dial, monkeypatch, capsys, bug):
+def test_a_handlers_bug_costs_that_connection(turtleship_broker, dial, monkeypatch, log_records, bug):
     monkeypatch.setattr(TopicHandler, "send", lambda _, connection, send: bug(connection))
     wire, bystander = dial().connect(), dial("tcp").connect()
     wire.send("SEND", TOPIC | {"receipt": "r"})
     assert (wire.frame(), wire.close_code) == (None, 1011)
     until(lambda: metrics(turtleship_broker)["turtleship_connections", "websocket"] == 0)
     assert bystander.drain() == []
-    assert "ZeroDivisionError" in capsys.readouterr().err
+    until(lambda: "ZeroDivisionError" in str(log_records))
 
 
-async def test_a_broker_whose_background_task_ends_stops_loudly(capsys):
+async def test_a_broker_whose_background_task_ends_stops_loudly(log_records):
     class Broken(MemoryStore):
         async def pulse(self, now):
             raise ZeroDivisionError
 
-    server = await Server(Settings(port=0), store=Broken()).__aenter__()
+    server = await Server(Settings(port=0), store=Broken(), on_log=log_records.extend).__aenter__()
     with pytest.raises(ZeroDivisionError):
         await server.serve_forever()
     with pytest.raises(ConnectionRefusedError):
         await asyncio.open_connection("127.0.0.1", server.port)
-    assert "broker-failed" in capsys.readouterr().err
+    assert "broker-failed" in str(log_records)

@@ -23,7 +23,7 @@ def assert_cut_off(turtleship_broker, dial):
 
     def check(wire, limit):
         assert f"(limit: {limit})" in wire.fault().body.decode()
-        assert getattr(wire, "close_code", 1008) in (1008, 1009)
+        assert getattr(wire, "close_code", 1008) == 1008
         assert refusals_by_limit(turtleship_broker) == {limit: 1}
         assert bystander.drain() == []
 

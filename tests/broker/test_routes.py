@@ -106,13 +106,15 @@ async def ignore_cancelling(_):
         (ignore_cancelling, "route-timeout"),
     ],
 )
-def test_a_route_that_fails_or_hangs_costs_that_message(turtleship_broker, dial, capsys, function, logged):
+def test_a_route_that_fails_or_hangs_costs_that_message(
+    turtleship_broker, dial, log_records, function, logged
+):
     turtleship_broker.route("/app/bad", timeout=0.05 if logged == "route-timeout" else 10)(function)
     turtleship_broker.route("/app/good")(lambda _: "fine")
     wire = listener(dial(), "/topic/*")
     assert wire.ask("SEND", {"destination": "/app/bad"}) == []
     assert [each.body for each in wire.ask("SEND", {"destination": "/app/good"})] == [b"fine"]
-    assert logged in capsys.readouterr().err
+    until(lambda: logged in str(log_records))
 
 
 def test_publish_takes_bytes_text_or_json_from_a_test_or_from_a_route(turtleship_broker, dial):
@@ -171,7 +173,7 @@ def test_the_manuals_greeting_server_is_ten_lines_and_greets():
 
     def connect():
         with suppress(OSError):
-            return Wire(f"ws://127.0.0.1:{port}/ws")
+            return Wire(f"ws://127.0.0.1:{port}/gs-guide-websocket")
 
     with subprocess.Popen([sys.executable, "-c", code.replace("8080", str(port))]) as server:
         try:

@@ -32,14 +32,14 @@ def read(pieces):
     """The STOMP bytes that a transport finds, and the bytes that it writes."""
     received, flushes, socket = [], [], Mock(is_closing=lambda: False)
     batcher, decoder = SimpleNamespace(add=flushes.append), SimpleNamespace(version="1.2")
-    transport = WebSocketTransport(socket, set(), batcher, decoder, Settings(), Mock())
+    transport = WebSocketTransport(socket, set(), batcher, Mock(), decoder, Settings(), Mock())
     for piece in pieces:
         transport._unread += piece
         while unread := transport._unread:
             transport._unread = b""
             received.append(transport.unwrap(unread))
     for flush in flushes:
-        flush()
+        flush(0.0)
     assert transport._protocol is None
     return b"".join(received), b"".join(call.args[0] for call in socket.write.call_args_list)
 

@@ -133,7 +133,7 @@ def test_1_0_subscribes_and_unsubscribes_by_destination():
     connection = connected("1.0")
     (subscribe,) = actions(connection, pack("SUBSCRIBE", {"destination": " /topic/a"}))
     assert isinstance(subscribe, Subscribe)
-    connection.subscriptions[subscribe.subscription.id] = subscribe.subscription
+    connection.add_subscription(subscribe.subscription)
     (unsubscribe,) = actions(connection, pack("UNSUBSCRIBE", TOPIC))
     assert unsubscribe.subscriptions == [subscribe.subscription]
     assert not connection.subscriptions
