@@ -19,10 +19,7 @@ import sys
 import pytest
 
 def test_the_plugin_costs_nothing_until_it_is_used():
-    assert sorted(name for name in sys.modules if name.startswith(("broker", "game", "websockets"))) == [
-        "broker",
-        "broker.pytest_plugin",
-    ]
+    assert sorted(name for name in sys.modules if name.startswith(("broker", "game", "websockets"))) == []
 
 @pytest.mark.turtleship(tcp_port=0)
 def test_the_fixture_is_there(turtleship_broker):
