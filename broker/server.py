@@ -13,6 +13,7 @@ from websockets.frames import CloseCode
 
 from broker.auth import Authenticator
 from broker.connections import Connections, TcpAcceptor
+from broker.destinations.admin import ADMIN, AdminHandler
 from broker.destinations.controls import TEST, ControlHandler
 from broker.destinations.fan_out import FanOut
 from broker.destinations.game_delivery import CREATED, JOINED, SESSION_TOPIC, GameDelivery
@@ -187,6 +188,8 @@ class Server:
         if self._settings.test_controls:
             self.log.warning("test-controls-on")
             rows[TEST] = ControlHandler(self.service, lambda each: self._connections.cut(each), self._reset)
+        if self._settings.admin_token:
+            rows[ADMIN] = AdminHandler(self.service, store, self._settings, self._clock, self.log)
         advice = "Send commands to /app/…, and subscribe to /topic/session/… and /user/queue/errors"
         if self._settings.no_relay:
             return DestinationTable(rows, f"{advice}; plain topics are off, as are queues and user messages.")

@@ -4,6 +4,7 @@ from typing import Any
 
 import click
 
+from client.admin import admin
 from client.console import flags
 from client.console.games.minesweeper.solo import SoloMinesweeper
 from client.console.games.twenty48.solo import Solo2048
@@ -40,6 +41,7 @@ def main(context: click.Context) -> None:
 
 
 main.command_class = Command
+main.add_command(admin)
 
 
 @main.command()

@@ -18,9 +18,11 @@ class Endpoint:
     passcode: str | None = field(default=None, repr=False)
     token: str | None = field(default=None, repr=False)
     ssl: SSLContext | None = None
+    admin_token: str | None = field(default=None, repr=False)
 
     def __post_init__(self) -> None:
-        for name, value in ("login", self.login), ("passcode", self.passcode), ("token", self.token):
+        secrets = {"passcode": self.passcode, "token": self.token, "admin token": self.admin_token}
+        for name, value in ({"login": self.login} | secrets).items():
             if value and any(char in "\r\n\0" or "\ud800" <= char <= "\udfff" for char in value):
                 raise ValueError(f"the {name} must be one line of text: STOMP cannot carry anything else")
         if self.ssl and not self.url.startswith("wss:"):

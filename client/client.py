@@ -7,6 +7,7 @@ import secrets
 from collections.abc import AsyncIterator, Mapping
 from contextlib import asynccontextmanager
 from ssl import SSLContext
+from typing import Any
 
 from client.address import Endpoint, websocket_url
 from client.command import PATH_SEGMENT, Command, new_token
@@ -32,6 +33,7 @@ async def connect(
     login: str | None = None,
     passcode: str | None = None,
     token: str | None = None,
+    admin_token: str | None = None,
     ssl: SSLContext | None = None,
     retry_seconds: float = RETRY_SECONDS,
     on_receive: Observer | None = None,
@@ -41,7 +43,7 @@ async def connect(
     `on_receive` is called with every state and error as it arrives, before any is dropped as a
     repeat, as stale, or as somebody else's refusal.
     """
-    endpoint = Endpoint(websocket_url(url), login, passcode, token, ssl)
+    endpoint = Endpoint(websocket_url(url), login, passcode, token, ssl, admin_token)
     dialer = Dialer(endpoint, await StompConnection.open(endpoint), retry_seconds)
     try:
         yield Client(dialer, on_receive)
@@ -130,6 +132,10 @@ class Client:
             yield Subscription(inbox, ack)
         finally:
             await connection.close()
+
+    async def _ask_as_admin(self, verb: str, body: Mapping[str, object], *, resend: bool) -> dict[str, Any]:
+        query = Query("/app/admin/replies", dict[str, Any])
+        return await query.ask(self._dialer, self._command(f"admin/{verb}", body), resend=resend)
 
     async def _enter(
         self, verb: str, body: Mapping[str, object], name: str, user_id: str | None, image: str | None

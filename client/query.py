@@ -3,6 +3,7 @@
 from typing import Generic, TypeVar
 
 from client.command import OWN_ERRORS, Command, decode, decode_error
+from client.frames import Frame
 from client.reconnect import Dialer, ReconnectingConnection
 from client.stomp_connection import StompConnection
 
@@ -26,10 +27,14 @@ class Query(Generic[T]):
 
     async def restore(self, stomp: StompConnection) -> None:
         await stomp.subscribe(OWN_ERRORS, decode_error)
-        await stomp.subscribe(self._reply_to, lambda frame: decode(frame, self._kind))
+        await stomp.subscribe(self._reply_to, self._on_answer)
 
     def on_outage(self) -> None:
         """The call waits it out."""
 
     def on_end(self, failure: BaseException) -> None:
         """The call raises it."""
+
+    def _on_answer(self, frame: Frame) -> object:
+        is_refusal = frame.headers.get("outcome", "ok") != "ok"  # the admin's come here too
+        return decode_error(frame) if is_refusal else decode(frame, self._kind)

@@ -26,6 +26,7 @@ LOGIN_ERRORS = {"login-refused", "token-refused"}
 PASSING_ERRORS = {
     "heart-beat-timeout",
     "idle-timeout",
+    "out-of-memory",
     "rate-limit-exceeded",
     "slow-reader",
     "store-unavailable",
@@ -196,6 +197,7 @@ async def _log_in(socket: ClientConnection, endpoint: Endpoint) -> str:
         "heart-beat": f"{HEART_BEAT_MS},{HEART_BEAT_MS}",
         "login": endpoint.login,
         "passcode": endpoint.passcode,
+        "admin-token": endpoint.admin_token,
         "Authorization": endpoint.token and f"Bearer {endpoint.token}",
     }
     await _write(socket, pack("CONNECT", {name: value for name, value in headers.items() if value}))

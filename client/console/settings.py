@@ -5,7 +5,8 @@ import os
 from contextlib import AbstractAsyncContextManager
 from dataclasses import dataclass, field
 from pathlib import Path
-from ssl import create_default_context
+from ssl import SSLContext, create_default_context
+from typing import Any
 
 from client import Client, connect
 from client.console.saved.profile import saved_name
@@ -39,13 +40,19 @@ class Settings:
         except (KeyError, OSError):  # a user id with no name, as in many containers
             return f"player-{os.getpid()}"
 
-    def connect(self, retry_seconds: float = RETRY_SECONDS) -> AbstractAsyncContextManager[Client]:
+    def tls(self) -> SSLContext | None:
         secure = self.broker_url.startswith("wss:")
+        return create_default_context(cafile=self.ca_file) if secure and self.ca_file else None
+
+    def connect(
+        self, retry_seconds: float = RETRY_SECONDS, **more: Any
+    ) -> AbstractAsyncContextManager[Client]:
         return connect(
             self.broker_url,
             login=self.login,
             passcode=self.passcode,
             token=self.token,
-            ssl=create_default_context(cafile=self.ca_file) if secure and self.ca_file else None,
+            ssl=self.tls(),
             retry_seconds=retry_seconds,
+            **more,
         )

@@ -1,0 +1,126 @@
+"""The operator's commands, for sessions and queues. They act through the store, so any broker will do."""
+
+from typing import Annotated
+
+import msgspec
+from msgspec import Meta, Raw, Struct
+
+from broker.destinations.handler import Connection, Handler
+from broker.stomp.actions import Send
+from broker.stomp.frames import Fault
+from broker.stomp.messages import Message, Subscription
+from game.core.bodies import convert, read_fields, user_id_of
+from game.core.inputs import Policy
+from game.core.session import BY_CODE
+from game.core.step import encode_error
+from game.errors import ErrorType, Refusal, invalid_request
+from game.logger import Logger
+from game.service.clock import Clock
+from game.service.entrance_bodies import entry_code_of
+from game.service.service import SessionService
+from game.store.contract import Store, StoreError
+from game.text import clean_text
+
+ADMIN = "/app/admin/"
+REPLIES = f"{ADMIN}replies"
+QUEUE = "/queue/"
+VERBS = "sessions", "show", "end", "kick", "queues", "purge"
+
+
+class Arguments(Struct, rename="camel", omit_defaults=True):
+    """The body of any admin command."""
+
+    session_id: str | int = ""  # or an entry code
+    user_id: str | int = ""
+    queue: str = ""
+    game: str | int | None = None  # 2048 is a name
+    limit: Annotated[int, Meta(ge=1, le=1_000)] = 100
+
+
+class AdminHandler(Handler):
+    """Carries out the commands of a connection that gave the admin token, and logs each."""
+
+    def __init__(
+        self, service: SessionService, store: Store, policy: Policy, clock: Clock, log: Logger
+    ) -> None:
+        self._service = service
+        self._store = store
+        self._policy = policy
+        self._clock = clock
+        self._log = log
+
+    def accepts_send(self, destination: str) -> bool:
+        return destination.removeprefix(ADMIN) in VERBS
+
+    def accepts_subscription(self, destination: str) -> bool:
+        return destination == REPLIES
+
+    def subscribe(self, connection: Connection, subscription: Subscription, headers: dict[str, str]) -> None:
+        _require_admin(connection)
+
+    def send(self, connection: Connection, send: Send) -> None:
+        _require_admin(connection)
+        connection.wait_for(self._answer(connection, send))
+
+    async def _answer(self, connection: Connection, send: Send) -> None:
+        verb, arguments, outcome = send.destination.removeprefix(ADMIN), Arguments(), "ok"
+        try:
+            arguments = convert(read_fields(send.body, self._policy), Arguments)
+            body = msgspec.json.encode(await self._carry_out(verb, arguments))
+        except (Refusal, StoreError) as error:
+            refusal = self._service.refusal_for(error)
+            body = encode_error(refusal, None, None, self._policy, refusal.reason)
+            outcome = refusal.error_type.value
+        who = {"connection": connection.id, "address": connection.address.name}
+        self._log.warning(
+            "admin", verb=verb, outcome=outcome, arguments=msgspec.to_builtins(arguments), **who
+        )
+        headers = {"content-type": "application/json", "outcome": outcome}
+        if "request-id" in send.headers:
+            headers["request-id"] = send.headers["request-id"]
+        for subscription in [each for each in connection.subscriptions if each.destination == REPLIES]:
+            connection.deliver(subscription, Message(headers, body))
+
+    async def _carry_out(self, verb: str, arguments: Arguments) -> object:
+        if verb == "sessions":
+            game = None if arguments.game is None else str(arguments.game)
+            return {"sessions": await self._service.summaries(game, arguments.limit)}
+        if verb == "queues":
+            return {"queues": await self._queues()}
+        if verb == "purge":
+            name = arguments.queue.removeprefix(QUEUE)
+            if not name or (name == arguments.queue and name.startswith("/")):
+                raise invalid_request(f"`queue` must be a queue's name, such as jobs or {QUEUE}jobs.")
+            return {"name": QUEUE + name, "purged": await self._store.queues.purge(name)}
+        session_id = await self._session_id(arguments.session_id)
+        if verb == "show":
+            return Raw(await self._service.inspect(session_id))
+        if verb == "end":
+            await self._service.end(session_id)
+            return {"sessionId": session_id}
+        user_id = user_id_of(arguments.user_id)
+        await self._service.kick(session_id, user_id)
+        return {"sessionId": session_id, "userId": user_id}
+
+    async def _queues(self) -> list[dict[str, object]]:
+        return [
+            {
+                "name": QUEUE + queue.name,
+                "messages": queue.messages,
+                "unacknowledged": queue.unacknowledged,
+                "bytes": queue.size,
+            }
+            for queue in await self._store.queues.summaries(self._clock.now())
+        ]
+
+    async def _session_id(self, id_or_code: str | int) -> str:
+        if not (code := entry_code_of(id_or_code)):
+            return clean_text(str(id_or_code), "sessionId", 64)
+        if session_id := await self._store.find(BY_CODE, code):
+            return session_id
+        raise Refusal(ErrorType.INVALID_ENTRY_CODE, "No unfinished session has this code.")
+
+
+def _require_admin(connection: Connection) -> None:
+    if not connection.is_admin:
+        raise Fault("admin-only", f"{ADMIN}… needs the admin token, in CONNECT's `admin-token` header.")
