@@ -10,7 +10,8 @@ from client.console.games.minesweeper.solo import SoloMinesweeper
 from client.console.games.twenty48.solo import Solo2048
 from client.console.load import LoadPlan, LoadTest
 from client.console.menu import Menu
-from client.console.online.launcher import BOTS, Launcher
+from client.console.online.hosting import TypedOptions, find_game
+from client.console.online.launcher import Launcher
 from client.console.run import Activity, run
 from client.console.settings import Settings
 
@@ -43,6 +44,16 @@ def main(context: click.Context) -> None:
 main.command_class = Command
 main.add_command(admin)
 
+game_options = click.option(
+    "--option",
+    "-o",
+    "typed",
+    multiple=True,
+    type=flags.CheckedText(flags.name_and_value),
+    metavar="NAME=VALUE",
+    help="One of the game's own options. Repeat it for more.",
+)
+
 
 @main.command()
 @click.option(
@@ -55,14 +66,23 @@ main.add_command(admin)
 @click.option("--real-coins", is_flag=True, help="Players toss real coins, and type what fell.")
 @click.option("--forfeit", type=flags.text("forfeit", 200), help="What the loser has to do.")
 @click.option("--turn-seconds", type=flags.Seconds(0, 86_400), help="Skip a turn that takes longer.")
-def create(game: str, real_coins: bool, forfeit: str | None, turn_seconds: float | None) -> None:
+@game_options
+@click.option("--listed", is_flag=True, help="Show the room to anyone who runs `rooms`.")
+def create(
+    game: str,
+    real_coins: bool,
+    forfeit: str | None,
+    turn_seconds: float | None,
+    typed: TypedOptions,
+    listed: bool,
+) -> None:
     """Host a game, and get its entry code."""
     options: dict[str, object] = {}
-    if game.lower() == "lee-soon-sin":
+    if find_game(game, {}).name == "lee-soon-sin":
         options = {"serverCoins": not real_coins, "forfeit": forfeit, "turnSeconds": turn_seconds or 0}
     elif real_coins or forfeit or turn_seconds:
         raise click.UsageError("--real-coins, --forfeit and --turn-seconds are for lee-soon-sin only")
-    start(lambda screen, settings: Launcher(screen, settings).create(game, **options))
+    start(lambda screen, settings: Launcher(screen, settings).create(game, options, typed, listed))
 
 
 @main.command()
@@ -73,16 +93,24 @@ def join(code: tuple[str, ...]) -> None:
 
 
 @main.command()
-@click.argument("session_id", required=False)
-def watch(session_id: str | None) -> None:
-    """Follow a game without playing."""
-    start(lambda screen, settings: Launcher(screen, settings).watch(session_id))
+@click.argument("game", required=False, type=flags.text("game", 64))
+def rooms(game: str | None) -> None:
+    """List the open rooms, and join one."""
+    start(lambda screen, settings: Launcher(screen, settings).rooms(game))
 
 
 @main.command()
-def resume() -> None:
-    """Go back to a game after the console was closed or killed."""
-    start(lambda screen, settings: Launcher(screen, settings).resume())
+@click.argument("session_id", nargs=-1, metavar="[CODE]")
+def watch(session_id: tuple[str, ...]) -> None:
+    """Follow a game without playing, by its entry code or session id."""
+    start(lambda screen, settings: Launcher(screen, settings).watch(" ".join(session_id)))
+
+
+@main.command()
+@click.argument("code", nargs=-1)
+def resume(code: tuple[str, ...]) -> None:
+    """Go back to a game. With --token, CODE works from any device."""
+    start(lambda screen, settings: Launcher(screen, settings).resume(" ".join(code)))
 
 
 @main.command()
@@ -96,10 +124,11 @@ def duel(code: tuple[str, ...]) -> None:
 
 
 @main.command()
-@click.argument("game", required=False, type=click.Choice(list(BOTS), case_sensitive=False))
-def bots(game: str | None) -> None:
-    """Play against bots. Starts a broker if none is running."""
-    start(lambda screen, settings: Launcher(screen, settings).against_bots(game))
+@click.argument("game", required=False, type=flags.text("game", 64))
+@game_options
+def bots(game: str | None, typed: TypedOptions) -> None:
+    """Play any GAME against bots. Starts a broker if none is running."""
+    start(lambda screen, settings: Launcher(screen, settings).against_bots(game, typed))
 
 
 @main.command()

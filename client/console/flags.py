@@ -48,6 +48,13 @@ def text(field: str, longest: int) -> CheckedText:
     return CheckedText(lambda value: clean_text(value.encode().decode(), field, longest))
 
 
+def name_and_value(text: str) -> tuple[str, str]:
+    name, equals, value = clean_text(text.encode().decode(), "option", 1_000).partition("=")
+    if not equals:
+        raise ValueError(f"{text!r} is not NAME=VALUE")
+    return name.strip(), value
+
+
 def certificates(path: str) -> Path:
     create_default_context(cafile=path)
     return Path(path)
@@ -75,6 +82,10 @@ FLAGS: dict[tuple[str, str], dict[str, Any]] = {
         "help": "Trust these certificates for wss://.",
     },
     ("--ascii", "ascii_only"): {"is_flag": True, "help": "Draw minefields with # . F *"},
+    ("--stay", "stay"): {
+        "is_flag": True,
+        "help": "Through a pipe, stay after a game, for chat and a rematch.",
+    },
 }
 
 

@@ -53,6 +53,8 @@ class Menu:
             common.MENU_BOTS(): self._named(launcher.against_bots),
             common.MENU_WATCH(): launcher.watch,
             common.MENU_RESUME(): launcher.resume,
+            common.MENU_ROOMS(): self._named(launcher.rooms),
+            common.MENU_CREATE_ANY(): self._named(launcher.create_any),
         }
         if screen.live:
             entries[common.MENU_NAME(name=settings.player_name)] = lambda: ask_name(screen, settings)
@@ -68,4 +70,4 @@ class Menu:
         return ask_first
 
     async def _host_coin_game(self) -> None:
-        await self._launcher.create("lee-soon-sin", forfeit=await ask_forfeit(self._screen))
+        await self._launcher.create("lee-soon-sin", {"forfeit": await ask_forfeit(self._screen)})

@@ -28,6 +28,7 @@ class Settings:
     token: str | None = field(default=None, repr=False)
     ca_file: Path | None = None
     ascii_only: bool = False
+    stay: bool = False
 
     @property
     def broker_url(self) -> str:

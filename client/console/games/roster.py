@@ -6,8 +6,12 @@ from collections.abc import Iterable, Iterator
 from rich.text import Text
 
 from client.console.messages import common
-from client.console.messages.phrase import printable
+from client.console.messages.phrase import UserError, printable
+from client.console.ui.commands import not_one_of
+from client.console.ui.keyboard import look_up, normalize
 from game.dto import GameStateDto, MemberDto
+
+DEPARTURES = {"kicked": common.KICKED, "timed-out": common.TIMED_OUT}
 
 
 class Roster:
@@ -17,14 +21,19 @@ class Roster:
         self._own_id = own_id
         self._names: dict[str, str] = {}
         self._namesakes: Counter[str] = Counter()
+        self._seated: list[str] = []
 
     def learn(self, state: GameStateDto) -> None:
         """Namesakes get numbers, since consoles on one machine start out with the same name."""
-        for member in state.members:
-            if member.user_id not in self._names:
-                self._namesakes[member.name] += 1
-                count = self._namesakes[member.name]
-                self._names[member.user_id] = printable(member.name) + f" #{count}" * (count > 1)
+        self._seated = [member.user_id for member in state.members]
+        for person in (*state.members, *state.former_members):
+            if person.user_id not in self._names:
+                self._namesakes[person.name] += 1
+                count = self._namesakes[person.name]
+                self._names[person.user_id] = printable(person.name) + f" #{count}" * (count > 1)
+
+    def knows(self, user_id: str) -> bool:
+        return user_id in self._names
 
     def name(self, user_id: str | None) -> str:
         return self._names.get(user_id or "", common.SOMEONE())
@@ -35,21 +44,50 @@ class Roster:
     def label(self, user_id: str) -> str:
         return self.name(user_id) + f" ({common.YOU()})" * (user_id == self._own_id)
 
+    def find(self, typed: str, *, whole_name: bool = False) -> str:
+        """The id of the seat with this name, or with the only name that starts so. Raises UserError."""
+        seats = {self._names[user_id]: user_id for user_id in self._seated}
+        found = [user_id for name, user_id in seats.items() if name == typed]
+        found = found or [
+            user_id for name, user_id in seats.items() if look_up(_joined(typed), {_joined(name): True})
+        ]
+        found = found or [user_id for user_id in self._names if user_id == typed]
+        if typed and not (found or whole_name):
+            found = [
+                user_id for name, user_id in seats.items() if normalize(name).startswith(normalize(typed))
+            ]
+        if len(found) == 1:
+            return found[0]
+        if found or not typed:
+            raise UserError(common.WHICH_PLAYER(names=self.names(found or self._seated)))
+        raise not_one_of(common.NO_SUCH_PLAYER(name=typed), typed, seats)
+
     def listing(self, state: GameStateDto) -> list[Text]:
-        return [self._line(member, state) for member in state.members]
+        awaited = (
+            Text(f"  {printable(each.name)} ({common.AWAITED()})", "dim") for each in state.awaited_players
+        )
+        return [*(self._line(member, state) for member in state.members), *awaited]
 
     def changes(self, before: GameStateDto, state: GameStateDto) -> Iterator[Text]:
-        if state.result:
-            return
         was_connected = {member.user_id: member.connected for member in before.members}
-        for member in state.members:
+        for member in () if state.result else state.members:
             if member.user_id not in was_connected:
                 yield Text(common.JOINED(name=self.name(member.user_id)))
-            elif not was_connected.pop(member.user_id) and member.connected:
+            elif member.connected and not was_connected[member.user_id]:
                 yield Text(common.CAME_BACK(name=self.name(member.user_id)))
-        for user_id in was_connected:
-            if user_id != self._own_id:
-                yield Text(common.LEFT(name=self.name(user_id)))
+        if not before.result:
+            yield from self._departures(before, state)
+        if state.president_id != before.president_id and not state.result:
+            told = common.YOU_PRESIDE if state.president_id == self._own_id else common.NEW_PRESIDENT
+            yield Text(told(name=self.name(state.president_id)), "bold")
+
+    def _departures(self, before: GameStateDto, state: GameStateDto) -> Iterator[Text]:
+        """Someone whom a result names is both a member and a former one."""
+        reasons = {each.user_id: each.reason for each in state.former_members}
+        for user_id in (member.user_id for member in before.members):
+            is_gone = user_id in reasons if state.result else user_id not in self._seated
+            if is_gone and user_id != self._own_id:
+                yield Text(DEPARTURES.get(reasons.get(user_id, ""), common.LEFT)(name=self.name(user_id)))
 
     def _line(self, member: MemberDto, state: GameStateDto) -> Text:
         tags = {
@@ -60,3 +98,7 @@ class Roster:
         }
         told = ", ".join(tag() for tag, applies in tags.items() if applies)
         return Text.assemble(f"  {self.name(member.user_id)}", (f" ({told})" if told else "", "dim"))
+
+
+def _joined(name: str) -> str:
+    return name.replace(" ", "")

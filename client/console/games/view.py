@@ -7,14 +7,16 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from rich.text import Text
 
-from client import Seat
+from client import Refused, Seat
 from client.console.games.roster import Roster
 from client.console.messages import common
-from client.console.messages.commands import BOT, HELP, QUIT, START
+from client.console.messages.commands import BOT, HELP, QUIT, REMATCH, SAY, START
+from client.console.messages.errors import explain
 from client.console.messages.phrase import Command, clock, printable
 from client.console.ui.layout import command_list, heading, lines
 from client.console.ui.screen import Screen
-from game.dto import GameStateDto, MemberDto, Phase, Result
+from game.dto import GameErrorDto, GameEventDto, GameStateDto, MemberDto, Phase, Result
+from game.errors import ErrorType
 
 
 class GameView(ABC):
@@ -22,13 +24,17 @@ class GameView(ABC):
 
     commands: Sequence[Command]  # the game's own
     starts_by_itself = False
+    has_bots = True
     min_players = 2
+    summary = ""
+    quit_question = common.CONFIRM_QUIT
 
     def __init__(self, screen: Screen, seat: Seat, ascii_only: bool) -> None:
         self.screen = screen
         self.seat = seat
         self.ascii_only = ascii_only
         self.state = seat.state  # the one on show, which can be behind the seat's
+        self.game_title = game_title(seat.state.game)
         self.roster = Roster(seat.user_id)
         self.roster.learn(self.state)
         self._state_came_at = time.monotonic()
@@ -54,9 +60,25 @@ class GameView(ABC):
         if before.game_state is Phase.WAITING_ROOM and self.state.game_state is Phase.GAME_PLAYING:
             yield Text(common.STARTED(), "bold")
 
-    def complete(self, typed: str) -> str:
-        """Put the command in front of a line that may leave it out."""
-        return typed
+    def describe_event(self, event: GameErrorDto) -> str | None:
+        if event.error_type == ErrorType.PLAYER_DISCONNECTED and event.reason in ("left", "kicked"):
+            return None  # the roster reports it, with the state
+        return explain(event.error_type, event.message, name=self.roster.name(event.user_id))
+
+    def describe_announcement(self, event: GameEventDto) -> Text | None:
+        if event.name != "chat" or not isinstance(event.data, dict) or "text" not in event.data:
+            return None
+        return Text.assemble(
+            (f"<{self.roster.name(event.user_id)}> ", "bold magenta"), printable(str(event.data["text"]))
+        )
+
+    def explain_games_refusal(self, refusal: Refused) -> str:
+        """For a command that the game's rules may have refused."""
+        return explain(refusal.code, refusal.message, refusal.reason)
+
+    def implied_command(self, typed: str) -> Command | None:
+        """The command of a line that may leave it out."""
+        return None
 
     def keys(self) -> Mapping[str, str]:
         """Keys that type a whole line."""
@@ -87,23 +109,45 @@ class GameView(ABC):
         return [*self.roster.changes(before, state), *self.describe_step(before)]
 
     def panel(self) -> Text:
+        if self.state.result:
+            rematch = [Text(common.REMATCH_OPEN(), "bold yellow")] if self.state.rematch else []
+            return lines("", *rematch, self.command_hint())
         return lines("", self._waiting_room() if self.is_waiting else self.draw(), self.command_hint())
 
     def command_hint(self) -> Text:
+        state = self.state
         if self.seat.user_id is None:
-            return command_list([QUIT])
-        commands = [] if self.is_waiting else self.moves_now()
-        if self.state.is_president and self.is_waiting:
-            commands = [BOT] if self.starts_by_itself else [START, BOT]
-        return command_list([*commands, QUIT, "?" if self.keys() and self.screen.live else HELP])
+            return command_list([REMATCH, QUIT] if state.rematch else [QUIT])
+        commands: list[Command | str] = []
+        if state.result:
+            commands += [REMATCH]
+        elif not self.is_waiting:
+            commands += self.moves_now()
+        elif state.is_president:
+            commands += self.waiting_room_commands()
+        keys = self.screen.live and self.keys()
+        if self.screen.live and self.other_people:
+            commands += [f"/{SAY.usage}" if keys else SAY]  # its first letter may be a move
+        return command_list([*commands, QUIT, "?" if keys else HELP])
+
+    def waiting_room_commands(self) -> list[Command]:
+        return [START] * (not self.starts_by_itself) + [BOT] * self.has_bots
 
     def default_command(self) -> Command | None:
+        state = self.state
+        if state.result:
+            return REMATCH if state.rematch else None
         if self.seat.user_id is None:
             return None
         if not self.is_waiting:
             return self.default_move()
-        can_start = len(self.state.players) >= max(2, self.min_players) and not self.starts_by_itself
-        return START if self.state.is_president and can_start else None
+        is_ready = len(state.players) >= max(2, self.min_players) and not state.awaited_players
+        return START if state.is_president and is_ready and not self.starts_by_itself else None
+
+    def has_only_bots_to_wait_for(self) -> bool:
+        state = self.state
+        is_alone = state.is_president and not (self.other_people or state.awaited_players)
+        return self.is_waiting and is_alone and len(state.members) >= self.min_players
 
     @property
     def is_waiting(self) -> bool:
@@ -115,7 +159,11 @@ class GameView(ABC):
 
     def title(self, *details: str) -> Text:
         watching = [common.WATCHING()] if self.seat.user_id is None else []
-        return heading(game_title(self.state.game), *details, *watching)
+        return heading(self.game_title, *details, *watching)
+
+    def entry_code(self) -> list[str]:
+        """As a detail of the title, while it is of use."""
+        return [] if self.state.result else [common.ENTRY_CODE(code=self.state.entry_code)]
 
     def seconds_left(self, remaining_ms: int) -> int:
         """What is left now of a time that came with the state."""
@@ -133,13 +181,18 @@ class GameView(ABC):
             yield Text(common.YOU_LOSE(), "bold red")
 
     def waiting_for(self) -> str:
+        if self.starts_by_itself:
+            return common.WAITING_FOR_PLAYERS()
         if self.state.is_president:
-            return common.START_WHEN_READY()
+            is_short = self.min_players > max(2, len(self.state.players))
+            return common.NEEDS_PLAYERS(count=self.min_players) if is_short else common.START_WHEN_READY()
         return common.AWAITING_PRESIDENT(name=self.roster.name(self.state.president_id))
 
     def _waiting_room(self) -> Text:
-        title = self.title(common.WAITING_ROOM(), common.ENTRY_CODE(code=self.state.entry_code))
-        return lines(title, *self.roster.listing(self.state), self.waiting_for())
+        title = self.title(common.WAITING_ROOM(), *self.entry_code())
+        return lines(
+            title, *filter(None, [self.summary]), *self.roster.listing(self.state), self.waiting_for()
+        )
 
 
 def game_title(game: str) -> str:

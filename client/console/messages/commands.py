@@ -8,7 +8,7 @@ HELP = Command(
 QUIT = Command(
     Phrase("quit", "종료"),
     Phrase("leave the game; Ctrl-C keeps your seat", "게임에서 나갑니다. Ctrl-C는 자리를 남겨 둡니다"),
-    aliases=("exit", "q", "나가기"),
+    aliases=("exit", "q", "나가기", "leave"),
 )
 
 # Offline
@@ -25,13 +25,46 @@ NEW = Command(
 RETRY = Command(Phrase("retry", "다시"), Phrase("play again", "다시 합니다"), aliases=("재시작", "다시하기"))
 
 # Online
-START = Command(Phrase("start", "시작"), Phrase("start the game (president)", "게임을 시작합니다 (방장)"))
+START = Command(
+    Phrase("start", "시작"),
+    Phrase("start the game (president)", "게임을 시작합니다 (방장)"),
+    aliases=("start-game",),
+)
 BOT = Command(
     Phrase("bot", "봇"),
     Phrase("add a bot in the waiting room (president)", "대기실에 봇을 추가합니다 (방장)"),
+    aliases=("add-bot",),
 )
 END = Command(
     Phrase("end", "끝내기"),
     Phrase("end the game for everyone (president)", "모두의 게임을 끝냅니다 (방장)"),
-    aliases=("끝",),
+    aliases=("끝", "delete"),
+)
+SAY = Command(
+    Phrase("say", "채팅"),
+    Phrase("send a message to the room", "방에 메시지를 보냅니다"),
+    Phrase("TEXT", "내용"),
+    ("chat", "말", "말하기"),
+)
+WHO = Command(
+    Phrase("who", "참가자"),
+    Phrase("list the players, with the entry code", "참가자와 입장 코드를 보여 줍니다"),
+    aliases=("players", "누구"),
+)
+KICK = Command(
+    Phrase("kick", "강퇴"),
+    Phrase("remove a player or a bot (president)", "플레이어나 봇을 내보냅니다 (방장)"),
+    Phrase("NAME", "이름"),
+    ("내보내기",),
+)
+PRESIDENT = Command(
+    Phrase("president", "방장"),
+    Phrase("make someone else the president (president)", "방장을 넘깁니다 (방장)"),
+    Phrase("NAME", "이름"),
+    ("make-president", "위임"),
+)
+REMATCH = Command(
+    Phrase("rematch", "재대결"),
+    Phrase("after the end, play again with the same people", "게임이 끝난 뒤 같은 사람들과 다시 합니다"),
+    aliases=RETRY.words,
 )

@@ -6,6 +6,7 @@ TITLE = Phrase("Turtleship", "거북선")
 GAMES = {
     "lee-soon-sin": Phrase("Lee Soon Sin", "이순신 게임"),
     "minesweeper": Phrase("Minesweeper", "지뢰 찾기"),
+    "minesweeper-solo": Phrase("Minesweeper solo", "지뢰 찾기 솔로"),
     "2048": Phrase("2048", "2048"),
 }
 
@@ -18,6 +19,8 @@ MENU_RACE = Phrase("2048: host a race", "2048: 경주 방 만들기")
 MENU_BOTS = Phrase("Play against bots", "봇과 플레이하기")
 MENU_WATCH = Phrase("Watch a game", "관전하기")
 MENU_RESUME = Phrase("Resume a game", "하던 게임으로 돌아가기")
+MENU_ROOMS = Phrase("Find an open room", "열린 방 찾기")
+MENU_CREATE_ANY = Phrase("Host any game, with options", "게임과 옵션을 골라 방 만들기")
 MENU_NAME = Phrase("Change your name ({name})", "이름 바꾸기 ({name})")
 MENU_QUIT = Phrase("Quit", "종료")
 MENU_BACK = Phrase("Back", "뒤로")
@@ -31,6 +34,9 @@ WRONG_NUMBER = Phrase(
 ASK_NAME = Phrase("What should other players call you?", "다른 플레이어에게 보일 이름을 입력하세요:")
 ASK_FORFEIT = Phrase(
     "What does the loser have to do? (Enter skips this)", "벌칙을 입력하세요 (없으면 Enter):"
+)
+ASK_LISTED = Phrase(
+    "Show this room to anyone who looks for an open one?", "이 방을 열린 방 목록에 공개할까요?"
 )
 BAD_TEXT = Phrase("Type 1 to {longest} visible characters.", "눈에 보이는 글자로 1~{longest}자를 입력하세요.")
 
@@ -52,12 +58,40 @@ PASSCODE = Phrase("Passcode for {login}", "{login}의 암호")
 ASK_CODE = Phrase(
     "Type the six-digit entry code, or 'quit':", "여섯 자리 입장 코드 또는 '종료'를 입력하세요:"
 )
-ASK_SESSION = Phrase("Type the session id, or 'quit':", "세션 ID 또는 '종료'를 입력하세요:")
+ASK_SESSION = Phrase(
+    "Type the entry code or the session id, or 'quit':", "입장 코드나 세션 ID 또는 '종료'를 입력하세요:"
+)
 PRIVATE_BROKER = Phrase(
     "No broker to use at {url}, so this console starts its own.",
     "{url}에 쓸 수 있는 서버가 없어 직접 서버를 실행합니다.",
 )
 PRIVATE_BROKER_FAILED = Phrase("The broker did not start: {cause}", "서버를 실행하지 못했습니다: {cause}")
+NO_SUCH_GAME = Phrase(
+    "This broker has no game '{game}'. It has: {games}.",
+    "이 서버에 '{game}' 게임은 없습니다. 있는 게임: {games}.",
+)
+NO_BOTS = Phrase("{game} has no bots.", "{game}에는 봇이 없습니다.")
+NO_ROOMS = Phrase(
+    "No room is open. 'create --listed' opens one.", "열린 방이 없습니다. create --listed로 만들 수 있습니다."
+)
+NO_ROOM_LIST = Phrase(
+    "This broker does not list its games and rooms.", "이 서버는 게임과 방 목록을 제공하지 않습니다."
+)
+IN_PLAY = Phrase("in play", "게임 중")
+ALREADY_JOINED = Phrase(
+    "You have a seat in that game already. 'resume {code}' moves it here.",
+    "이미 참여한 게임입니다. resume {code} 명령으로 자리를 옮길 수 있습니다.",
+)
+RESUME_NEEDS_TOKEN = Phrase(
+    "No seat with that code is saved here. Taking one from another device needs --token.",
+    "그 코드의 자리가 저장되어 있지 않습니다. 다른 기기의 자리를 가져오려면 --token이 필요합니다.",
+)
+TO_JOIN_AGAIN = Phrase(
+    "The others are still playing. To join them:", "게임은 계속되고 있습니다. 다시 참여하려면:"
+)
+ASK_JOIN_AGAIN = Phrase(
+    "The others are still playing. Join them?", "게임은 계속되고 있습니다. 다시 참여할까요?"
+)
 NOTHING_TO_RESUME = Phrase("There is no game to resume.", "돌아갈 게임이 없습니다.")
 NO_SEAT_FOR_NAME = Phrase(
     "{name} has no game to resume. There is one for: {others}",
@@ -89,21 +123,62 @@ YOU = Phrase("you", "나")
 PRESIDENT = Phrase("president", "방장")
 BOT = Phrase("bot", "봇")
 AWAY = Phrase("away", "자리 비움")
+AWAITED = Phrase("not here yet", "기다리는 중")
 SOMEONE = Phrase("Someone", "누군가")
 AWAITING_PRESIDENT = Phrase("Waiting for {name} to start.", "{name} 님이 시작하기를 기다리는 중입니다.")
 START_WHEN_READY = Phrase("Start when everyone is in.", "모두 들어오면 시작하세요.")
+NEEDS_PLAYERS = Phrase(
+    "It takes {count} players: invite friends, or add bots.",
+    "{count}명이 필요합니다. 친구를 부르거나 봇을 추가하세요.",
+)
+WAITING_FOR_PLAYERS = Phrase("The game starts when every seat is taken.", "자리가 다 차면 시작합니다.")
 JOINED = Phrase("{name} joined.", "{name} 님이 들어왔습니다.")
 CAME_BACK = Phrase("{name} is back.", "{name} 님이 돌아왔습니다.")
 LEFT = Phrase("{name} left the game.", "{name} 님이 게임에서 나갔습니다.")
+KICKED = Phrase("The president removed {name}.", "방장이 {name} 님을 내보냈습니다.")
+TIMED_OUT = Phrase(
+    "{name} did not come back, and is out of the game.", "{name} 님이 돌아오지 않아 게임에서 빠졌습니다."
+)
+YOU_WERE_KICKED = Phrase("The president removed you from the game.", "방장이 나를 게임에서 내보냈습니다.")
+NEW_PRESIDENT = Phrase("{name} is now the president.", "이제 {name} 님이 방장입니다.")
+YOU_PRESIDE = Phrase("You are now the president.", "이제 내가 방장입니다.")
+YOUR_TURN = Phrase("Your turn!", "내 차례입니다!")
 YOU_LEFT = Phrase("You left the game.", "게임에서 나왔습니다.")
 STARTED = Phrase("The game begins!", "게임 시작!")
 THEIR_TURN = Phrase("It is {name}'s turn.", "{name} 님의 차례입니다.")
 TIME_LEFT = Phrase("{time} left", "남은 시간 {time}")
 GAME_OVER = Phrase("The game is over.", "게임이 끝났습니다.")
 ENDED_BY_PRESIDENT = Phrase("The president ended the game.", "방장이 게임을 끝냈습니다.")
+GAME_FAILED = Phrase("An error in the game has ended it.", "게임에 오류가 생겨 끝났습니다.")
 WINNERS = Phrase("Winner: {names}", "승자: {names}")
 YOU_WIN = Phrase("You win!", "승리했습니다!")
 YOU_LOSE = Phrase("You lose.", "패배했습니다.")
+
+REMATCH_OPEN = Phrase("A rematch is open.", "재대결 방이 열렸습니다.")
+REMATCH_CODE = Phrase(
+    "A rematch is open, with the entry code {code}.", "재대결 방이 열렸습니다. 입장 코드: {code}"
+)
+REMATCH_TOO_EARLY = Phrase(
+    "A rematch comes after the end of the game.", "재대결은 게임이 끝난 뒤에 할 수 있습니다."
+)
+NO_REMATCH_YET = Phrase("No player has opened a rematch yet.", "아직 재대결 방을 연 플레이어가 없습니다.")
+CHAT_LENGTH = Phrase(
+    "Type 'say' and then 1 to {longest} characters.", "'채팅' 뒤에 1~{longest}자를 입력하세요."
+)
+CHAT_IN_DOUBT = Phrase(
+    "The connection broke, so that message may not have arrived.",
+    "연결이 끊겨 메시지가 전달되지 않았을 수 있습니다.",
+)
+NO_SUCH_PLAYER = Phrase("Nobody here is called '{name}'.", "'{name}' 님은 이 방에 없습니다.")
+WHICH_PLAYER = Phrase("Name one of: {names}.", "다음 중 한 명의 이름을 입력하세요: {names}.")
+KICK_YOURSELF = Phrase("To leave the game yourself, type 'quit'.", "직접 나가려면 '종료'를 입력하세요.")
+CANNOT_PRESIDE = Phrase(
+    "{name} cannot become the president: it takes another person who is connected.",
+    "{name} 님에게는 넘길 수 없습니다. 접속 중인 다른 사람에게만 넘길 수 있습니다.",
+)
+NO_KICK_IN_CONTEST = Phrase(
+    "Nobody can be removed from this game once it has started.", "이 게임은 시작한 뒤에는 내보낼 수 없습니다."
+)
 
 RECONNECTING = Phrase("Connection lost, reconnecting...", "연결이 끊겨 다시 접속하는 중...")
 RECONNECTED = Phrase("Reconnected.", "다시 접속했습니다.")
@@ -130,6 +205,13 @@ YES_OR_NO = Phrase("Answer yes or no.", "예 또는 아니요로 답하세요.")
 CONFIRM_END = Phrase("End the game for everyone?", "모두의 게임을 끝낼까요?")
 CONFIRM_QUIT = Phrase(
     "If you leave, the game ends for everyone. Leave?", "나가면 모두의 게임이 끝납니다. 나갈까요?"
+)
+CONFIRM_QUIT_MAY_END = Phrase(
+    "If you leave, the game may end for everyone. Leave?", "나가면 모두의 게임이 끝날 수 있습니다. 나갈까요?"
+)
+CONFIRM_KICK = Phrase(
+    "Without {name}, the game may end. Remove them?",
+    "{name} 님이 빠지면 게임이 끝날 수 있습니다. 내보낼까요?",
 )
 CONTINUING = Phrase(
     "Here is the game that you left. 'new' starts another.",

@@ -20,6 +20,11 @@ class Phrase(NamedTuple):
     en: str
     ko: str
 
+    @classmethod
+    def literal(cls, en: str, ko: str) -> "Phrase":
+        """For text from elsewhere, whose braces are not fields."""
+        return cls(*(text.replace("{", "{{").replace("}", "}}") for text in (en, ko)))
+
     def __call__(self, **values: object) -> str:
         template = self.ko if language.get() == "ko" else self.en
         return template.format_map({name: printable(str(value)) for name, value in values.items()})

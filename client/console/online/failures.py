@@ -15,6 +15,13 @@ class Abandoned(Exception):
     """The player has been told why there is no game, and does not want another try."""
 
 
+class Kicked(UserError):
+    """The president has removed this player."""
+
+    def __init__(self) -> None:
+        super().__init__(common.YOU_WERE_KICKED())
+
+
 @asynccontextmanager
 async def explaining_failures(settings: Settings) -> AsyncIterator[None]:
     try:

@@ -18,7 +18,8 @@ from game.dto import GameStateDto
 def invite(screen: Screen, settings: Settings, state: GameStateDto) -> None:
     screen.say(common.ENTRY_CODE(code=state.entry_code), "bold yellow")
     suggest(screen, common.TO_JOIN, console_command(settings, "join", state.entry_code), "bold")
-    suggest(screen, common.TO_WATCH, console_command(settings, "watch", state.session_id), "dim")
+    to_watch = state.entry_code if screen.live else state.session_id  # an id still works after the end
+    suggest(screen, common.TO_WATCH, console_command(settings, "watch", to_watch), "dim")
     if is_loopback(settings.broker_url):
         screen.say(common.ONLY_HERE(), "dim")
     if settings.token:

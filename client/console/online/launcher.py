@@ -1,30 +1,37 @@
-"""Connects and takes a seat for each online command, asking again after a wrong address or code."""
+"""Connects and takes a seat for each online command, asking again after a wrong code."""
 
-from collections.abc import AsyncIterator, Awaitable, Callable
-from contextlib import AsyncExitStack, asynccontextmanager, nullcontext, suppress
+from collections.abc import Awaitable, Callable, Mapping
+from contextlib import AsyncExitStack, suppress
+from dataclasses import replace
 
-from client import Client, ConnectionFailed, LoginRefused, Refused, Seat
-from client.address import is_loopback, websocket_url
-from client.console.games.view import game_title
+from client import Client, ConnectionFailed, Refused, Seat
+from client.console.games.catalog import undescribed
+from client.console.games.plugin.description import Description
 from client.console.messages import common
-from client.console.messages.commands import QUIT
 from client.console.messages.errors import explain
-from client.console.messages.phrase import Phrase, printable
-from client.console.online.failures import Abandoned, explaining_failures, unreachable
-from client.console.online.game_loop import GameLoop
-from client.console.online.invitation import broker_command, invite, suggest
+from client.console.messages.phrase import Phrase, UserError, printable
+from client.console.online.connecting import connected
+from client.console.online.descriptions import fetch_games
+from client.console.online.failures import explaining_failures
+from client.console.online.hosting import (
+    BOTS,
+    DEFAULT_OPTIONS,
+    TypedOptions,
+    add_bots,
+    find_game,
+    open_room,
+    read_options,
+)
+from client.console.online.player import Player
 from client.console.online.private_broker import private_broker
-from client.console.online.saved_seats import SeatKeeper
+from client.console.online.questions import ask_game, ask_options, ask_or_abandon
+from client.console.online.saved_seats import SeatExpired, SeatKeeper
 from client.console.settings import Settings
-from client.console.ui.commands import is_command
-from client.console.ui.prompts import choose
+from client.console.ui.prompts import choose, confirm
 from client.console.ui.screen import Screen
-from client.errors import NobodyListening
-from game.dto import Phase
+from game.dto import ListedSessionDto, Phase
 from game.errors import ErrorType
 
-BOTS = {"lee-soon-sin": 2, "minesweeper": 1, "2048": 1}
-DEFAULT_OPTIONS: dict[str, dict[str, object]] = {"lee-soon-sin": {"serverCoins": True}}
 RETRYABLE = {
     ErrorType.INVALID_ENTRY_CODE,
     ErrorType.SESSION_NOT_FOUND,
@@ -40,84 +47,100 @@ class Launcher:
     def __init__(self, screen: Screen, settings: Settings) -> None:
         self._screen = screen
         self._settings = settings
-        self._seats = SeatKeeper(screen, settings)
+        self._keeper = SeatKeeper(screen, settings)
 
-    async def create(self, game: str, **options: object) -> None:
-        async with self._connected() as client:
-            await self._play(await self._host(client, game, options))
+    async def create(
+        self, name: str, options: Mapping[str, object] = {}, typed: TypedOptions = (), listed: bool = False
+    ) -> None:
+        async with connected(self._screen, self._settings) as client:
+            game = find_game(name, await fetch_games(self._settings))
+            options = {**options, **read_options(game, typed)}
+            seat = await open_room(client, self._settings.player_name, game, options, listed)
+            await self._player(client).play(seat, game)
+
+    async def create_any(self) -> None:
+        """Asks which game, and on a terminal for its options."""
+        async with connected(self._screen, self._settings):
+            games = list((await fetch_games(self._settings)).values())
+        game = await ask_game(self._screen, games or list(map(undescribed, BOTS)))
+        options, listed = {}, False
+        if self._screen.live:
+            options = await ask_options(self._screen, game, DEFAULT_OPTIONS.get(game.name, {}))
+            listed = game.max_players > 1 and await confirm(self._screen, common.ASK_LISTED())
+        await self.create(game.name, options, listed=listed)
 
     async def duel(self) -> None:
-        async with self._connected() as client:
-            await self._play(await client.quick_match(self._settings.player_name, game="minesweeper"))
+        async with connected(self._screen, self._settings) as client:
+            await self._player(client).play(await client.quick_match(self._settings.player_name))
 
     async def join(self, code: str | None = None) -> None:
-        name = self._settings.player_name
-        await self._enter_with_retries(common.ASK_CODE, code, lambda client, code: client.join(code, name))
+        await self._enter_with_retries(common.ASK_CODE, code, self._join)
 
-    async def watch(self, session_id: str | None = None) -> None:
-        await self._enter_with_retries(common.ASK_SESSION, session_id, Client.watch)
+    async def watch(self, code_or_id: str | None = None) -> None:
+        await self._enter_with_retries(common.ASK_SESSION, code_or_id, Client.watch)
 
-    async def resume(self) -> None:
-        saved = await self._seats.choose_seat()
+    async def rooms(self, name: str | None = None) -> None:
+        async with connected(self._screen, self._settings) as client:
+            games = await fetch_games(self._settings)
+            if not games:  # such a broker has no listed rooms either
+                raise UserError(common.NO_ROOM_LIST())
+            rooms = await client.list_sessions(find_game(name, games).name if name else None)
+        if not rooms:
+            self._screen.say(common.NO_ROOMS())
+            return
+        labels = [describe_room(room, games.get(room.game) or undescribed(room.game)) for room in rooms]
+        with suppress(EOFError):  # a script may want only the list
+            if (index := await choose(self._screen, labels)) is not None:
+                await self.join(rooms[index].entry_code)
+
+    async def resume(self, code: str | None = None) -> None:
+        if code and not self._keeper.seats_with_code(code):
+            if not (self._settings.token or self._settings.passcode):
+                raise UserError(common.RESUME_NEEDS_TOKEN())
+            await self._enter_with_retries(common.ASK_CODE, code, Client.resume_by_code)
+            return
+        saved = await self._keeper.choose_seat(code)
         self._settings.url = self._settings.url or saved.url
-        async with self._connected() as client:
-            await self._play(await self._seats.resume(client, saved))
+        async with connected(self._screen, self._settings) as client:
+            await self._player(client).resume(saved)
 
-    async def against_bots(self, game: str | None = None) -> None:
-        if game is None:
-            if (index := await choose(self._screen, [game_title(game) for game in BOTS])) is None:
-                raise Abandoned
-            game = list(BOTS)[index]
-        async with explaining_failures(self._settings), AsyncExitStack() as stack:
+    async def against_bots(self, name: str | None = None, typed: TypedOptions = ()) -> None:
+        settings = self._settings
+        if name is None:
+            games = {each: undescribed(each) for each in BOTS} | await fetch_games(settings)
+            name = (await ask_game(self._screen, [game for game in games.values() if game.bots])).name
+        async with explaining_failures(settings), AsyncExitStack() as stack:
             try:
-                client, shared = await stack.enter_async_context(self._settings.connect()), True
+                client = await stack.enter_async_context(settings.connect())
             except ConnectionFailed:
-                self._screen.say(common.PRIVATE_BROKER(url=self._settings.broker_url), "dim")
-                private = Settings(url=await stack.enter_async_context(private_broker()))
-                client, shared = await stack.enter_async_context(private.connect(retry_seconds=5)), False
-            seat = await self._host(client, game, {})
-            for _ in range(BOTS[game]):
-                await seat.send("add-bot")
-            if shared and not self._screen.live and seat.state.game_state is Phase.WAITING_ROOM:
-                invite(self._screen, self._settings, seat.state)
-            loop = GameLoop(self._screen, seat, self._settings.ascii_only)
-            with self._seats.keeping(seat) if shared else nullcontext():
-                await loop.run(start_at_once=self._screen.live)
+                self._screen.say(common.PRIVATE_BROKER(url=settings.broker_url), "dim")
+                url = await stack.enter_async_context(private_broker())
+                settings = replace(settings, url=url, login=None, passcode=None, token=None)
+                client = await stack.enter_async_context(settings.connect(retry_seconds=5))
+            game = find_game(name, await fetch_games(settings))
+            if not game.bots:
+                raise UserError(common.NO_BOTS(game=game.shown_title()))
+            seat = await open_room(client, settings.player_name, game, read_options(game, typed))
+            await add_bots(seat, game)
+            player = Player(self._screen, settings, client, private=settings is not self._settings)
+            await player.play(seat, game, at_once=self._screen.live)
 
-    async def _host(self, client: Client, game: str, options: dict[str, object]) -> Seat:
-        options = DEFAULT_OPTIONS.get(game, {}) | options
-        return await client.create(self._settings.player_name, game=game, options=options)
+    def _player(self, client: Client) -> Player:
+        return Player(self._screen, self._settings, client)
 
-    async def _play(self, seat: Seat) -> None:
-        is_guest = seat.user_id and not seat.state.is_president
-        if seat.state.game_state is Phase.WAITING_ROOM and not is_guest:
-            invite(self._screen, self._settings, seat.state)
-        with self._seats.keeping(seat):
-            await GameLoop(self._screen, seat, self._settings.ascii_only).run()
-
-    @asynccontextmanager
-    async def _connected(self) -> AsyncIterator[Client]:
-        async with explaining_failures(self._settings), AsyncExitStack() as stack:
-            while True:
-                try:
-                    client = await stack.enter_async_context(self._settings.connect())
-                    break
-                except LoginRefused:
-                    raise
-                except (ConnectionFailed, ValueError) as failure:
-                    await self._ask_for_an_address(failure)
-            yield client
-
-    async def _ask_for_an_address(self, failure: Exception) -> None:
-        self._screen.warn(unreachable(self._settings, failure))
-        if isinstance(failure, NobodyListening) and is_loopback(self._settings.broker_url):
-            suggest(self._screen, common.START_A_BROKER, broker_command())
-        while typed := await self._ask(common.ASK_ADDRESS):
-            try:
-                self._settings.url = websocket_url(typed)
-                return
-            except ValueError as error:
-                self._screen.warn(common.BAD_ADDRESS(cause=error))
+    async def _join(self, client: Client, code: str) -> Seat:
+        """Typing the join command again, after Ctrl-C or on another device, gets the same seat back."""
+        settings = self._settings
+        for saved in self._keeper.seats_with_code(code):
+            if (saved.url, saved.name) == (settings.broker_url, settings.player_name) and not saved.in_use:
+                with suppress(SeatExpired, UserError):
+                    return await self._keeper.resume(client, saved)
+        try:
+            return await client.join(code, settings.player_name)
+        except Refused as refusal:
+            if refusal.code == ErrorType.PLAYER_ALREADY_JOINED:
+                raise UserError(common.ALREADY_JOINED(code=code)) from None
+            raise
 
     async def _enter_with_retries(
         self, question: Phrase, answer: str | None, enter: Callable[[Client, str], Awaitable[Seat]]
@@ -125,8 +148,8 @@ class Launcher:
         """Connects after each answer, since the broker may go while the player thinks."""
         while True:
             while not answer:
-                answer = await self._ask(question)
-            async with self._connected() as client:
+                answer = await ask_or_abandon(self._screen, question)
+            async with connected(self._screen, self._settings) as client:
                 try:
                     seat = await enter(client, printable(answer))
                 except Refused as refusal:
@@ -135,10 +158,10 @@ class Launcher:
                     self._screen.warn(explain(refusal.code, refusal.message))
                     answer = None
                 else:
-                    return await self._play(seat)
+                    return await self._player(client).play(seat)
 
-    async def _ask(self, question: Phrase) -> str:
-        with suppress(EOFError):
-            if not is_command(answer := await self._screen.ask(question()), QUIT):
-                return answer
-        raise Abandoned
+
+def describe_room(room: ListedSessionDto, game: Description) -> str:
+    playing = [] if room.game_state == Phase.WAITING_ROOM else [common.IN_PLAY()]
+    seats = f"{room.seats}/{room.max_seats}"
+    return printable(" · ".join([game.shown_title(), room.host, seats, room.entry_code, *playing]))

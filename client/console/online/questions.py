@@ -1,18 +1,56 @@
-"""What the menu asks on a terminal before a game. A script is asked nothing, and uses flags."""
+"""What the console asks before an online game."""
 
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+
+from client.console.games.plugin.description import Description
+from client.console.games.plugin.form import Form
 from client.console.messages import commands, common
-from client.console.messages.phrase import UserError
+from client.console.messages.phrase import Phrase, UserError
 from client.console.online.failures import Abandoned
 from client.console.saved.profile import save_name, saved_name
 from client.console.settings import Settings
 from client.console.ui.commands import is_command
-from client.console.ui.prompts import ask_until_valid
+from client.console.ui.prompts import ask_until_valid, choose
 from client.console.ui.screen import Screen
 from game.errors import Refusal
 from game.text import clean_text
 
 
+async def ask_or_abandon(screen: Screen, question: Phrase) -> str:
+    with suppress(EOFError):
+        if not is_command(answer := await screen.ask(question()), commands.QUIT):
+            return answer
+    raise Abandoned
+
+
+async def ask_game(screen: Screen, games: Sequence[Description]) -> Description:
+    if (index := await choose(screen, [game.shown_title() for game in games])) is None:
+        raise Abandoned
+    return games[index]
+
+
+async def ask_options(screen: Screen, game: Description, defaults: Mapping[str, object]) -> dict[str, object]:
+    """Enter leaves an option as it is."""
+    form = Form(game.options, game)
+    options: dict[str, object] = {}
+    for name, schema in form.fields.items():
+        label, choices = game.label("field", name), form.placeholder(name)
+        question = f"{label} ({choices}):" if "|" in choices else f"{label}:"
+        default = form.shown(defaults.get(name, schema["default"])) if "default" in schema else None
+
+        def read(answer: str, name: str = name, default: str | None = default) -> dict[str, object]:
+            if is_command(answer, commands.QUIT):
+                raise Abandoned
+            is_optional = name not in game.options.get("required", ())
+            return {} if is_optional and answer == (default or "") else {name: form.read_field(name, answer)}
+
+        options |= await ask_until_valid(screen, question, read, default)
+    return options
+
+
 async def ask_name_once(screen: Screen, settings: Settings) -> None:
+    """Not through a pipe, where the next line is meant for the game."""
     if screen.live and not (settings.name or saved_name()):
         await ask_name(screen, settings)
 

@@ -1,13 +1,16 @@
 """Runs the lines that a player types in an online game."""
 
+from client import ConnectionFailed, Refused
 from client.console.games.view import GameView
 from client.console.messages import common
-from client.console.messages.commands import BOT, END, HELP, QUIT, START
-from client.console.messages.phrase import Command, UserError
+from client.console.messages.commands import BOT, END, HELP, KICK, PRESIDENT, QUIT, REMATCH, SAY, START, WHO
+from client.console.messages.phrase import Command, Phrase, UserError
 from client.console.ui.commands import parse
-from client.console.ui.layout import help_table
+from client.console.ui.layout import help_table, lines
+from game.errors import ErrorType
 
 VERBS = {START: "start-game", BOT: "add-bot", END: "delete"}
+LONGEST_CHAT = 500
 
 
 class RoomCommands:
@@ -16,40 +19,84 @@ class RoomCommands:
     def __init__(self, view: GameView) -> None:
         self._view = view
         self._seat = view.seat
+        # A game's own move wins over the commands after it, as it does on the broker.
+        self.all = [QUIT, HELP, START, BOT, END, *view.commands, SAY, WHO, KICK, PRESIDENT, REMATCH]
 
-    @property
-    def all(self) -> list[Command]:
-        return [QUIT, HELP, START, BOT, END, *self._view.commands]
+    def parse(self, typed: str) -> tuple[Command, str]:
+        return parse(typed, self.all, self._view.implied_command(typed))
 
-    async def run(self, typed: str) -> None:
-        """Raises UserError or Refused."""
-        command, arguments = self._parse(typed)
+    async def run(self, command: Command, arguments: str) -> None:
+        """Any command but QUIT and REMATCH, which end the view. Raises UserError or Refused."""
+        view = self._view
         if command is HELP:
-            start = [] if self._view.starts_by_itself else [START]
-            self._view.screen.say(help_table([*start, BOT, *self._view.commands, END, QUIT]))
+            self._show_help()
+        elif command is WHO:
+            view.screen.say(lines(view.title(*view.entry_code()), *view.roster.listing(view.state)))
         elif self._seat.user_id is None:
             raise UserError(common.ONLY_WATCHING())
+        elif command is SAY:
+            await self._say(arguments)
+        elif view.state.result:
+            raise UserError(common.GAME_OVER())
+        elif command in (KICK, PRESIDENT):
+            await self._act_on_player(command, arguments)
         elif command in VERBS:
             await self._seat.send(VERBS[command])
         else:
-            await self._view.move(command, arguments)
+            await view.move(command, arguments)
 
     def warning(self, typed: str) -> str | None:
         """The question to ask first, if this line would end the game for other people."""
-        view = self._view
-        if self._seat.user_id is None or not view.other_people:
-            return None
-        try:
-            command, _ = self._parse(typed)
-        except UserError:
+        view, state = self._view, self._view.state
+        if self._seat.user_id is None or not view.other_people or state.result:
             return None
         started = not view.is_waiting
-        can_end = view.state.is_president and not (started and view.is_contest())
-        if command is END and can_end:
-            return common.CONFIRM_END()
-        if command is QUIT and (can_end or (started and view.needs_every_seat())):
-            return common.CONFIRM_QUIT()
-        return None
+        can_end = state.is_president and not (started and view.is_contest())
+        hands_over = state.room_options and state.room_options.handover
+        has_successor = hands_over and any(each.connected for each in view.other_people)
+        too_few = started and view.needs_every_seat()
+        try:
+            command, arguments = self.parse(typed)
+            if command is KICK and can_end and too_few:
+                target = view.roster.find(arguments)
+                return (
+                    None
+                    if target == self._seat.user_id
+                    else common.CONFIRM_KICK(name=view.roster.name(target))
+                )
+        except UserError:
+            return None
+        if command is QUIT and (too_few or (can_end and not has_successor)):
+            return view.quit_question()
+        return common.CONFIRM_END() if command is END and can_end else None
 
-    def _parse(self, typed: str) -> tuple[Command, str]:
-        return parse(self._view.complete(typed), self.all)
+    def _show_help(self) -> None:
+        view = self._view
+        if view.summary:
+            view.screen.say(view.summary)
+        room = [SAY, WHO, KICK, PRESIDENT, END, REMATCH, QUIT]
+        view.screen.say(help_table([*view.waiting_room_commands(), *view.commands, *room]))
+
+    async def _say(self, text: str) -> None:
+        if not 1 <= len(text) <= LONGEST_CHAT:
+            raise UserError(common.CHAT_LENGTH(longest=LONGEST_CHAT))
+        try:
+            await self._seat.say(text)
+        except Refused as refusal:
+            raise UserError(self._view.explain_games_refusal(refusal)) from None
+        except ConnectionFailed:
+            raise UserError(common.CHAT_IN_DOUBT()) from None
+
+    async def _act_on_player(self, command: Command, name: str) -> None:
+        target = self._view.roster.find(name)
+        try:
+            await self._seat.send("kick" if command is KICK else "make-president", targetId=target)
+        except Refused as refusal:
+            sentences: dict[str, Phrase] = {
+                ErrorType.INVALID_REQUEST: common.KICK_YOURSELF if command is KICK else common.CANNOT_PRESIDE,
+                ErrorType.GAME_IN_PROGRESS: common.NO_KICK_IN_CONTEST,
+                ErrorType.PLAYER_NOT_FOUND: common.NO_SUCH_PLAYER,
+            }
+            if refusal.code not in sentences:
+                raise
+            raise UserError(sentences[refusal.code](name=self._view.roster.name(target))) from None

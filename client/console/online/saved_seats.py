@@ -1,5 +1,6 @@
 """Saves a seat's token while its game lasts, so that another console can resume it."""
 
+import re
 from asyncio import CancelledError
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -8,7 +9,7 @@ from client import Client, ConnectionFailed, Refused, Seat
 from client.console.games.view import game_title
 from client.console.messages import common
 from client.console.messages.phrase import UserError, printable
-from client.console.online.failures import Abandoned
+from client.console.online.failures import Abandoned, Kicked
 from client.console.online.invitation import console_command, suggest
 from client.console.saved.seats import SavedSeat, SeatStore
 from client.console.settings import Settings
@@ -16,6 +17,15 @@ from client.console.ui.keyboard import normalize
 from client.console.ui.prompts import choose
 from client.console.ui.screen import Screen
 from game.errors import ErrorType
+
+SEAT_LOST = (ErrorType.PLAYER_NOT_FOUND, ErrorType.SESSION_NOT_FOUND)
+
+
+class SeatExpired(Exception):
+    """The broker no longer has a saved seat."""
+
+    def __init__(self, seat: SavedSeat) -> None:
+        self.seat = seat
 
 
 class SeatKeeper:
@@ -25,31 +35,50 @@ class SeatKeeper:
         self._screen = screen
         self._settings = settings
         self._seats = SeatStore(screen.warn)
+        self._held: tuple[Seat, SavedSeat] | None = None
+
+    def save(self, seat: Seat) -> None:
+        """In place of the seat saved before it, as after a rematch."""
+        previous, state = self._held, seat.state
+        self._held = None
+        if seat.resume_token and seat.user_id:
+            name = next((member.name for member in state.members if member.user_id == seat.user_id), "")
+            url, game, code = self._settings.broker_url, state.game, state.entry_code
+            self._held = (
+                seat,
+                SavedSeat(url, seat.resume_token, seat.user_id, name, game, code, state.session_id),
+            )
+            self._seats.remember(self._held[1])
+        if previous:
+            self._seats.forget(previous[1])
 
     @contextmanager
-    def keeping(self, seat: Seat) -> Iterator[None]:
-        """Keep the seat's token on disk until the seat is of no more use."""
-        if not (seat.resume_token and seat.user_id):
-            yield
-            return
-        state = seat.state
-        name = next((member.name for member in state.members if member.user_id == seat.user_id), "")
-        url = self._settings.broker_url
-        saved = SavedSeat(url, seat.resume_token, seat.user_id, name, state.game, state.entry_code)
-        self._seats.remember(saved)
+    def keeping(self) -> Iterator[None]:
+        """A seat saved in this block stays saved only if the player may want to resume it."""
         try:
             yield
         except (ConnectionFailed, CancelledError):
-            suggest(self._screen, common.SEAT_KEPT, console_command(self._settings, "resume"))
+            if self._held and not self._held[0].state.result:
+                suggest(self._screen, common.SEAT_KEPT, console_command(self._settings, "resume"))
+            else:
+                self._forget()
             raise
-        except Refused:
-            self._seats.forget(saved)
-            raise UserError(common.SEAT_GONE()) from None
-        if seat.resume_token:  # otherwise whoever resumed the seat has a use for it
-            self._seats.forget(saved)
+        except Kicked:
+            self._forget()
+            raise
+        except Refused as refusal:
+            if (saved := self._forget()) and refusal.code in SEAT_LOST:
+                raise (Kicked() if refusal.reason == "kicked" else SeatExpired(saved)) from None
+            raise
+        if self._held and self._held[0].resume_token:  # otherwise whoever resumed the seat has a use for it
+            self._forget()
 
-    async def choose_seat(self) -> SavedSeat:
-        seats = self._seats.newest_first()
+    def seats_with_code(self, typed: str) -> list[SavedSeat]:
+        code = re.sub(r"[\s-]", "", normalize(typed)).zfill(6)
+        return [seat for seat in self._seats.newest_first() if seat.entry_code == code]
+
+    async def choose_seat(self, code: str | None = None) -> SavedSeat:
+        seats = self.seats_with_code(code) if code else self._seats.newest_first()
         if not seats:
             raise UserError(common.NOTHING_TO_RESUME())
         if name := self._settings.name:
@@ -68,11 +97,17 @@ class SeatKeeper:
         try:
             return await client.resume(saved.resume_token, user_id=saved.user_id)
         except Refused as refusal:
-            if refusal.code not in (ErrorType.PLAYER_NOT_FOUND, ErrorType.SESSION_NOT_FOUND):
+            if refusal.code not in SEAT_LOST:
                 raise
-            if self._settings.url == saved.url:  # another broker's word proves nothing
+            if self._settings.broker_url == saved.url:  # another broker's refusal proves nothing
                 self._seats.forget(saved)
-            raise UserError(common.SEAT_GONE()) from None
+            raise (Kicked() if refusal.reason == "kicked" else SeatExpired(saved)) from None
+
+    def _forget(self) -> SavedSeat | None:
+        held, self._held = self._held, None
+        if held:
+            self._seats.forget(held[1])
+        return held[1] if held else None
 
 
 def describe(seat: SavedSeat) -> str:

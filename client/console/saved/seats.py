@@ -20,6 +20,7 @@ class SavedSeat(Struct, rename="camel"):
     name: str
     game: str
     entry_code: str
+    session_id: str = ""  # the first release did not save it
     pid: int = field(default_factory=os.getpid)
     saved_at: int = field(default_factory=lambda: int(time.time()))
 

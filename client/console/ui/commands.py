@@ -20,8 +20,11 @@ def is_command(typed: str, command: Command) -> bool:
     return look_up(typed.removeprefix("/"), dict.fromkeys(command.words, command)) is not None
 
 
-def parse(typed: str, commands: Sequence[Command]) -> tuple[Command, str]:
-    """The first command that fits the line, and the rest of the line as typed. Raises UserError."""
+def parse(typed: str, commands: Sequence[Command], implied: Command | None = None) -> tuple[Command, str]:
+    """The first command that fits the line, and the rest of the line as typed. Raises UserError.
+
+    `implied` is a command that may be left out, as in `3 4` for `open 3 4`.
+    """
     line = typed.removeprefix("/")
     ends = [word.end() for word in islice(WORD.finditer(line), LONGEST_NAME)] or [len(line)]
     for end in reversed(ends):
@@ -29,6 +32,8 @@ def parse(typed: str, commands: Sequence[Command]) -> tuple[Command, str]:
         fitting = [command for command in commands if command.arguments is not None or not rest]
         if command := look_up(line[:end], _by_word(fitting)):
             return command, rest
+    if implied:
+        return implied, line
     first = line[: ends[0]] or typed
     if command := look_up(first, _by_word(commands)):
         raise UserError(common.NO_ARGUMENTS(word=command.name()))

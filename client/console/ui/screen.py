@@ -55,6 +55,9 @@ class Screen(ABC):
     @abstractmethod
     def _write(self, rendered: str) -> None: ...
 
+    def refresh(self) -> None:  # noqa: B027
+        """Draw a live panel and prompt again."""
+
     def say(self, text: Text | str = "", style: str = "") -> None:
         """On a terminal a string wraps between words. A Text, such as a command to copy, stays whole."""
         if isinstance(text, str):

@@ -82,6 +82,9 @@ class TerminalScreen(Screen):
         self._panel, self._shortcuts = panel, shortcuts
         self._app.invalidate()
 
+    def refresh(self) -> None:
+        self._app.invalidate()
+
     async def ask(self, question: Text | str, default: str | None = None) -> str:
         """Under a panel the question stays next to the prompt, however the game moves on."""
         self._default = default or ""

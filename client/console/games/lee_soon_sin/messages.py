@@ -14,7 +14,6 @@ CLOCKWISE = Phrase("clockwise", "시계 방향")
 ANTICLOCKWISE = Phrase("counter-clockwise", "반시계 방향")
 COINS = Phrase("Coins", "동전")
 AWAY = Phrase("Away: {names}", "자리 비움: {names}")
-YOUR_TURN = Phrase("Your turn!", "내 차례입니다!")
 NOBODYS_TURN = Phrase("Nobody is at the table.", "자리에 아무도 없습니다.")
 TOSSED = Phrase("{name} tossed {first} and {second}.", "{name} 님의 동전: {first}, {second}")
 REVERSED = Phrase("Two tails: the direction turns {direction}.", "뒷면 두 개! 이제 {direction}으로 돕니다.")
@@ -25,6 +24,12 @@ OUT_OF_TIME = Phrase("The time ran out.", "시간이 다 되었습니다.")
 PAYS = Phrase("{name} pays the forfeit.", "{name} 님이 벌칙을 받습니다.")
 FORFEIT = Phrase("Forfeit: {forfeit}", "벌칙: {forfeit}")
 TALLY = Phrase("Forfeits", "벌칙 횟수")
+
+OPTION_WORDS = {
+    "field.forfeit": Phrase("Forfeit", "벌칙"),
+    "field.serverCoins": Phrase("The broker tosses the coins", "서버가 동전을 던짐"),
+    "field.turnSeconds": Phrase("Seconds for a turn, or 0 for no limit", "차례당 제한 시간(초, 0은 무제한)"),
+}
 
 COIN_USAGE = Phrase("Name a coin and its side: coin first head", "동전과 면을 입력하세요: 동전 첫째 앞면")
 

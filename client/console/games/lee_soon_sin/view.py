@@ -185,7 +185,7 @@ class CoinView(GameView):
 
     def _whose_turn(self) -> Text:
         if self.state.is_my_turn:
-            return Text(messages.YOUR_TURN(), "bold yellow")
+            return Text(common.YOUR_TURN(), "bold yellow")
         if self.state.current_player:
             return Text(common.THEIR_TURN(name=self._current_name()))
         return Text(messages.NOBODYS_TURN())

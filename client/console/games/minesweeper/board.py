@@ -15,6 +15,7 @@ from client.console.ui.keyboard import normalize
 from client.console.ui.layout import lines
 from game.rules.minesweeper.field import CLOSED, FLAG, MINE, Cell
 
+WRONG_FLAG = "X"
 GLYPHS = {CLOSED: "□", "0": "■", FLAG: "⚑", MINE: "☼"}
 ASCII_GLYPHS = {"0": "."}  # the other marks stand for themselves
 STYLES = {
@@ -29,6 +30,7 @@ STYLES = {
     "8": "bold",
     FLAG: "bold bright_yellow",
     MINE: "bold red",
+    WRONG_FLAG: "bold bright_magenta",
 }
 MOVES = (messages.OPEN, messages.FLAG, messages.CHORD)
 
@@ -53,14 +55,32 @@ def draw_field(rows: Sequence[str], flags_left: int, ascii_only: bool, marked: C
     return lines(*drawn, messages.FLAGS_LEFT(count=flags_left))
 
 
+def draw_last_field(
+    rows: Sequence[str], flags_left: int, ascii_only: bool, exploded: Cell | None, wrong_flags: Sequence[Cell]
+) -> Text:
+    """The mistakes are named as well as marked, for a pipe or a terminal with no colours."""
+    crossed = [
+        "".join(WRONG_FLAG if (x, y) in wrong_flags else mark for x, mark in enumerate(row))
+        for y, row in enumerate(rows)
+    ]
+    notes = [messages.EXPLODED(cell=cell_name(exploded))] if exploded else []
+    if wrong_flags:
+        notes.append(messages.WRONG_FLAGS(cells=", ".join(map(cell_name, wrong_flags))))
+    return lines(draw_field(crossed, flags_left, ascii_only, exploded), *notes)
+
+
+def cell_name(cell: Cell) -> str:
+    return f"{cell[0] + 1} {cell[1] + 1}"
+
+
 def can_print_glyphs() -> bool:
     return b"?" not in "".join(GLYPHS.values()).encode(sys.stdout.encoding, "replace")
 
 
-def complete_open(typed: str) -> str:
+def implied_open(typed: str) -> Command | None:
     """A bare `3,4` opens."""
     first = WORD.search(typed)
-    return f"open {typed}" if first and first[0].isdecimal() else typed
+    return messages.OPEN if first and first[0].isdecimal() else None
 
 
 def read_move(command: Command, arguments: str, rows: Sequence[str]) -> CellMove:

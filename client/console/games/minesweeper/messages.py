@@ -7,6 +7,8 @@ LEVELS = {
     "normal": Phrase("normal", "보통"),
     "hard": Phrase("hard", "어려움"),
 }
+OPTION_WORDS = {f"value.{level}": word for level, word in LEVELS.items()}
+OPTION_WORDS["field.difficulty"] = Phrase("Difficulty", "난이도")
 LEVEL_SIZE = Phrase("{width}×{height}, {mines} mines", "{width}×{height}, 지뢰 {mines}개")
 ASK_LEVEL = Phrase("Choose a difficulty, by name or number:", "난이도를 이름이나 번호로 선택하세요:")
 CAN_CONTINUE = Phrase(
@@ -39,6 +41,8 @@ NO_HINT = Phrase(
     "No cell is provably safe. You have to guess.", "확실히 안전한 칸이 없습니다. 운에 맡기세요."
 )
 
+EXPLODED = Phrase("The mine that went off: {cell}", "터진 지뢰: {cell}")
+WRONG_FLAGS = Phrase("Wrong flags (X): {cells}", "잘못 꽂은 깃발(X): {cells}")
 LOST = Phrase("You stepped on a mine! 💣 💣 Game over🥺", "지뢰를 밟았습니다! 💣 💣 게임 종료🥺")
 WON = Phrase("You found every mine! 🎉 🎉", "모든 지뢰를 찾았습니다! 🎉 🎉")
 TOTAL_TIME = Phrase("Total time: {time}", "총 소요 시간: {time}")

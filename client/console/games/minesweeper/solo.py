@@ -10,8 +10,9 @@ from client.console.games.minesweeper import messages
 from client.console.games.minesweeper.board import (
     MOVES,
     CellMove,
-    complete_open,
     draw_field,
+    draw_last_field,
+    implied_open,
     read_move,
     refused_move,
 )
@@ -119,7 +120,7 @@ class SoloMinesweeper:
             if not (typed := await self._screen.ask(command_list(COMMANDS[:-1]))):
                 continue
             try:
-                command, rest = parse(complete_open(typed), COMMANDS)
+                command, rest = parse(typed, COMMANDS, implied_open(typed))
                 if command in MOVES:
                     return self._apply(field, read_move(command, rest, field.rows))
             except UserError as error:
@@ -140,7 +141,11 @@ class SoloMinesweeper:
     def _show_ending(self, attempt: Attempt) -> None:
         level, field, ms = attempt
         say = self._screen.say
-        say(draw_field(field.revealed_rows(), field.flags_left, self._ascii_only, field.exploded))
+        say(
+            draw_last_field(
+                field.revealed_rows(), field.flags_left, self._ascii_only, field.exploded, field.wrong_flags
+            )
+        )
         say(*((messages.LOST(), "bold red") if field.is_lost else (messages.WON(), "bold green")))
         say(messages.TOTAL_TIME(time=clock(ms // 1000)))
         if field.is_cleared and self._best.record(level, ms):

@@ -1,4 +1,4 @@
-"""The Minesweeper duel."""
+"""Minesweeper on a broker: the duel, and `minesweeper-solo`."""
 
 from collections.abc import Iterator
 
@@ -7,9 +7,15 @@ from rich.text import Text
 
 from client import Refused
 from client.console.games.minesweeper import messages
-from client.console.games.minesweeper.board import MOVES, complete_open, draw_field, read_move, refused_move
+from client.console.games.minesweeper.board import (
+    MOVES,
+    draw_field,
+    draw_last_field,
+    implied_open,
+    read_move,
+    refused_move,
+)
 from client.console.games.view import GameView
-from client.console.messages import common
 from client.console.messages.phrase import Command, clock
 from client.console.ui.layout import lines
 from game.dto import GameStateDto, Result
@@ -17,8 +23,8 @@ from game.rules.minesweeper.duel import DuelBoard
 from game.rules.minesweeper.field import FLAG
 
 
-class MinesweeperView(GameView):
-    """Shows a Minesweeper session, and turns typed commands into its moves."""
+class FieldView(GameView):
+    """Shows a minefield on a broker, and turns typed commands into its moves."""
 
     commands = MOVES
     starts_by_itself = True
@@ -27,30 +33,62 @@ class MinesweeperView(GameView):
     def _board(self) -> DuelBoard:
         return msgspec.convert(self.state.board, DuelBoard)
 
-    def complete(self, typed: str) -> str:
-        return complete_open(typed)
-
-    def is_contest(self) -> bool:
-        return True
+    def implied_command(self, typed: str) -> Command | None:
+        return implied_open(typed)
 
     async def move(self, command: Command, arguments: str) -> None:
-        move = read_move(command, arguments, self._board.rows)
+        rows = self._board.rows
+        move = read_move(command, arguments, rows)
+        # From what the player saw, so that two who flag one cell at once do not cancel out.
+        wanted = {"on": rows[move.y][move.x] != FLAG} if move.verb == "flag" else {}
         try:
-            await self.seat.send(move.verb, x=move.x, y=move.y)
+            await self.seat.send(move.verb, x=move.x, y=move.y, **wanted)
         except Refused as refusal:
             raise refused_move(move, refusal.code, refusal.message, refusal.reason) from None
 
     def moves_now(self) -> list[Command | str]:
         return list(self.commands)
 
-    def waiting_for(self) -> str:
-        return messages.WAITING()
-
     def draw(self) -> Text:
         board = self._board
-        last_cell = (board.last_move.x, board.last_move.y) if board.last_move else None
-        rivals = " vs ".join(self.roster.label(member.user_id) for member in self.state.members)
-        return lines(self.title(rivals), draw_field(board.rows, board.flags_left, self.ascii_only, last_cell))
+        if self.state.result:
+            exploded = (board.exploded.x, board.exploded.y) if board.exploded else None
+            wrong_flags = [(cell.x, cell.y) for cell in board.wrong_flags]
+            field = draw_last_field(board.rows, board.flags_left, self.ascii_only, exploded, wrong_flags)
+        else:
+            last_cell = (board.last_move.x, board.last_move.y) if board.last_move else None
+            field = draw_field(board.rows, board.flags_left, self.ascii_only, last_cell)
+        return lines(
+            self.title(" vs ".join(self.roster.label(each.user_id) for each in self.state.members)), field
+        )
+
+    def ending(self, result: Result) -> Iterator[Text]:
+        yield self.draw()
+        if result.reason == "mine":
+            yield Text(messages.HIT_A_MINE(name=self.roster.names(result.loser_ids)), "bold")
+        elif result.reason == "cleared":
+            yield Text(messages.CLEARED(name=self.roster.names(result.winner_ids)), "bold")
+        elif self.seat.user_id in result.winner_ids:
+            yield Text(messages.OPPONENT_LEFT(), "bold")
+        yield from self.win_or_loss(result)
+        yield Text(messages.TOTAL_TIME(time=clock(self._board.elapsed_ms // 1000)))
+
+
+class SoloView(FieldView):
+    """A minefield with one seat."""
+
+    has_bots = False
+    min_players = 1
+
+
+class DuelView(FieldView):
+    """A minefield that two share, with each move reported."""
+
+    def is_contest(self) -> bool:
+        return True
+
+    def waiting_for(self) -> str:
+        return messages.WAITING()
 
     def describe_step(self, before: GameStateDto) -> Iterator[Text]:
         yield from super().describe_step(before)
@@ -63,16 +101,3 @@ class MinesweeperView(GameView):
             told = messages.MOVES["unflag" if unflagged else move.move]
             style = "" if move.user_id == self.seat.user_id else "yellow"
             yield Text(told(name=self.roster.name(move.user_id), x=move.x + 1, y=move.y + 1), style)
-
-    def ending(self, result: Result) -> Iterator[Text]:
-        yield self.draw()
-        if result.reason == "mine":
-            yield Text(messages.HIT_A_MINE(name=self.roster.names(result.loser_ids)), "bold")
-        elif result.reason == "cleared":
-            yield Text(messages.CLEARED(name=self.roster.names(result.winner_ids)), "bold")
-        elif self.seat.user_id in result.winner_ids:
-            yield Text(messages.OPPONENT_LEFT(), "bold")
-        elif result.loser_ids and self.seat.user_id not in result.loser_ids:
-            yield Text(common.LEFT(name=self.roster.names(result.loser_ids)), "bold")
-        yield from self.win_or_loss(result)
-        yield Text(messages.TOTAL_TIME(time=clock(self._board.elapsed_ms // 1000)))

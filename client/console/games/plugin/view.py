@@ -1,64 +1,145 @@
-"""A game that the console has never heard of: its board as JSON, its moves as `verb field=value`."""
+"""A game that is not built in, played from its description."""
 
-import json
 from collections.abc import Iterator
 
-import msgspec
 from rich.text import Text
 
-from client import Refused
+from client import Refused, Seat
+from client.console.games.plugin import messages
+from client.console.games.plugin.board import DataWriter
+from client.console.games.plugin.description import Description, readable, translated
+from client.console.games.plugin.form import Form
 from client.console.games.view import GameView
 from client.console.messages import common
-from client.console.messages.commands import BOT, END, HELP, QUIT, START
 from client.console.messages.phrase import Command, Phrase, UserError, printable
-from client.console.ui.commands import is_command
 from client.console.ui.layout import lines
-from game.dto import Result
+from client.console.ui.screen import Screen
+from game.dto import GameErrorDto, GameEventDto, GameStateDto, Result
 from game.errors import ErrorType
 
-ANY_MOVE = Command(
-    Phrase("VERB", "동사"),
-    Phrase("send one of this game's own moves", "이 게임의 수를 보냅니다"),
-    "field=value",
-)
+# Any other code may be the game's own, with a meaning of its own.
+BROKERS_REFUSALS = {
+    ErrorType.INTERNAL_SERVER_ERROR,
+    ErrorType.INVALID_MESSAGE_TYPE,
+    ErrorType.NETWORK_TIMEOUT,
+    ErrorType.RATE_LIMIT_EXCEEDED,
+    ErrorType.SESSION_NOT_FOUND,
+}
+BROKERS_EVENTS = {ErrorType.CONNECTION_LOST, ErrorType.INSUFFICIENT_PLAYERS, ErrorType.PRESIDENT_LEFT}
+BROKERS_RESULTS = {"deleted", "idle", "insufficient-players", "president-left"}
 
 
 class PluginView(GameView):
-    """Shows a game that is not built in."""
+    """Shows a game that is not built in, and reads its moves, in the game's own words."""
 
-    commands = (ANY_MOVE,)
+    quit_question = common.CONFIRM_QUIT_MAY_END
 
-    def complete(self, typed: str) -> str:
-        is_common = any(is_command(typed, command) for command in (START, BOT, END, QUIT, HELP))
-        return typed if is_common else f"VERB {typed}"
+    def __init__(self, screen: Screen, seat: Seat, ascii_only: bool, game: Description) -> None:
+        super().__init__(screen, seat, ascii_only)
+        self._game = game
+        self._writer = DataWriter(game, self.roster)
+        self._verbs = {self._command(verb): verb for verb in game.moves}
+        self.commands = list(self._verbs) or [messages.ANY_MOVE]
+        self.game_title = game.shown_title()
+        self.summary = printable(translated(game.summary) or "")
+        self.starts_by_itself, self.has_bots = game.starts_by_itself, game.bots
+        self.min_players = game.min_players
+
+    def implied_command(self, typed: str) -> Command | None:
+        if not self._verbs:
+            return messages.ANY_MOVE
+        only = self.commands[0]
+        return only if len(self.commands) == 1 and only.arguments and typed[0].isdecimal() else None
 
     async def move(self, command: Command, arguments: str) -> None:
-        verb, *fields = arguments.split()
-        pairs = (field.partition("=") for field in fields)
+        if (verb := self._verbs.get(command)) is None:
+            verb, _, arguments = arguments.partition(" ")
         try:
-            await self.seat.send(verb, **{name: json_or_text(value) for name, _, value in pairs})
+            body = self._form(verb).read(arguments)
+        except UserError as error:
+            raise UserError(f"{error} {messages.USAGE(usage=self._usage(command))}") from None
+        try:
+            await self.seat.send(verb, **body)
         except Refused as refusal:
-            if refusal.code != ErrorType.INVALID_MOVE:
-                raise
-            # Our sentences for the reasons are about our own games.
-            raise UserError(printable(refusal.message)) from None
+            raise UserError(self.explain_games_refusal(refusal)) from None
+
+    def explain_games_refusal(self, refusal: Refused) -> str:
+        if word := self._game.word(f"refusal.{refusal.reason}"):
+            return word
+        if refusal.code in BROKERS_REFUSALS or self.is_waiting or self.state.result:
+            return super().explain_games_refusal(refusal)
+        if refusal.code == ErrorType.NOT_CURRENT_TURN and not refusal.reason and self.state.current_player:
+            return common.THEIR_TURN(name=self.roster.name(self.state.current_player.user_id))
+        return printable(refusal.message)
+
+    def describe_event(self, event: GameErrorDto) -> str | None:
+        if event.error_type in BROKERS_EVENTS or (
+            event.error_type == ErrorType.PLAYER_DISCONNECTED and event.reason
+        ):
+            return super().describe_event(event)
+        message, name = printable(event.message), self.roster.name(event.user_id)
+        return message if event.user_id is None or name in message else f"{name}: {message}"
+
+    def describe_announcement(self, event: GameEventDto) -> Text | None:
+        chat = super().describe_announcement(event)
+        return chat or Text(self._writer.announcement(event.name, event.user_id, event.data), "bold yellow")
+
+    def describe_step(self, before: GameStateDto) -> Iterator[Text]:
+        yield from super().describe_step(before)
+        if self.screen.live and self.state.stage not in (None, before.stage):
+            yield Text(f"-- {self._stage()[0]} --", "cyan")
 
     def moves_now(self) -> list[Command | str]:
-        return list(self.commands)
+        return [self._usage(command) for command in self._available()]
+
+    def default_move(self) -> Command | None:
+        """Only where the game itself says that there is one move, with nothing to choose."""
+        commands = self._available() if self.state.available_moves else []
+        return commands[0] if len(commands) == 1 and commands[0].arguments is None else None
+
+    def needs_every_seat(self) -> bool:
+        return True  # only the game knows
 
     def draw(self) -> Text:
-        drawn = [self.title(), Text(printable(json.dumps(self.state.board, ensure_ascii=False)))]
-        if self.state.current_player:
-            drawn.append(Text(common.THEIR_TURN(name=self.roster.name(self.state.current_player.user_id))))
+        state = self.state
+        countdown = [] if state.remaining_ms is None else [self.time_left(state.remaining_ms)]
+        drawn = [self.title(*self._stage(), *countdown), *self._writer.board(state.board)]
+        if state.is_my_turn:
+            drawn.append(Text(common.YOUR_TURN(), "bold yellow"))
+        elif state.current_player:
+            drawn.append(Text(common.THEIR_TURN(name=self.roster.name(state.current_player.user_id))))
         return lines(*drawn)
 
     def ending(self, result: Result) -> Iterator[Text]:
         yield self.draw()
+        if result.reason not in BROKERS_RESULTS:
+            yield Text(self._game.label("result", result.reason), "bold")
         yield from self.win_or_loss(result)
 
+    def _stage(self) -> list[str]:
+        return [self._game.label("stage", self.state.stage)] if self.state.stage else []
 
-def json_or_text(value: str) -> object:
-    try:
-        return msgspec.json.decode(value)
-    except (ValueError, RecursionError):
-        return value
+    def _available(self) -> list[Command]:
+        state = self.state
+        if state.available_moves is not None:
+            return [command for command, verb in self._verbs.items() if verb in state.available_moves]
+        denied = [] if state.is_president else self._game.president_only
+        return [command for command in self.commands if self._verbs.get(command) not in denied]
+
+    def _form(self, verb: str) -> Form:
+        choices = (self.state.available_moves or {}).get(verb)
+        return Form(self._game.moves.get(verb, {}), self._game, self.roster, choices)
+
+    def _usage(self, command: Command) -> str:
+        """With the choices of this moment."""
+        if verb := self._verbs.get(command):
+            return f"{command.name()} {self._form(verb).usage()}".rstrip()
+        return command.usage
+
+    def _command(self, verb: str) -> Command:
+        game, words = self._game, self._game.translations(f"move.{verb}")
+        name = Phrase.literal(printable(verb), words.get("ko", printable(verb)))
+        purpose = game.label("move", verb) + f" {messages.PRESIDENTS()}" * (verb in game.president_only)
+        aliases = (verb.replace("-", ""), readable(verb).lower(), *words.values())
+        form = Form(game.moves[verb], game, self.roster)
+        return Command(name, Phrase.literal(purpose, purpose), form.usage() or None, aliases)

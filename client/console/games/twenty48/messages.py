@@ -8,6 +8,14 @@ KEYS = Phrase("Slide with the arrow keys, WASD or hjkl.", "방향키, WASD, hjkl
 WIN = Phrase("WIN! You made 2048.", "WIN! 2048을 만들었습니다.")
 GAME_OVER = Phrase("GAME_OVER: no move is left.", "GAME_OVER: 더 움직일 수 없습니다.")
 REACHED = Phrase("WIN! {names} made 2048.", "WIN! {names} 님이 2048을 만들었습니다.")
+ENDS_IN = Phrase("The race ends in {seconds} s.", "{seconds}초 뒤에 경주가 끝납니다.")
+MOVE_OR_ENDS_IN = Phrase(
+    "Move, or the race ends in {seconds} s.", "움직이지 않으면 {seconds}초 뒤에 경주가 끝납니다."
+)
+TIME_UP = Phrase(
+    "Time is up: the highest score wins.", "시간이 다 되었습니다. 점수가 가장 높은 사람이 이깁니다."
+)
+LEFT_TAG = Phrase("left", "나감")
 STUCK = Phrase(
     "Your board is stuck. The others play on.", "더 움직일 수 없습니다. 다른 플레이어를 기다립니다."
 )

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping
 from itertools import zip_longest
 
 import msgspec
+from rich.cells import cell_len
 from rich.text import Text
 
 from client import Refused, Seat
@@ -60,7 +61,7 @@ class RaceView(GameView):
         return news
 
     def keys(self) -> Mapping[str, str]:
-        return {} if self.is_waiting or self.seat.user_id is None else KEYS
+        return {} if self.is_waiting or self.state.result or self.seat.user_id is None else KEYS
 
     def is_contest(self) -> bool:
         return len(self._boards) > 1
@@ -82,28 +83,38 @@ class RaceView(GameView):
         boards, me, width = self._boards, self.seat.user_id, self.screen.width
         small = {user_id: self._block(user_id, board, large=False) for user_id, board in boards.items()}
         if not (self.screen.live and me in boards):
-            return lines(self.title(), *in_rows(list(small.values()), width))
+            return lines(self._title(), *in_rows(list(small.values()), width))
         mine, others = small.pop(me), list(small.values())
         large = self._block(me, boards[me], large=True)
         drawn = side_by_side([large, in_rows(others, width - large[-1].cell_len - GAP)]) if others else large
         if len(drawn) + OTHER_LINES > self.screen.height or any(line.cell_len > width for line in drawn):
             drawn = in_rows([mine, *others], width)
-        return lines(self.title(), *drawn)
+        return lines(self._title(), *drawn)
 
     def ending(self, result: Result) -> Iterator[Text]:
-        if self.seat.user_id is None or self.seat.user_id in self._boards:
+        if self._boards:
             yield self.draw()
         if result.reason == "reached-2048":
             yield Text(messages.REACHED(names=self.roster.names(result.winner_ids)), "bold")
         elif result.reason == "no-moves":
             yield Text(messages.GAME_OVER(), "bold")
+        elif result.reason == "time-up":
+            yield Text(messages.TIME_UP(), "bold")
         yield from self.win_or_loss(result)
+
+    def _title(self) -> Text:
+        if self.state.remaining_ms is None or self.state.result:
+            return self.title()
+        warning = messages.MOVE_OR_ENDS_IN if self.state.is_my_turn else messages.ENDS_IN
+        seconds = max(0, self.seconds_left(self.state.remaining_ms))
+        return Text.assemble(self.title(), " · ", (warning(seconds=seconds), "bold red"))
 
     def _block(self, user_id: str, board: PlayerBoard, *, large: bool) -> Block:
         drawn = board_lines(board.tiles, large=large)
-        score = f" {board.score}" + f" {board.status}" * (board.status is not Status.RUNNING)
+        status = messages.LEFT_TAG() if board.left else "" if board.status is Status.RUNNING else board.status
+        score = f" {board.score} {status}".rstrip()
         name = Text(self.roster.label(user_id), "bold")
-        name.truncate(drawn[0].cell_len - len(score), overflow="ellipsis")
+        name.truncate(drawn[0].cell_len - cell_len(score), overflow="ellipsis")
         return [Text.assemble(name, (score, "yellow")), *drawn]
 
 

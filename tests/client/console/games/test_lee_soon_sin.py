@@ -40,6 +40,8 @@ def test_three_consoles_play_a_whole_game_on_a_real_broker(start):
         jun.expect("Forfeit: Sing")
         sora.expect(f"{loser} 님이 벌칙을 받습니다.")
         mina.type("continue", "end", "y")
+        mina.see("Type: rematch")
+        mina.type("quit")
         assert [console.wait() for console in consoles] == [0, 0, 0]
     assert_in_order(jun.output, "LEE SOON SIN!", "(  --  ) (  --  )", "Forfeits", f"  1  {loser}", "  0  ")
     assert_in_order(sora.output, "벌칙 횟수", f"  1  {loser}", "방장이 게임을 끝냈습니다.")
@@ -175,7 +177,7 @@ def test_a_watcher_follows_to_the_end_and_cannot_play(start, host):
     mina.type("skip", "quit")
     assert watcher.wait() == 0
     assert_in_order(
-        watcher.output, "There is no such game.", "watching", "It is Jun's turn.", "The president has left."
+        watcher.output, "There is no such game.", "watching", "It is Jun's turn.", "Mina left the game."
     )
 
 

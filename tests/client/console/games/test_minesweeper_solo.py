@@ -6,6 +6,7 @@ from random import Random
 import pytest
 
 from game.rules.minesweeper.field import EASY, deal
+from game.rules.minesweeper.solver import safe_cells
 from tests.client.console.reading import MINEFIELD, assert_in_order, cells, minefield, minefields
 
 SEEDED = ("minesweeper", "--seed", "7")
@@ -115,6 +116,30 @@ def test_a_chord_opens_around_a_number_that_has_its_flags(start):
     )
     console.type(*commands("chord", [number]))
     assert beside in cells(minefield(console.expect(MINEFIELD)), "■12345678")
+
+
+@pytest.mark.turtleship(seed=3)
+@pytest.mark.parametrize(
+    "command", [SEEDED, ("create", "--game", "minesweeper-solo", "-o", "difficulty=보통")]
+)
+def test_the_last_board_names_the_mine_that_went_off_and_the_wrong_flag(start, turtleship_broker, command):
+    console = start(*command)
+    console.type(*["normal"] * (command is SEEDED), "open 12 12")
+    console.expect(MINEFIELD)
+    rows = minefield(console.expect(MINEFIELD))
+
+    def closed_around(cell):
+        return [each for each in cells(rows, "□") if max(abs(each[0] - cell[0]), abs(each[1] - cell[1])) == 1]
+
+    plain = [row.replace("□", "#").replace("■", "0") for row in rows]
+    safe = [(x + 1, y + 1) for x, y in safe_cells(plain, 40)]
+    one, wrong = next((one, cell) for one in cells(rows, "1") for cell in closed_around(one) if cell in safe)
+    console.type(*commands("flag", [wrong]), *commands("chord", [one]))
+    console.expect(MINEFIELD)
+    last = minefield(console.expect(MINEFIELD))
+    (mine,) = set(cells(last, "☼")) & set(closed_around(one))
+    assert cells(last, "X") == [wrong]
+    console.expect("The mine that went off: {} {}\nWrong flags (X): {} {}".format(*mine, *wrong))
 
 
 def test_hints_alone_clear_a_no_guess_board(start):

@@ -1,38 +1,66 @@
-"""A game that the console has never heard of: the example of docs/writing-a-game.md."""
+"""Games that are not built in: the first release's example, and the hidden-role one of the manual."""
 
 import re
 
 import pytest
 
 from tests.client.console.reading import assert_in_order
-from tests.support.manual import page, snippets
+from tests.support.manual import DOCS
 from tests.support.players import Player
+from tests.support.plugins import HIGHER_LOWER, install_games
+
+JSON = re.compile(r'[{}"]|bot-\d|[0-9a-f]{16}')
 
 
 @pytest.fixture
 def turtleship_settings(tmp_path, monkeypatch):
-    (tmp_path / "guessing.py").write_text(snippets(page("writing-a-game.md"))[0][1], encoding="utf-8")
-    info = tmp_path / "guessing-1.dist-info"
-    info.mkdir()
-    (info / "METADATA").write_text("Name: guessing\nVersion: 1\n")
-    (info / "entry_points.txt").write_text("[turtleship.games]\nguessing = guessing:HigherLower")
-    monkeypatch.syspath_prepend(tmp_path)
+    monkeypatch.syspath_prepend(DOCS / "werewolf")
+    monkeypatch.syspath_prepend(install_games(tmp_path, HIGHER_LOWER | {"werewolf": "werewolf:Werewolf"}))
     return {"seed": 1}
 
 
-def test_its_board_is_json_and_its_moves_are_verbs_with_fields(start, turtleship_broker):
-    mina = start("--name", "Mina", "create", "--game", "guessing")
+def test_a_game_with_no_words_of_its_own_is_played_with_no_json_in_sight(start, turtleship_broker):
+    mina = start("--name", "Mina", "create", "--game", "Higher lower")
     jun = Player(turtleship_broker.url, "jun")
     jun.join(mina.entry_code())
-    mina.type("dance", r'guess number="\ud800"', "guess number=101")
+    mina.type("gues 5", "guess", "guess five", "guess 500", "help")
+    mina.expect("guess NUMBER  ")
+    turtleship_broker.advance(30)
+    forms = ["guess number={}", "guess {}", "{}"] * 3
     while (state := jun.state())["result"] is None:
         middle = sum(state["board"].values()) // 2
         if state["isMyTurn"]:
             jun.do("guess", number=middle)
         else:
-            mina.type(f"guess number={middle}")
+            mina.type(forms.pop().format(middle))
             jun.until(lambda state: state["isMyTurn"] or state["result"])
     assert mina.wait() == 0
-    assert_in_order(mina.output, '{"low": 1, "high": 100}', "It is Mina's turn.")
-    assert_in_order(mina.output, "cannot accept that", "It is from 1 to 100.")
-    assert re.search("You win!|You lose", mina.output)
+    assert len(forms) <= 6
+    assert_in_order(
+        mina.output,
+        "Higher lower\n  Low: 1\n  High: 100\nYour turn!\nType: guess NUMBER · quit",
+        "There is no command 'gues'. Did you mean 'guess'?",
+        "Number is missing. Type it as: guess NUMBER",
+        "'five' is not a number.",
+        "It is from 1 to 100.",
+        "Mina: Too slow.",
+        "Guessed",
+    )
+    assert not JSON.search(mina.output)
+
+
+def test_a_hidden_role_game_is_played_against_bots_in_its_own_korean(start, transcript, turtleship_broker):
+    misspelt = transcript("create", "--game", "werewolf", "-o", "nightSecs=20", exit_code=1)
+    assert "Did you mean 'nightSeconds'?" in misspelt
+    mina = start(
+        "--name", "미나", "--lang", "ko", "bots", "늑대인간", "-o", "night-seconds=20", terminal=True
+    )
+    mina.see(re.compile(r"늑대인간 · 밤 · 남은 시간 00:[12]\d"))
+    mina.see("내 역할: ")
+    mina.type("투표 bot 2", "지목 Bot 9", "지목 bot 2")
+    mina.see("투표는 낮에 합니다.")
+    mina.see("'Bot 9' 님은 이 방에 없습니다.")
+    mina.see("오늘 밤의 지목: 미나: Bot 2")
+    turtleship_broker.advance(20)
+    mina.see(re.compile(r"(?s)밤사이 (Bot \d|미나) 님\((주민|예언자)\)이 죽었습니다.*늑대인간 · 낮"))
+    assert not JSON.search(str(mina))

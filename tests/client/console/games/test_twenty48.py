@@ -131,3 +131,24 @@ def test_a_race_fits_a_small_terminal(start, turtleship_broker, bots, columns):
     whole = r"(?s)The game begins!\n\n2048\nMina \(you\) 0 +Bot 1 .*Type: quit · \?\n>$"
     shown = mina.see(re.compile(whole))[0]
     assert re.findall(r"Bot (\d)", shown) == [str(number + 1) for number in range(bots)]
+
+
+def test_a_race_counts_down_when_nobody_moves_and_keeps_a_leavers_board(start, turtleship_broker):
+    jun = Player(turtleship_broker.url, "jun")
+    code = jun.create(game="2048")["entryCode"]
+    sora = Player(turtleship_broker.url, "sora")
+    sora.join(code)
+    mina = start("--name", "Mina", "join", code, terminal=True)
+    mina.see("Waiting room")
+    jun.do("start-game")
+    for direction in ["up", "left", "down", "right"] * 100:
+        if not jun.command("move", direction=direction)[-1].get("isMyTurn", True):
+            break
+    sora.do("leave")
+    mina.see("Sora 0 left")
+    mina.type("/say as fast as I can")
+    mina.see("<Mina> as fast as I can")
+    turtleship_broker.advance(60)
+    mina.see(re.compile(r"Move, or the race ends in \d+ s"))
+    turtleship_broker.advance(15)
+    mina.see(re.compile(r"(?s)Time is up: the highest score wins.\nWinner: Jun.*Type: rematch · say"))

@@ -1,0 +1,255 @@
+"""Reads a move's body or a game's options from typed words, as their JSON Schema describes them."""
+
+import math
+import re
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
+from typing import Any
+
+import msgspec
+
+from client.console.games.plugin import messages
+from client.console.games.plugin.board import DataWriter
+from client.console.games.plugin.description import Description, Schema, Value, readable
+from client.console.games.roster import Roster
+from client.console.messages import common
+from client.console.messages.phrase import UserError
+from client.console.ui.commands import not_one_of
+from client.console.ui.keyboard import look_up, normalize
+from client.console.ui.prompts import yes_or_no
+
+NAMED = re.compile(r"(?<!\S)([^\s=\"]+)=")
+WORD = re.compile(r'"(?:[^"\\]|\\.)*"|[^\s,]+')
+LONGEST_CHOICE = 12  # in words
+MOST_CHOICES_SHOWN = 12
+# A game that does not mark its seat fields still needs an id there, and players only ever see names.
+SEAT_FIELD = re.compile(r"(?i:target|player|user|seat)s?(_?[iI]ds?)?")
+
+
+class Words:
+    """The part of a typed line that is yet to be read."""
+
+    def __init__(self, text: str) -> None:
+        self.rest = text.strip(" ,")
+
+    def take(self) -> str:
+        found = WORD.search(self.rest)
+        return self.take_up_to(found.end() if found else len(self.rest))
+
+    def take_up_to(self, end: int) -> str:
+        taken, self.rest = self.rest[:end], self.rest[end:].lstrip(" ,")
+        return unquoted(taken)
+
+    def take_longest(self, read: Callable[[str], object], *, last: bool) -> object:
+        """The meaning of as many words as `read` accepts, for a name or a choice that has spaces in it."""
+        if last:
+            return read(self.take_up_to(len(self.rest)))
+        for word in reversed(list(WORD.finditer(self.rest))[1:LONGEST_CHOICE]):
+            with suppress(UserError):
+                value = read(self.rest[: word.end()])
+                self.take_up_to(word.end())
+                return value
+        return read(self.take())
+
+
+class Form:
+    """One schema's fields. Values are typed in order, as `vote Mina`, or by name: `vote target=Mina`."""
+
+    def __init__(
+        self,
+        schema: Schema,
+        game: Description,
+        roster: Roster | None = None,
+        choices: Mapping[str, Sequence[Any]] | None = None,
+    ) -> None:
+        self._required = schema.get("required", [])
+        properties: dict[str, Schema] = schema.get("properties", {})
+        self.fields = dict(sorted(properties.items(), key=lambda field: field[0] not in self._required))
+        self._game = game
+        self._roster = roster
+        self._choices = choices or {}
+
+    def read(self, text: str) -> dict[str, object]:
+        """Raises UserError."""
+        marks = [mark for mark in NAMED.finditer(text) if not self.fields or self._field_named(mark[1])]
+        starts = [*(mark.start() for mark in marks), len(text)]
+        pairs = [(mark[1], text[mark.end() : end]) for mark, end in zip(marks, starts[1:], strict=True)]
+        body = (
+            self.read_named(pairs) if self.fields else {name: json_or_text(it.strip()) for name, it in pairs}
+        )
+        words = Words(text[: starts[0]])
+        unnamed = [name for name in self.fields if name not in body]
+        for name in unnamed:
+            if (unknown := NAMED.match(words.rest)) and not is_text(self.fields[name]):
+                raise self._no_such_field(unknown[1])
+            if words.rest or name in self._required:
+                body[name] = self._value(name, self.fields[name], words, last=name == unnamed[-1])
+        return self._finished(words, body)
+
+    def read_named(self, pairs: Sequence[tuple[str, str]]) -> dict[str, object]:
+        body = {}
+        for typed, text in pairs:
+            if (name := self._field_named(typed)) is None:
+                raise self._no_such_field(typed)
+            body[name] = self.read_field(name, text)
+        return body
+
+    def read_field(self, name: str, text: str) -> object:
+        words, schema = Words(text), self.fields[name]
+        if words.rest == "null" and "anyOf" in schema:
+            return None
+        if not words.rest and schema.get("type") in ("string", "array") and "format" not in schema:
+            return "" if schema["type"] == "string" else []
+        return self._finished(words, self._value(name, schema, words, last=True))
+
+    def usage(self) -> str:
+        """The fields in the order that they are typed, with the optional ones in brackets."""
+        parts = {name: self.placeholder(name) for name in self.fields}
+        return " ".join(part if name in self._required else f"[{part}]" for name, part in parts.items())
+
+    def placeholder(self, name: str, schema: Schema | None = None) -> str:
+        schema = next(iter(alternatives(self.fields[name] if schema is None else schema)), {})
+        if schema.get("type") == "array" and isinstance(schema.get("items"), dict):
+            return f"{self.placeholder(name, schema['items'])}…"
+        if inner := schema.get("properties"):
+            return " ".join(self.placeholder(*field) for field in inner.items())
+        if 0 < len(choices := self._choices.get(name) or schema.get("enum", ())) <= MOST_CHOICES_SHOWN:
+            return "|".join(map(self.shown, choices))
+        if schema.get("type") == "boolean":
+            return f"{common.YES()}|{common.NO()}"
+        return (
+            messages.SEAT() if is_seat(schema) else self._game.label("field", name).upper().replace(" ", "-")
+        )
+
+    def shown(self, value: object) -> str:
+        return DataWriter(self._game, self._roster).value(value)
+
+    def _field_named(self, typed: str) -> str | None:
+        names = {name: name for name in self.fields}
+        for name in self.fields:
+            for spelling in (readable(name), *self._game.translations(f"field.{name}").values()):
+                names = {spelling.replace(" ", joint): name for joint in ("-", "_", "")} | names
+        return look_up(typed, names)
+
+    def _no_such_field(self, typed: str) -> UserError:
+        sentence = messages.NO_SUCH_FIELD if self.fields else messages.NO_FIELDS
+        return not_one_of(sentence(name=typed, known=", ".join(self.fields)), typed, self.fields)
+
+    def _finished(self, words: Words, value: Value) -> Value:
+        if words.rest:
+            raise UserError(messages.TOO_MUCH(rest=words.rest))
+        return value
+
+    def _value(self, name: str, schema: Schema, words: Words, *, last: bool) -> object:
+        """Tries each form that a value may take. The last value of a line may have spaces in it."""
+        if not words.rest:
+            raise UserError(messages.MISSING(field=self._game.label("field", name)))
+        *earlier, final = alternatives(schema) or [{}]
+        for each in earlier:
+            attempt = Words(words.rest)
+            with suppress(UserError):
+                value = self._value_of_one_type(name, each, attempt, last)
+                words.rest = attempt.rest
+                return value
+        return self._value_of_one_type(name, final, words, last)
+
+    def _value_of_one_type(self, name: str, schema: Schema, words: Words, last: bool) -> object:
+        kind = schema.get("type")
+        if kind in ("array", "object"):
+            return self._compound(name, schema, words, last)
+        if "enum" in schema:
+            return words.take_longest(lambda typed: self._choice(typed, schema["enum"]), last=last)
+        if kind in ("integer", "number"):
+            return self._number(name, schema, words.take())
+        if kind == "boolean":
+            return yes_or_no(words.take())
+        if (roster := self._roster) and is_seat(schema):
+            return words.take_longest(roster.find, last=last)
+        for read in self._guesses(name):
+            attempt = Words(words.rest)
+            with suppress(UserError):
+                value = attempt.take_longest(read, last=last)
+                words.rest = attempt.rest
+                return value
+        text = words.take_up_to(len(words.rest)) if last else words.take()
+        return text if kind == "string" else json_or_text(text)
+
+    def _guesses(self, name: str) -> list[Callable[[str], object]]:
+        """Readings of a free field that beat taking it as text."""
+        guesses: list[Callable[[str], object]] = [lambda it: self._choice(it, self._choices.get(name, ()))]
+        if (roster := self._roster) and SEAT_FIELD.fullmatch(name):
+            guesses.append(lambda it: roster.find(it, whole_name=True))
+        return guesses
+
+    def _compound(self, name: str, schema: Schema, words: Words, last: bool) -> object:
+        if words.rest[0] in "[{":
+            typed = words.take_up_to(len(words.rest))
+            if (value := json_or_text(typed)) == typed:
+                raise UserError(messages.NOT_JSON(word=typed))
+            return value
+        if schema["type"] == "object":
+            inner = Form(schema, self._game, self._roster)
+            needed = [key for key in inner.fields if key in inner._required or last]
+            return {
+                key: inner._value(key, inner.fields[key], words, last=last and key == needed[-1])
+                for key in needed
+                if words.rest or key in inner._required
+            }
+        if "prefixItems" in schema:
+            return [self._value(name, item, words, last=False) for item in schema["prefixItems"]]
+        items = []
+        while unread := words.rest:
+            items.append(self._value(name, schema.get("items") or {}, words, last=False))
+            if words.rest == unread:  # an item with no required field
+                raise UserError(messages.TOO_MUCH(rest=unread))
+        return items
+
+    def _choice(self, typed: str, choices: Sequence[object]) -> object:
+        spellings = {str(choice): index for index, choice in enumerate(choices)}
+        for index, choice in enumerate(choices):
+            for spelling in (self.shown(choice), *self._game.translations(f"value.{choice}").values()):
+                spellings.setdefault(spelling, index)
+        if (found := look_up(typed, spellings)) is None:
+            listed = ", ".join(map(self.shown, choices))
+            raise not_one_of(messages.NOT_A_CHOICE(word=typed, choices=listed), typed, spellings)
+        return choices[found]
+
+    def _number(self, name: str, schema: Schema, typed: str) -> float:
+        try:
+            number = int(text) if re.fullmatch(r"[+-]?\d+", text := normalize(typed)) else float(text)
+            if not math.isfinite(number):
+                raise ValueError(typed)
+        except (ValueError, OverflowError):
+            raise UserError(messages.NOT_A_NUMBER(word=typed)) from None
+        field = self._game.label("field", name)
+        if schema["type"] == "integer" and number != int(number):
+            raise UserError(messages.NOT_WHOLE(word=typed))
+        if number < schema.get("minimum", number):
+            raise UserError(messages.TOO_SMALL(field=field, limit=schema["minimum"]))
+        if number > schema.get("maximum", number):
+            raise UserError(messages.TOO_LARGE(field=field, limit=schema["maximum"]))
+        return int(number) if schema["type"] == "integer" else number
+
+
+def alternatives(schema: Schema) -> list[Schema]:
+    return [each for each in schema.get("anyOf", [schema]) if each.get("type") != "null"]
+
+
+def is_seat(schema: Schema) -> bool:
+    return schema.get("format") == "user-id"
+
+
+def is_text(schema: Schema) -> bool:
+    return any(each.get("type") == "string" and not is_seat(each) for each in alternatives(schema))
+
+
+def unquoted(text: str) -> str:
+    value = json_or_text(text) if text.startswith('"') else text
+    return value if isinstance(value, str) else text
+
+
+def json_or_text(text: str) -> object:
+    try:
+        return msgspec.json.decode(text)
+    except (ValueError, RecursionError):
+        return text

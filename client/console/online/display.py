@@ -1,0 +1,129 @@
+"""Shows one session's updates: news in the transcript, and the game in the panel."""
+
+import asyncio
+from collections.abc import Callable
+
+from client import ConnectionFailed, Notice, Refused
+from client.console.games.view import GameView
+from client.console.messages import common
+from client.console.online.failures import Kicked
+from client.console.ui.layout import lines
+from client.console.ui.screen import Shortcuts
+from game.dto import GameErrorDto, GameEventDto, GameStateDto, Result
+from game.errors import ErrorType
+
+NOTICES = {
+    Notice.RECONNECTING: common.RECONNECTING,
+    Notice.RECONNECTED: common.RECONNECTED,
+    Notice.MISSED_UPDATES: common.MISSED_UPDATES,
+    Notice.STALE_STATE: common.STALE_STATE,
+}
+CLOSINGS = {"deleted": common.ENDED_BY_PRESIDENT, "game-error": common.GAME_FAILED}
+
+
+class SessionDisplay:
+    """Feeds a seat's updates to its view. With `stays`, it goes on after the end, for chat and a rematch."""
+
+    def __init__(self, view: GameView, stays: bool, shortcuts: Callable[[], Shortcuts]) -> None:
+        self.view = view
+        self.offline = asyncio.Event()
+        self._screen = view.screen
+        self._seat = view.seat
+        self._stays = stays
+        self._shortcuts = shortcuts
+        self._changed = asyncio.Event()
+        self._began = not view.is_waiting
+        self._has_shown_ending = False
+        self._quit_at: int | None = None  # the version of the last state before the player quit
+
+    @property
+    def is_current(self) -> bool:
+        """Whether the newest state is on show, and commands are still taken."""
+        state = self.view.state
+        takes_commands = not state.result or (self._has_shown_ending and not self._is_done)
+        return state.version == self._seat.state.version and takes_commands
+
+    async def until_current(self) -> None:
+        while not self.is_current:
+            self._changed.clear()
+            await self._changed.wait()
+
+    async def run(self) -> None:
+        """Until the player is done with this session. Raises if the seat is lost or out of reach."""
+        self._show_state()
+        try:
+            await self._show_updates()
+        except (ConnectionFailed, Refused):
+            if not self.view.state.result:
+                raise
+
+    async def leave(self) -> None:
+        self._quit_at = self._seat.state.version
+        await self._seat.leave()
+
+    @property
+    def _has_left(self) -> bool:
+        """Whether the view has caught up with the player's leaving."""
+        return self._quit_at is not None and self.view.state.version > self._quit_at
+
+    @property
+    def _is_done(self) -> bool:
+        return self._has_shown_ending and not (self._stays and self._began and self._quit_at is None)
+
+    async def _show_updates(self) -> None:
+        if self._is_done:
+            return
+        async for update in self._seat.updates():
+            if isinstance(update, GameStateDto):
+                self._on_state(update)
+            elif isinstance(update, GameEventDto):
+                if told := self.view.describe_announcement(update):
+                    self._screen.say(told)
+            elif isinstance(update, GameErrorDto):
+                self._on_event(update)
+                if update.error_type == ErrorType.CONNECTION_LOST:
+                    return
+            else:
+                self._on_notice(update)
+            if self._is_done:
+                return
+        if not self.view.state.result:
+            self._screen.say(common.YOU_LEFT())
+
+    def _on_state(self, state: GameStateDto) -> None:
+        if state.version > self.view.state.version:  # else from before the view was first drawn
+            for news in self.view.update(state):
+                self._screen.say(news)
+            self._began |= not self.view.is_waiting and state.result is None
+            self._show_state()
+
+    def _on_event(self, event: GameErrorDto) -> None:
+        if (event.error_type, event.reason) == (ErrorType.CONNECTION_LOST, "kicked"):
+            raise Kicked
+        is_own_leaving = self._quit_at is not None and event.user_id == self._seat.user_id
+        if not is_own_leaving and (told := self.view.describe_event(event)):
+            self._screen.say(told, "yellow")
+
+    def _on_notice(self, notice: Notice) -> None:
+        if not self.view.state.result:  # the broker closes a duel's connections at its end
+            self._screen.say(NOTICES[notice](), "yellow")
+        if notice is Notice.RECONNECTING:
+            self.offline.set()
+        elif notice is Notice.RECONNECTED:
+            self.offline.clear()
+
+    def _show_state(self) -> None:
+        state = self.view.state
+        if state.result and not self._has_shown_ending:
+            self._screen.show(None)
+            self._show_ending(state.result)
+        self._screen.show(None if self._has_left or self._is_done else self.view.panel, self._shortcuts)
+        self._changed.set()
+
+    def _show_ending(self, result: Result) -> None:
+        self._has_shown_ending = True
+        ending = self.view.ending(result) if self._began and result.reason != "game-error" else ()
+        closing = CLOSINGS.get(result.reason, common.GAME_OVER)
+        self._screen.say(lines("", *ending, common.YOU_LEFT() if self._has_left else closing()))
+        if self._is_done and (rematch := self.view.state.rematch):
+            self._screen.say(common.REMATCH_CODE(code=rematch.entry_code))

@@ -1,0 +1,115 @@
+"""Plays a seat through its game and any rematches, and finds a way back in if the seat has expired."""
+
+from contextlib import suppress
+
+from client import Client, Refused, Seat
+from client.console.games.catalog import VIEWS, make_view
+from client.console.games.plugin.description import Description
+from client.console.games.view import GameView
+from client.console.messages import common
+from client.console.messages.phrase import UserError
+from client.console.online.descriptions import fetch_games
+from client.console.online.failures import Abandoned
+from client.console.online.game_loop import GameLoop
+from client.console.online.invitation import console_command, invite, suggest
+from client.console.online.saved_seats import SeatExpired, SeatKeeper
+from client.console.saved.seats import SavedSeat
+from client.console.settings import Settings
+from client.console.ui.prompts import confirm
+from client.console.ui.screen import Screen
+from game.dto import Phase
+
+
+class Player:
+    """The console's player on one broker. A seat on a private broker is not saved."""
+
+    def __init__(self, screen: Screen, settings: Settings, client: Client, *, private: bool = False) -> None:
+        self._screen = screen
+        self._settings = settings
+        self._client = client
+        self._private = private
+        self._keeper = SeatKeeper(screen, settings)
+        self._stays = screen.live or settings.stay
+        self._expired: SavedSeat | None = None  # while we watch a game in which we had a seat
+
+    async def play(self, seat: Seat, game: Description | None = None, *, at_once: bool = False) -> None:
+        """`at_once` skips the waiting room, as against bots."""
+        while True:
+            try:
+                return await self._play(seat, game or await self._describe(seat.state.game), at_once)
+            except SeatExpired as expired:
+                seat, at_once = await self._come_back(expired.seat), False
+
+    async def resume(self, saved: SavedSeat) -> None:
+        try:
+            seat = await self._keeper.resume(self._client, saved)
+        except SeatExpired:
+            seat = await self._come_back(saved)
+        await self.play(seat)
+
+    async def _play(self, seat: Seat, game: Description, at_once: bool) -> None:
+        def view_of(seat: Seat) -> GameView:
+            return make_view(self._screen, seat, self._settings.ascii_only, game)
+
+        async def rematch(finished: GameView) -> GameView:
+            view = view_of(await self._rematch(finished.seat))
+            if self._screen.live and view.has_only_bots_to_wait_for():
+                await view.start_at_once()
+            return view
+
+        is_guest = seat.user_id and not seat.state.is_president
+        if seat.state.game_state is Phase.WAITING_ROOM and not (is_guest or at_once or self._private):
+            invite(self._screen, self._settings, seat.state)
+        with self._keeper.keeping():
+            self._save(seat)
+            view = view_of(seat)
+            if at_once:
+                await view.start_at_once()
+            await GameLoop(view, self._stays, rematch).run()
+
+    async def _rematch(self, seat: Seat) -> Seat:
+        offered = seat.state.rematch
+        if seat.user_id is None and not offered:
+            raise UserError(common.NO_REMATCH_YET())
+        if self._expired and offered:
+            new = await self._join_again(self._expired, offered.entry_code)
+            await seat.close()
+        else:
+            new = await seat.rematch()
+        self._save(new)
+        return new
+
+    async def _come_back(self, saved: SavedSeat) -> Seat:
+        """A new seat in the same game, or a view of its ending from which to join the rematch."""
+        self._screen.warn(common.SEAT_GONE())
+        watcher = None
+        with suppress(Refused):
+            watcher = await self._client.watch(saved.session_id) if saved.session_id else None
+        if watcher is None:
+            raise Abandoned
+        state = watcher.state
+        if state.result and self._stays:
+            self._expired = saved
+            return watcher
+        await watcher.close()
+        late_join = state.room_options and state.room_options.late_join
+        can_join = state.game_state is Phase.WAITING_ROOM or (late_join and not state.result)
+        if code := state.rematch.entry_code if state.rematch else can_join and state.entry_code:
+            if not self._screen.live:
+                suggest(self._screen, common.TO_JOIN_AGAIN, console_command(self._settings, "join", code))
+            elif await confirm(self._screen, common.ASK_JOIN_AGAIN(), default=True):
+                return await self._join_again(saved, code)
+        raise Abandoned
+
+    async def _join_again(self, saved: SavedSeat, code: str) -> Seat:
+        seat = await self._client.join(code, saved.name, user_id=saved.user_id)
+        self._expired = None
+        return seat
+
+    async def _describe(self, name: str) -> Description:
+        games = {} if name in VIEWS else await fetch_games(self._settings)
+        return games.get(name) or Description(name)
+
+    def _save(self, seat: Seat) -> None:
+        if not self._private:
+            self._keeper.save(seat)
