@@ -62,7 +62,7 @@ class SessionFollower:
     def enter(self, answer: GameStateDto, stomp: StompConnection) -> None:
         """Take what an entrance was answered with."""
         self._entrance, self._session_id = None, answer.session_id
-        self.token, self._holder = answer.resume_token, stomp
+        self.token, self._holder = None if self.loss else answer.resume_token, stomp
 
     async def restore(self, stomp: StompConnection) -> None:
         for topic in "/topic/session-created", "/topic/session-joined":
@@ -76,8 +76,10 @@ class SessionFollower:
         await stomp.subscribe(f"{topic}/errors", self._on_error)
         await stomp.subscribe(f"{topic}/events", self._on_game_event)
         # Either answer is a state from after the subscription, so no step falls in between.
-        if not await self._resume(stomp):
-            await self.command("get-state", {}, vital=True).send(stomp)
+        if stomp is self._holder or not await self._resume(stomp):
+            state: GameStateDto = await self.command("get-state", {}, vital=True).send(stomp)
+            if any(member.reason == KICKED for member in state.former_members):
+                await self._resume(stomp)  # to learn whether that was us, just before we subscribed
         if not self.is_online:
             self._notify(Notice.RECONNECTED)
         self._has_entered = self.is_online = True
@@ -93,7 +95,7 @@ class SessionFollower:
 
     async def _resume(self, stomp: StompConnection) -> bool:
         """False if there is no seat to move to this connection."""
-        if self.token is None or stomp is self._holder:
+        if self.token is None:
             return False
         try:
             await resume_command(self.token, self.connection.retry_seconds).send(stomp)

@@ -10,6 +10,8 @@ class Cable:
     def __init__(self, broker_port):
         self.deaf = self.dead = False
         self.lost = asyncio.Queue()
+        self.hearing = asyncio.Event()  # while it is clear, the broker's bytes wait
+        self.hearing.set()
         self.swap = b"", b""  # old and new bytes, of one length, in what the broker sends
         self._broker_port = broker_port
         self._ends = []
@@ -36,12 +38,14 @@ class Cable:
         self._ends.append(to_broker)
         await asyncio.gather(
             self._carry(from_client, to_broker, lambda: self.dead),
-            self._carry(from_broker, to_client, lambda: self.dead or self.deaf),
+            self._carry(from_broker, to_client, lambda: self.dead or self.deaf, self.hearing),
         )
 
-    async def _carry(self, reader, writer, is_losing):
+    async def _carry(self, reader, writer, is_losing, gate=None):
         with suppress(ConnectionError):
             while data := await reader.read(65536):
+                if gate:
+                    await gate.wait()
                 if is_losing():
                     self.lost.put_nowait(data)
                 else:

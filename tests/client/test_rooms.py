@@ -115,6 +115,20 @@ async def test_a_kicked_player_is_told_why_and_watches_on(cable, remote, client,
     await jun.until(lambda state: state.members[-1].bot)
 
 
+async def test_a_kick_that_follows_a_rematch_at_once_is_heard(cable, remote, client):
+    mina, jun = await finished_game(client, remote)
+    jun.updates()
+    await jun.say("again?")
+    mina = await mina.rematch()
+    cable.hearing.clear()
+    asking = asyncio.create_task(jun.rematch())
+    await mina.until(lambda state: len(state.members) == 2)
+    await mina.send("kick", targetId="jun")
+    cable.hearing.set()
+    jun = await asking
+    assert ((await next_news(jun)).reason, jun.resume_token) == ("kicked", None)
+
+
 async def test_two_rematches_at_once_make_one_game_with_no_drop(client):
     old = await finished_game(client, client)
     mina, jun = await asyncio.gather(*(seat.rematch() for seat in old))
