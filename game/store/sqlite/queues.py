@@ -209,6 +209,6 @@ class SqliteQueues(Queues):
 
 
 def queues_in_memory() -> SqliteQueues:
-    connection = sqlite3.connect(":memory:", isolation_level=None)
+    connection = sqlite3.connect(":memory:", isolation_level=None, check_same_thread=False)
     connection.executescript(QUEUE_SCHEMA)
     return SqliteQueues(Database(connection, "the queues in memory"))

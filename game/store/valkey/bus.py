@@ -7,10 +7,10 @@ from collections.abc import Callable
 from contextlib import suppress
 
 from redis.asyncio.connection import AbstractConnection
-from redis.exceptions import RedisError, ResponseError
+from redis.exceptions import NoPermissionError, RedisError, ResponseError
 
 from game.store.contract import StoreError, StoreSilent
-from game.store.valkey.engine import PATIENCE_SECONDS, Engine
+from game.store.valkey.engine import PATIENCE_SECONDS, PREFIX, Engine
 
 RETRY_SECONDS = 0.2
 LARGE_MESSAGE_BYTES = 16 * 1024
@@ -27,7 +27,8 @@ class ValkeyBus:
         self._large_message = asyncio.Lock()
         self._engine = engine
         self._receivers: dict[bytes, Callable[[bytes], None]] = {}
-        self._pattern_receivers: dict[bytes, Callable[[str, bytes], None]] = {}
+        self._prefix_receivers: dict[bytes, Callable[[str, bytes], None]] = {}
+        self._has_one_pattern = False
         self._closed = False
         self._outbox: asyncio.Queue[tuple[str | bytes, ...]] | None = None  # None while disconnected
         self._pongs: deque[asyncio.Future[bool]] = deque()
@@ -59,12 +60,13 @@ class ValkeyBus:
 
     def listen_prefix(self, prefix: str, receive: Callable[[str, bytes], None]) -> None:
         self._start()
-        self._pattern_receivers[self._pattern(prefix)] = receive
-        self._subscribe("PSUBSCRIBE", self._pattern(prefix))
+        self._prefix_receivers[self._name(prefix)] = receive
+        self._subscribe_prefixes()
 
     def unlisten_prefix(self, prefix: str) -> None:
-        del self._pattern_receivers[self._pattern(prefix)]
-        self._send("PUNSUBSCRIBE", self._pattern(prefix))
+        del self._prefix_receivers[self._name(prefix)]
+        if not (self._has_one_pattern and self._prefix_receivers):
+            self._send("PUNSUBSCRIBE", self._pattern(self._name(prefix)))
 
     async def publish(self, channel: str, message: bytes) -> None:
         if len(message) < LARGE_MESSAGE_BYTES:
@@ -102,8 +104,21 @@ class ValkeyBus:
     def _name(self, channel: str) -> bytes:
         return (self._engine.channel_prefix + channel).encode()
 
-    def _pattern(self, prefix: str) -> bytes:
-        return re.sub(rb"[][*?\\]", rb"\\\g<0>", self._name(prefix)) + b"*"
+    def _pattern(self, prefix: bytes) -> bytes:
+        return (
+            PREFIX.encode() if self._has_one_pattern else re.sub(rb"[][*?\\]", rb"\\\g<0>", prefix)
+        ) + b"*"
+
+    def _subscribe_prefixes(self) -> None:
+        for prefix in self._prefix_receivers:
+            self._subscribe("PSUBSCRIBE", self._pattern(prefix))
+
+    def _use_one_pattern(self) -> None:
+        """An account with the channels `turtleship:*` may subscribe to that pattern and no narrower one."""
+        self._has_one_pattern = True
+        self._subscribe_prefixes()
+        self._pongs.appendleft(asyncio.get_running_loop().create_future())  # so all wait for a later pong
+        self._send("PING")
 
     def _subscribe(self, command: str, name: bytes) -> None:
         self._subscribes += 1
@@ -137,8 +152,7 @@ class ValkeyBus:
             self._outbox = asyncio.Queue()
             for name in self._receivers:
                 self._subscribe("SUBSCRIBE", name)
-            for pattern in self._pattern_receivers:
-                self._subscribe("PSUBSCRIBE", pattern)
+            self._subscribe_prefixes()
             self._on_reconnect()
             self.on_gap()
         async with asyncio.TaskGroup() as tasks:
@@ -165,13 +179,23 @@ class ValkeyBus:
 
     async def _read(self, connection: AbstractConnection) -> None:
         while True:
-            match await connection.read_response():
+            try:
+                reply = await connection.read_response()
+            except NoPermissionError:
+                if self._has_one_pattern or not self._prefix_receivers:
+                    raise
+                self._use_one_pattern()
+                continue
+            match reply:
                 case [b"message", name, message]:
                     if receive := self._receivers.get(name):
                         receive(message)
                 case [b"pmessage", pattern, name, message]:
-                    if receive_named := self._pattern_receivers.get(pattern):
-                        channel = name.decode(errors="replace").removeprefix(self._engine.channel_prefix)
-                        receive_named(channel, message)
+                    self._receive_by_prefix(pattern, name, message)
                 case [b"pong", _] | b"PONG":
                     self._pongs.popleft().set_result(True)
+
+    def _receive_by_prefix(self, pattern: bytes, name: bytes, message: bytes) -> None:
+        for prefix, receive in list(self._prefix_receivers.items()):
+            if name.startswith(prefix) and pattern == self._pattern(prefix):
+                receive(name.decode(errors="replace").removeprefix(self._engine.channel_prefix), message)

@@ -125,16 +125,22 @@ async def test_a_read_waits_for_a_subscription_that_someone_else_is_confirming(e
     await store.close(0)
 
 
-async def test_a_prefix_is_heard_beside_a_name_and_again_after_a_gap(engine, opened):
-    bus, heard, gap = (await opened(engine.url)).topic_bus, [], asyncio.Event()
+@pytest.mark.parametrize("channels", ["&*", "&turtleship:*"])
+async def test_a_prefix_is_heard_beside_a_name_and_again_after_a_gap(engine, opened, channels):
+    async def publish():
+        await bus.catch_up()
+        for channel in "/t*/a", "/topic/a":
+            await bus.publish(channel, b"1")
+        await bus.catch_up()
+
+    ask(engine, "ACL", "SETUSER", "games", "on", ">secret", "+@all", "~*", "resetchannels", channels)
+    bus = (await opened(f"redis://games:secret@127.0.0.1:{engine.port}")).topic_bus
+    heard, gap = [], asyncio.Event()
     bus.on_gap = gap.set
     bus.listen("/t*/a", heard.append)
     bus.listen_prefix("/t*/", lambda *both: heard.append(both))
-    await bus.catch_up()
+    await publish()
     ask(engine, "CLIENT", "KILL", "TYPE", "pubsub")
     await gap.wait()
-    await bus.catch_up()
-    for channel in "/t*/a", "/topic/a":
-        await bus.publish(channel, b"1")
-    await bus.catch_up()
-    assert heard == [b"1", ("/t*/a", b"1")]
+    await publish()
+    assert heard == [b"1", ("/t*/a", b"1")] * 2
