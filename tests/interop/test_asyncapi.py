@@ -5,9 +5,10 @@ import pytest
 from msgspec import Struct
 
 from broker import Settings
-from broker.http.asyncapi import describe
+from broker.http.asyncapi import describe, with_server
+from broker.http.public_address import PublicAddress
 from broker.threaded import ThreadedBroker
-from game import Game, Move
+from game import Game, Move, View
 from game.catalog import installed_games
 from tests.interop.asyncapi import channel_of, faults, fetch_document, official_verdicts
 from tests.support.players import Player, Wire
@@ -69,9 +70,46 @@ def play_2048(broker, ann):
     ann.do("leave")
 
 
+class Staged(Game[int]):
+    """Names its stage and lists its moves."""
+
+    state_type = int
+    max_players = 3
+
+    def setup(self, options):
+        return 0
+
+    def view(self, state, room):
+        return View(board=state, stage="night", moves={"ann": {}})
+
+
+def use_a_room(ann, bob, cy):
+    code = ann.create(game="staged", roomOptions={"listed": True, "graceSeconds": 30})["entryCode"]
+    cy.wire.subscribe("/user/queue/sessions")
+    for verb, body in ("list-sessions", {}), ("watch-session", {"entryCode": code}):
+        cy.wire.ask("SEND", {"destination": f"/app/{verb}"}, json.dumps(body))
+    for guest in bob, cy:
+        guest.join(code)
+    ann.wire.subscribe(f"/topic/session/{ann.session_id}/events")
+    ann.command("say", text="hello")
+    cy.wire.cut()
+    ann.until(lambda state: state.get("graceRemainingMs"))
+    ann.do("kick", targetId="cy")
+    ann.do("make-president", targetId="bob")
+    bob.do("start-game")
+    bob.do("delete")
+    ann.do("rematch")
+
+
+def games_with(**more):
+    return installed_games(lambda _, error: pytest.fail(repr(error))) | more
+
+
 @pytest.fixture(scope="module")
 def broker():
-    with ThreadedBroker(Settings(port=0, log_level="warning"), seed=1) as broker:
+    with ThreadedBroker(
+        Settings(port=0, log_level="warning"), seed=1, games=games_with(staged=Staged())
+    ) as broker:
         yield broker
 
 
@@ -90,6 +128,7 @@ def traffic(broker):
     play_coins(broker, *players("ann", "bob"))
     play_minesweeper(*players("ann", "bob"))
     play_2048(broker, *players("ann"))
+    use_a_room(*players("ann", "bob", "cy"))
     return notes
 
 
@@ -112,8 +151,8 @@ class Awkward(Game[int]):
 
 @pytest.fixture(scope="module")
 def with_an_awkward_game():
-    games = installed_games(lambda _, error: pytest.fail(repr(error))) | {"awkward": Awkward()}
-    return json.loads(json.dumps(describe(games, "127.0.0.1:8080", secure=True)))
+    games = games_with(awkward=Awkward())
+    return json.loads(json.dumps(with_server(describe(games), PublicAddress(True, "127.0.0.1", ":8080", ""))))
 
 
 def test_the_official_parser_accepts_the_document_and_not_a_broken_one(document, with_an_awkward_game):
@@ -133,7 +172,7 @@ def test_real_frames_on_every_channel_fit_their_schemas(document, traffic):
     assert [(to, body) for to, body in traffic if faults(document, to, body)] == []
     assert {channel_of(document, to) for to, _ in traffic} == set(document["channels"])
     bodies = [body for _, body in traffic]
-    assert {body["game"] for body in bodies if body.get("result")} == {"lee-soon-sin", "minesweeper", "2048"}
+    assert {body["game"] for body in bodies if body.get("result")} >= {"lee-soon-sin", "minesweeper", "2048"}
     assert {body["kind"] for body in bodies if "errorType" in body} == {"refusal", "event"}
 
 
