@@ -10,6 +10,7 @@ from typing import Any, TypeVar
 KIB = 1024
 MIB = 1024 * KIB
 LONGEST_SECONDS = 10**9
+LONGEST_QUEUE_NAME = 255
 
 Value = TypeVar("Value")
 
@@ -32,7 +33,7 @@ class Settings:
     )
     store: str | None = _setting(
         None,
-        "sqlite:PATH, memory, redis://… or rediss://…. The default is a file in the state directory, "
+        "sqlite:PATH, memory, redis://… or valkey://…. The default is a file in the state directory, "
         "named after the port, or memory with port 0.",
         secret=True,
     )
@@ -42,6 +43,7 @@ class Settings:
     grace_seconds: float = _setting(600.0, "How long a seat is kept after its connection ends.")
     error_prefix: bool = _setting(False, "Send error codes as ERROR_NOT_PRESIDENT, not NOT_PRESIDENT.")
     no_relay: bool = _setting(False, "Turn topics, queues and user messages off, leaving only the games.")
+    results: str | None = _setting(None, "Put each finished game's result on this queue, for the admin only.")
     test_controls: bool = _setting(
         False, "Let any client move the games' clock, drop players and erase everything. For tests only."
     )
@@ -99,6 +101,12 @@ class Settings:
     )
     max_address_connections: int = _setting(500, "Most connections from one address but loopback; 0 is off.")
     max_new_sessions: int = _setting(60, "New sessions a minute from one address but loopback; 0 is off.")
+    max_queues: int = _setting(10_000, "Most queues that hold messages; 0 is off.")
+    max_queue_messages: int = _setting(2_000_000, "Most messages in one queue; 0 is off.")
+    max_queue_bytes: int = _setting(1024 * MIB, "Most data in one queue; 0 is off.")
+    max_queued_messages: int = _setting(10_000_000, "Most messages in all queues; 0 is off.")
+    max_queued_bytes: int = _setting(2048 * MIB, "Most data in all queues; 0 is off.")
+    max_deliveries: int = _setting(20, "Failed deliveries that move a message to /queue/DLQ; 0 is off.")
 
     log_level: str = _setting(
         "info", "Least level to log.", choices=("debug", "info", "warning", "error", "critical")
@@ -121,6 +129,16 @@ class Settings:
         if self.tls_key and not self.tls_cert:
             raise ValueError("--tls-key needs --tls-cert")
         _check_lists(self)
+        if self.results is not None:
+            object.__setattr__(self, "results", _results_queue(self.results))
+
+
+def _results_queue(given: str) -> str:
+    """The queue's bare name, which may be given with or without /queue/."""
+    name = given.strip().removeprefix("/").removeprefix("queue/")
+    if not 0 < len(name) <= LONGEST_QUEUE_NAME or name == "DLQ" or name.startswith("topic/"):
+        raise ValueError("--results must name a queue of its own, as in /queue/results")
+    return name
 
 
 def _check_lists(settings: Settings) -> None:

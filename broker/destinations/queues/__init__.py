@@ -1,0 +1,1 @@
+"""Stored queues: a SEND waits in the store, and goes to one consumer."""
