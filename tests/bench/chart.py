@@ -1,4 +1,4 @@
-"""The four comparisons as an SVG. It brings its own background, so it reads on a light or a dark page."""
+"""The comparisons as an SVG. It brings its own background, so it reads on a light or a dark page."""
 
 from html import escape
 
@@ -9,6 +9,7 @@ PANELS = (
     ("games", "cpu", "250 games of four"),
     ("rooms", "cpu", "250 topics, 4 subscribers each"),
     ("fanout", "cpu", "1 topic, 1,000 subscribers"),
+    ("queues", "cpu", "20 stored queues"),
     ("idle", "memory", "5,000 idle connections"),
 )
 WIDTH, MARGIN, ROW = 760, 20, 24

@@ -5,9 +5,10 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 
-from tests.bench import installation, party, servers, topics
+from tests.bench import installation, party, queues, servers, topics
 from tests.bench.crowd import Crowd
 from tests.bench.games import games, games_on_peer
+from tests.bench.stock import stock
 
 OURS = "Turtleship"
 RABBITMQ = "RabbitMQ"
@@ -17,6 +18,7 @@ COLYSEUS_STATES = "Colyseus, whole states"
 BOARDGAME_IO = "boardgame.io"
 SMALL_STORE = "Turtleship, 2,500 sessions"
 LARGE_STORE = "Turtleship, 25,000 sessions"
+BACKLOG = "Turtleship, 1,000,000 queued"
 ONE_BROKER = "Turtleship, one broker"
 TWO_BROKERS = "Turtleship, two brokers"
 
@@ -35,6 +37,7 @@ MEASURES = {  # a figure's name: its description and unit
     "busy": ("broker CPU, of one core", "%"),
     "total_memory": ("broker memory", "MiB"),
     "launch": ("launch to first CONNECTED", "ms"),
+    "first_message": ("launch to a queue's first delivery", "ms"),
 }
 
 
@@ -84,6 +87,10 @@ def engine_trial(name, brokers):
     return Trial("engine", name, launch, games, installation.describe_engine)
 
 
+def stocked(fill, count):
+    return partial(servers.stocked_turtleship, fill=fill, count=count)
+
+
 def with_short_games(folder):
     return servers.turtleship(folder, "--game-seconds", party.GAME_SECONDS)
 
@@ -96,13 +103,17 @@ TRIALS = (
     *topic_trials("rooms", topics.rooms),
     *topic_trials("fanout", topics.fanout),
     *topic_trials("idle", topics.idle),
+    Trial("queues", OURS, servers.turtleship, queues.queues),
+    Trial("queues", RABBITMQ, servers.rabbitmq, queues.queues, installation.describe_rabbitmq),
+    Trial("backlog", OURS, servers.turtleship, queues.first_message),
+    Trial("backlog", BACKLOG, stocked(queues.fill_backlog, 1_000_000), queues.first_message),
     Trial("party", OURS, with_short_games, party.party),
-    Trial("growth", SMALL_STORE, partial(servers.stocked_turtleship, sessions=2_500), games),
-    Trial("growth", LARGE_STORE, partial(servers.stocked_turtleship, sessions=25_000), games),
+    Trial("growth", SMALL_STORE, stocked(stock, 2_500), games),
+    Trial("growth", LARGE_STORE, stocked(stock, 25_000), games),
     engine_trial(ONE_BROKER, 1),
     engine_trial(TWO_BROKERS, 2),
     Trial("launch", OURS, servers.turtleship, first_connected),
-    Trial("launch", LARGE_STORE, partial(servers.stocked_turtleship, sessions=25_000), first_connected),
+    Trial("launch", LARGE_STORE, stocked(stock, 25_000), first_connected),
 )
 
 GOALS = (
@@ -111,6 +122,9 @@ GOALS = (
     Goal("rooms", "cpu", must=0.2, aim=0.1, against=(RABBITMQ,)),
     Goal("fanout", "cpu", must=0.5, aim=0.25, against=(STOMP_BROKER_JS,)),
     Goal("fanout", "cpu", must=0.1, against=(RABBITMQ,)),
+    Goal("queues", "cpu", must=0.3, aim=0.1, against=(RABBITMQ,)),
+    Goal("backlog", "first_message", must=1.2, against=(OURS,), server=BACKLOG),
+    Goal("backlog", "total_memory", must=1.1, against=(OURS,), server=BACKLOG),
     Goal("idle", "memory", must=1, aim=0.6, against=(STOMP_BROKER_JS,)),
     Goal("party", "latency_p99", must=50, aim=10),
     Goal("party", "lateness_p99", must=50, aim=10),
@@ -121,4 +135,5 @@ GOALS = (
 
 def describe_measure(workload, measure):
     description, unit = MEASURES[measure]
-    return description.format(each="delivery" if workload in ("rooms", "fanout") else "command"), unit
+    each = {"rooms": "delivery", "fanout": "delivery", "queues": "message"}.get(workload, "command")
+    return description.format(each=each), unit

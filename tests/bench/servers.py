@@ -15,7 +15,6 @@ import uvloop
 from tests.bench.installation import node_command
 from tests.bench.ledger import RunFailed
 from tests.bench.meter import with_descendants
-from tests.bench.stock import stock
 from tests.support.processes import EngineProcess, free_port
 from tests.support.waiting import until
 
@@ -71,12 +70,12 @@ def turtleship(folder, *flags, store=None):
     return serving(command, port, folder)
 
 
-def stocked_turtleship(folder, sessions):
-    """Our broker on a copy of a full store, which is made once for the whole benchmark."""
-    original = folder.parent / f"stock-{sessions}"
+def stocked_turtleship(folder, fill, count):
+    """Our broker on a copy of a full store, which `fill` makes once for the whole benchmark."""
+    original = folder.parent / f"{fill.__name__}-{count}"
     if not original.exists():
         with turtleship(folder, *LONG_GRACE) as server:
-            uvloop.run(stock(server, sessions))
+            uvloop.run(fill(server, count))
         shutil.copytree(folder, original, ignore=shutil.ignore_patterns("*.log"))
     shutil.copytree(original, folder, dirs_exist_ok=True)
     return turtleship(folder, *LONG_GRACE)

@@ -26,11 +26,14 @@ def frame(command, headers, body=b""):
 
 
 class Wire(asyncio.Protocol):
-    """One connection. The body of each MESSAGE goes to `on_message`, or else waits for `read`."""
+    """One connection. The body of each MESSAGE goes to `on_message`, or else waits for `read`.
+
+    If `on_frame` is set, it gets the head and body of every frame instead.
+    """
 
     def __init__(self, on_failure):
         self.on_failure = on_failure
-        self.on_message = None
+        self.on_message = self.on_frame = None
         self.upgraded = False
         self.unparsed = b""
         self.inbox = deque()
@@ -123,7 +126,9 @@ class Wire(asyncio.Protocol):
     def _take_frames(self, payload):
         for text in payload.split(b"\0")[:-1]:
             head, _, body = text.lstrip(b"\n").partition(b"\n\n")
-            if self.on_message is None:
+            if self.on_frame:
+                self.on_frame(head, body)
+            elif self.on_message is None:
                 self._hold(head, body)
             elif head.startswith(b"MESSAGE"):
                 self.on_message(body)
