@@ -158,7 +158,9 @@ class Server:
 
         followers, work = Subscribers(), WorkQueue()
         delivery = GameDelivery(followers, metrics)
-        self.service = SessionService(games, store, settings, self._clock, self._random, delivery, log)
+        self.service = SessionService(
+            games, store, settings, self._clock, self._random, delivery, self._close_clients, log
+        )
         self._game_handler = GameHandler(self.service, followers, store.bus)
         self._route_handler = RouteHandler(self._routes, self.publish, log)
         self._table = table = self._destinations(store, FanOut(work))
@@ -201,6 +203,10 @@ class Server:
         await self.service.reset()
         self._random.seed(self._seed)
 
+    def _close_clients(self, reason: str) -> None:
+        for client in self._connections.by_id.values():
+            client.close(CloseCode.SERVICE_RESTART, reason)
+
     async def _stop(self) -> None:
         connections, clients = self._connections, self._connections.by_id.values()
         connections.stop()
@@ -209,8 +215,7 @@ class Server:
         await _wait_until(lambda: not any(each.is_mid_frame for each in clients), FINISHING_SECONDS)
         self._is_serving = False
         await self.service.stop()
-        for client in clients:
-            client.close(CloseCode.SERVICE_RESTART, "broker-stopping")
+        self._close_clients("broker-stopping")
         await _wait_until(lambda: not connections.tasks, GOODBYE_SECONDS)
         for each in connections.sockets:
             each.hang_up()

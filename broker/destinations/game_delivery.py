@@ -48,7 +48,7 @@ class GameDelivery:
         topic, frame = f"{SESSION_TOPIC}{session_id}/{message.topic}", Message(_JSON, message.body)
         for subscription, connection in self._subscribers.get(topic, {}).items():
             if not (but and but.id == connection.id):
-                connection.deliver(subscription, frame)
+                connection.deliver(subscription, frame, newest_only=message.is_refusal)
 
     def tell(self, caller: Caller, session_id: str, message: step.Message) -> None:
         topic = f"{SESSION_TOPIC}{session_id}/{message.topic}"
@@ -65,7 +65,8 @@ class GameDelivery:
             if connection.id == sender:
                 connection.deliver(subscription, Message(_headers(cause), body))
             else:
-                connection.deliver(subscription, usual if body is usual.body else Message(_JSON, body))
+                message = usual if body is usual.body else Message(_JSON, body)
+                connection.deliver(subscription, message, newest_only=True)
 
     def conclude(self, request: Request, reply: bytes | None, refusal: Refusal | None) -> None:
         player = cast(Player, request.caller)

@@ -9,6 +9,7 @@ from broker.destinations.handler import Connection, Handler
 from broker.destinations.subscribers import Subscribers
 from broker.destinations.topics import confirm_listening
 from broker.stomp.actions import Send
+from broker.stomp.frames import Fault
 from broker.stomp.messages import Subscription
 from game.errors import ErrorType, OverLimit, invalid_request
 from game.service.requests import Request
@@ -17,6 +18,7 @@ from game.store.contract import Bus
 
 APP = "/app/"
 SESSION_SUFFIXES = ("", "/errors", "/events")  # the topics of one session
+MOST_COPIES = 16
 
 _PATH = re.compile(rf"{APP}(?:session/([^/]*)/?)?(.{{0,64}})", re.DOTALL)  # no verb is longer
 _SESSION_TOPIC = re.compile(rf"{SESSION_TOPIC}([^/]+)({'|'.join(SESSION_SUFFIXES)})")
@@ -64,6 +66,10 @@ class GameHandler(Handler):
 
     def subscribe(self, connection: Connection, subscription: Subscription, headers: dict[str, str]) -> None:
         if topic := _SESSION_TOPIC.fullmatch(subscription.destination):
+            copies = sum(each.destination == topic[0] for each in connection.subscriptions)
+            if copies >= MOST_COPIES:  # each would be one more delivery in every step
+                detail = f"A connection may subscribe {MOST_COPIES} times to one topic of a session"
+                raise Fault("too-many-subscriptions", detail, limit="max-subscriptions")
             self._service.watch(topic[1])
             self._subscribers.add(subscription, connection)
             if self._bus:

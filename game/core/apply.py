@@ -49,7 +49,7 @@ def guarded(draft: Draft, decide: Callable[..., Step], *arguments: object) -> St
         step = Step(_as_stored(draft), user_id=draft.actor, is_secret=draft.is_secret, refusal=refusal)
         if draft.refuses_in_public:
             body = encode_error(refusal, draft.before.id, draft.actor, draft.context.policy, refusal.reason)
-            step.messages = [Message("errors", body)]
+            step.messages = [Message("errors", body, is_refusal=True)]
         return step
     except BaseException as error:  # SystemExit too
         failed = Refusal(

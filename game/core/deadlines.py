@@ -12,6 +12,7 @@ from game.errors import Refusal
 from game.rules.contract import View
 
 ORPHAN_MS = 15_000  # how long a seat outlives its broker unchanged
+CLOCK_SKEW_MS = 2_000  # a step that is later than now by more was taken before the clock was set back
 HANDOVER_SECONDS = 15
 IDLE_MS = 24 * 3_600_000
 FINISHED_MS = 600_000
@@ -24,7 +25,7 @@ Timer = tuple[int, str, Callable[[Draft, str], None]]  # when, for whom, and wha
 def next_timer(draft: Draft) -> Timer:
     """The earliest thing that an unfinished session waits for."""
     session = draft.session
-    timers: list[Timer] = [(session.stepped_at + IDLE_MS, "", _end_idle)]
+    timers: list[Timer] = [(max(session.stepped_at, draft.context.clock_jumped_at) + IDLE_MS, "", _end_idle)]
     if session.started and (deadline := draft.deadline()) is not None:
         timers.append((deadline, EXPIRE, _expire))
     if draft.context.outages and (orphans := draft.orphans()):
@@ -55,10 +56,11 @@ def plan_bots(draft: Draft, view: View) -> dict[str, int]:
     if not session.started or session.result or not watched:
         return {}
     times = {}
+    keeps_plans = view.phase == session.phase and draft.room.now > session.stepped_at - CLOCK_SKEW_MS
     for bot in (member.user_id for member in session.members if member.bot):
         pause = draft.call("bot_pause", draft.game.bot_pause, state_for(draft, view, bot), bot)
         if pause is not None:
-            is_planned = bot != draft.actor and bot not in session.retries and view.phase == session.phase
+            is_planned = keeps_plans and bot != draft.actor and bot not in session.retries
             at = draft.room.now + min(max(1, round(pause * 1000)), IDLE_MS)
             times[bot] = session.bot_times.get(bot, at) if is_planned else at
     return times

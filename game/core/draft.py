@@ -57,7 +57,7 @@ class Draft:
         self.game = NO_GAME if broken else context.games[session.game]
         self.state, self.state_json = session.live_state, session.state
         self.requests = session.requests
-        recovered_at = session.recovered_at
+        recovered_at = max(session.recovered_at, context.clock_jumped_at)
         if context.outages or session.writer != context.broker_id:
             recovered_at = max(
                 recovered_at, context.down_since(session.writer) or 0, *self.orphans().values()

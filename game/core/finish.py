@@ -37,7 +37,8 @@ def next_version(draft: Draft, caps: tuple[tuple[str, int], ...] = ()) -> Step:
         _update_keys(write, before, after)
         write.caps = caps
     states = encode_states(draft, view)
-    ends_game = after.result is not before.result
+    if ends_game := after.result is not before.result:
+        write.final = True
     return Step(after, write, draft.messages, states, draft.closes, draft.actor, draft.is_secret, ends_game)
 
 

@@ -45,6 +45,7 @@ class Context(Struct, frozen=True):
     outages: Mapping[str, int] = {}  # the brokers that are gone and still have seats, and since when
     down_since: Callable[[str], int | None] = lambda _: None  # the same, for any broker
     store_failed_at: int = 0
+    clock_jumped_at: int = 0  # the time before it was skipped, so it counts as an outage
 
 
 class Entrance(Struct, frozen=True):

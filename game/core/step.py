@@ -20,6 +20,7 @@ class Message(Struct, frozen=True, omit_defaults=True, gc=False):
     topic: Literal["errors", "events"]
     body: bytes
     to: tuple[str, ...] | None = None  # connections; None is every subscriber
+    is_refusal: bool = False  # a reader who is behind can do without it
 
 
 class Close(Struct, frozen=True, gc=False):

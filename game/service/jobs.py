@@ -19,20 +19,43 @@ class Job(Struct, gc=False):
     input: Input
     done: "Callable[[Job, Outcome], None]"
     request: Request | None = None
+    in_background: bool = False
     yielded: tuple[int, int] | None = None  # when it first let a timer go first, and at which revision last
 
 
 class JobQueue:
-    """Sessions take turns. One session's jobs run in the order that they came."""
+    """Sessions take turns, and those with a job that a person waits for go first.
+
+    One session's jobs run in the order that they came. Its queue is short, since a connection waits for its
+    command.
+    """
 
     def __init__(self) -> None:
-        self.by_session: dict[str, list[Job]] = {}  # short, since a connection waits for its command
+        self.foreground: dict[str, list[Job]] = {}
+        self.background: dict[str, list[Job]] = {}  # timers, bots and drops
         self.has_work = asyncio.Event()
         self.is_empty = asyncio.Event()
 
     def submit(self, job: Job) -> None:
-        self.by_session.setdefault(job.session_id, []).append(job)
+        session_id = job.session_id
+        if queue := self.foreground.get(session_id):
+            queue.append(job)
+        elif job.in_background:
+            self.background.setdefault(session_id, []).append(job)
+        else:
+            self.foreground[session_id] = [*self.background.pop(session_id, ()), job]
         self.has_work.set()
+
+    def of(self, session_id: str) -> list[Job]:
+        return self.foreground.get(session_id) or self.background[session_id]
+
+    def pop(self, session_id: str) -> Job:
+        """Take a session's first job. The session goes to the back, so that every one gets its turn."""
+        job, *rest = self.foreground.pop(session_id, None) or self.background.pop(session_id)
+        if rest:
+            line = self.background if all(each.in_background for each in rest) else self.foreground
+            line[session_id] = rest
+        return job
 
     async def run(self, session_id: str, event: Input, request: Request | None = None) -> Step:
         """Submit an input and wait for its step. Raises what refused it."""
@@ -48,6 +71,6 @@ class JobQueue:
         return outcome
 
     async def drain(self) -> None:
-        while self.by_session:
+        while self.foreground or self.background:
             self.is_empty.clear()
             await self.is_empty.wait()

@@ -72,7 +72,7 @@ class Joining:
                 session_id = await self._session_with_code(request.caller, entry_code_of(body.entry_code))
                 return await self._jobs.run(session_id, Watch())
             case ListSessions():
-                game = None if body.game is None else self._game_named(body.game)
+                game = None if body.game is None else self.game_named(body.game)
                 return Step(None, reply=await list_sessions(self._store, self._games, game))
         assert isinstance(body, Entrant)
         member = body.member()
@@ -107,7 +107,7 @@ class Joining:
         repeated = await self._session_with_token(body.resume_token)
         if not repeated:
             self._require_seat_allowance(request)
-        game = self._game_named(body.game) if isinstance(body, CreateSession | QuickMatch) else None
+        game = self.game_named(body.game) if isinstance(body, CreateSession | QuickMatch) else None
         if repeated:
             resume = self._resume_input(caller, token, user_id=member.user_id, game=game, code=code)
             return await self._admit(request, repeated, resume)
@@ -233,7 +233,7 @@ class Joining:
             if not (may_have_seat or caller.seats.get(session_id)):
                 self._publisher.unseat(caller, session_id)
 
-    def _game_named(self, word: str | int) -> str:
+    def game_named(self, word: str | int) -> str:
         name = str(word).strip().lower().replace("_", "-")
         if name not in self._games:
             raise invalid_request(f"`game` must be one of: {', '.join(self._games)}.")

@@ -9,13 +9,12 @@ from collections.abc import Callable
 from itertools import islice
 from time import perf_counter
 
-from structlog.typing import FilteringBoundLogger
-
 from game.core.apply import apply
 from game.core.inputs import Command, Context, Disconnect
 from game.core.loading import Unreadable, load
 from game.core.session import Session
 from game.core.step import Step
+from game.logger import Logger
 from game.service.jobs import Job, JobQueue, Outcome
 from game.service.publisher import Publisher
 from game.service.scheduler import Scheduler
@@ -23,6 +22,9 @@ from game.store.contract import Store, StoreError, Verdict
 
 ROUND_SESSIONS = 256
 ROUND_SECONDS = 0.005  # spent deciding, before the sockets get their turn
+# Background work has a smaller share of its own, so that it neither delays people nor stops for them.
+BACKGROUND_SESSIONS = 32
+BACKGROUND_SECONDS = 0.002
 
 Found = Session | Exception | None
 
@@ -44,9 +46,9 @@ class Pipeline:
         publisher: Publisher,
         scheduler: Scheduler,
         context: Callable[[], Context],
-        log: FilteringBoundLogger,
+        log: Logger,
     ) -> None:
-        self._jobs, self._queues = jobs, jobs.by_session
+        self._jobs = jobs
         self._store = store
         self._publisher = publisher
         self._scheduler = scheduler
@@ -61,9 +63,9 @@ class Pipeline:
             await jobs.has_work.wait()
             jobs.has_work.clear()
             self._publisher.read_notices()
-            if self._queues:
+            if jobs.foreground or jobs.background:
                 await self._round()
-            if self._queues:
+            if jobs.foreground or jobs.background:
                 jobs.has_work.set()
                 await asyncio.sleep(0)
             else:
@@ -71,17 +73,28 @@ class Pipeline:
 
     async def _round(self) -> None:
         # A job that arrives during a read must not be judged by it, so note who is here now.
-        waiting = {each: len(queue) for each, queue in islice(self._queues.items(), ROUND_SESSIONS)}
-        cached = self._publisher.sessions
-        unknown = [each for each in waiting if each not in cached or each in self._to_reread]
+        shares = [
+            ({each: len(queue) for each, queue in islice(line.items(), most)}, seconds)
+            for line, most, seconds in (
+                (self._jobs.foreground, ROUND_SESSIONS, ROUND_SECONDS),
+                (self._jobs.background, BACKGROUND_SESSIONS, BACKGROUND_SECONDS),
+            )
+            if line
+        ]
+        cached, to_reread = self._publisher.sessions, self._to_reread
+        unknown = [
+            each for waiting, _ in shares for each in waiting if each not in cached or each in to_reread
+        ]
         found = await self._read(unknown) if unknown else {}
-        context, stop_at = self._context(), perf_counter() + ROUND_SECONDS
+        context = self._context()
         steps: dict[str, Step] = {}
-        for session_id, count in waiting.items():
-            if step := self._decide(session_id, count, found, context):
-                steps[session_id] = step
-            if perf_counter() > stop_at:
-                break
+        for waiting, seconds in shares:
+            stop_at = perf_counter() + seconds
+            for session_id, count in waiting.items():
+                if step := self._decide(session_id, count, found, context):
+                    steps[session_id] = step
+                if perf_counter() > stop_at:
+                    break
         if steps:
             await self._commit(steps)
 
@@ -111,7 +124,7 @@ class Pipeline:
 
     def _decide(self, session_id: str, count: int, found: dict[str, Found], context: Context) -> Step | None:
         """Answer this session's jobs, up to the first that has something to store."""
-        queue, session = self._queues[session_id], found.get(session_id)
+        session = found.get(session_id)
         if isinstance(session, Exception):
             for _ in range(count):
                 self._settle(session_id, session)
@@ -120,6 +133,7 @@ class Pipeline:
         if session is None and session_id not in found:
             return None  # it left the cache during the read; the next round fetches it
         for _ in range(count):
+            queue = self._jobs.of(session_id)
             if session and session.wake_at <= context.now:
                 self._put_timer_first(queue, session, context.now)
             step = apply(session, queue[0].input, context)
@@ -165,10 +179,7 @@ class Pipeline:
                 self._settle(session_id, Collision(verdict))
 
     def _settle(self, session_id: str, outcome: Outcome) -> None:
-        queue = self._queues.pop(session_id)
-        job = queue.pop(0)
-        if queue:
-            self._queues[session_id] = queue  # at the back, so that every session gets its turn
+        job = self._jobs.pop(session_id)
         if isinstance(outcome, Step):
             self._publisher.publish(session_id, outcome, job.request)
             if outcome.session:

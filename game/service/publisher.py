@@ -8,12 +8,12 @@ from functools import partial
 
 import msgspec
 from msgspec import Struct
-from structlog.typing import FilteringBoundLogger
 
 from game.core.inputs import Context
 from game.core.loading import Unreadable, load, render
 from game.core.session import Session
 from game.core.step import Close, Message, Step
+from game.logger import Logger
 from game.service.requests import Caller, Delivery, Request
 from game.store.contract import Store, session_channel
 
@@ -44,7 +44,7 @@ class Publisher:
         delivery: Delivery,
         context: Callable[[], Context],
         on_notice: Callable[[], None],
-        log: FilteringBoundLogger,
+        log: Logger,
     ) -> None:
         self.sessions: dict[str, Session] = {}  # the last version published
         self.seated: dict[str, dict[str, Caller]] = {}  # by connection id, for every followed session

@@ -4,35 +4,44 @@ Deadlines live in the store, so they survive this process, and any broker can ru
 """
 
 import asyncio
-
-from structlog.typing import FilteringBoundLogger
+from collections.abc import Awaitable, Callable
 
 from game.core.deadlines import ORPHAN_MS
 from game.core.inputs import Input, Wake
 from game.core.loading import Unreadable
+from game.logger import Logger
 from game.service.clock import Clock
 from game.service.jobs import Job, JobQueue, Outcome
-from game.store.contract import HELD_BY, Store, StoreError
+from game.store.contract import HELD_BY, LeaseLost, Store, StoreError, StoreFull
 
 POLL_SECONDS = 0.5
 HORIZON_MS = 1_500
+TIMERS_PER_TURN = 500
 
 
 class Scheduler:
     """Submits the jobs that nobody waits for, when they are due and the store works."""
 
-    def __init__(self, jobs: JobQueue, store: Store, clock: Clock, log: FilteringBoundLogger) -> None:
+    def __init__(
+        self,
+        jobs: JobQueue,
+        store: Store,
+        clock: Clock,
+        on_lease_lost: Callable[[], Awaitable[None]],
+        log: Logger,
+    ) -> None:
         self.store_is_up = True
         self.store_failed_at = 0  # when the store was last known not to work
         self._jobs = jobs
         self._store = store
         self._clock = clock
+        self._on_lease_lost = on_lease_lost
         self._log = log
         self._timers: dict[str, tuple[int, asyncio.TimerHandle]] = {}
         self._waking: set[str] = set()
         self._unreadable: set[str] = set()
         self._settled_outages: set[tuple[str, int]] = set()
-        self._retries: list[Job] = []
+        self._waiting: list[tuple[int, Job]] = []  # for a time, or for the store to work
         self._stopped = False
 
     async def run(self) -> None:
@@ -58,11 +67,11 @@ class Scheduler:
 
     def wake_job(self, session_id: str) -> Job:
         self._waking.add(session_id)
-        return Job(session_id, Wake(), self._woke)
+        return Job(session_id, Wake(), self._woke, in_background=True)
 
-    def submit_until_done(self, session_id: str, event: Input) -> None:
+    def submit_until_done(self, session_id: str, event: Input, not_before: int = 0) -> None:
         """If the store fails, the input is submitted again once it works."""
-        self._jobs.submit(Job(session_id, event, self._retry_if_failed))
+        self._submit_at(not_before, Job(session_id, event, self._retry_if_failed, in_background=True))
 
     def note_failure(self, error: StoreError) -> None:
         if self.store_is_up:
@@ -84,25 +93,42 @@ class Scheduler:
         clock.ahead += max(0, target - clock.now())
         self._disarm()
         await self._poll()
+        await self._jobs.drain()
 
     async def _poll(self) -> None:
         now = self._clock.now()
+        if jump := self._clock.unreported_jump:
+            self._clock.unreported_jump = 0
+            self._log.warning("clock-jumped", seconds=round(jump / 1000))
         try:
-            await self._store.pulse(now)
+            await self._check_store(now)
             due = await self._due(now + HORIZON_MS)
         except StoreError as error:
             self.note_failure(error)
             return
+        for number, (at, session_id) in enumerate(due, 1):
+            if session_id not in self._waking:
+                self.arm(session_id, at)
+            if not number % TIMERS_PER_TURN:
+                await asyncio.sleep(0)
+
+    async def _check_store(self, now: int) -> None:
+        try:
+            await self._store.pulse(now)
+        except StoreFull as error:  # the timers go on, since endings and deletions make room
+            self.note_failure(error)
+            return
+        except LeaseLost:
+            self._log.warning("lease-lost")
+            await self._on_lease_lost()
+            await self._store.pulse(now)
         if not self.store_is_up:
             self._log.info("store-up")
             self.store_failed_at = self._clock.now()
         self.store_is_up = True
-        retries, self._retries = self._retries, []
-        for job in retries:
-            self._jobs.submit(job)
-        for at, session_id in due:
-            if session_id not in self._waking:
-                self.arm(session_id, at)
+        waiting, self._waiting = self._waiting, []
+        for at, job in waiting:
+            self._submit_at(at, job)
 
     async def _due(self, until: int) -> list[tuple[int, str]]:
         store = self._store
@@ -116,6 +142,12 @@ class Scheduler:
                     self._settled_outages.add((broker_id, since))
         return [(at, session_id) for at, session_id in due if session_id not in self._unreadable]
 
+    def _submit_at(self, at: int, job: Job) -> None:
+        if at and at > self._clock.now():
+            self._waiting.append((at, job))
+        else:
+            self._jobs.submit(job)
+
     def _wake(self, session_id: str) -> None:
         del self._timers[session_id]
         self._jobs.submit(self.wake_job(session_id))
@@ -127,7 +159,7 @@ class Scheduler:
 
     def _retry_if_failed(self, job: Job, outcome: Outcome) -> None:
         if isinstance(outcome, StoreError):
-            self._retries.append(job)
+            self._waiting.append((0, job))
 
     def _disarm(self) -> None:
         for _, timer in self._timers.values():

@@ -1,21 +1,21 @@
 """The session service, as the broker sees it: requests go in, and each is concluded once."""
 
 import asyncio
-from collections.abc import Awaitable, Coroutine
+from collections.abc import Awaitable, Callable, Coroutine
 from contextlib import suppress
 from random import Random
 from typing import Any
 
-from structlog.typing import FilteringBoundLogger
-
 from game.catalog import Catalog
 from game.core.bodies import read_fields
+from game.core.deadlines import ORPHAN_MS
 from game.core.inputs import Command, Context, Delete, Disconnect, End, Kick, Policy, Refresh, Watch
 from game.core.session import EVERY_SESSION, census_index
 from game.core.step import Step, encode_error
 from game.core.verbs import SAY, unknown_verb, verbs_of
 from game.dto import Phase
 from game.errors import ErrorType, Refusal, invalid_request
+from game.logger import Logger
 from game.service import listing
 from game.service.clock import Clock
 from game.service.entrance_bodies import ENTRANCES
@@ -42,7 +42,8 @@ class SessionService:
         clock: Clock,
         random: Random,
         delivery: Delivery,
-        log: FilteringBoundLogger,
+        close_connections: Callable[[str], None],
+        log: Logger,
     ) -> None:
         self._games = games
         self._store = store
@@ -50,11 +51,12 @@ class SessionService:
         self._clock = clock
         self._random = random
         self._delivery = delivery
+        self._close_connections = close_connections
         self._log = log
         self._tasks: set[asyncio.Task[None]] = set()
         self._failure_to_fake: list[ErrorType] = []
         jobs = self._jobs = JobQueue()
-        scheduler = self._scheduler = Scheduler(jobs, store, clock, log)
+        scheduler = self._scheduler = Scheduler(jobs, store, clock, self._close_old_connections, log)
         publisher = self._publisher = Publisher(store, delivery, self._context, jobs.has_work.set, log)
         self._pipeline = Pipeline(jobs, store, publisher, scheduler, self._context, log)
         self._joining = Joining(jobs, store, publisher, self._context)
@@ -117,7 +119,7 @@ class SessionService:
         """A connection has ended, with no command in flight."""
         for session_id in list(caller.seats):
             self._publisher.unseat(caller, session_id)
-            self._scheduler.submit_until_done(session_id, Disconnect(caller.id))
+            self._scheduler.submit_until_done(session_id, Disconnect(caller.id), caller.drops_at)
 
     async def census(self) -> dict[tuple[str, Phase], int]:
         """How many sessions the store holds, by game and phase."""
@@ -127,7 +129,9 @@ class SessionService:
         }
 
     async def summaries(self, game: str | None, most: int) -> list[listing.Summary]:
-        return await listing.summaries(self._store, [game] if game else self._games, most)
+        return await listing.summaries(
+            self._store, [self._joining.game_named(game)] if game else self._games, most
+        )
 
     async def inspect(self, session_id: str) -> bytes:
         """The state as a watcher sees it."""
@@ -164,6 +168,7 @@ class SessionService:
             store.outages,
             store.down_since,
             self._scheduler.store_failed_at,
+            self._clock.jumped_at,
         )
 
     def _is_entrance(self, request: Request) -> bool:
@@ -232,6 +237,15 @@ class SessionService:
                 raise unknown_verb([*ENTRANCES, *known]) from None
             raise
         return session_id.strip()
+
+    async def _close_old_connections(self) -> None:
+        """The lease is lost, so their players may have resumed elsewhere. Nothing that they sent applies."""
+        drops_at = self._clock.now() + ORPHAN_MS
+        for callers in self._publisher.seated.values():
+            for caller in callers.values():
+                caller.drops_at = drops_at
+        self._close_connections("lease-lost")
+        await self._drain()  # the store refuses it all, until the next lease
 
     def _read_all_again(self) -> None:
         self._publisher.missed = set(self._publisher.seated)

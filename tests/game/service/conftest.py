@@ -17,8 +17,24 @@ def store():
 
 
 @pytest.fixture
-def _turtleship_parts(faulty, store):
-    return {"clock": StillClock(), "store": store, "games": installed_games(print) | {"faulty": faulty}}
+def clock():
+    return StillClock()
+
+
+@pytest.fixture
+def log():
+    """The broker's records, which come a moment after the fact."""
+    return []
+
+
+@pytest.fixture
+def _turtleship_parts(clock, faulty, store, log):
+    return {
+        "clock": clock,
+        "on_log": log.extend,
+        "store": store,
+        "games": installed_games(print) | {"faulty": faulty},
+    }
 
 
 @pytest.fixture

@@ -2,7 +2,7 @@
 
 import time
 
-from game.service.pipeline import ROUND_SECONDS, ROUND_SESSIONS
+from game.service.pipeline import BACKGROUND_SESSIONS, ROUND_SECONDS
 from tests.support.players import Player, seat_table
 from tests.support.waiting import until
 
@@ -51,6 +51,23 @@ def test_a_session_with_many_commands_waiting_takes_turns_with_the_next(url, sto
     assert commits == [[busy_id], [quiet_id], [busy_id], [busy_id]]
 
 
+def test_a_persons_move_goes_before_the_drops_that_were_waiting(url, store):
+    crowd, ann = Player(url, "crowd"), Player(url)
+    ann.create()
+    for _ in range(100):
+        crowd.wire.ask("SEND", {"destination": "/app/create-session"}, '{"userId": "a", "name": "A"}')
+    store.commits.clear()
+    store.may_commit.clear()
+    crowd.wire.cut()
+    until(lambda: store.commits)
+    send(ann, ann.session_id, "add-bot")
+    Player(url)  # by the time that it has subscribed, the broker has read the command
+    store.may_commit.set()
+    until(lambda: sum(map(len, store.commits)) == 101)
+    assert store.commits[1][0] == ann.session_id
+    assert max(map(len, store.commits)) <= 1 + BACKGROUND_SESSIONS
+
+
 def test_steps_that_wait_together_share_commits_of_a_bounded_size(broker, url, store):
     hosts = [Player(url) for _ in range(4)]
     for host in hosts * 75:
@@ -59,4 +76,4 @@ def test_steps_that_wait_together_share_commits_of_a_bounded_size(broker, url, s
     broker.advance(86_400)
     sizes = [len(commit) for commit in store.commits]
     assert sum(sizes) == 300
-    assert 1 < max(sizes) <= ROUND_SESSIONS
+    assert 1 < max(sizes) <= BACKGROUND_SESSIONS

@@ -1,6 +1,5 @@
 """A bug in a game costs one step, or at worst its own session."""
 
-import json
 from random import Random
 
 import pytest
@@ -8,6 +7,7 @@ import pytest
 from game import Phase, Result, View
 from tests.game.service.faulty_game import FAULTS
 from tests.support.players import Player, caught_up, coin_table, seat_table
+from tests.support.waiting import until
 
 FAILED = "INTERNAL_SERVER_ERROR"
 
@@ -25,7 +25,7 @@ def connected(state):
 
 
 @pytest.mark.parametrize("method", ["add", "view", "result", "deadline", "bot_pause"])
-def test_a_move_that_fails_changes_nothing_and_is_logged(url, faulty, method, capfd):
+def test_a_move_that_fails_changes_nothing_and_is_logged(url, faulty, method, log):
     ann, bob, _ = started(url, bot=True)
     before = ann.state()
     for fault in FAULTS[method]:
@@ -35,11 +35,11 @@ def test_a_move_that_fails_changes_nothing_and_is_logged(url, faulty, method, ca
         assert (refusal["errorType"], refusal["reason"]) == (FAILED, "game-failed"), fault
         assert (ann.state(), bob.news()) == (before, []), fault
     assert ann.do("add")["board"] == 1
-    logged = [json.loads(line) for line in capfd.readouterr().err.splitlines()]
-    assert [(line["event"], line["game"], line["method"]) for line in logged] == [
+    until(lambda: len(log) == len(FAULTS[method]))
+    assert [(line["event"], line["game"], line["method"]) for line in log] == [
         ("game-error", "faulty", method)
     ] * len(FAULTS[method])
-    assert all("Traceback" in line["exception"] for line in logged)
+    assert all("Traceback" in line["exception"] for line in log)
 
 
 def test_a_failed_setup_or_start_is_refused(url, faulty):

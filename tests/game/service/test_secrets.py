@@ -1,6 +1,5 @@
 """What a game with secrets can keep from the table, on one broker and across two."""
 
-import json
 from contextlib import ExitStack
 
 import pytest
@@ -11,6 +10,7 @@ from broker.threaded import ThreadedBroker
 from game import Announcement, ErrorType, Game, Move, Outcome, Refusal, Result, View
 from tests.support.players import Player, caught_up
 from tests.support.processes import EngineProcess
+from tests.support.waiting import until
 
 
 class Whisper(Struct):
@@ -50,14 +50,15 @@ class Night(Game[bool]):
 
 
 @pytest.fixture(params=["one broker", "two brokers"])
-def table(request, tmp_path):
+def table(request, tmp_path, log):
     """Ann, then the others and a watcher, who are on the second broker if there is one."""
     with ExitStack() as stack:
         shared = request.param == "two brokers"
         store = stack.enter_context(EngineProcess(tmp_path)).url if shared else "memory"
-        settings = Settings(port=0, store=store, log_format="json")
+        settings = Settings(port=0, store=store)
         brokers = [
-            stack.enter_context(ThreadedBroker(settings, games={"night": Night()})) for _ in range(1 + shared)
+            stack.enter_context(ThreadedBroker(settings, games={"night": Night()}, on_log=log.extend))
+            for _ in range(1 + shared)
         ]
         players = [Player(brokers[0].url), *(Player(brokers[-1].url, name) for name in ("bob", "cho", "dan"))]
         code = players[0].create(game="night")["entryCode"]
@@ -83,7 +84,7 @@ def heard(players):
     ]
 
 
-def test_announcements_chat_and_refusals_reach_only_their_seats(table, capfd):
+def test_announcements_chat_and_refusals_reach_only_their_seats(table, log):
     ann, _, cho, *_ = table
     howl = {"name": "howl", "userId": "ann", "data": {"at": "moon"}}
     chat = {"name": "chat", "userId": "ann", "data": {"text": "Cho?"}}
@@ -93,8 +94,8 @@ def test_announcements_chat_and_refusals_reach_only_their_seats(table, capfd):
     assert ann.command("say", text="Cho?") == [chat]
     assert (ann.refused("bite"), cho.refused("say", text="Zzz")) == ("INVALID_MOVE",) * 2
     assert heard(table) == [[], [howl, chat], [], [howl, howl], [howl]]
-    logged = [json.loads(line) for line in capfd.readouterr().err.splitlines()]
-    secret = [line for line in logged if line.get("verb") in ("whisper", "bite", "say")]
+    until(lambda: {"whisper", "bite", "say"} <= {line.get("verb") for line in log})
+    secret = [line for line in log if line.get("verb") in ("whisper", "bite", "say")]
     assert {(line["user_id"], line["connection"]) for line in secret} == {(None, None)}
 
 
