@@ -10,11 +10,17 @@ import pytest
 import broker
 import client
 import game
+import game.testing
 from client.__main__ import main as console
 from tests.support.manual import page
 
 PROMISED = Path(__file__).with_name("public_api.txt")
-PAGE_OF = {broker: "testing.md", client: "client-library.md", game: "writing-a-game.md"}
+PAGE_OF = {
+    broker: "testing.md",
+    client: "client-library.md",
+    game: "game-api.md",
+    game.testing: "game-api.md",
+}
 MADE_BY_THE_LIBRARY = (client.Client, client.Message, client.Seat, client.Subscription)
 
 
@@ -47,7 +53,7 @@ def offered():
         for each in package.__all__:
             name, thing = f"{package.__name__}.{each}", getattr(package, each)
             yield name
-            if package is game or each not in game.__all__:
+            if thing is not game.UserId and (package is game or each not in game.__all__):
                 yield from (members_of if inspect.isclass(thing) else parameters_of)(name, thing)
     common = {flag for parameter in console.params for flag in parameter.opts}
     yield from (f"turtleship {flag}" for flag in common)

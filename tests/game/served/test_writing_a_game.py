@@ -1,104 +1,55 @@
-"""docs/writing-a-game.md: its example is installed by pip and played, and its reference is whole."""
+"""The authors' manual is true: the guide's game works at each step, and the reference is whole."""
 
 import re
 import subprocess
 import sys
+import tomllib
 from inspect import signature
 
 import pytest
 
 import game
-from tests.game.served.tables import outcome, reason_refused
-from tests.interop.asyncapi import faults, fetch_document
-from tests.support.manual import page, snippets
-from tests.support.players import Player, caught_up
+from game.testing import Table
+from tests.support.manual import DOCS, page, snippets
+from tests.support.plugins import install_games
 
-PAGE = page("writing-a-game.md")
-COMMANDS = dict(re.findall(r"^\| `(/app/.+?)` \| `(.+?)` \|$", PAGE, re.MULTILINE))
-
-
-@pytest.fixture(scope="module")
-def site_packages(tmp_path_factory):
-    project, target = tmp_path_factory.mktemp("project"), tmp_path_factory.mktemp("site")
-    for name, (_, code) in zip(["higher_lower.py", "pyproject.toml"], snippets(PAGE), strict=True):
-        (project / name).write_text(code, encoding="utf-8")
-    offline = ["--no-index", "--no-deps", "--no-build-isolation", "--disable-pip-version-check"]
-    subprocess.run(
-        [sys.executable, "-m", "pip", "install", *offline, "--target", target, project], check=True
-    )
-    return target
+GUIDE, REFERENCE = snippets(page("writing-a-game.md")), page("game-api.md")
+*STEPS, TESTS = (code for language, code in GUIDE if language == "python")
 
 
-@pytest.fixture
-def turtleship_settings(site_packages, monkeypatch):
-    monkeypatch.syspath_prepend(site_packages)
-    return {"seed": 1}
+@pytest.mark.parametrize("steps", range(1, len(STEPS) + 1))
+def test_the_guides_game_can_be_played_after_each_step(steps, tmp_path, monkeypatch):
+    [project] = (tomllib.loads(code)["project"] for language, code in GUIDE if language == "toml")
+    (tmp_path / "lowest.py").write_text("\n".join(STEPS[:steps]), encoding="utf-8")
+    monkeypatch.syspath_prepend(install_games(tmp_path, project["entry-points"]["turtleship.games"]))
+    sys.modules.pop("lowest", None)
+    table = Table("lowest-unique", "ann", "bo", "cy")
+    table.send("ann", "start-game")
+    for player, number in [("ann", 1), ("bo", 5), ("cy", 1)]:
+        final = table.send(player, "pick", number=number)
+    assert final.result == game.Result("lowest", ("bo",), ("ann", "cy"))
 
 
-@pytest.fixture
-def players(url):
-    players = [Player(url, "ann"), Player(url, "bob")]
-    for player in players:
-        player.enter("quick-match", game="higher-lower")
-    return caught_up(players)
+def test_the_guides_tests_pass(tmp_path):
+    (tmp_path / "lowest.py").write_text("\n".join(STEPS), encoding="utf-8")
+    (tmp_path / "test_lowest.py").write_text(TESTS, encoding="utf-8")
+    ended = subprocess.run([sys.executable, "-m", "pytest"], cwd=tmp_path, capture_output=True, text=True)
+    assert "21 passed" in ended.stdout, ended.stdout
 
 
-def test_two_people_play_the_example_to_its_end(players):
-    guesser, other = players
-    assert other.refused("guess", number=50) == "NOT_CURRENT_TURN"
-    assert reason_refused(guesser, "guess", number=101) == "out-of-range"
-    assert guesser.refused("guess", number="fifty") == "INVALID_REQUEST"
-    state = guesser.state()
-    assert state["board"] == {"low": 1, "high": 100}
-    while not (state := guesser.do("guess", number=sum(state["board"].values()) // 2))["result"]:
-        assert (state["isMyTurn"], state["currentPlayer"]["userId"]) == (False, other.user_id)
-        guesser, other = other, guesser
-    assert outcome(state) == ("guessed", [guesser.user_id], [other.user_id])
-    assert state["board"]["low"] == state["board"]["high"]
-
-
-def test_the_pages_commands_start_a_game_against_the_bot(turtleship_broker, advance):
-    mina = Player(turtleship_broker.url)
-    document = fetch_document(turtleship_broker)
-    for address, body in COMMANDS.items():
-        [answer] = mina.wire.ask("SEND", {"destination": address.format(sessionId=mina.session_id)}, body)
-        assert not faults(document, answer.headers["destination"], answer.json)
-        if not mina.session_id:
-            mina.watch(answer.json["sessionId"])
-    assert answer.json["currentPlayer"]["userId"] == "bot-1"
-    advance(1)
-    assert mina.state()["board"] != answer.json["board"]
-    assert faults(document, answer.headers["destination"], answer.json | {"board": {}}) == {"$.board"}
-    assert faults(document, "/app/session/any/guess", {"number": "fifty"}) == {"$.number"}
-
-
-def test_a_slow_turn_passes(players, advance):
-    advance(30)
-    codes, state = players[1].next_step()
-    assert (codes, state["isMyTurn"]) == (["PLAYER_TIMEOUT"], True)
-
-
-def test_the_example_ends_when_a_player_leaves(players):
-    assert outcome(players[1].do("leave")) == ("insufficient-players", [], [])
-
-
-def test_the_example_survives_the_drop_of_the_current_player(url, players):
-    ann, bob = players
-    ann.wire.cut()
-    assert bob.next_step()[1]["currentPlayer"] is None
-    assert Player(url).resume(ann.token)["isMyTurn"]
-
-
-def test_the_page_names_all_that_game_exports():
-    assert [name for name in game.__all__ if not re.search(rf"`{name}[`(]", PAGE)] == []
-
-
-@pytest.mark.parametrize("kind", [game.Game, game.Room, game.View])
-def test_a_class_has_exactly_the_members_that_the_page_lists(kind):
-    section = PAGE.partition(f"## `{kind.__name__}`")[2].partition("\n## ")[0]
+@pytest.mark.parametrize("kind", [game.Game, game.Room, game.View, Table])
+def test_a_class_has_exactly_the_members_that_the_reference_lists(kind):
+    section = REFERENCE.partition(f"## `{kind.__name__}`")[2].partition("\n#")[0]
     first_cells = " ".join(re.findall(r"^\| (`.+?) \|", section, re.MULTILINE))
-    listed = dict(re.findall(r"`(\w+)(?:\((.*?)\))?`", first_cells))
+    listed = dict(re.findall(r"`(\w+)(?:\((.*?)\))?`", first_cells.replace("**", "")))
     assert listed.keys() == {name for name in vars(kind) | kind.__annotations__ if not name.startswith("_")}
     for name, parameters in listed.items():
         if parameters:
             assert list(signature(getattr(kind, name)).parameters) == ["self", *parameters.split(", ")]
+
+
+def test_the_example_packages_own_tests_pass():
+    ended = subprocess.run(
+        [sys.executable, "-m", "pytest"], cwd=DOCS / "werewolf", capture_output=True, text=True
+    )
+    assert ended.returncode == 0, ended.stdout
