@@ -5,6 +5,7 @@ import { stageOf } from "./games/catalog.js";
 import { page, pageTitle } from "./screens/page.js";
 import { words } from "./text/language.js";
 import { render } from "./ui/dom.js";
+import { ignoreDoubleTaps } from "./ui/double-tap.js";
 import { keepingFocus } from "./ui/focus.js";
 import { drawWith, redraw } from "./ui/redraw.js";
 import { systemIsDark, theme } from "./ui/theme.js";
@@ -14,6 +15,7 @@ const CLOCK_TICK_MS = 250;
 const app = new App();
 const root = /** @type {HTMLElement} */ (document.getElementById("app"));
 app.start();
+ignoreDoubleTaps();
 
 drawWith(() => {
   document.documentElement.lang = words.tag;

@@ -1,5 +1,7 @@
 """A page of the browser client, driven by the words that a player sees."""
 
+import time
+
 from playwright.sync_api import expect
 
 # Not `localhost`, so that the browser withholds what it withholds on a LAN. It resolves to loopback.
@@ -49,7 +51,29 @@ class Tab:
         return self.page.get_by_label(label, exact=True)
 
     def touch(self, target):
+        self._pause()
         target.tap() if self._is_touched else target.click()
+
+    def double_tap(self, target, between=lambda: None):
+        """Tap one spot twice, 200 ms apart by the events' own times however long `between` takes."""
+        self._pause()
+        target.click(trial=True)
+        box = target.bounding_box()
+        spot = {"x": box["x"] + box["width"] / 2, "y": box["y"] + box["height"] / 2, "button": "left"}
+        screen, start = self.page.context.new_cdp_session(self.page), time.time()
+
+        def tap(timestamp):
+            for event in ("mousePressed", "mouseReleased"):
+                details = {"type": event, "timestamp": timestamp, "clickCount": 1}
+                screen.send("Input.dispatchMouseEvent", spot | details)
+
+        tap(start)
+        between()
+        tap(start + 0.2)
+
+    def _pause(self):
+        """A test is quicker than a double tap. Any other key in between tells the page that it is not one."""
+        self.page.keyboard.press("Shift")
 
     def press(self, *names):
         for name in names:
@@ -57,6 +81,7 @@ class Tab:
 
     def keys(self, *keys):
         for key in keys:
+            self._pause()
             self.page.keyboard.press(key)
 
     def drag(self, target, across=0, down=0, until=lambda: None):

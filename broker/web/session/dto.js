@@ -25,6 +25,10 @@
  * @property {number | null} remainingMs
  * @property {Board} board
  * @property {Result | null} result
+ * @property {(Player & {reason: string})[]} [formerMembers]
+ * @property {Record<string, number>} [graceRemainingMs]
+ * @property {string} [stage]
+ * @property {Record<string, Record<string, unknown[]>>} [availableMoves]
  */
 
 /**
@@ -35,6 +39,8 @@
  * @property {string | null} userId
  * @property {string} [reason]
  */
+
+/** @typedef {{name: string, userId: string | null, data: any}} GameEvent */
 
 /**
  * A broker started with `--error-prefix` writes ERROR_ before every code.

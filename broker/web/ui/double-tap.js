@@ -1,0 +1,40 @@
+// The second half of a double tap is ignored, so it cannot act on whatever took the button's place.
+// The same goes for Enter pressed twice or held. A button with `data-repeat` may be pressed at any speed.
+
+const DOUBLE_TAP_MS = 500;
+const SLIP_PX = 12;
+
+/** @type {{event: MouseEvent, area: DOMRect} | null} */
+let last = null;
+
+export function ignoreDoubleTaps() {
+  addEventListener("click", clicked, { capture: true });
+  addEventListener("keydown", keyPressed, { capture: true });
+}
+
+/** @param {MouseEvent} event */
+function clicked(event) {
+  const button = /** @type {Element} */ (event.target).closest("button");
+  if (isSecondTap(event) && !button?.hasAttribute("data-repeat")) {
+    event.preventDefault();
+    event.stopPropagation();
+  } else {
+    last = button && { event, area: button.getBoundingClientRect() };
+  }
+}
+
+/** @param {KeyboardEvent} event */
+function keyPressed(event) {
+  if (event.key !== "Enter" && event.key !== " ") last = null;
+  else if (event.repeat && event.target instanceof HTMLButtonElement) event.preventDefault();
+}
+
+/** @param {MouseEvent} event */
+function isSecondTap({ timeStamp, detail, clientX: x, clientY: y }) {
+  if (!last || timeStamp - last.event.timeStamp > DOUBLE_TAP_MS) return false;
+  const byKeyboard = detail === 0;
+  if (byKeyboard) return last.event.detail === 0;
+  const { left, right, top, bottom } = last.area;
+  const isInside = x >= left && x <= right && y >= top && y <= bottom;
+  return isInside || Math.hypot(x - last.event.clientX, y - last.event.clientY) < SLIP_PX;
+}
