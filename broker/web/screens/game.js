@@ -72,3 +72,5 @@
  * @property {(error: GameError) => string | undefined} [explainError] our refusal, or an event
  * @property {(state: GameState<Board>) => Child} [explainResult] under the result's title
  */
+
+export {};
