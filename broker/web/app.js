@@ -1,106 +1,227 @@
-// Where the page is: at home or at a table, and how it gets from one to the other.
+// Where the page is: at home or in a room, and how it gets from one to the other.
 
-import { newUserId, randomId, savedCredentials } from "./session/identity.js";
-import { tabTicket } from "./session/tickets.js";
+import { announce } from "./screens/chat.js";
+import { askWhichSeat } from "./screens/seat-choice.js";
+import { Directory } from "./session/directory.js";
+import { giveUp, hasCode, joining } from "./session/entrances.js";
+import { newSeat, savedCredentials, savedName } from "./session/identity.js";
+import { discardTicket, isOwn, savedTickets, tabTicket } from "./session/tickets.js";
+import { Traffic } from "./session/traffic.js";
 import { Visit } from "./session/visit.js";
-import { Link } from "./stomp/link.js";
-import { Traffic } from "./stomp/traffic.js";
-import { explainError } from "./text/explain.js";
+import { entryCodeIn, explainRefusal } from "./text/explain.js";
 import { words } from "./text/language.js";
+import { Client } from "./turtleship.js";
 import { closeDialog } from "./ui/dialog.js";
 import { redraw } from "./ui/redraw.js";
 import { clearToasts, toast } from "./ui/toasts.js";
+import { awaitAnswer } from "./ui/waiting.js";
 
-/** @import { GameError } from "./session/dto.js" */
-/** @import { Entry, Ticket } from "./session/tickets.js" */
+/** @import { Credentials } from "./session/identity.js" */
+/** @import { Room } from "./session/room.js" */
+/** @import { Ticket } from "./session/tickets.js" */
+/** @import { TurtleshipError } from "./turtleship.js" */
+
+/**
+ * Why the page is at home.
+ * @typedef {object} Setback
+ * @property {() => string} text in whatever language is in use
+ * @property {"name" | "code"} [field] the one to correct
+ * @property {string} [code] to put back in its field
+ * @property {boolean} [canWatch]
+ */
 
 export class App {
   /** @type {Visit | null} */
   visit = null;
-  /** @type {(() => string) | null} why the page is back at home, in whatever language is in use */
+  /** @type {Setback | null} */
   setback = null;
   /** The entry code in the link that opened this page. */
   invitation = "";
-  /** The entry code that was just turned down, to be corrected. */
-  refusedCode = "";
+  /** @type {TurtleshipError | null} why the broker does not let us in */
+  signInError = null;
+  credentials = savedCredentials.read();
   traffic = new Traffic();
-  link = new Link(`${location.origin.replace("http", "ws")}/ws`, {
-    changed: () => this.#linkChanged(),
-    failed: (explanation) => toast(words.link.failed(explanation)),
-    traffic: (direction, text) => {
-      this.traffic.record(direction, text);
-      redraw();
-    },
-  });
+  directory = new Directory();
+  client = this.#connect();
+  #cameByWatchLink = false;
 
+  /** The query that belongs in the address bar. */
+  get query() {
+    const { seat, sessionId } = this.visit?.ticket ?? {};
+    if (sessionId && !seat) return `?${new URLSearchParams({ watch: sessionId })}`;
+    return this.invitation && `?code=${this.invitation}`;
+  }
+
+  /** Go where the address, or else this tab's ticket, says. */
   start() {
     const query = new URLSearchParams(location.search);
-    const [code, watched, ticket] = [query.get("code"), query.get("watch"), tabTicket.read()];
-    if (watched) this.#watch(watched);
-    else if (ticket && (!code || code === ticket.entryCode)) this.returnTo(ticket);
-    else this.invitation = code ?? "";
-    this.link.connect(savedCredentials.read());
+    const [typedCode, watched, ticket] = [query.get("code"), query.get("watch")?.trim(), tabTicket.read()];
+    const code = entryCodeIn(typedCode ?? "");
+    const isWanted = watched ? watched === ticket?.sessionId : !typedCode || code === ticket?.entryCode;
+    if (ticket && isWanted && isOwn(this.client, ticket)) {
+      this.open(ticket);
+    } else if (watched) {
+      this.open({ sessionId: watched });
+      this.#cameByWatchLink = true;
+    } else {
+      this.goHome();
+      this.invitation = code ?? "";
+      if (typedCode && !code)
+        this.setback = { text: () => words.home.linkBroken, field: "code", code: typedCode };
+    }
+  }
+
+  /** @param {Credentials} credentials */
+  signIn(credentials) {
+    this.credentials = credentials;
+    this.visit = null; // its ticket stays, for the same user to carry on
+    this.#reconnect();
+    this.start();
+  }
+
+  signOut() {
+    savedCredentials.write({});
+    savedName.write("");
+    this.signIn({});
   }
 
   /**
    * Ask for a new seat.
-   * @param {Entry} entry
+   * @param {Ticket} request
    * @param {string} name
-   * @param {string} [rematchOf]
    */
-  enter(entry, name, rematchOf) {
-    const seat = { userId: newUserId(this.link.credentials), name, resumeToken: randomId(16) };
-    this.returnTo({ seat, entry, rematchOf });
+  enter(request, name) {
+    this.open({ ...request, seat: newSeat(name, this.client.userId) });
+  }
+
+  /**
+   * Join by code. A seat that this browser already has there comes first.
+   * @param {string} entryCode
+   * @param {string} name
+   */
+  join(entryCode, name) {
+    const tickets = this.ticketsFor(entryCode);
+    const own = tickets.find(({ seat }) => this.client.userId !== null || seat.name === name);
+    const takeNewSeat = () => this.enter(joining(entryCode), name);
+    if (own) this.open(own);
+    else if (!tickets.length) takeNewSeat();
+    else askWhichSeat(tickets, (ticket) => this.open(ticket), words.home.joinAs(name), takeNewSeat);
+  }
+
+  /** @param {string} entryCode */
+  ticketsFor(entryCode) {
+    return savedTickets(this.client).filter((ticket) => ticket.entryCode === entryCode && !ticket.leaving);
   }
 
   /** @param {Ticket} ticket */
-  returnTo(ticket) {
-    this.goHome();
-    this.#begin(ticket);
-  }
-
-  goHome() {
-    this.visit?.leave();
-    this.visit = null;
-    this.setback = null;
-    this.invitation = "";
-    this.refusedCode = "";
-    closeDialog();
-    clearToasts();
-    history.replaceState(null, "", "/");
-  }
-
-  /** @param {string} sessionId from the address bar, so perhaps no part of a destination */
-  #watch(sessionId) {
-    if (/^[\w-]{1,64}$/.test(sessionId)) this.#begin({ sessionId });
-    else this.setback = () => words.refusals.SESSION_NOT_FOUND;
-  }
-
-  /** @param {Ticket} ticket */
-  #begin(ticket) {
-    this.visit = new Visit(this.link, ticket, {
-      changed: redraw,
-      told: (error) => toast(explainError(error, this.visit?.nameOf(error.userId) ?? "")),
-      stalled: () => toast(words.link.stalled),
+  open(ticket) {
+    this.#endVisit();
+    this.visit = new Visit(this.client, ticket, {
+      arrived: (room) => this.#arrived(room),
+      heard: (line) => this.visit && announce(this.visit.chat, line),
       turnedAway: (error) => this.#turnedAway(error),
     });
   }
 
-  /** @param {GameError} error */
+  /** Go home, and keep the seat. */
+  goHome() {
+    this.#endVisit();
+    this.directory.refresh(this.client);
+  }
+
+  /** Go home, and give the seat up. */
+  leave() {
+    const { visit } = this;
+    if (visit?.room?.me && !visit.isMoving) {
+      visit.end();
+      awaitAnswer(giveUp(this.client, visit.ticket, visit.room.session));
+      this.visit = null;
+    }
+    this.goHome();
+  }
+
+  #endVisit() {
+    const { visit } = this;
+    this.visit = null;
+    this.setback = null;
+    this.invitation = "";
+    this.#cameByWatchLink = false;
+    closeDialog();
+    clearToasts();
+    if (!visit) return;
+    const { room, ticket } = visit;
+    visit.end();
+    room?.session.close();
+    if (room) this.directory.remember(room.state);
+    if (room?.state.result && !visit.isMoving) discardTicket(ticket);
+    // A seat that was asked for may have been given. Nobody will sit in it.
+    if (!ticket.sessionId) giveUp(this.client, ticket);
+    // The others must see that we have gone, and only the end of a connection tells them.
+    if (visit.isMoving || (room?.me && !room.state.result)) this.#reconnect();
+  }
+
+  /** @param {Room} room */
+  #arrived(room) {
+    const tickets = this.#cameByWatchLink && !room.state.result ? this.ticketsFor(room.state.entryCode) : [];
+    this.#cameByWatchLink = false;
+    if (tickets.length)
+      askWhichSeat(
+        tickets,
+        (ticket) => this.open(ticket),
+        words.home.onlyWatch,
+        () => {},
+      );
+  }
+
+  /** @param {TurtleshipError} error */
   #turnedAway(error) {
-    const { seat, entry, sessionId } = this.visit?.ticket ?? {};
-    const hadSeat = seat && sessionId;
+    const { seat, sessionId, entryCode } = this.visit?.ticket ?? {};
+    this.visit?.end();
+    this.visit?.room?.session.close();
     this.visit = null;
     this.goHome();
-    if (!hadSeat) this.refusedCode = entry?.fields.entryCode ?? "";
-    this.setback = () => (hadSeat ? words.home.gone : explainError(error, ""));
+    const code = sessionId ? undefined : entryCode;
+    this.setback = {
+      text: () => (seat && sessionId ? words.home.gone : explainRefusal(error, words.home.refusals)),
+      code,
+      field: code ? "code" : undefined,
+      canWatch: Boolean(code) && hasCode(error, "GAME_IN_PROGRESS", "SESSION_FULL"),
+    };
     redraw();
   }
 
-  #linkChanged() {
-    if (this.link.online) {
-      savedCredentials.write(this.link.credentials);
-      this.visit?.arrive();
+  #reconnect() {
+    this.client.close();
+    this.client = this.#connect();
+  }
+
+  #connect() {
+    const { Authorization: token, ...login } = this.credentials;
+    const client = new Client(new URL(".", location.href), { ...login, token });
+    client.on("status", () => this.#statusChanged(client));
+    client.on("error", ({ message }) => toast(words.link.failed(message)));
+    client.on("frame", ({ sent, text }) => {
+      this.traffic.record(sent ? "sent" : "received", text);
+      redraw();
+    });
+    for (const ticket of savedTickets(client)) if (ticket.leaving) giveUp(client, ticket);
+    return client;
+  }
+
+  /** @param {Client} client */
+  #statusChanged({ status, error }) {
+    const { passcode } = this.credentials;
+    if (status === "online") {
+      this.signInError = null;
+      savedCredentials.write(this.credentials);
+    } else if (status === "offline") {
+      this.visit?.room?.wentOffline();
+    } else if (hasCode(error, "login-refused") && passcode !== passcode?.trim()) {
+      // A phone's keyboard adds a space, but a passcode may really end in one.
+      this.signIn({ ...this.credentials, passcode: passcode?.trim() });
+    } else if (hasCode(error, "login-refused", "token-refused")) {
+      this.signInError = error;
+      closeDialog();
     }
     redraw();
   }

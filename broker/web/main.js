@@ -1,16 +1,19 @@
 // Starts the page, and ties it to the browser's events.
 
 import { App } from "./app.js";
-import { stageOf } from "./games/catalog.js";
+import { isInspecting } from "./screens/inspector.js";
 import { page, pageTitle } from "./screens/page.js";
 import { words } from "./text/language.js";
+import { closeDialog, isDialogOpen } from "./ui/dialog.js";
 import { render } from "./ui/dom.js";
 import { ignoreDoubleTaps } from "./ui/double-tap.js";
 import { keepingFocus } from "./ui/focus.js";
+import { matchHistory } from "./ui/history.js";
 import { drawWith, redraw } from "./ui/redraw.js";
 import { systemIsDark, theme } from "./ui/theme.js";
 
 const CLOCK_TICK_MS = 250;
+const DIRECTORY_TICK_MS = 5000;
 
 const app = new App();
 const root = /** @type {HTMLElement} */ (document.getElementById("app"));
@@ -22,16 +25,24 @@ drawWith(() => {
   document.documentElement.dataset.theme = theme();
   if (document.title !== pageTitle(app)) document.title = pageTitle(app);
   keepingFocus(() => render(root, page(app)));
+  const waysBack = [app.visit && (() => app.goHome()), isDialogOpen() && closeDialog];
+  matchHistory(
+    waysBack.filter((way) => typeof way === "function"),
+    app.query,
+  );
 });
 
 setInterval(
-  () => app.visit?.state?.gameState === "GAME_PLAYING" && !document.hidden && redraw(),
+  () => app.visit?.room && !app.visit.room.state.result && !document.hidden && redraw(),
   CLOCK_TICK_MS,
 );
+setInterval(
+  () => app.visit || document.hidden || isInspecting() || app.directory.refresh(app.client),
+  DIRECTORY_TICK_MS,
+);
 systemIsDark.addEventListener("change", redraw);
-addEventListener("online", () => app.link.wake());
-document.addEventListener("visibilitychange", () => document.hidden || app.link.wake());
 document.addEventListener("keydown", (event) => {
+  const room = app.visit?.room;
   const isElsewhere = event.target instanceof Element && event.target.closest("input, dialog, .inspector");
-  if (app.visit?.state && !isElsewhere) stageOf(app.visit).keyPressed?.(event);
+  if (room && room.state.gameState !== "WAITING_ROOM" && !isElsewhere) room.screen.keyPressed?.(event);
 });

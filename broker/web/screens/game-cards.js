@@ -1,44 +1,86 @@
-// The games that can be started from the home screen.
+// A card for each installed game, with its ways to start.
 
-import { askForOptions } from "../games/coins/options.js";
+import { newGame } from "../session/entrances.js";
+import { installedGames } from "../session/installed.js";
 import { words } from "../text/language.js";
-import { button } from "../ui/controls.js";
+import { button, form, submitButton } from "../ui/controls.js";
+import { openDialog } from "../ui/dialog.js";
 import { h } from "../ui/dom.js";
 
-/** @import { Entry } from "../session/tickets.js" */
-/** @import { Child } from "../ui/dom.js" */
+/** @import { InstalledGame } from "../session/installed.js" */
+/** @import { Ticket } from "../session/tickets.js" */
+/** @import { Start } from "./game.js" */
 
-/** @typedef {(enter: (entry: Entry) => void) => void} Choice settles the request, perhaps in a dialog */
+let isListed = false;
 
-/** @param {(choice: Choice) => void} chosen */
-export function gameCards(chosen) {
-  /** @type {(verb: Entry["verb"], game: string) => () => void} */
-  const ask = (verb, game) => () => chosen((enter) => enter({ verb, fields: { game } }));
-  return h(
-    "div.game-cards",
-    {},
-    card("lee-soon-sin", () => chosen(askForOptions)),
-    card(
-      "minesweeper",
-      ask("create-session", "minesweeper"),
-      button(words.minesweeper.quickMatch, ask("quick-match", "minesweeper")),
+/**
+ * @param {(proceed: (name: string) => void) => void} withName
+ * @param {(request: Ticket, name: string) => void} enter
+ */
+export function gameCards(withName, enter) {
+  /** @type {(game: InstalledGame, start: Start) => void} */
+  const chosen = (game, start) =>
+    withName((name) =>
+      settleOptions(game, start, (options) => enter(newGame(game, { ...start, options }, isListed), name)),
+    );
+  const toggle = () => {
+    isListed = !isListed;
+  };
+  return [
+    h(
+      "header.start",
+      {},
+      h("h2", {}, words.home.host),
+      h(
+        "label.check",
+        {},
+        h("input", { type: "checkbox", checked: isListed, onchange: toggle }),
+        words.home.listed,
+      ),
     ),
-    card("2048", ask("create-session", "2048")),
+    h(
+      "div.game-cards",
+      {},
+      installedGames.map((game) => card(game, (start) => chosen(game, start))),
+    ),
+  ];
+}
+
+/**
+ * @param {InstalledGame} game
+ * @param {(start: Start) => void} chosen
+ */
+function card(game, chosen) {
+  const { name, minPlayers, maxPlayers } = game.description;
+  return h(
+    "section.card.game-card",
+    { "aria-label": game.title(), "data-game": name },
+    h("div.cover", {}),
+    h(
+      "div.blurb",
+      {},
+      h("h3", {}, game.title()),
+      h("small", {}, words.home.seats(minPlayers, maxPlayers)),
+      h("p", {}, game.summary()),
+    ),
+    h(
+      "div.actions",
+      {},
+      game.starts().map((start) => button(start.label, () => chosen(start))),
+    ),
   );
 }
 
 /**
- * @param {"lee-soon-sin" | "minesweeper" | "2048"} game
- * @param {() => void} create
- * @param {Child} [otherWayIn]
+ * @param {InstalledGame} game
+ * @param {Start} start
+ * @param {(options?: object) => void} proceed
  */
-function card(game, create, otherWayIn) {
-  const text = words.games[game];
-  return h(
-    "section.card.game-card",
-    { "aria-label": text.title, "data-game": game },
-    h("div.cover", {}),
-    h("div.blurb", {}, h("h3", {}, text.title), h("small", {}, text.players), h("p", {}, text.pitch)),
-    h("div.actions", {}, button(text.create, create), otherWayIn),
+function settleOptions(game, { options, fields, read, alone }, proceed) {
+  if (!fields) return proceed(options);
+  /** @param {Record<string, string>} values */
+  const submit = (values) => proceed({ ...options, ...read?.(values) });
+  openDialog(game.title(), () =>
+    form("form", submit, fields(), submitButton(alone ? words.lobby.start : words.home.create)),
   );
 }

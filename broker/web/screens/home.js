@@ -1,65 +1,88 @@
 // The first screen: a name, then a code to join or a game to start.
 
-import { spareTickets } from "../session/tickets.js";
-import { isText, stored } from "../storage.js";
-import { gameTitle, spacedCode } from "../text/explain.js";
+import { savedName } from "../session/identity.js";
+import { gameNamed } from "../session/installed.js";
+import { savedTickets } from "../session/tickets.js";
+import { entryCodeIn, spacedCode } from "../text/explain.js";
 import { words } from "../text/language.js";
-import { button, field, form, problem, submitButton, VERBATIM } from "../ui/controls.js";
+import { button, field, form, oneLine, problem, submitButton, VERBATIM } from "../ui/controls.js";
 import { h } from "../ui/dom.js";
+import { isOverdue } from "../ui/waiting.js";
 import { gameCards } from "./game-cards.js";
 
 /** @import { App } from "../app.js" */
-/** @import { SpareTicket } from "../session/tickets.js" */
+/** @import { SavedTicket } from "../session/tickets.js" */
+/** @import { GameState, ListedSession } from "../turtleship.js" */
 
-const savedName = stored("localStorage", "name", isText, "");
+const VISIBLE = /[^\p{Default_Ignorable_Code_Point}\p{White_Space}\u2800]/u;
 
 /** @param {App} app */
 export function home(app) {
-  const { invitation } = app;
-  const heading = invitation
+  const [title, lead] = app.invitation
     ? [words.home.invited, words.home.invitedLead]
     : [words.home.title, words.home.lead];
+  const seats = app.directory.seats(app.client);
+  const rooms = app.directory.openRooms.filter(({ entryCode }) => !app.ticketsFor(entryCode).length);
+  const isLeaving =
+    (app.client.status === "offline" || isOverdue()) &&
+    savedTickets(app.client).some((ticket) => ticket.leaving && ticket.sessionId);
   return h(
     "main.home",
-    {},
-    h("header.welcome", {}, h("h1", {}, heading[0]), h("p", {}, heading[1])),
-    spareTickets().map((ticket) => returnButton(app, ticket)),
+    { mounted: () => scrollTo(0, 0) },
+    h("header.welcome", {}, h("h1", {}, title), h("p", {}, lead)),
+    isLeaving && h("p.help", {}, words.home.leaving),
+    seats.map(({ ticket, state }) => returnButton(app, ticket, state)),
     joinForm(app),
-    h("h2", {}, words.home.host),
-    gameCards((choose) => withName(app, (name) => choose((entry) => app.enter(entry, name)))),
+    rooms.length > 0 &&
+      h(
+        "section.open-rooms",
+        { "aria-label": words.home.openRooms },
+        h("h2", {}, words.home.openRooms),
+        rooms.map((room) => openRoomButton(app, room)),
+      ),
+    gameCards(
+      (proceed) => withName(app, proceed),
+      (request, name) => app.enter(request, name),
+    ),
+    Object.keys(app.credentials).length > 0 &&
+      h(
+        "footer",
+        {},
+        button(words.login.signOut, () => app.signOut(), {}, "button.button.quiet"),
+      ),
   );
 }
 
 /** @param {App} app */
 function joinForm(app) {
+  const { setback, invitation } = app;
   const name = {
     id: "name",
     value: savedName.read(),
     maxlength: 64,
     autocomplete: "nickname",
-    "data-next": Boolean(app.invitation),
+    "data-next": Boolean(invitation),
+    "aria-invalid": setback?.field === "name",
   };
-  const code = { ...VERBATIM, id: "code", name: "code", inputmode: "numeric", placeholder: "000 000" };
+  const code = {
+    ...VERBATIM,
+    id: "code",
+    value: invitation || setback?.code || app.visit?.ticket.entryCode,
+    inputmode: "numeric",
+    placeholder: "000 000",
+    "aria-invalid": setback?.field === "code",
+  };
+  const join = () => withName(app, (name) => withCode(app, (entryCode) => app.join(entryCode, name)));
+  const watch = () => withCode(app, (entryCode) => app.open({ entryCode }));
   return form(
     "form.card.join",
-    (values) => withName(app, (name) => join(app, values.code, name)),
+    join,
     field(words.home.name, h("input", name)),
-    field(words.home.code, h("input", { ...code, value: app.invitation || app.refusedCode })),
+    field(words.home.code, h("input", code)),
     submitButton(words.home.join),
-    problem(app.setback?.() ?? false),
+    button(words.home.watch, watch, { "data-suggested": setback?.canWatch }),
+    setback && problem(setback.text(), { key: setback, mounted: () => pointAt(setback.field) }),
   );
-}
-
-/**
- * @param {App} app
- * @param {string} typed
- * @param {string} name
- */
-function join(app, typed, name) {
-  const entryCode = typed.normalize("NFKC").replace(/[\s-]/g, "");
-
-  if (/^\d{6}$/.test(entryCode)) app.enter({ verb: "join-session", fields: { entryCode } }, name);
-  else pointAt(app, "code", () => words.home.codeMalformed);
 }
 
 /**
@@ -67,20 +90,28 @@ function join(app, typed, name) {
  * @param {(name: string) => void} proceed
  */
 function withName(app, proceed) {
-  const name = input("name").value.trim();
+  if (app.visit) return; // the last request is still being answered
+  const name = oneLine(input("name").value);
   savedName.write(name);
-  if (name) proceed(name);
-  else pointAt(app, "name", () => words.home.nameMissing);
+  if (VISIBLE.test(name)) proceed(name);
+  else app.setback = { text: () => words.home.nameMissing, field: "name", code: app.setback?.code };
 }
 
 /**
  * @param {App} app
- * @param {string} id of the field to correct
- * @param {() => string} mistake
+ * @param {(entryCode: string) => void} proceed
  */
-function pointAt(app, id, mistake) {
-  app.setback = mistake;
-  input(id).focus();
+function withCode(app, proceed) {
+  if (app.visit) return;
+  const entryCode = entryCodeIn(input("code").value);
+  if (entryCode) proceed(entryCode);
+  else app.setback = { text: () => words.home.codeMalformed, field: "code", code: input("code").value };
+}
+
+/** @param {string} [id] of the field to correct */
+function pointAt(id) {
+  if (id) input(id).focus();
+  document.querySelector(".join")?.scrollIntoView({ block: "nearest" });
 }
 
 /** @param {string} id */
@@ -88,15 +119,33 @@ const input = (id) => /** @type {HTMLInputElement} */ (document.getElementById(i
 
 /**
  * @param {App} app
- * @param {SpareTicket} ticket
+ * @param {SavedTicket} ticket
+ * @param {GameState} state
  */
-const returnButton = (app, ticket) =>
-  button(
+function returnButton(app, ticket, { game, entryCode, result, sessionId }) {
+  const detail = result ? words.result.over : !ticket.alone && spacedCode(entryCode);
+  return button(
     [
       h("span", {}, words.home.returnAs(ticket.seat.name)),
-      h("small", {}, `${gameTitle(ticket.game)} · ${spacedCode(ticket.entryCode)}`),
+      h("small", {}, [gameNamed(game).title(), detail].filter(Boolean).join(" · ")),
     ],
-    () => app.returnTo(ticket),
-    {},
-    "button.button.return",
+    () => app.open(ticket),
+    { key: sessionId + ticket.seat.userId },
+    "button.button.wide.return",
+  );
+}
+
+/**
+ * @param {App} app
+ * @param {ListedSession} room
+ */
+const openRoomButton = (app, { entryCode, game, host, seats, maxSeats }) =>
+  button(
+    [
+      h("bdi", {}, words.home.roomOf(host)),
+      h("small", {}, `${gameNamed(game).title()} · ${seats}/${maxSeats}`),
+    ],
+    () => withName(app, (name) => app.join(entryCode, name)),
+    { key: entryCode },
+    "button.button.wide",
   );

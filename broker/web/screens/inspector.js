@@ -1,17 +1,18 @@
 // The frame inspector: what goes by on this page's connection, and a box to send a frame of your own.
 
-import { completeFrame, decodeFrame } from "../stomp/frames.js";
 import { words } from "../text/language.js";
 import { button, field, form, iconButton, submitButton, VERBATIM } from "../ui/controls.js";
 import { h } from "../ui/dom.js";
 import { toast } from "../ui/toasts.js";
 
 /** @import { App } from "../app.js" */
-/** @import { Passage } from "../stomp/traffic.js" */
+/** @import { Passage } from "../session/traffic.js" */
 
 const BUTTON_ID = "inspect";
 
 let isOpen = false;
+
+export const isInspecting = () => isOpen;
 
 function toggle() {
   isOpen = !isOpen;
@@ -45,7 +46,9 @@ export const inspector = (app) =>
 
 /** @param {Passage} passage */
 function frameRow({ id, time, direction, text }) {
-  const { command, headers } = decodeFrame(text);
+  const [head] = text.split("\n\n", 1);
+  const [command] = head.split("\n", 1);
+  const subject = /^(?:destination|message):(.*)/m.exec(head)?.[1] ?? "";
   const summary = h(
     "summary",
     {},
@@ -56,14 +59,7 @@ function frameRow({ id, time, direction, text }) {
       direction === "sent" ? "↑" : "↓",
     ),
     h("b", {}, command),
-    h(
-      "span.subject",
-      {},
-      (headers.destination ?? headers.message ?? "").replace(
-        /(?<start>\/[\da-f]{4})[\da-f-]{32}/,
-        "$<start>…",
-      ),
-    ),
+    h("span.subject", {}, subject.replace(/(?<start>\/[\da-f]{4})[\da-f-]{32}/, "$<start>…")),
   );
   return h(
     "li",
@@ -73,18 +69,28 @@ function frameRow({ id, time, direction, text }) {
 }
 
 /** @param {App} app */
-function composer({ link, visit }) {
+function composer({ client, visit }) {
   const sessionId = visit?.ticket.sessionId;
   const example = sessionId
     ? `SEND\ndestination:/app/session/${sessionId}/get-state`
-    : "SUBSCRIBE\nid:chat\ndestination:/topic/chat";
+    : "SUBSCRIBE\nid:mine\ndestination:/user/queue/sessions\nreceipt:subscribed";
   return form(
     "form.composer",
-    ({ frame }) => (link.online ? link.write(completeFrame(frame)) : toast(words.link.stalled)),
+    ({ frame }) =>
+      client.status === "online" ? client.write(completeFrame(frame)) : toast(words.link.notSent),
     field(
       words.inspector.compose,
       h("textarea", { ...VERBATIM, name: "frame", rows: 4, required: true }, example),
     ),
     submitButton(words.inspector.send),
   );
+}
+
+/**
+ * Add what a keyboard cannot type, and what is easy to forget: the NUL and the blank line.
+ * @param {string} typed
+ */
+function completeFrame(typed) {
+  const text = typed.trim().replace(/\^@$/, "");
+  return `${text.includes("\n\n") ? text : `${text.trimEnd()}\n\n`}\0`;
 }

@@ -5,25 +5,30 @@ import { words } from "../text/language.js";
 import { button, field } from "../ui/controls.js";
 import { h } from "../ui/dom.js";
 import { redraw } from "../ui/redraw.js";
+import { canBeJoined } from "./seat-notice.js";
 
-/** @import { GameState } from "../session/dto.js" */
+/** @import { Room } from "../session/room.js" */
 
 let origin = location.origin;
 /** @type {{url: string, isCopied: boolean} | null} */
 let lastCopy = null;
 
-/** @param {GameState} state */
-export function invitation({ entryCode, sessionId, gameState }) {
+/** @param {Room} room */
+export function invitation(room) {
+  const { entryCode, sessionId, gameState } = room.state;
+  const page = origin + location.pathname;
   const waysToJoin = [
-    h("img.qr", { src: `/qr.svg?code=${entryCode}`, alt: words.invite.qr }),
+    h("img.qr", { src: `qr.svg?code=${entryCode}`, alt: words.invite.qr }),
     h("p.entry-code", {}, h("small", {}, words.home.code), h("b", {}, spacedCode(entryCode))),
-    linkField(words.invite.link, `${origin}/?code=${entryCode}`),
+    linkField(words.invite.link, `${page}?code=${entryCode}`),
   ];
   return h(
     "div.invitation",
     { mounted: () => learnOrigin(entryCode) },
-    gameState === "WAITING_ROOM" ? waysToJoin : h("p.too-late", {}, words.invite.tooLate),
-    linkField(words.invite.watchLink, `${origin}/?watch=${sessionId}`),
+    gameState === "WAITING_ROOM" || canBeJoined(room)
+      ? waysToJoin
+      : h("p.too-late", {}, words.invite.tooLate),
+    linkField(words.invite.watchLink, `${page}?watch=${sessionId}`),
   );
 }
 
@@ -33,7 +38,7 @@ export function invitation({ entryCode, sessionId, gameState }) {
  */
 async function learnOrigin(entryCode) {
   try {
-    const { url } = await (await fetch(`/invite.json?code=${entryCode}`)).json();
+    const { url } = await (await fetch(`invite.json?code=${entryCode}`)).json();
     origin = new URL(url).origin;
     redraw();
   } catch {

@@ -4,27 +4,29 @@ import { words } from "../text/language.js";
 import { field, form, problem, submitButton, VERBATIM } from "../ui/controls.js";
 import { h } from "../ui/dom.js";
 
-/** @import { Link } from "../stomp/link.js" */
+/** @import { App } from "../app.js" */
+/** @import { TurtleshipError } from "../turtleship.js" */
 
-/** @param {Link} link */
-export function login(link) {
-  const needsToken = link.status === "token-refused";
-  const hasTried = (needsToken ? "Authorization" : "login") in link.credentials;
+/**
+ * @param {App} app
+ * @param {TurtleshipError} error
+ */
+export function login(app, { code, message }) {
+  const { credentials, client } = app;
+  const needsToken = code === "token-refused";
+  const wasRefused = client.error && (needsToken ? "Authorization" : "login") in credentials;
   /** @param {Record<string, string>} values */
-  const signIn = (values) =>
-    link.connect({
-      ...link.credentials,
-      ...(needsToken ? { Authorization: `Bearer ${values.token.trim()}` } : values),
-    });
+  const signIn = ({ token, login, passcode }) =>
+    app.signIn({ ...credentials, ...(needsToken ? { Authorization: token } : { login, passcode }) });
   return h(
     "main.login",
-    { key: link.status },
+    { key: code },
     form(
       "form.card",
       signIn,
       h("h1", {}, words.login.title),
       needsToken ? tokenField() : loginFields(),
-      problem(hasTried && words.login.refused),
+      wasRefused && problem(/expired/i.test(message) ? words.login.expired : words.login.refused),
       submitButton(words.login.submit),
     ),
   );

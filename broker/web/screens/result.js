@@ -4,34 +4,43 @@ import { lookUp } from "../text/explain.js";
 import { words } from "../text/language.js";
 import { button, mainButton } from "../ui/controls.js";
 import { h } from "../ui/dom.js";
+import { ignoreTapsBriefly } from "../ui/double-tap.js";
 
 /** @import { App } from "../app.js" */
 /** @import { Result } from "../session/dto.js" */
+/** @import { Room } from "../session/room.js" */
 /** @import { Visit } from "../session/visit.js" */
 
 /**
  * @param {App} app
  * @param {Visit} visit
+ * @param {Room} room
  * @param {Result} result
  */
-export function resultCard(app, visit, { reason, winnerIds, loserIds }) {
-  const [winners, losers] = [winnerIds, loserIds].map((ids) => ids.map((id) => visit.nameOf(id)).join(", "));
-  const hasWon = winnerIds.some((id) => id === visit.me);
-  const hasLost = loserIds.some((id) => id === visit.me);
+export function resultCard(app, visit, room, { reason, winnerIds, loserIds }) {
+  const us = visit.ticket.seat?.userId ?? "";
+  const winners = winnerIds.map((id) => room.nameOf(id)).join(", ");
+  const hasWon = winnerIds.includes(us);
   const othersTitle = winners ? words.result.winner(winners) : words.result.over;
-  const ourTitle = hasWon ? words.result.won : hasLost && winners && words.result.lost;
-
+  const ourTitle = hasWon ? words.result.won : loserIds.includes(us) && winners && words.result.lost;
+  const generalReason = lookUp(words.result.reasons, reason);
+  /** @param {HTMLElement} card it can come up under a finger or a key that is still playing */
+  const mounted = (card) => {
+    card.focus({ preventScroll: true });
+    scrollTo(0, 0);
+    ignoreTapsBriefly();
+  };
   return h(
     "section.card.result",
-    // It takes the focus itself, so that a last hurried key press does not land on a button.
-    { role: "alert", tabindex: -1, "data-won": hasWon, mounted: (card) => card.focus() },
+    { role: "alert", tabindex: -1, "data-won": hasWon, mounted },
     h("h2", {}, ourTitle || othersTitle),
-    h("p", {}, lookUp(words.result.reasons, reason)?.({ winners, losers }) ?? reason),
+    h("p", {}, room.screen.explainResult?.(room.state) ?? (!room.isSolo && (generalReason ?? reason))),
+    room.state.rematch && !visit.isMoving && h("p.rematch", {}, words.result.rematchOpen),
     h(
       "div.actions",
       {},
       button(words.result.home, () => app.goHome()),
-      nextGameButton(app, visit),
+      nextGameButtons(app, visit, room),
     ),
   );
 }
@@ -39,15 +48,15 @@ export function resultCard(app, visit, { reason, winnerIds, loserIds }) {
 /**
  * @param {App} app
  * @param {Visit} visit
+ * @param {Room} room
  */
-function nextGameButton(app, { ticket: { seat, entry, sessionId }, rematchCode: entryCode }) {
-  if (!seat || !entry) return null;
-  if (entry.verb !== "join-session") {
-    const rematchOf = entry.verb === "create-session" ? sessionId : undefined;
-    return mainButton(words.result.again, () => app.enter(entry, seat.name, rematchOf));
-  }
-  return (
-    entryCode &&
-    mainButton(words.result.rematch, () => app.enter({ ...entry, fields: { entryCode } }, seat.name))
-  );
+function nextGameButtons(app, visit, room) {
+  const { seat, entry, displaced } = visit.ticket;
+  if (!seat || displaced) return null;
+  const canPlayAgain = room.me || (room.state.rematch && visit.seatLoss !== "kicked");
+  const label = room.isSolo ? words.room.newGame : words.result.again;
+  return [
+    entry?.verb === "quick-match" && button(words.result.newOpponent, () => app.enter({ entry }, seat.name)),
+    canPlayAgain && mainButton(label, () => visit.playAgain(), { "aria-disabled": visit.isMoving }),
+  ];
 }

@@ -1,96 +1,143 @@
-// A table in any phase: its heading, the waiting room or the game, and who is there.
+// A room in any phase: its header, the waiting room or the game, and who is there.
 
-import { stageOf } from "../games/catalog.js";
-import { gameTitle, spacedCode } from "../text/explain.js";
+import { spacedCode } from "../text/explain.js";
 import { words } from "../text/language.js";
 import { button, iconButton } from "../ui/controls.js";
-import { askFirst, openDialog } from "../ui/dialog.js";
+import { ask, askFirst, openDialog } from "../ui/dialog.js";
 import { h } from "../ui/dom.js";
 import { icon } from "../ui/icons.js";
+import { chatButton, chatCard } from "./chat.js";
+import { header, preferences } from "./header.js";
 import { invitation } from "./invitation.js";
 import { lobbyActions, lobbyHeadline } from "./lobby.js";
 import { resultCard } from "./result.js";
-import { roster } from "./roster.js";
+import { graceLeft, roster } from "./roster.js";
+import { seatLossNotice, watcherButton } from "./seat-notice.js";
 
 /** @import { App } from "../app.js" */
-/** @import { GameState } from "../session/dto.js" */
+/** @import { Room } from "../session/room.js" */
 /** @import { Visit } from "../session/visit.js" */
 
+/** @param {Room} room */
+const isWaiting = ({ state }) => state.gameState === "WAITING_ROOM";
+
+/** @param {Room} room */
+const isContest = (room) => !isWaiting(room) && room.screen.isContest(room.state);
+
+/** @type {(visit: Visit, room: Room) => boolean} */
+const hasChat = ({ chat, ticket }, room) =>
+  chat.lines.length > 0 || Boolean(room.me && !room.isSolo && !ticket.alone);
+
 /**
  * @param {App} app
  * @param {Visit} visit
+ * @param {Room} room
  */
-export function room(app, visit) {
-  const state = /** @type {GameState} */ (visit.state);
-  const stage = stageOf(visit);
-  const isWaiting = state.gameState === "WAITING_ROOM";
-  const canEnd = state.isPresident && !isWaiting && !state.result && !stage.isContest(state);
-  const headline = isWaiting ? lobbyHeadline(visit, state) : !state.result && stage.headline(state);
-  return h(
-    "main.room",
-    { "data-phase": state.gameState, "data-game": state.game },
-    roomBar(app, visit, state),
-    visit.ticket.displaced && !state.result && displacedNotice(visit),
-    h("p.headline", { role: "status" }, headline),
-    state.result && resultCard(app, visit, state.result),
-    h("div.stage", {}, isWaiting ? h("div.card", {}, invitation(state)) : stage.draw(state)),
+export function roomScreen(app, visit, room) {
+  const { state } = room;
+  const stage = isWaiting(room) ? h("div.card", {}, invitation(room)) : room.screen.draw(state);
+  // Entering a room, and the start of its game, both scroll to the top.
+  const stageKey = `${room.key} ${isWaiting(room)}`;
+  const isRestarting = visit.isMoving && state.result?.reason === "deleted" && room.isSolo;
+  return [
+    roomHeader(app, visit, room),
     h(
-      "section.card.side",
-      { "aria-label": words.room.players },
-      isWaiting && state.isPresident && lobbyActions(visit, state),
-      roster(visit, state, (member) => !isWaiting && stage.standing?.(state, member)),
-      canEnd && endButton(visit),
-    ),
-  );
-}
-
-/**
- * @param {App} app
- * @param {Visit} visit
- * @param {GameState} state
- */
-function roomBar(app, visit, state) {
-  const code = spacedCode(state.entryCode);
-  const invite = () => openDialog(words.invite.title, () => invitation(visit.state ?? state));
-  return h(
-    "header.heading",
-    // Entering a table, and the start of its game, both scroll to the top.
-    { key: Number(state.gameState === "WAITING_ROOM"), mounted: () => scrollTo(0, 0) },
-    h("h1", {}, gameTitle(state.game), !visit.me && h("small.tag", {}, words.room.watching)),
-    !state.result &&
-      button(
-        [icon("invite"), code],
-        invite,
-        { "aria-label": words.invite.open(code) },
-        "button.button.quiet",
+      "main.room",
+      { "data-phase": state.gameState, "data-game": state.game },
+      seatLossNotice(visit, room),
+      state.result && !isRestarting && resultCard(app, visit, room, state.result),
+      h("div.stage", { key: stageKey, mounted: () => scrollTo(0, 0) }, stage),
+      h(
+        "div.side",
+        {},
+        !room.isSolo && playersCard(app, visit, room),
+        hasChat(visit, room) && chatCard(visit.chat, room),
+        h("footer", {}, preferences()),
       ),
-    iconButton("leave", words.room.leave, () => leave(app, visit, state)),
-  );
+    ),
+  ];
 }
 
 /**
  * @param {App} app
  * @param {Visit} visit
- * @param {GameState} state
+ * @param {Room} room
  */
-function leave(app, visit, state) {
-  const isWaiting = state.gameState === "WAITING_ROOM";
-  const nothingAtStake = !visit.me || state.result || (isWaiting && state.members.length === 1);
-  const endsGame = state.isPresident && (isWaiting || !stageOf(visit).isContest(state));
-  const question = endsGame ? words.room.hostLeaveQuestion : words.room.leaveQuestion;
-  if (nothingAtStake) app.goHome();
-  else askFirst(question, words.room.leave, () => app.goHome());
+function roomHeader(app, visit, room) {
+  const { state } = room;
+  const headline = isWaiting(room) ? lobbyHeadline(room) : !state.result && room.screen.headline(state);
+  const newGame = () => askFirst(words.room.newGameQuestion, words.room.newGame, () => visit.playAgain());
+  const first = room.isSolo
+    ? room.me && button(words.room.newGame, newGame, {}, "button.button.quiet")
+    : inviteButton(room);
+  return header(app, {
+    title: h("h1.title", {}, room.game.title(), !room.me && h("small.tag", {}, words.room.watching)),
+    headline: h("p.headline", { role: "status" }, h("span", {}, headline)),
+    warning: isContest(room) && countdown(room),
+    buttons: [
+      !state.result && first,
+      hasChat(visit, room) && chatButton(visit.chat),
+      iconButton("leave", words.room.leave, () => leave(app, room)),
+    ],
+  });
 }
 
-/** @param {Visit} visit */
-const endButton = (visit) =>
-  button(words.room.end, () => askFirst(words.room.endQuestion, words.room.end, () => visit.act("delete")));
-
-/** @param {Visit} visit */
-const displacedNotice = (visit) =>
-  h(
-    "div.notice",
-    { role: "alert" },
-    h("p", {}, words.events.CONNECTION_LOST("")),
-    button(words.room.reclaim, () => visit.reclaim()),
+/** @param {Room} room */
+function inviteButton(room) {
+  const code = spacedCode(room.state.entryCode);
+  const invite = () => openDialog(words.invite.title, () => invitation(room));
+  return button(
+    [icon("invite"), code],
+    invite,
+    { "aria-label": words.invite.open(code) },
+    "button.button.quiet",
   );
+}
+
+/** @param {Room} room a contest, which a dropped player is about to lose */
+function countdown(room) {
+  const absent = room.state.members.find(({ userId }) => graceLeft(room, userId));
+  const left = absent && graceLeft(room, absent.userId);
+  return left && h("p.countdown", { role: "timer" }, words.room.countdown(room.nameOf(absent.userId), left));
+}
+
+/**
+ * @param {App} app
+ * @param {Visit} visit
+ * @param {Room} room
+ */
+function playersCard(app, { ticket }, room) {
+  const { isPresident, result } = room.state;
+  const end = () => askFirst(words.room.endQuestion, words.room.end, () => room.send("delete"));
+  return h(
+    "section.card",
+    { "aria-label": words.room.players },
+    isPresident && isWaiting(room) && lobbyActions(app, ticket, room),
+    roster(room),
+    isPresident && !isWaiting(room) && !result && !isContest(room) && button(words.room.end, end),
+    !ticket.seat && watcherButton(app, room),
+  );
+}
+
+/**
+ * @param {App} app
+ * @param {Room} room
+ */
+function leave(app, room) {
+  const { members, result } = room.state;
+  const others = members.filter(({ userId, bot }) => userId !== room.me && !bot);
+  if (!room.me || result) return app.goHome();
+  if (others.length) return askFirst(leaveQuestion(room), words.room.leave, () => app.leave());
+  if (isWaiting(room)) return app.leave();
+  ask(words.room.leave, words.room.aloneLeaveQuestion, [
+    { label: words.room.leave, chosen: () => app.leave() },
+    { label: words.room.keep, chosen: () => app.goHome(), isMain: true },
+  ]);
+}
+
+/** @param {Room} room */
+function leaveQuestion(room) {
+  const { isPresident, roomOptions } = room.state;
+  if (!isPresident || isContest(room)) return words.room.leaveQuestion;
+  return roomOptions.handover ? words.room.handoverQuestion : words.room.hostLeaveQuestion;
+}

@@ -1,38 +1,89 @@
-// Every seat at the table, with how its player stands.
+// Every seat in the room, with how its player stands and what the host can do about it.
 
+import { minutesAndSeconds } from "../text/explain.js";
 import { words } from "../text/language.js";
 import { avatar } from "../ui/avatar.js";
+import { iconButton } from "../ui/controls.js";
+import { ask } from "../ui/dialog.js";
 import { h } from "../ui/dom.js";
 
-/** @import { GameState, Member } from "../session/dto.js" */
-/** @import { Visit } from "../session/visit.js" */
-/** @import { Child } from "../ui/dom.js" */
+/** @import { Member, Player } from "../session/dto.js" */
+/** @import { Room } from "../session/room.js" */
+
+const COUNTED_MS = 10 * 60 * 1000;
+
+/** @param {Room} room */
+export const roster = (room) => [
+  h("h2", {}, `${words.room.players} · ${room.state.members.length}`),
+  h(
+    "ul.roster",
+    {},
+    room.state.members.map((member) => memberRow(room, member)),
+    room.state.awaitedPlayers?.map((player) => awaitedRow(room, player)),
+  ),
+];
 
 /**
- * @param {Visit} visit
- * @param {GameState} state
- * @param {(member: Member) => Child} standingOf
+ * The time until a dropped seat is given up, once that is near enough to matter.
+ * @param {Room} room
+ * @param {string} userId
  */
-export function roster(visit, state, standingOf) {
-  /** @param {Member} member */
-  const row = (member) => {
-    const isAway = !member.connected && !state.result;
-    const roles = [
-      member.userId === visit.me && words.room.you,
-      member.userId === state.presidentId && words.room.host,
-      member.bot && words.room.bot,
-      isAway && words.room.away,
-    ];
-    return h(
-      "li",
-      { key: member.userId, "data-away": isAway },
-      avatar(member, state),
-      h("span.who", {}, h("bdi", {}, member.name), h("small", {}, roles.filter(Boolean).join(" · "))),
-      h("span.standing", {}, standingOf(member)),
-    );
-  };
-  return [
-    h("h2", {}, `${words.room.players} · ${state.members.length}`),
-    h("ul.roster", {}, state.members.map(row)),
+export function graceLeft({ state, stateAgeMs }, userId) {
+  const remainingMs = (state.graceRemainingMs?.[userId] ?? Number.NaN) - stateAgeMs;
+  return !state.result && remainingMs <= COUNTED_MS && minutesAndSeconds(remainingMs);
+}
+
+/**
+ * @param {Room} room
+ * @param {Member} member
+ */
+function memberRow(room, member) {
+  const { state } = room;
+  const { userId } = member;
+  const isAway = !member.connected && !state.result;
+  const roles = [
+    userId === room.me && words.room.you,
+    userId === state.presidentId && words.room.host,
+    member.bot && words.room.bot,
+    isAway && words.room.away,
+    graceLeft(room, userId),
   ];
+  const manage = () => ask(room.nameOf(userId), "", hostChoices(room, member));
+  return h(
+    "li",
+    { key: userId, "data-away": isAway },
+    person(room, member, roles.filter(Boolean).join(" · ")),
+    h("span.standing", {}, state.gameState !== "WAITING_ROOM" && room.screen.standing?.(state, member)),
+    hostChoices(room, member).length > 0 &&
+      iconButton("more", words.room.manage(room.nameOf(userId)), manage),
+  );
+}
+
+/** @type {(room: Room, player: Player) => import("../ui/dom.js").Child} */
+const awaitedRow = (room, player) =>
+  h("li", { key: player.userId, "data-away": true }, person(room, player, words.room.awaited));
+
+/**
+ * @param {Room} room
+ * @param {Player} player
+ * @param {string} note
+ */
+const person = (room, player, note) => [
+  avatar(player, room.state),
+  h("span.who", {}, h("bdi", {}, room.nameOf(player.userId)), h("small", {}, note)),
+];
+
+/**
+ * @param {Room} room
+ * @param {Member} member
+ */
+function hostChoices(room, { userId: targetId, connected, bot }) {
+  const { state } = room;
+  if (!state.isPresident || state.result || targetId === room.me) return [];
+  const canRemove = state.gameState === "WAITING_ROOM" || !room.screen.isContest(state);
+  return [
+    connected &&
+      !bot && { label: words.room.makeHost, chosen: () => room.send("make-president", { targetId }) },
+    canRemove && { label: words.room.remove, chosen: () => room.send("kick", { targetId }) },
+  ].filter((choice) => choice !== false);
 }

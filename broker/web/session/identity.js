@@ -2,36 +2,35 @@
 
 import { isText, stored } from "../storage.js";
 
-/** The CONNECT headers that the broker last accepted. They end with the tab. */
+/** @import { Seat } from "./tickets.js" */
+
+/** @typedef {{login?: string, passcode?: string, Authorization?: string}} Credentials */
+
+/** What the broker last accepted. It ends with the tab. */
 export const savedCredentials = stored(
   "sessionStorage",
   "credentials",
   (value) => Object.values(value).every(isText),
-  /** @type {Record<string, string>} */ ({}),
+  /** @type {Credentials} */ ({}),
 );
 
-/**
- * Hex digits from the one random source that browsers allow on plain http.
- * @param {number} bytes
- */
-export function randomId(bytes) {
-  const values = crypto.getRandomValues(new Uint8Array(bytes));
-  return Array.from(values, (value) => value.toString(16).padStart(2, "0")).join("");
-}
+export const savedName = stored("localStorage", "name", isText, "");
 
 /**
- * A token allows only its subject. Otherwise each seat is a new player, so tabs never collide.
- * @param {Record<string, string>} credentials
+ * The token is saved before it is sent, so asking again after a reload cannot take a second seat.
+ * Ids begin with the time, so that namesakes are numbered in the order that they came.
+ * @param {string} name
+ * @param {string | null} userId a JWT's subject, or the id of an earlier seat
+ * @returns {Seat}
  */
-export const newUserId = (credentials) => subjectOf(credentials.Authorization ?? "") ?? `web-${randomId(6)}`;
+export const newSeat = (name, userId) => ({
+  name,
+  userId: userId ?? `web-${Date.now().toString(36)}-${randomWords(1)}`,
+  resumeToken: randomWords(5),
+});
 
-/** @param {string} token */
-function subjectOf(token) {
-  try {
-    const payload = atob(token.split(".")[1].replaceAll("-", "+").replaceAll("_", "/"));
-    const { sub } = JSON.parse(new TextDecoder().decode(Uint8Array.from(payload, (c) => c.charCodeAt(0))));
-    return sub === undefined ? null : String(sub);
-  } catch {
-    return null;
-  }
-}
+/** @param {number} count of 32-bit words */
+const randomWords = (count) =>
+  Array.from(crypto.getRandomValues(new Uint32Array(count)), (word) => String(word).padStart(10, "0")).join(
+    "",
+  );

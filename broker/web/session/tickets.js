@@ -1,13 +1,15 @@
-// What gets a page back to its table after a reload, or after its tab is gone.
+// Saved seats: what gets a page back into its room after a reload, or after its tab is gone.
 
 import { isText, stored } from "../storage.js";
+
+/** @import { Client, RoomOptions } from "../turtleship.js" */
 
 /** @typedef {{userId: string, name: string, resumeToken: string}} Seat */
 
 /**
  * @typedef {object} Entry
  * @property {"create-session" | "join-session" | "quick-match"} verb
- * @property {{entryCode?: string, game?: string, options?: object}} fields
+ * @property {{entryCode?: string, game?: string, options?: object, roomOptions?: RoomOptions}} fields
  */
 
 /**
@@ -17,14 +19,16 @@ import { isText, stored } from "../storage.js";
  * @property {string} [sessionId] known once that request is answered
  * @property {string} [entryCode]
  * @property {string} [game]
- * @property {string} [rematchOf] the session whose players are to be offered this one
+ * @property {{bots: number}} [alone] no other person is expected, so the page starts the game
+ * @property {boolean} [hadTurn] when the page last heard
  * @property {boolean} [displaced] another connection took the seat: never resume unasked
+ * @property {boolean} [leaving] the player has left, and the broker may not know yet
  */
 
-/** @typedef {Required<Omit<Ticket, "displaced" | "rematchOf">> & {savedAt: number}} SpareTicket */
+/** @typedef {Ticket & {seat: Seat, savedAt: number}} SavedTicket */
 
-const SPARES_KEPT = 3;
-const SPARE_LIFE_MS = 6 * 60 * 60 * 1000;
+// A ticket goes once the broker says that its seat is gone. This clears those that nobody asks about.
+const LIFE_MS = 30 * 24 * 60 * 60 * 1000;
 
 /** @param {any} ticket */
 const holdsSeat = (ticket) =>
@@ -38,31 +42,41 @@ export const tabTicket = stored(
   /** @type {Ticket | null} */ (null),
 );
 
-// Every tab sees the spares, so they are only ever offered: two tabs are two players.
-const spares = stored(
+const saved = stored(
   "localStorage",
   "spare-tickets",
-  (value) => value.every((/** @type {any} */ spare) => holdsSeat(spare) && isText(spare.entryCode)),
-  /** @type {SpareTicket[]} */ ([]),
+  (value) => value.every(holdsSeat),
+  /** @type {SavedTicket[]} */ ([]),
 );
 
-export const spareTickets = () => spares.read().filter(({ savedAt }) => Date.now() - savedAt < SPARE_LIFE_MS);
+/**
+ * With a JWT, the seats of this browser's other users are neither offered nor touched.
+ * @param {Client} client
+ * @param {Ticket} ticket
+ */
+export const isOwn = ({ userId }, { seat }) => userId === null || userId === seat?.userId;
 
-/** @param {Seat} seat */
-const sparesOtherThan = (seat) =>
-  spareTickets().filter((spare) => spare.seat.resumeToken !== seat.resumeToken);
+/**
+ * The tickets of all tabs, newest first.
+ * @param {Client} client
+ */
+export const savedTickets = (client) => saved.read().filter((ticket) => isOwn(client, ticket));
 
 /** @param {Ticket} ticket */
-export function keepTicket(ticket) {
-  const { seat, entry, sessionId, entryCode, game } = ticket;
-  if (!seat || !entry) return;
-  tabTicket.write(ticket);
-  if (!sessionId || !entryCode || !game) return;
-  const spare = { seat, entry, sessionId, entryCode, game, savedAt: Date.now() };
-  spares.write([spare, ...sparesOtherThan(seat)].slice(0, SPARES_KEPT));
+export function saveTicket({ seat, displaced: _, ...ticket }) {
+  if (seat) saved.write([{ ...ticket, seat, savedAt: Date.now() }, ...otherTickets({ ...ticket, seat })]);
 }
 
 /** @param {Ticket} ticket */
-export function discardSpare({ seat }) {
-  if (seat) spares.write(sparesOtherThan(seat));
+export function discardTicket(ticket) {
+  if (ticket.seat) saved.write(otherTickets(ticket));
+}
+
+/** @param {Ticket} ticket */
+function otherTickets({ seat, sessionId }) {
+  /** @param {SavedTicket} other */
+  const isSameSeat = (other) =>
+    other.seat.resumeToken === seat?.resumeToken ||
+    (sessionId && other.sessionId === sessionId && other.seat.userId === seat?.userId);
+  return saved.read().filter((other) => !isSameSeat(other) && Date.now() - other.savedAt < LIFE_MS);
 }

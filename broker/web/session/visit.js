@@ -1,242 +1,233 @@
-// One stay at one table, as a player or a watcher, across any number of connections.
+// One stay with one group of people, as a player or a watcher: getting in, each rematch, and losing the seat.
 
-import { encodeFrame } from "../stomp/frames.js";
-import { withBareCode } from "./dto.js";
-import { randomId } from "./identity.js";
-import { Outbox } from "./outbox.js";
-import { awaitRematch, offerRematch } from "./rematch.js";
-import { discardSpare, keepTicket, tabTicket } from "./tickets.js";
+import { explainRefusal } from "../text/explain.js";
+import { words } from "../text/language.js";
+import { redraw } from "../ui/redraw.js";
+import { toast } from "../ui/toasts.js";
+import { awaitAnswer, pause } from "../ui/waiting.js";
+import { Chat } from "./chat.js";
+import { enter, hasCode, isSeatGone, joining } from "./entrances.js";
+import { newSeat } from "./identity.js";
+import { gamesLoaded } from "./installed.js";
+import { Room } from "./room.js";
+import { discardTicket, saveTicket, tabTicket } from "./tickets.js";
 
-/** @import { Frame } from "../stomp/frames.js" */
-/** @import { Link } from "../stomp/link.js" */
-/** @import { GameError, GameState, Player } from "./dto.js" */
+/** @import { Client, Session, TurtleshipError } from "../turtleship.js" */
+/** @import { Line } from "./chat.js" */
 /** @import { Ticket } from "./tickets.js" */
 
 /**
  * @typedef {object} VisitObserver
- * @property {() => void} changed
- * @property {(error: GameError) => void} told an event, or the refusal of one of our commands
- * @property {() => void} stalled a command could not be sent
- * @property {(error: GameError) => void} turnedAway the visit is over
+ * @property {(room: Room) => void} arrived
+ * @property {(line: Line) => void} heard
+ * @property {(error: TurtleshipError) => void} turnedAway the visit is over
  */
 
-const ANSWER_TOPICS = ["/topic/session-created", "/topic/session-joined", "/user/queue/errors"];
-const NO_WAY_BACK = ["PLAYER_NOT_FOUND", "SESSION_NOT_FOUND", "INVALID_REQUEST"];
-const RETRY_MS = 1500;
-
 export class Visit {
-  /** @type {GameState | null} */
-  state = null;
-  /** @type {string | null} the entry code of the game that the host has opened after this one */
-  rematchCode = null;
+  /** @type {Room | null} null until we are in */
+  room = null;
+  chat = new Chat();
   ticket;
-  #link;
+  /** Whether we are on our way into a session. */
+  isMoving = false;
+  #client;
   #observer;
-  #outbox;
-  #life = new AbortController();
-  /** @type {string | null} the id of the request that seats this connection, until it is answered */
-  #arrival = null;
-  #stateTime = 0;
-  /** @type {Map<string, Player>} */
-  #seen = new Map();
+  #isOver = false;
+  #isPreparing = false;
 
   /**
-   * @param {Link} link
+   * @param {Client} client
    * @param {Ticket} ticket
    * @param {VisitObserver} observer
    */
-  constructor(link, ticket, observer) {
-    this.ticket = ticket;
-    this.#link = link;
+  constructor(client, ticket, observer) {
+    this.#client = client;
     this.#observer = observer;
-    this.#outbox = new Outbox(link);
-    keepTicket(ticket);
-    this.#follow(ANSWER_TOPICS);
-    if (ticket.sessionId) this.#followSession(ticket.sessionId);
-    this.arrive();
+    this.ticket = ticket;
+    this.#arrive();
   }
 
-  /** The user id of our seat; null while watching. */
-  get me() {
-    return this.ticket.displaced ? null : (this.ticket.seat?.userId ?? null);
-  }
-
-  /** Whether a command awaits its answer. */
-  get busy() {
-    return !this.#outbox.empty;
-  }
-
-  /** How old the state is, for clocks that run on between states. */
-  get stateAgeMs() {
-    return Date.now() - this.#stateTime;
+  /** Why the seat that we came with is not ours to play: "displaced", "kicked", "timed-out" or "left". */
+  get seatLoss() {
+    const { room, ticket } = this;
+    if (!room || !ticket.seat || (room.me && !room.state.result)) return null;
+    if (ticket.displaced) return "displaced";
+    const former = room.state.formerMembers?.find(({ userId }) => userId === ticket.seat?.userId);
+    return former?.reason ?? null;
   }
 
   /**
-   * @param {string} userId of anyone seen here, even one who has left
-   * @returns {Player}
+   * Carry on with another ticket. The room stays on screen until the next is there.
+   * @param {Ticket} ticket
    */
-  playerOf(userId) {
-    return this.#seen.get(userId) ?? { userId, name: userId, profileImageUrl: null };
-  }
-
-  /** @param {string | null} userId */
-  nameOf(userId) {
-    return this.playerOf(userId ?? "?").name;
-  }
-
-  /** Take our place on the link's current connection. */
-  arrive() {
-    if (this.state?.result || this.#life.signal.aborted) return;
-    const { seat, entry, sessionId } = this.ticket;
-    this.#arrival = randomId(8);
-    if (!seat || !this.me) {
-      this.#link.send(this.#route("get-state"), {}, this.#arrival);
-    } else if (entry && !sessionId) {
-      // The token is our own, so repeating this request cannot take a second seat.
-      this.#link.send(`/app/${entry.verb}`, { ...entry.fields, ...seat }, this.#arrival);
-    } else {
-      this.#link.send("/app/resume-session", { resumeToken: seat.resumeToken }, this.#arrival);
-    }
-  }
-
-  /** @param {string} verb */
-  act(verb, body = {}) {
-    if (this.#link.online && !this.#arrival && !this.#outbox.full) {
-      this.#outbox.post(this.#route(verb), body);
-    } else {
-      this.#observer.stalled();
-    }
+  switchTo(ticket) {
+    if (this.isMoving) return;
+    this.ticket = ticket;
+    this.#arrive();
   }
 
   /** Take the seat back from the connection that displaced this one. */
   reclaim() {
-    this.#amendTicket({ displaced: false });
-    this.arrive();
+    this.switchTo({ ...this.ticket, displaced: false, hadTurn: false });
   }
 
-  leave() {
-    // Offline, the broker cannot be told and keeps the seat, so its spare ticket stays good.
-    if (this.me && this.state && !this.state.result && this.#link.online) {
-      this.#link.send(this.#route("leave"), {}, randomId(8));
-      discardSpare(this.ticket);
-    }
-    this.#end();
-    // A seat may be on its way. Nobody will sit in it, so its table must see the connection go.
-    if (this.me && !this.state && this.#link.online) this.#link.write(encodeFrame("DISCONNECT", {}));
+  /** @param {string} entryCode of a session in which we have no seat, or have lost it */
+  joinAgain(entryCode) {
+    const { seat } = this.ticket;
+    if (seat) this.switchTo({ ...joining(entryCode), seat: newSeat(seat.name, seat.userId) });
   }
 
-  /** @param {string} verb */
-  #route(verb) {
-    return `/app/session/${this.ticket.sessionId}/${verb}`;
-  }
-
-  /** @param {string[]} topics */
-  #follow(topics) {
-    for (const topic of topics) this.#link.subscribe(topic, (frame) => this.#read(frame), this.#life.signal);
-  }
-
-  /** @param {string} sessionId */
-  #followSession(sessionId) {
-    const topic = `/topic/session/${sessionId}`;
-    this.#follow([topic, `${topic}/errors`]);
-    /** @param {string} entryCode */
-    const offered = (entryCode) => {
-      this.rematchCode = entryCode;
-      this.#observer.changed();
-    };
-    awaitRematch(this.#link, sessionId, offered, this.#life.signal);
-  }
-
-  /** @param {Frame} message */
-  #read({ headers, body }) {
-    const content = JSON.parse(body);
-    if ("errorType" in content) this.#readError(withBareCode(content), headers["request-id"]);
-    else this.#readState(content, headers["request-id"]);
-  }
-
-  /**
-   * @param {GameState} state
-   * @param {string} requestId
-   */
-  #readState(state, requestId) {
-    if (requestId === this.#arrival) this.#arrived(state);
-    this.#outbox.settle(requestId);
-    if (state.sessionId !== this.ticket.sessionId || state.version < (this.state?.version ?? 0)) return;
-    this.state = state;
-    this.#stateTime = Date.now();
-    for (const member of state.members) this.#seen.set(member.userId, member);
-    if (state.result) discardSpare(this.ticket);
-    this.#observer.changed();
-  }
-
-  /** @param {GameState} state */
-  #arrived({ sessionId, entryCode, game }) {
-    const firstTime = !this.ticket.sessionId;
-    this.#arrival = null;
-    this.#amendTicket({ sessionId, entryCode, game });
-    this.#outbox.sendAll();
-    if (firstTime) {
-      if (this.ticket.rematchOf) offerRematch(this.#link, this.ticket.rematchOf, entryCode);
-      this.#followSession(sessionId);
-      // Steps may have passed between the answer and the subscription.
-      this.act("get-state");
+  /** End the game if it is still on, and take a seat in the next. */
+  async playAgain() {
+    const { room, ticket } = this;
+    if (!room || this.isMoving) return;
+    if (!room.me) return this.joinAgain(room.state.rematch?.entryCode ?? "");
+    this.isMoving = true;
+    try {
+      if (!room.state.result) await awaitAnswer(room.session.send("delete"));
+      const session = await awaitAnswer(room.session.rematch());
+      discardTicket(ticket);
+      this.ticket = { ...ticket, alone: room.isSolo ? { bots: 0 } : ticket.alone, hadTurn: false };
+      this.#settle(session);
+    } catch (error) {
+      this.isMoving = false;
+      this.#rematchRefused(room, /** @type {TurtleshipError} */ (error));
     }
   }
 
-  /**
-   * @param {GameError} error
-   * @param {string} requestId
-   */
-  #readError(error, requestId) {
-    if (error.errorType === "CONNECTION_LOST") {
-      this.#displaced();
-    } else if (requestId === this.#arrival) {
-      this.#arrivalRefused(error);
-    } else if (this.#outbox.holds(requestId)) {
-      if (error.errorType === "NETWORK_TIMEOUT") this.#later(() => this.#outbox.send(requestId));
-      else this.#outbox.settle(requestId);
-      this.#observer.told(error);
-    } else if (error.kind === "event") {
-      this.#observer.told(error);
+  end() {
+    this.#isOver = true;
+    tabTicket.write(null);
+  }
+
+  async #arrive() {
+    this.isMoving = true;
+    this.#save();
+    try {
+      this.#settle(await awaitAnswer(gamesLoaded.then(() => this.#open())));
+    } catch (error) {
+      if (!this.#isOver && !this.#client.error) this.#arrivalRefused(/** @type {TurtleshipError} */ (error));
     }
   }
 
-  /** @param {GameError} error */
-  #arrivalRefused(error) {
-    // A broker's passing trouble must not cost a seat that we hold, or may have been given.
-    const passing = this.ticket.sessionId
-      ? !NO_WAY_BACK.includes(error.errorType)
-      : error.errorType === "NETWORK_TIMEOUT";
-    if (passing) {
-      this.#later(() => this.#arrival && this.arrive());
-      this.#observer.told(error);
+  async #open() {
+    const { seat, entry, sessionId, entryCode = "", displaced } = this.ticket;
+    if (!sessionId)
+      return seat && entry ? enter(this.#client, entry, seat) : this.#client.watch({ entryCode });
+    try {
+      if (seat && !displaced)
+        return await this.#client.resume({ resumeToken: seat.resumeToken, userId: seat.userId });
+    } catch (error) {
+      if (!isSeatGone(error)) throw error;
+    }
+    // Without the seat, the room can still show what became of it.
+    return this.#client.watch({ sessionId });
+  }
+
+  /** @param {TurtleshipError} error */
+  async #arrivalRefused(error) {
+    if (this.ticket.sessionId && !isSeatGone(error)) {
+      // A broker's passing trouble must not cost a seat that we hold.
+      toast(explainRefusal(error));
+      await pause();
+      if (!this.#isOver) this.#arrive();
     } else {
-      discardSpare(this.ticket);
-      this.#end();
+      discardTicket(this.ticket);
       this.#observer.turnedAway(error);
     }
   }
 
-  #displaced() {
-    this.#amendTicket({ displaced: true });
-    this.#outbox.clear();
-    this.arrive();
+  /**
+   * @param {Room} room
+   * @param {TurtleshipError} error
+   */
+  #rematchRefused(room, error) {
+    const { rematch } = room.state;
+    if (this.#isOver) return;
+    if (rematch && hasCode(error, "PLAYER_NOT_FOUND")) {
+      this.joinAgain(rematch.entryCode);
+    } else if (rematch && hasCode(error, "GAME_IN_PROGRESS", "SESSION_FULL", "WRONG_GAME_STATE")) {
+      toast(words.result.missedRematch, { isLasting: true });
+      discardTicket(this.ticket);
+      this.switchTo({ sessionId: rematch.sessionId });
+    } else {
+      room.refused(error);
+    }
   }
 
-  /** @param {Ticket} changes */
-  #amendTicket(changes) {
-    this.ticket = { ...this.ticket, ...changes };
-    keepTicket(this.ticket);
+  /** @param {Session} session */
+  #settle(session) {
+    if (this.#isOver) return session.close();
+    this.room?.session.close();
+    const room = new Room(this.#client, session);
+    const { sessionId, entryCode, game, currentPlayer } = session.state;
+    const { seat, hadTurn, displaced } = this.ticket;
+    this.room = room;
+    this.isMoving = false;
+    this.ticket = { ...this.ticket, sessionId, entryCode, game };
+    if (seat && session.resumeToken) {
+      const { name } = room.playerOf(seat.userId);
+      this.ticket.seat = { userId: seat.userId, name, resumeToken: session.resumeToken };
+    }
+    if (hadTurn && currentPlayer?.userId !== room.me) room.missedTurn();
+    this.#save();
+    if (!room.me && !displaced) discardTicket(this.ticket);
+
+    session.on("state", () => this.#isOver || this.#stateChanged(room));
+    session.on("unseated", (error) => this.#isOver || this.#unseated(error));
+    session.on("gone", (error) => this.#isOver || this.#arrivalRefused(error));
+    session.on("event", (event) => {
+      const line = this.#isOver ? null : this.chat.record(room, event);
+      if (line) this.#observer.heard(line);
+    });
+    this.#stateChanged(room);
+    this.#observer.arrived(room);
+    redraw();
   }
 
-  /** @param {() => void} retry */
-  #later(retry) {
-    setTimeout(retry, RETRY_MS);
+  /** @param {Room} room */
+  #stateChanged(room) {
+    const { state } = room;
+    const { seat, alone, hadTurn } = this.ticket;
+    if (room.me && room.hasTurn !== Boolean(hadTurn)) {
+      this.ticket = { ...this.ticket, hadTurn: room.hasTurn };
+      this.#save();
+    }
+    if (!seat && state.rematch) this.switchTo({ sessionId: state.rematch.sessionId });
+    if (alone && room.me && state.gameState === "WAITING_ROOM") {
+      if (state.members.length <= alone.bots) this.#prepare(room, "add-bot");
+      else if (!room.game.description.startsByItself) this.#prepare(room, "start-game");
+    }
   }
 
-  #end() {
-    this.#life.abort();
-    this.#outbox.clear();
-    tabTicket.write(null);
+  /**
+   * A step towards a game that needs no waiting room. If it is refused, the waiting room is shown after all.
+   * @param {Room} room
+   * @param {string} verb
+   */
+  async #prepare(room, verb) {
+    if (this.#isPreparing) return;
+    this.#isPreparing = true;
+    try {
+      await awaitAnswer(room.session.send(verb));
+    } catch {
+      this.ticket = { ...this.ticket, alone: undefined };
+    }
+    this.#isPreparing = false;
+    if (!this.#isOver) this.#stateChanged(room);
+  }
+
+  /** @param {TurtleshipError} error */
+  #unseated({ code, reason }) {
+    const displaced = code === "CONNECTION_LOST" && reason !== "kicked";
+    this.ticket = { ...this.ticket, displaced };
+    tabTicket.write(this.ticket);
+    if (!displaced) discardTicket(this.ticket);
+    redraw();
+  }
+
+  #save() {
+    tabTicket.write(this.ticket.seat ? this.ticket : null);
+    if (!this.ticket.displaced) saveTicket(this.ticket);
   }
 }

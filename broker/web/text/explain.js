@@ -1,16 +1,9 @@
-// The broker's codes as sentences. What this page does not know is shown in the broker's own words.
+// The broker's codes as sentences, and entry codes as people write them.
 
 import { words } from "./language.js";
 
-/** @import { GameError, GameState } from "../session/dto.js" */
-
-// Only the broker's message names the field, the verbs or the limit.
-const NEEDS_DETAIL = [
-  "INVALID_REQUEST",
-  "INVALID_MESSAGE_TYPE",
-  "RATE_LIMIT_EXCEEDED",
-  "SESSION_CREATION_FAILED",
-];
+/** @import { Room } from "../screens/game.js" */
+/** @import { GameError, TurtleshipError } from "../turtleship.js" */
 
 /**
  * @template T
@@ -20,23 +13,37 @@ const NEEDS_DETAIL = [
 export const lookUp = (table, key) => (Object.hasOwn(table, key) ? table[key] : undefined);
 
 /**
- * @param {GameError} error
- * @param {string} name of the player concerned
+ * What this page has no words for is shown in the broker's own.
+ * @param {TurtleshipError} error
+ * @param {Record<string, string>} [better] sentences that fit the occasion
  */
-export function explainError({ errorType, kind, reason, message }, name) {
-  if (kind === "event") return lookUp(words.events, errorType)?.(name) ?? message;
-  if (errorType === "INVALID_MOVE") return lookUp(words.invalidMoves, reason ?? "") ?? message;
-  const sentence = lookUp(words.refusals, errorType) ?? message;
-  return NEEDS_DETAIL.includes(errorType) ? `${sentence} ${message}` : sentence;
+export function explainRefusal({ code, message }, better = {}) {
+  if (code === "INVALID_REQUEST") return words.invalidRequest(message);
+  return lookUp(better, code) ?? lookUp(words.refusals, code) ?? message;
 }
 
-/** @param {GameState} state */
-export function turnHeadline({ isMyTurn, currentPlayer }) {
-  return isMyTurn ? words.room.yourTurn : currentPlayer && words.room.turnOf(currentPlayer.name);
+/**
+ * @param {GameError} event
+ * @param {Room} room
+ */
+export function explainEvent({ errorType, reason, userId, message }, room) {
+  const name = room.nameOf(userId);
+  const ours = userId === room.me ? lookUp(words.ownEvents, errorType) : undefined;
+  const departure = errorType === "PLAYER_DISCONNECTED" ? lookUp(words.departures, reason ?? "") : undefined;
+  return ours ?? (departure ?? lookUp(words.events, errorType))?.(name) ?? message;
 }
-
-/** @param {string} game */
-export const gameTitle = (game) => lookUp(words.games, game)?.title ?? game;
 
 /** @param {string} entryCode */
 export const spacedCode = (entryCode) => `${entryCode.slice(0, 3)} ${entryCode.slice(3)}`;
+
+/** @param {string} typed a code with any spacing, or a link that holds one */
+export function entryCodeIn(typed) {
+  const text = typed.normalize("NFKC").replace(/[\s\p{Pd}\p{Cf}]/gu, "");
+  return /(?:^|[?&]code=)(\d{6})(?:$|[&#.,)])/.exec(text)?.[1] ?? null;
+}
+
+/** @param {number} ms */
+export function minutesAndSeconds(ms) {
+  const seconds = Math.max(0, Math.ceil(ms / 1000));
+  return `${Math.floor(seconds / 60)}:${String(seconds % 60).padStart(2, "0")}`;
+}

@@ -1,5 +1,6 @@
-// A player's picture, or an initial on a colour of their own.
+// A player's picture, or their initials on a colour of their own.
 
+import { peopleOf } from "../session/names.js";
 import { h } from "./dom.js";
 import { icon } from "./icons.js";
 
@@ -12,12 +13,13 @@ const HUE_STEP = 137.5;
  * @param {Player} player
  * @param {GameState} state
  */
-export function avatar({ userId, name, profileImageUrl }, { members }) {
+export function avatar({ userId, profileImageUrl }, state) {
+  const { members } = state;
   const place = members.findIndex((member) => member.userId === userId);
   return h(
     "span.avatar",
     { "aria-hidden": true, style: { "--hue": 250 + place * HUE_STEP } },
-    members[place]?.bot ? icon("bot") : Array.from(name)[0],
+    members[place]?.bot ? icon("bot") : peopleOf(state).get(userId)?.initials,
     /^https:\/\//i.test(profileImageUrl ?? "") &&
       h("img", {
         src: profileImageUrl,

@@ -50,14 +50,29 @@ export function form(selector, submit, ...children) {
   /** @param {SubmitEvent} event */
   const onsubmit = (event) => {
     event.preventDefault();
-    const data = new FormData(/** @type {HTMLFormElement} */ (event.target));
-    submit(Object.fromEntries(Array.from(data, ([name, value]) => [name, String(value)])));
+    const element = /** @type {HTMLFormElement} */ (event.target);
+    /** @type {(entry: [string, unknown]) => [string, string]} */
+    const tidy = ([name, value]) => {
+      const isLine = Reflect.get(element.elements.namedItem(name) ?? {}, "type") === "text";
+      return [name, isLine ? oneLine(String(value)) : String(value)];
+    };
+    submit(Object.fromEntries(Array.from(new FormData(element), tidy)));
   };
   return h(selector, { onsubmit }, children);
 }
 
-/** @param {string | false} text */
-export const problem = (text) => text && h("p.problem", { role: "alert" }, text);
+/** @param {string} typed pasted text brings tabs and direction marks, which the broker refuses */
+export const oneLine = (typed) =>
+  typed
+    .replace(/[\u202a-\u202e\u2066-\u2069]/g, "")
+    .replace(/[\p{Cc}\p{Zl}\p{Zp}]+/gu, " ")
+    .trim();
+
+/**
+ * @param {string | false} text
+ * @param {Props} props
+ */
+export const problem = (text, props = {}) => text && h("p.problem", { role: "alert", ...props }, text);
 
 /** Props for a field that holds a code or a frame, which a phone must not correct. */
 export const VERBATIM = {

@@ -24,26 +24,34 @@ export function closeDialog() {
   shown = null;
 }
 
+export const isDialogOpen = () => shown !== null;
+
+/**
+ * @param {string} title
+ * @param {string} question
+ * @param {{label: string, chosen: () => void, isMain?: boolean}[]} choices
+ */
+export function ask(title, question, choices) {
+  const buttons = choices.map(({ label, chosen, isMain }) => {
+    const choose = () => {
+      closeDialog();
+      chosen();
+    };
+    return button(label, choose, {}, isMain ? "button.button.primary" : "button.button");
+  });
+  openDialog(title, () => [question && h("p", {}, question), h("div.actions", {}, buttons)]);
+}
+
 /**
  * @param {string} question
  * @param {string} answer the label of the button that goes ahead
  * @param {() => void} proceed
  */
-export function askFirst(question, answer, proceed) {
-  const agree = () => {
-    closeDialog();
-    proceed();
-  };
-  openDialog(answer, () => [
-    h("p", {}, question),
-    h(
-      "div.actions",
-      {},
-      button(words.cancel, closeDialog),
-      button(answer, agree, {}, "button.button.primary"),
-    ),
+export const askFirst = (question, answer, proceed) =>
+  ask(answer, question, [
+    { label: words.cancel, chosen: () => {} },
+    { label: answer, chosen: proceed, isMain: true },
   ]);
-}
 
 export const dialog = () =>
   shown &&

@@ -7,7 +7,7 @@ import { redraw } from "./redraw.js";
 
 /**
  * @typedef {object} SpecialProps
- * @property {string | number} [key] tells siblings apart; a new key is a new element
+ * @property {unknown} [key] tells siblings apart; a new key is a new element
  * @property {Record<string, string | number>} [style] custom properties
  * @property {(element: any) => void} [mounted] called once the new element is in the document
  */

@@ -6,16 +6,22 @@ const SLIP_PX = 12;
 
 /** @type {{event: MouseEvent, area: DOMRect} | null} */
 let last = null;
+let deafUntil = 0;
 
 export function ignoreDoubleTaps() {
   addEventListener("click", clicked, { capture: true });
   addEventListener("keydown", keyPressed, { capture: true });
 }
 
+/** For a screen that has just changed by itself: a tap that is already on its way was meant for the old one. */
+export function ignoreTapsBriefly() {
+  deafUntil = new Event("now").timeStamp + DOUBLE_TAP_MS;
+}
+
 /** @param {MouseEvent} event */
 function clicked(event) {
   const button = /** @type {Element} */ (event.target).closest("button");
-  if (isSecondTap(event) && !button?.hasAttribute("data-repeat")) {
+  if (event.timeStamp < deafUntil || (isSecondTap(event) && !button?.hasAttribute("data-repeat"))) {
     event.preventDefault();
     event.stopPropagation();
   } else {
@@ -25,8 +31,12 @@ function clicked(event) {
 
 /** @param {KeyboardEvent} event */
 function keyPressed(event) {
-  if (event.key !== "Enter" && event.key !== " ") last = null;
-  else if (event.repeat && event.target instanceof HTMLButtonElement) event.preventDefault();
+  if (event.key !== "Enter" && event.key !== " ") {
+    last = null;
+    deafUntil = 0;
+  } else if (event.repeat && event.target instanceof HTMLButtonElement) {
+    event.preventDefault();
+  }
 }
 
 /** @param {MouseEvent} event */

@@ -1,0 +1,58 @@
+// What the home screen can offer: this browser's seats that still exist, and the open rooms.
+
+import { redraw } from "../ui/redraw.js";
+import { isSeatGone } from "./entrances.js";
+import { discardTicket, savedTickets } from "./tickets.js";
+
+/** @import { Client, GameState, ListedSession } from "../turtleship.js" */
+/** @import { SavedTicket } from "./tickets.js" */
+
+export class Directory {
+  /** @type {ListedSession[]} */
+  openRooms = [];
+  /** @type {Map<string | undefined, GameState>} by session id */
+  #states = new Map();
+  /** @type {Client | null} the one with which a refresh is under way */
+  #asking = null;
+
+  /** @param {Client} client */
+  seats(client) {
+    return savedTickets(client).flatMap((ticket) => {
+      const state = this.#states.get(ticket.sessionId);
+      return state && !ticket.leaving ? [{ ticket, state }] : [];
+    });
+  }
+
+  /** @param {GameState} state of a room that we are coming from, which is offered even while offline */
+  remember(state) {
+    this.#states.set(state.sessionId, state);
+  }
+
+  /** @param {Client} client */
+  async refresh(client) {
+    if (this.#asking === client) return;
+    this.#asking = client;
+    const checks = savedTickets(client).map((ticket) => this.#check(client, ticket));
+    const [listing] = await Promise.allSettled([client.list(), ...checks]);
+    if (listing.status === "fulfilled") this.openRooms = listing.value;
+    if (this.#asking === client) this.#asking = null;
+    redraw();
+  }
+
+  /**
+   * @param {Client} client
+   * @param {SavedTicket} ticket
+   */
+  async #check(client, ticket) {
+    const { sessionId, seat, leaving } = ticket;
+    if (!sessionId || leaving) return;
+    try {
+      const session = await client.watch({ sessionId });
+      session.close();
+      this.remember(session.state);
+      if (!session.state.members.some(({ userId }) => userId === seat.userId)) discardTicket(ticket);
+    } catch (error) {
+      if (isSeatGone(error)) discardTicket(ticket);
+    }
+  }
+}
