@@ -1,33 +1,34 @@
 // The two coins.
 
-import { words } from "../../text/language.js";
 import { h } from "../../ui/dom.js";
+import { phrases } from "../text/phrases.js";
 
 /** @import { CoinState } from "../../session/dto.js" */
-/** @import { Visit } from "../../session/visit.js" */
-/** @import { CoinGame } from "./stage.js" */
+/** @import { CoinRoom } from "./game.js" */
 
 /** @typedef {{coinType: "first" | "second", side: CoinState}} Coin */
 
-const FLIP_MS = 700; // as --flip in coins.css
+const FLIP_MS = 700; // as --flip in coin.css
 
 const prefersCalm = matchMedia("(prefers-reduced-motion: reduce)");
 
 /**
- * @param {CoinGame} state
+ * When time runs out the state shows two heads, which nobody threw.
+ * @param {CoinRoom["state"]} state
  * @returns {Coin[]}
  */
-export const coinsOf = (state) => [
-  { coinType: "first", side: state.firstCoinState },
-  { coinType: "second", side: state.secondCoinState },
+export const coinsOf = ({ board, firstCoinState, secondCoinState }) => [
+  { coinType: "first", side: board.timeExpired ? null : firstCoinState },
+  { coinType: "second", side: board.timeExpired ? null : secondCoinState },
 ];
 
 /**
- * @param {Visit} visit
- * @param {CoinGame} state
+ * Whether buttons must wait, so that a turn does not pass before anyone has seen the coins land.
+ * @param {CoinRoom} room
  */
-export const isFlipping = (visit, state) =>
-  !prefersCalm.matches && coinsOf(state).every(({ side }) => side) && visit.stateAgeMs < FLIP_MS;
+export function mustWait({ state, stateAgeMs, busy }) {
+  return busy || (!prefersCalm.matches && coinsOf(state).every(({ side }) => side) && stateAgeMs < FLIP_MS);
+}
 
 /** @param {Coin} coin */
 export const coin = ({ coinType, side }) =>
@@ -35,7 +36,7 @@ export const coin = ({ coinType, side }) =>
     "div.coin",
     {
       role: "img",
-      "aria-label": `${words.coin[coinType]}: ${words.coin[side ?? "untossed"]}`,
+      "aria-label": `${phrases().coin[coinType]}: ${phrases().coin[side ?? "untossed"]}`,
       "data-side": side,
     },
     h("i.head"),

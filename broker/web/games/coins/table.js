@@ -1,83 +1,82 @@
-// The round table: the players in turn order, the direction of play, the clock and the coins.
+// The table: the players in turn order, the direction of play, the clocks and the coins.
+// It is round for a few players. More sit along a long table, which has room for every name.
 
 import { words } from "../../text/language.js";
 import { avatar } from "../../ui/avatar.js";
 import { h } from "../../ui/dom.js";
-import { clock } from "../../ui/figures.js";
+import { countdown } from "../../ui/figures.js";
+import { phrases } from "../text/phrases.js";
 import { coin, coinsOf } from "./coin.js";
 
-/** @import { Visit } from "../../session/visit.js" */
-/** @import { CoinGame } from "./stage.js" */
+/** @import { Coin } from "./coin.js" */
+/** @import { CoinRoom } from "./game.js" */
 
-const ROOM_FOR_NAMES = 10;
+const ROUND_TABLE_SEATS = 8;
 const URGENT_SECONDS = { game: 30, turn: 5 };
 
 /**
- * @param {Visit} visit
- * @param {CoinGame} state
+ * @param {CoinRoom} room
+ * @param {Coin[]} coins
+ * @param {boolean} isCovered by the forfeit screen
  */
-export function roundTable(visit, state) {
-  const direction = state.isClockWise ? words.coin.clockwise : words.coin.anticlockwise;
-  const { turnRemainingMs } = state.board;
+export function table(room, coins, isCovered) {
+  const { state } = room;
+  const text = phrases().coin;
+  const places = state.gameState === "ORDER_REGISTER" ? state.members.length : state.players.length;
+  // The state turns round only when the turn passes, but the table shows it as soon as the tails land.
+  const isClockwise = state.isClockWise !== coinsOf(state).every(({ side }) => side === "tail");
+  const passedMs = state.gameState === "GAME_PLAYING" && state.currentPlayer ? room.stateAgeMs : 0;
   return h(
-    "div.round-table",
-    { inert: state.gameState === "LEE_SOON_SIN" },
+    "div.board.coin-table",
+    {
+      inert: isCovered,
+      "data-shape": places > ROUND_TABLE_SEATS ? "long" : "round",
+      style: { "--places": places, "--rows": Math.ceil(places / 2) },
+    },
     h(
       "div.felt",
       {},
-      h("div.direction", { "data-clockwise": state.isClockWise }),
-      countdown(visit, state, words.room.timeLeft, state.remainingMs, URGENT_SECONDS.game),
-      h("div.coins", {}, coinsOf(state).map(coin)),
-      h("small", {}, direction),
+      h("div.direction", { "data-clockwise": isClockwise }),
+      h(
+        "div.clocks",
+        {},
+        countdown(words.room.timeLeft, state.remainingMs, passedMs, URGENT_SECONDS.game),
+        countdown(text.turnLeft, state.board.turnRemainingMs, passedMs, URGENT_SECONDS.turn),
+      ),
+      h("div.coins", {}, coins.map(coin)),
+      h("small.once-landed", { key: Number(isClockwise) }, isClockwise ? text.clockwise : text.anticlockwise),
     ),
-    seats(visit, state),
-    countdown(visit, state, words.coin.turnLeft, turnRemainingMs, URGENT_SECONDS.turn),
+    seats(room, places),
   );
 }
 
 /**
- * @param {Visit} visit
- * @param {CoinGame} state
- * @param {string} label
- * @param {number | null} remainingMs when the state was made
- * @param {number} urgentSeconds
+ * At a round table each player sees themselves at the bottom. A long one runs down its right side first.
+ * @param {CoinRoom} room
+ * @param {number} places
  */
-function countdown(visit, state, label, remainingMs, urgentSeconds) {
-  if (typeof remainingMs !== "number") return null;
-  const passedMs = state.currentPlayer ? visit.stateAgeMs : 0;
-  const seconds = Math.max(0, Math.ceil((remainingMs - passedMs) / 1000));
-  return clock(label, seconds, { "data-urgent": seconds <= urgentSeconds });
-}
-
-/**
- * Each player sees themselves at the bottom, as at a real table.
- * @param {Visit} visit
- * @param {CoinGame} state
- */
-function seats(visit, state) {
-  const { players, members, currentPlayer } = state;
-  const places = state.gameState === "ORDER_REGISTER" ? members.length : players.length;
-  const bottom = Math.max(
-    0,
-    players.findIndex(({ userId }) => userId === visit.me),
-  );
+function seats(room, places) {
+  const { state } = room;
+  const ownPlace = state.players.findIndex(({ userId }) => userId === room.me);
+  const rows = Math.ceil(places / 2);
   return h(
     "ol.seats",
-    {
-      "aria-label": words.coin.table,
-      "data-crowded": places > ROOM_FOR_NAMES,
-      style: { "--places": places },
-    },
-    players.map((player, place) =>
+    { "aria-label": phrases().coin.table },
+    state.players.map((player, place) =>
       h(
         "li",
         {
           key: player.userId,
-          "aria-current": player.userId === currentPlayer?.userId,
-          style: { "--place": place - bottom },
+          "aria-current": player.userId === state.currentPlayer?.userId,
+          "data-own": place === ownPlace,
+          style: {
+            "--place": place - Math.max(0, ownPlace),
+            "--row": place < rows ? place + 1 : 2 * rows - place,
+            "--column": place < rows ? 3 : 1,
+          },
         },
         avatar(player, state),
-        h("bdi", {}, player.name),
+        h("bdi", {}, room.nameOf(player.userId)),
       ),
     ),
   );

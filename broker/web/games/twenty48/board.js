@@ -1,7 +1,7 @@
 // One player's board: sliding tiles for the eye, and a table for screen readers.
 
-import { words } from "../../text/language.js";
 import { h } from "../../ui/dom.js";
+import { phrases } from "../text/phrases.js";
 import { SIZE } from "./tiles.js";
 
 /** @import { Props } from "../../ui/dom.js" */
@@ -16,7 +16,7 @@ import { SIZE } from "./tiles.js";
 export const tileBoard = (name, rows, tiles, props = {}) =>
   h(
     "div.tile-board",
-    { role: "group", "aria-label": words.twenty48.boardOf(name), ...props },
+    { role: "group", "aria-label": phrases().twenty48.boardOf(name), ...props },
     h(
       "div.slots",
       { "aria-hidden": true },
@@ -30,7 +30,7 @@ export const tileBoard = (name, rows, tiles, props = {}) =>
         h(
           "tr",
           {},
-          row.map((value) => h("td", {}, String(value || words.twenty48.empty))),
+          row.map((value) => h("td", {}, String(value || phrases().twenty48.empty))),
         ),
       ),
     ),

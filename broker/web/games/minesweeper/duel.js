@@ -1,0 +1,47 @@
+// The Minesweeper duel.
+
+import { lookUp } from "../../text/explain.js";
+import { h } from "../../ui/dom.js";
+import { phrases } from "../text/phrases.js";
+import { explainError, Minefield } from "./minefield.js";
+
+/** @import { Game, Room, Screen } from "../../screens/game.js" */
+/** @import { MineBoard } from "./minefield.js" */
+
+/** @type {Game} */
+export const duel = {
+  title: () => phrases().duel.title,
+  summary: () => phrases().duel.summary,
+  starts: () => [
+    { label: phrases().duel.friend },
+    { label: phrases().duel.quickMatch, quickMatch: true },
+    { label: phrases().duel.bot, alone: true, bots: 1 },
+  ],
+  graceSeconds: 60,
+  screen,
+};
+
+/**
+ * @param {Room<MineBoard>} room
+ * @returns {Screen<MineBoard>}
+ */
+function screen(room) {
+  const minefield = new Minefield(room);
+  return {
+    isContest: () => true,
+    headline({ board: { lastMove } }) {
+      if (!lastMove) return phrases().minefield.begin;
+      return [
+        phrases().duel.moves[lastMove.move](room.nameOf(lastMove.userId)),
+        h("span.spoken", {}, `: ${phrases().minefield.place(lastMove.x + 1, lastMove.y + 1)}`),
+      ];
+    },
+    draw: () => minefield.draw(),
+    explainError,
+    explainResult({ result }) {
+      if (!result) return undefined;
+      const [winner, loser] = [result.winnerIds, result.loserIds].map(([id]) => id && room.nameOf(id));
+      return lookUp(phrases().duel.results, result.reason)?.({ winner, loser });
+    },
+  };
+}

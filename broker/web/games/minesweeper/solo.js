@@ -1,0 +1,74 @@
+// Minesweeper alone, at three levels, against this browser's best times.
+
+import { stored } from "../../storage.js";
+import { figure, minutesAndSeconds } from "../../ui/figures.js";
+import { phrases } from "../text/phrases.js";
+import { explainError, Minefield } from "./minefield.js";
+
+/** @import { Game, Room, Screen } from "../../screens/game.js" */
+/** @import { MineBoard } from "./minefield.js" */
+
+/** @typedef {MineBoard & {difficulty: "easy" | "normal" | "hard"}} SoloBoard */
+
+/** Milliseconds, by level. */
+const bestTimes = stored(
+  "localStorage",
+  "best-times",
+  (value) => Object.values(value).every(Number.isInteger),
+  /** @type {Record<string, number | undefined>} */ ({}),
+);
+
+/** @type {Game} */
+export const soloMinesweeper = {
+  title: () => phrases().solo.title,
+  summary: () => phrases().solo.summary,
+  starts: () =>
+    Object.entries(phrases().solo.levels).map(([difficulty, label]) => ({
+      label,
+      options: { difficulty },
+      alone: true,
+    })),
+  screen,
+};
+
+/**
+ * @param {Room<SoloBoard>} room
+ * @returns {Screen<SoloBoard>}
+ */
+function screen(room) {
+  const minefield = new Minefield(room);
+  return {
+    isContest: () => false,
+    headline({ board: { rows, mines, difficulty, lastMove } }) {
+      const cellsLeft = rows.join("").replace(/\d/g, "").length - mines;
+      if (!lastMove) return phrases().minefield.begin;
+      return `${phrases().solo.levels[difficulty]} · ${phrases().solo.cellsLeft(cellsLeft)}`;
+    },
+    draw() {
+      const bestMs = updatedBest(room);
+      const best = figure(phrases().solo.best, bestMs === undefined ? "–" : minutesAndSeconds(bestMs / 1000));
+      return minefield.draw(room.me !== null && best);
+    },
+    explainError,
+    explainResult({ result, board: { elapsedMs } }) {
+      const text = phrases().solo;
+      if (result?.reason !== "cleared") return result?.reason === "mine" ? text.mine : undefined;
+      return [
+        text.cleared(minutesAndSeconds(elapsedMs / 1000)),
+        updatedBest(room) === elapsedMs && ` ${text.record}`,
+      ];
+    },
+  };
+}
+
+/**
+ * The best time at this level, after saving this game's if it is better.
+ * @param {Room<SoloBoard>} room
+ */
+function updatedBest({ me, state: { result, board } }) {
+  const times = bestTimes.read();
+  const bestMs = times[board.difficulty];
+  if (me === null || result?.reason !== "cleared" || board.elapsedMs >= (bestMs ?? Infinity)) return bestMs;
+  bestTimes.write({ ...times, [board.difficulty]: board.elapsedMs });
+  return board.elapsedMs;
+}

@@ -1,0 +1,12 @@
+// Whose turn it is, in words.
+
+import { words } from "../text/language.js";
+
+/** @import { Room } from "../screens/game.js" */
+
+/** @param {Room} room */
+export function turnHeadline(room) {
+  const { isMyTurn, currentPlayer } = room.state;
+  if (isMyTurn) return words.room.yourTurn;
+  return currentPlayer && words.room.turnOf(room.nameOf(currentPlayer.userId));
+}
