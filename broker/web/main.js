@@ -43,6 +43,7 @@ setInterval(
 systemIsDark.addEventListener("change", redraw);
 document.addEventListener("keydown", (event) => {
   const room = app.visit?.room;
-  const isElsewhere = event.target instanceof Element && event.target.closest("input, dialog, .inspector");
+  const [target] = event.composedPath();
+  const isElsewhere = target instanceof Element && target.closest("input, dialog, .inspector");
   if (room && room.state.gameState !== "WAITING_ROOM" && !isElsewhere) room.screen.keyPressed?.(event);
 });

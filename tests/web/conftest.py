@@ -2,6 +2,7 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 
 from tests.support.needs import program
+from tests.web.network import Network
 from tests.web.tabs import CHROMIUM_FLAGS, LAPTOP, Tab
 
 PATIENCE_MS = 20_000
@@ -22,15 +23,26 @@ def broker(turtleship_broker):
 
 
 @pytest.fixture
+def network(broker):
+    network = Network(broker.port)
+    yield network
+    network.close()
+
+
+@pytest.fixture
 def open_tab(browser, broker):
-    """Open the page on a new device, or `beside` another tab. A tab that complains fails the test."""
+    """Open the page on a new device, perhaps `through` a proxy, or `beside` another tab.
+
+    A tab that complains fails the test.
+    """
     tabs = []
 
-    def open_tab(device=LAPTOP, path="/", *, beside=None, **options):
+    def open_tab(device=LAPTOP, path="/", *, beside=None, through=None, **options):
         options = device | {"locale": "en-GB", "reduced_motion": "reduce"} | options
         context = beside.page.context if beside else browser.new_context(**options)
         context.set_default_timeout(PATIENCE_MS)
-        tabs.append(Tab(context.new_page(), broker.port, is_touched="has_touch" in device))
+        port = (beside or through or broker).port
+        tabs.append(Tab(context.new_page(), port, is_touched="has_touch" in device))
         return tabs[-1].go(path) if path else tabs[-1]
 
     yield open_tab

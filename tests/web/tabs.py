@@ -25,6 +25,7 @@ class Tab:
 
     def __init__(self, page, port, *, is_touched):
         self.page = page
+        self.port = port
         self.origin = f"http://{HOST}:{port}"
         self.complaints = []
         self._is_touched = is_touched
@@ -36,6 +37,8 @@ class Tab:
         self.headline = page.get_by_role("status")
         self.roster = page.get_by_role("region", name="Players").get_by_role("listitem")
         self.toasts = page.locator(".toasts")
+        self.trouble = page.locator(".trouble")
+        self.notice = page.locator(".notice")
         self.result = page.locator(".result")
 
     def go(self, path="/"):
@@ -125,6 +128,7 @@ class Tab:
     def call_coins(self, first, second):
         for coin, side in (("First coin", first), ("Second coin", second)):
             self.touch(self.page.get_by_role("group", name=coin).get_by_role("button", name=side))
+        self.press("Confirm")
 
     def fits_its_screen(self):
         return self.page.evaluate("document.documentElement.scrollWidth") <= self.page.viewport_size["width"]

@@ -20,12 +20,12 @@ export function ignoreTapsBriefly() {
 
 /** @param {MouseEvent} event */
 function clicked(event) {
-  const button = /** @type {Element} */ (event.target).closest("button");
+  const button = buttonOf(event);
   if (event.timeStamp < deafUntil || (isSecondTap(event) && !button?.hasAttribute("data-repeat"))) {
     event.preventDefault();
     event.stopPropagation();
   } else {
-    last = button && { event, area: button.getBoundingClientRect() };
+    last = button ? { event, area: button.getBoundingClientRect() } : null;
   }
 }
 
@@ -34,7 +34,7 @@ function keyPressed(event) {
   if (event.key !== "Enter" && event.key !== " ") {
     last = null;
     deafUntil = 0;
-  } else if (event.repeat && event.target instanceof HTMLButtonElement) {
+  } else if (event.repeat && buttonOf(event)) {
     event.preventDefault();
   }
 }
@@ -48,3 +48,6 @@ function isSecondTap({ timeStamp, detail, clientX: x, clientY: y }) {
   const isInside = x >= left && x <= right && y >= top && y <= bottom;
   return isInside || Math.hypot(x - last.event.clientX, y - last.event.clientY) < SLIP_PX;
 }
+
+/** @param {Event} event perhaps from inside the shadow root of a game's own screen */
+const buttonOf = (event) => event.composedPath().find((target) => target instanceof HTMLButtonElement);
