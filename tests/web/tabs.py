@@ -125,6 +125,13 @@ class Tab:
     def entry_code(self):
         return self.page.get_by_role("button", name="Invite: entry code").inner_text().replace(" ", "")
 
+    def watch_path(self):
+        return self.field("Link to watch").input_value().removeprefix(self.origin)
+
+    def stop_clock(self):
+        """Hold the clock that the test installed, so that only `run_for` makes a timer go off."""
+        self.page.clock.pause_at(self.page.evaluate("Date.now()") / 1000 + 2)
+
     def call_coins(self, first, second):
         for coin, side in (("First coin", first), ("Second coin", second)):
             self.touch(self.page.get_by_role("group", name=coin).get_by_role("button", name=side))

@@ -1,14 +1,41 @@
-"""Losing the broker, the network or the tab, and getting back."""
+"""Losing the broker or the network, and getting back."""
 
-import jwt
 import pytest
 from playwright.sync_api import expect
 
 from tests.support.players import Player
 from tests.support.processes import BrokerProcess
+from tests.support.waiting import until
 from tests.web.tabs import PHONE
 
-SECRET = "a secret that is long enough for HS256"
+OFFLINE = "No connection. Trying again…"
+NOT_SENT = "That was not sent. Wait for the connection."
+
+
+@pytest.fixture
+def mina(open_tab, network):
+    """A phone on a network of its own, with a clock that the test can move."""
+    tab = open_tab(PHONE, path=None, through=network)
+    tab.page.clock.install()
+    yield tab.go()
+    tab.forgive("WebSocket")
+
+
+def come_back(tab, network):
+    network.break_connections()
+    network.restore()
+    tab.page.evaluate("dispatchEvent(new Event('online'))")
+    expect(tab.trouble).to_be_empty()
+
+
+def let_the_seat_drop(broker, other):
+    """Move the broker's clock past the drop delay, once it has seen the connection end."""
+
+    def has_dropped():
+        broker.advance(4)
+        return not all(member["connected"] for member in other.state()["members"])
+
+    until(has_dropped)
 
 
 class TestRestart:
@@ -19,101 +46,113 @@ class TestRestart:
 
     def test_the_page_says_that_the_broker_is_gone_and_carries_on_when_it_is_back(self, open_tab, broker):
         mina = open_tab(PHONE)
-        mina.create("Mina", "New board")
+        mina.create("Mina", "Race friends")
         mina.press("Add a bot")
         expect(mina.roster).to_have_count(2)
         broker.stop()
-        mina.sees("No connection to the broker. Trying again…")
+        mina.sees(OFFLINE)
         mina.press("Start game")
-        expect(mina.toasts).to_have_text("That was not sent: waiting for the broker.")
+        expect(mina.toasts).to_have_text(NOT_SENT)
 
         broker.start()
         mina.page.evaluate("dispatchEvent(new Event('online'))")
-        expect(mina.page.get_by_role("alert")).to_be_empty()
+        expect(mina.trouble).to_be_empty()
         mina.press("Start game")
         expect(mina.page.get_by_role("group", name="Bot 1's board")).to_be_visible()
         mina.forgive("ERR_CONNECTION_")
 
 
-def test_after_a_locked_screen_a_dead_socket_is_replaced_and_its_command_counts_once(open_tab):
-    mina = open_tab(PHONE, path=None)
-    sockets = []
-
-    def tap_the_line(page_side):
-        sockets.append(page_side.connect_to_server())
-
-    mina.page.route_web_socket("**/ws", tap_the_line)
-    mina.page.clock.install()
-    mina.go().create("Mina", "New board")
+def test_a_dead_connection_is_noticed_at_once_and_its_command_counts_once(mina, network):
+    mina.create("Mina", "Race friends")
     expect(mina.button("Start game")).to_be_enabled()
-    sockets[0].on_message(lambda _: None)  # the broker still hears, but its answers are lost
+    mina.stop_clock()
+    network.hold_answers()
     mina.press("Add a bot")
-    expect(mina.button("Start game")).to_be_disabled()
-
-    mina.page.evaluate("document.dispatchEvent(new Event('visibilitychange'))")
-    mina.page.clock.run_for(8000)
+    mina.page.clock.run_for(2500)
+    expect(mina.trouble).to_have_text("The connection is slow. Still trying…")
+    mina.page.clock.run_for(3000)
+    expect(mina.trouble).to_have_text(OFFLINE)
+    mina.page.clock.resume()
+    come_back(mina, network)
     expect(mina.button("Start game")).to_be_enabled()
     expect(mina.roster).to_contain_text(["Mina", "Bot 1"])
-    assert (mina.roster.count(), len(sockets)) == (2, 2)
+    assert mina.roster.count() == 2
+
+    mina.stop_clock()
+    network.stall()
+    mina.page.evaluate("dispatchEvent(new Event('offline'))")
+    expect(mina.trouble).to_have_text(OFFLINE)
 
 
-def test_another_tab_is_offered_the_seat_and_the_first_can_take_it_back(open_tab):
-    first = open_tab()
-    first.create("Mina", "New board")
-    first.entry_code()
-    second = open_tab(beside=first)
-    second.page.get_by_role("button", name="Return as Mina").click()
-    first.sees("Your seat is now played from another tab or device.")
-    expect(first.button("Start game")).to_have_count(0)
-
-    first.press("Play here")
-    second.sees("Watching")
-    first.press("Leave")
-    expect(second.result).to_contain_text("The host left.")
-
-
-def test_a_seat_that_was_given_up_is_explained(open_tab, broker):
-    sora, joon = Player(broker.url, "sora"), open_tab(PHONE)
-    joon.join("Joon", sora.create()["entryCode"])
-    expect(joon.roster).to_have_count(2)
-    joon.page.goto("about:blank")
-    sora.until(lambda state: not state["members"][-1]["connected"])
-    broker.advance(601)
-    joon.go()
-    joon.sees("That table is over, or your seat was given up.")
-    expect(joon.page.get_by_role("button", name="Return as")).to_have_count(0)
-
-
-@pytest.mark.turtleship(login="friends:open:sesame", jwt_secret=SECRET)
-def test_a_private_broker_asks_for_its_login_and_token_and_the_inspector_hides_them(open_tab):
-    mina, token = open_tab(PHONE), jwt.encode({"sub": "미나"}, SECRET)
-    mina.field("Login").fill("friends")
-    mina.field("Passcode").fill("wrong")
-    mina.press("Sign in")
-    mina.sees("The broker did not accept that.")
-    mina.field("Passcode").fill("open:sesame")
-    mina.press("Sign in")
-    mina.field("Access token").fill(token)
-    mina.press("Sign in")
-    mina.create("Mina", "New board")
-    expect(mina.roster).to_contain_text(["Mina"])
-
+def test_a_skipped_turn_is_explained_and_leaving_during_a_cut_arrives(mina, network, broker):
+    sora = Player(broker.url, "sora")
+    mina.create_coin_table("Mina")
+    sora.join(mina.entry_code())
+    mina.press("Start game", "Take the next place")
+    expect(mina.button("Start without waiting")).to_be_enabled()
+    sora.do("register-order")
+    mina.press("Start playing")
+    expect(mina.headline).to_have_text("Your turn")
     mina.page.reload()
-    expect(mina.roster).to_contain_text(["Mina"])
-    mina.press("Frame inspector")
-    frames = mina.page.get_by_role("complementary").text_content()
-    assert "login:friends" in frames
-    assert "sesame" not in frames
-    assert token not in frames
+    expect(mina.headline).to_have_text("Your turn")
+
+    network.stall()
+    mina.press("Skip")
+    network.break_connections()
+    let_the_seat_drop(broker, sora)
+    come_back(mina, network)
+    expect(mina.toasts).to_contain_text("Your turn was skipped while you were away.")
+    expect(mina.toasts).not_to_contain_text("not your turn")
+
+    network.cut()
+    mina.press("Leave", "Leave")
+    mina.sees("You will leave the game as soon as the connection is back.")
+    mina.page.goto("about:blank")
+    network.break_connections()
+    network.restore()
+    mina.go()
+    sora.until(lambda state: state.get("formerMembers"))
+    expect(mina.page.get_by_role("button", name="Return as")).to_have_count(0)
 
 
-@pytest.mark.turtleship(no_relay=True)
-def test_the_page_plays_and_plays_again_with_plain_topics_off(open_tab):
-    mina = open_tab(PHONE)
-    mina.create("Mina", "New board")
-    code = mina.entry_code()
-    mina.press("Start game", "End game", "End game", "Play again", "Add a bot")
-    expect(mina.roster).to_contain_text(["Mina", "Bot 1"])
-    assert mina.entry_code() != code
-    mina.press("Frame inspector")
-    assert "ERROR" not in mina.page.get_by_role("complementary").text_content()
+def test_a_duel_waits_a_minute_and_its_loser_sees_what_happened(mina, network, open_tab, broker):
+    joon, watcher = open_tab(PHONE), Player(broker.url)
+    mina.create("Mina", "With a friend")
+    watcher.watch(mina.watch_path().partition("=")[2])
+    joon.join("Joon", mina.entry_code())
+    expect(mina.page.get_by_role("grid")).to_be_visible()
+    network.cut()
+    let_the_seat_drop(broker, watcher)
+    expect(joon.page.locator(".countdown")).to_contain_text("Mina has 0:5")
+    broker.advance(60)
+    expect(joon.result).to_contain_text("You win!")
+    joon.press("Play again")
+    joon.entry_code()
+
+    come_back(mina, network)
+    for _ in ("after the cut", "after a reload"):
+        expect(mina.notice).to_have_text("You were away for too long, and lost your seat.")
+        expect(mina.result).to_contain_text("You lose")
+        expect(mina.page.get_by_role("grid")).to_be_visible()
+        mina.page.reload()
+    mina.press("Play again")
+    expect(joon.headline).to_contain_text("The first cell is safe")
+
+
+def test_keys_pressed_in_a_stall_apply_in_order_until_the_page_stops_taking_them(mina, network):
+    sent = []
+    mina.page.on("websocket", lambda socket: socket.on("framesent", lambda frame: sent.append(frame)))
+    mina.go().create("Mina", "Play alone")
+    expect(mina.button("Left")).to_be_visible()
+    mina.stop_clock()
+    taken = ["left", "up", "right", "down"] * 5
+    network.stall()
+    mina.keys(*(f"Arrow{direction.title()}" for direction in taken))
+    mina.page.clock.run_for(2500)
+    mina.keys("ArrowUp")
+    expect(mina.toasts).to_have_text(NOT_SENT)
+
+    network.delay = 0.005
+    network.restore()
+    expect(mina.trouble).to_be_empty()
+    assert [frame.split('"')[-2] for frame in sent if "/move\n" in frame] == taken

@@ -73,7 +73,7 @@ function composer({ client, visit }) {
   const sessionId = visit?.ticket.sessionId;
   const example = sessionId
     ? `SEND\ndestination:/app/session/${sessionId}/get-state`
-    : "SUBSCRIBE\nid:mine\ndestination:/user/queue/sessions\nreceipt:subscribed";
+    : "SEND\ndestination:/app/list-sessions\nreceipt:listed";
   return form(
     "form.composer",
     ({ frame }) =>
