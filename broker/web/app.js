@@ -199,7 +199,9 @@ export class App {
     const { Authorization: token, ...login } = this.credentials;
     const client = new Client(new URL(".", location.href), { ...login, token });
     client.on("status", () => this.#statusChanged(client));
-    client.on("error", ({ message }) => toast(words.link.failed(message)));
+    client.on("error", ({ code, message }) =>
+      toast(code === "too-many-logins" ? words.refusals.RATE_LIMIT_EXCEEDED : words.link.failed(message)),
+    );
     client.on("frame", ({ sent, text }) => {
       this.traffic.record(sent ? "sent" : "received", text);
       redraw();

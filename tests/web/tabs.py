@@ -59,8 +59,8 @@ class Tab:
 
     def double_tap(self, target, between=lambda: None):
         """Tap one spot twice, 200 ms apart by the events' own times however long `between` takes."""
-        self._pause()
         target.click(trial=True)
+        self._pause()
         box = target.bounding_box()
         spot = {"x": box["x"] + box["width"] / 2, "y": box["y"] + box["height"] / 2, "button": "left"}
         screen, start = self.page.context.new_cdp_session(self.page), time.time()

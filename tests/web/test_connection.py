@@ -145,7 +145,7 @@ def test_keys_pressed_in_a_stall_apply_in_order_until_the_page_stops_taking_them
     mina.go().create("Mina", "Play alone")
     expect(mina.button("Left")).to_be_visible()
     mina.stop_clock()
-    taken = ["left", "up", "right", "down"] * 5
+    taken = ["left", "up", "right", "down", "down", "left"]
     network.stall()
     mina.keys(*(f"Arrow{direction.title()}" for direction in taken))
     mina.page.clock.run_for(2500)

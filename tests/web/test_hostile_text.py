@@ -28,7 +28,7 @@ def test_markup_in_a_name_or_a_forfeit_stays_text_on_every_screen(open_tab, brok
     tab.press("Frame inspector")
     is_harmless_in(".inspector")
     host.do("delete")
-    is_harmless_in(".tally")
+    is_harmless_in(".ranking")
 
 
 def test_only_an_https_profile_image_is_shown(open_tab, broker):

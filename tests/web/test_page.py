@@ -84,7 +84,7 @@ def test_an_invitation_is_copied_without_the_secure_context_apis(open_tab):
     tab.create("Mina", "Race friends")
     code = tab.entry_code()
     qr = tab.page.get_by_role("img", name="QR code")
-    expect(qr).to_have_attribute("src", f"qr.svg?code={code}")
+    expect(qr).to_have_attribute("src", f"qr.svg?code={code}&path=%2F")
     expect(qr).not_to_have_js_property("naturalWidth", 0)
     tab.press("Copy: Link to join")
     tab.sees("Link copied.")
