@@ -45,5 +45,5 @@ document.addEventListener("keydown", (event) => {
   const room = app.visit?.room;
   const [target] = event.composedPath();
   const isElsewhere = target instanceof Element && target.closest("input, dialog, .inspector");
-  if (room && room.state.gameState !== "WAITING_ROOM" && !isElsewhere) room.screen.keyPressed?.(event);
+  if (room?.hasBoard && !isElsewhere) room.screen.keyPressed?.(event);
 });

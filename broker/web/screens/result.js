@@ -23,7 +23,8 @@ export function resultCard(app, visit, room, { reason, winnerIds, loserIds }) {
   const hasWon = winnerIds.includes(us);
   const othersTitle = winners ? words.result.winner(winners) : words.result.over;
   const ourTitle = hasWon ? words.result.won : loserIds.includes(us) && winners && words.result.lost;
-  const generalReason = lookUp(words.result.reasons, reason);
+  const general = lookUp(words.result.reasons, reason) ?? reason;
+  const explanation = room.hasBoard ? (room.screen.explainResult?.(room.state) ?? (!room.isSolo && general)) : general;
   /** @param {HTMLElement} card it can come up under a finger or a key that is still playing */
   const mounted = (card) => {
     card.focus({ preventScroll: true });
@@ -34,7 +35,7 @@ export function resultCard(app, visit, room, { reason, winnerIds, loserIds }) {
     "section.card.result",
     { role: "alert", tabindex: -1, "data-won": hasWon, mounted },
     h("h2", {}, ourTitle || othersTitle),
-    h("p", {}, room.screen.explainResult?.(room.state) ?? (!room.isSolo && (generalReason ?? reason))),
+    h("p", {}, explanation),
     room.state.rematch && !visit.isMoving && h("p.rematch", {}, words.result.rematchOpen),
     h(
       "div.actions",

@@ -22,7 +22,7 @@ import { seatLossNotice, watcherButton } from "./seat-notice.js";
 const isWaiting = ({ state }) => state.gameState === "WAITING_ROOM";
 
 /** @param {Room} room */
-const isContest = (room) => !isWaiting(room) && room.screen.isContest(room.state);
+const isContest = (room) => room.hasBoard && room.screen.isContest(room.state);
 
 /** @type {(visit: Visit, room: Room) => boolean} */
 const hasChat = ({ chat, ticket }, room) =>
@@ -35,7 +35,7 @@ const hasChat = ({ chat, ticket }, room) =>
  */
 export function roomScreen(app, visit, room) {
   const { state } = room;
-  const stage = isWaiting(room) ? h("div.card", {}, invitation(room)) : room.screen.draw(state);
+  const stage = isWaiting(room) ? h("div.card", {}, invitation(room)) : room.hasBoard && room.screen.draw(state);
   // Entering a room, and the start of its game, both scroll to the top.
   const stageKey = `${room.key} ${isWaiting(room)}`;
   const isRestarting = visit.isMoving && state.result?.reason === "deleted" && room.isSolo;

@@ -53,7 +53,7 @@ function memberRow(room, member) {
     "li",
     { key: userId, "data-away": isAway },
     person(room, member, roles.filter(Boolean).join(" · ")),
-    h("span.standing", {}, state.gameState !== "WAITING_ROOM" && room.screen.standing?.(state, member)),
+    h("span.standing", {}, room.hasBoard && room.screen.standing?.(state, member)),
     hostChoices(room, member).length > 0 &&
       iconButton("more", words.room.manage(room.nameOf(userId)), manage),
   );

@@ -61,6 +61,11 @@ export class Room {
     return everyone.size === 1 && gameState !== "WAITING_ROOM" && !roomOptions.lateJoin;
   }
 
+  /** Whether the game's screen has anything to show. A game that ended in an error has no board. */
+  get hasBoard() {
+    return this.state.gameState !== "WAITING_ROOM" && this.state.result?.reason !== "game-error";
+  }
+
   /** Whether the others are waiting for us. */
   get hasTurn() {
     const { gameState, currentPlayer } = this.state;

@@ -157,6 +157,7 @@ export const en = {
     home: "All games",
     reasons: {
       deleted: "The host ended the game.",
+      "game-error": "The game had an error, and had to stop.",
       idle: "Nobody was playing any more.",
       "president-left": "The host left.",
       "insufficient-players": "Too few players were left.",

@@ -140,6 +140,7 @@ export const ko = {
     home: "게임 목록",
     reasons: {
       deleted: "방장이 게임을 끝냈습니다.",
+      "game-error": "게임에 오류가 생겨 중단되었습니다.",
       idle: "플레이하는 사람이 없어 끝났습니다.",
       "president-left": "방장이 나갔습니다.",
       "insufficient-players": "남은 플레이어가 부족합니다.",
