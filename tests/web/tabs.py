@@ -54,6 +54,7 @@ class Tab:
         return self.page.get_by_label(label, exact=True)
 
     def touch(self, target):
+        target.wait_for()
         self._pause()
         target.tap() if self._is_touched else target.click()
 
