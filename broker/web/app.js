@@ -82,6 +82,7 @@ export class App {
   signOut() {
     savedCredentials.write({});
     savedName.write("");
+    this.traffic.clear();
     this.signIn({});
   }
 

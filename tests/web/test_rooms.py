@@ -64,6 +64,16 @@ def test_a_removed_player_is_told_and_namesakes_are_told_apart(open_tab, broker)
     expect(ben.notice).to_have_text("The host removed you from this game.")
 
 
+def test_play_again_still_works_when_the_broker_has_forgotten_the_last_game(open_tab, broker):
+    mina = open_tab(PHONE)
+    mina.create_coin_table("Mina", "Sing a song")
+    mina.press("Add a bot", "Start game", "End game", "End game")
+    expect(mina.result).to_be_visible()
+    broker.advance(700)
+    mina.press("Play again")
+    assert Player(broker.url).join(mina.entry_code())["board"]["forfeit"] == "Sing a song"
+
+
 def test_a_game_alone_begins_at_once_and_has_no_party_wording(open_tab, broker):
     mina = open_tab(PHONE)
     mina.create("Mina", "Easy")

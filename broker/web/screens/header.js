@@ -27,9 +27,9 @@ export function header(app, { title, buttons, headline, warning }) {
     h(
       "div.news",
       {},
-      h("div.trouble", { role: "alert" }, trouble && h("p", {}, trouble)),
-      !trouble && warning,
       toastList(),
+      !trouble && warning,
+      h("div.trouble", { role: "alert" }, trouble && h("p", {}, trouble)),
     ),
     h("div.buttons", {}, buttons),
   );

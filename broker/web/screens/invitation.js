@@ -18,7 +18,10 @@ export function invitation(room) {
   const { entryCode, sessionId, gameState } = room.state;
   const page = origin + location.pathname;
   const waysToJoin = [
-    h("img.qr", { src: `qr.svg?code=${entryCode}&path=${encodeURIComponent(location.pathname)}`, alt: words.invite.qr }),
+    h("img.qr", {
+      src: `qr.svg?code=${entryCode}&path=${encodeURIComponent(location.pathname)}`,
+      alt: words.invite.qr,
+    }),
     h("p.entry-code", {}, h("small", {}, words.home.code), h("b", {}, spacedCode(entryCode))),
     linkField(words.invite.link, `${page}?code=${entryCode}`),
   ];

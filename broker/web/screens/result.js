@@ -24,7 +24,9 @@ export function resultCard(app, visit, room, { reason, winnerIds, loserIds }) {
   const othersTitle = winners ? words.result.winner(winners) : words.result.over;
   const ourTitle = hasWon ? words.result.won : loserIds.includes(us) && winners && words.result.lost;
   const general = lookUp(words.result.reasons, reason) ?? reason;
-  const explanation = room.hasBoard ? (room.screen.explainResult?.(room.state) ?? (!room.isSolo && general)) : general;
+  const explanation = room.hasBoard
+    ? (room.screen.explainResult?.(room.state) ?? (!room.isSolo && general))
+    : general;
   /** @param {HTMLElement} card it can come up under a finger or a key that is still playing */
   const mounted = (card) => {
     card.focus({ preventScroll: true });
@@ -36,7 +38,10 @@ export function resultCard(app, visit, room, { reason, winnerIds, loserIds }) {
     { role: "alert", tabindex: -1, "data-won": hasWon, mounted },
     h("h2", {}, ourTitle || othersTitle),
     h("p", {}, explanation),
-    room.state.rematch && !visit.isMoving && h("p.rematch", {}, words.result.rematchOpen),
+    room.state.rematch &&
+      canPlayAgain(visit, room) &&
+      !visit.isMoving &&
+      h("p.rematch", {}, words.result.rematchOpen),
     h(
       "div.actions",
       {},
@@ -54,10 +59,20 @@ export function resultCard(app, visit, room, { reason, winnerIds, loserIds }) {
 function nextGameButtons(app, visit, room) {
   const { seat, entry, displaced } = visit.ticket;
   if (!seat || displaced) return null;
-  const canPlayAgain = room.me || (room.state.rematch && visit.seatLoss !== "kicked");
   const label = room.isSolo ? words.room.newGame : words.result.again;
   return [
     entry?.verb === "quick-match" && button(words.result.newOpponent, () => app.enter({ entry }, seat.name)),
-    canPlayAgain && mainButton(label, () => visit.playAgain(), { "aria-disabled": visit.isMoving }),
+    canPlayAgain(visit, room) &&
+      mainButton(label, () => visit.playAgain(), { "aria-disabled": visit.isMoving }),
   ];
+}
+
+/**
+ * Someone who lost their seat cannot open the next game, but can follow the others into it.
+ * @param {Visit} visit
+ * @param {Room} room
+ */
+function canPlayAgain({ ticket, seatLoss }, room) {
+  if (room.me) return true;
+  return Boolean(ticket.seat && room.state.rematch) && seatLoss !== "kicked" && seatLoss !== "displaced";
 }

@@ -35,7 +35,9 @@ const hasChat = ({ chat, ticket }, room) =>
  */
 export function roomScreen(app, visit, room) {
   const { state } = room;
-  const stage = isWaiting(room) ? h("div.card", {}, invitation(room)) : room.hasBoard && room.screen.draw(state);
+  const stage = isWaiting(room)
+    ? h("div.card", {}, invitation(room))
+    : room.hasBoard && room.screen.draw(state);
   // Entering a room, and the start of its game, both scroll to the top.
   const stageKey = `${room.key} ${isWaiting(room)}`;
   const isRestarting = visit.isMoving && state.result?.reason === "deleted" && room.isSolo;
@@ -71,7 +73,12 @@ function roomHeader(app, visit, room) {
     ? room.me && button(words.room.newGame, newGame, {}, "button.button.quiet")
     : inviteButton(room);
   return header(app, {
-    title: h("h1.title", {}, room.game.title(), !room.me && h("small.tag", {}, words.room.watching)),
+    title: h(
+      "h1.title",
+      {},
+      room.game.title(),
+      !room.me && !state.result && h("small.tag", {}, words.room.watching),
+    ),
     headline: h("p.headline", { role: "status" }, h("span", {}, headline)),
     warning: isContest(room) && countdown(room),
     buttons: [

@@ -134,12 +134,18 @@ export class Room {
     if (state.presidentId !== before.presidentId && !state.result) {
       toast(state.isPresident ? words.room.youAreHost : words.room.newHost(this.nameOf(state.presidentId)));
     }
-    if (this.#wasOffline && hadTurn && state.currentPlayer?.userId !== this.me) {
-      if (this.busy) this.#mayHaveMissedTurn = true;
-      else this.missedTurn();
+    if (this.#wasOffline && state.currentPlayer?.userId !== before.currentPlayer?.userId) {
+      this.#turnMovedUnseen(hadTurn);
     }
     this.#wasOffline = false;
     redraw();
+  }
+
+  /** @param {boolean} wasOurs */
+  #turnMovedUnseen(wasOurs) {
+    if (wasOurs && this.busy) this.#mayHaveMissedTurn = true;
+    else if (wasOurs) this.missedTurn();
+    else if (this.me && !this.state.result) toast(words.room.wentOn);
   }
 
   /** @param {string} text */

@@ -144,8 +144,10 @@ export class Visit {
   #rematchRefused(room, error) {
     const { rematch } = room.state;
     if (this.#isOver) return;
-    if (rematch && hasCode(error, "PLAYER_NOT_FOUND")) {
+    if (rematch && hasCode(error, "PLAYER_NOT_FOUND", "SESSION_NOT_FOUND")) {
       this.joinAgain(rematch.entryCode);
+    } else if (hasCode(error, "SESSION_NOT_FOUND")) {
+      this.#startAfresh(room);
     } else if (rematch && hasCode(error, "GAME_IN_PROGRESS", "SESSION_FULL", "WRONG_GAME_STATE")) {
       toast(words.result.missedRematch, { isLasting: true });
       discardTicket(this.ticket);
@@ -153,6 +155,17 @@ export class Visit {
     } else {
       room.refused(error);
     }
+  }
+
+  /** @param {Room} room which ended so long ago that the broker has forgotten it */
+  #startAfresh({ state: { game, roomOptions }, isSolo }) {
+    const { seat, entry, alone } = this.ticket;
+    if (!seat) return;
+    this.switchTo({
+      seat: newSeat(seat.name, seat.userId),
+      entry: { verb: "create-session", fields: { game, roomOptions, options: entry?.fields.options } },
+      alone: isSolo ? { bots: 0 } : alone,
+    });
   }
 
   /** @param {Session} session */

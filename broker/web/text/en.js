@@ -111,6 +111,7 @@ export const en = {
     youAreHost: "You are the host now.",
     /** @type {About} */
     newHost: (name) => `${name} is the host now.`,
+    wentOn: "The game went on while you were away.",
     missedTurn: "Your turn was skipped while you were away.",
     /** @type {(name: string, time: string) => string} */
     countdown: (name, time) => `${name} has ${time} to come back.`,
@@ -210,5 +211,9 @@ export const en = {
     kicked: (name) => `${name} was removed.`,
   },
 
-  ownEvents: { PLAYER_TIMEOUT: "You took too long.", TURN_SKIPPED: "Your turn was skipped." },
+  ownEvents: {
+    PLAYER_DISCONNECTED: "",
+    PLAYER_TIMEOUT: "You took too long.",
+    TURN_SKIPPED: "Your turn was skipped.",
+  },
 };

@@ -2,7 +2,7 @@
 
 import { words } from "./language.js";
 
-/** @import { Room } from "../screens/game.js" */
+/** @import { Room } from "../session/room.js" */
 /** @import { GameError, TurtleshipError } from "../turtleship.js" */
 
 /**
@@ -28,7 +28,7 @@ export function explainRefusal({ code, message }, better = {}) {
  */
 export function explainEvent({ errorType, reason, userId, message }, room) {
   const name = room.nameOf(userId);
-  const ours = userId === room.me ? lookUp(words.ownEvents, errorType) : undefined;
+  const ours = userId === room.session.userId ? lookUp(words.ownEvents, errorType) : undefined;
   const departure = errorType === "PLAYER_DISCONNECTED" ? lookUp(words.departures, reason ?? "") : undefined;
   return ours ?? (departure ?? lookUp(words.events, errorType))?.(name) ?? message;
 }

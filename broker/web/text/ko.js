@@ -101,6 +101,7 @@ export const ko = {
     remove: "내보내기",
     youAreHost: "이제 내가 방장입니다.",
     newHost: (name) => `이제 ${name} 님이 방장입니다.`,
+    wentOn: "자리를 비운 사이 게임이 진행되었습니다.",
     missedTurn: "자리를 비운 사이 내 차례가 넘어갔습니다.",
     countdown: (name, time) => `${name} 님이 돌아오기를 기다립니다. ${time}`,
     yourTurn: "내 차례입니다",
@@ -190,5 +191,9 @@ export const ko = {
     kicked: (name) => `방장이 ${name} 님을 내보냈습니다.`,
   },
 
-  ownEvents: { PLAYER_TIMEOUT: "제한 시간을 넘겼습니다.", TURN_SKIPPED: "내 차례가 넘어갔습니다." },
+  ownEvents: {
+    PLAYER_DISCONNECTED: "",
+    PLAYER_TIMEOUT: "제한 시간을 넘겼습니다.",
+    TURN_SKIPPED: "내 차례가 넘어갔습니다.",
+  },
 };

@@ -6,6 +6,9 @@ import { redraw } from "./redraw.js";
 let layers = [];
 let isRewinding = false;
 
+// The screens decide where the page is scrolled to.
+history.scrollRestoration = "manual";
+
 /** @returns {number} */
 const depth = () => history.state?.depth ?? 0;
 
