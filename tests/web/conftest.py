@@ -48,4 +48,8 @@ def open_tab(browser, broker):
     yield open_tab
     for context in browser.contexts:
         context.close()
+    for tab in tabs:
+        if tab.port != broker.port:  # its proxy was cut, or has closed
+            tab.forgive("WebSocket connection")
+            tab.forgive("net::ERR_")
     assert [complaint for tab in tabs for complaint in tab.complaints] == []

@@ -131,7 +131,7 @@ class Tab:
 
     def stop_clock(self):
         """Hold the clock that the test installed, so that only `run_for` makes a timer go off."""
-        self.page.clock.pause_at(self.page.evaluate("Date.now()") / 1000 + 2)
+        self.page.clock.pause_at(self.page.evaluate("Date.now()") / 1000 + 3)
 
     def call_coins(self, first, second):
         for coin, side in (("First coin", first), ("Second coin", second)):

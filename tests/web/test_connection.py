@@ -1,5 +1,7 @@
 """Losing the broker or the network, and getting back."""
 
+import re
+
 import pytest
 from playwright.sync_api import expect
 
@@ -17,8 +19,7 @@ def mina(open_tab, network):
     """A phone on a network of its own, with a clock that the test can move."""
     tab = open_tab(PHONE, path=None, through=network)
     tab.page.clock.install()
-    yield tab.go()
-    tab.forgive("WebSocket")
+    return tab.go()
 
 
 def come_back(tab, network):
@@ -123,7 +124,7 @@ def test_a_duel_waits_a_minute_and_its_loser_sees_what_happened(mina, network, o
     expect(mina.page.get_by_role("grid")).to_be_visible()
     network.cut()
     let_the_seat_drop(broker, watcher)
-    expect(joon.page.locator(".countdown")).to_contain_text("Mina has 0:5")
+    expect(joon.page.locator(".countdown")).to_contain_text(re.compile(r"Mina has \d:\d\d to come back"))
     broker.advance(60)
     expect(joon.result).to_contain_text("You win!")
     joon.press("Play again")

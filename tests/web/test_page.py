@@ -69,7 +69,9 @@ def test_no_double_tap_acts_twice_and_news_covers_nothing(open_tab, broker):
         mina.page.evaluate("scrollTo(0, 0)")
         toast = mina.toasts.bounding_box()
         assert toast["y"] + toast["height"] <= mina.page.locator(".stage").bounding_box()["y"]
-        assert not any(overlap(toast, button.bounding_box()) for button in mina.page.get_by_role("button").all())
+        assert not any(
+            overlap(toast, button.bounding_box()) for button in mina.page.get_by_role("button").all()
+        )
 
 
 def overlap(a, b):
@@ -131,6 +133,5 @@ class TestInstalledGame:
         expect(cards.locator("h3")).to_contain_text(["Lee Soon Sin", "duel", "Minesweeper", "2048", "Higher"])
         tab.field("Your name").fill("Mina")
         tab.touch(cards.filter(has_text="Higher").get_by_role("button", name="Open a room"))
-        if tab.page.get_by_role("dialog").count():
-            tab.press("Open the table")
+        tab.press("Open the table")
         expect(tab.headline).to_have_text("Waiting for another player...")

@@ -29,5 +29,3 @@ def test_everything_works_under_a_path_prefix(open_tab, broker, tmp_path):
         expect(mina.page.get_by_role("grid")).to_be_visible()
         expect(joon.page).to_have_url(f"{joon.origin}/games/")
         assert [answer.url for answer in answers if "/games/" not in answer.url or answer.status >= 400] == []
-        for tab in (mina, joon):
-            tab.page.close()

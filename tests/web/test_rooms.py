@@ -44,7 +44,6 @@ def test_an_evening(open_tab, broker, network):
     expect(joon.toasts).to_contain_text("You are the host now.")
     joon.press("Leave", "Leave")
     expect(mina.button("Start game")).to_be_visible()
-    joon.forgive("WebSocket")
 
 
 def test_a_removed_player_is_told_and_namesakes_are_told_apart(open_tab, broker):
