@@ -133,5 +133,4 @@ class TestInstalledGame:
         expect(cards.locator("h3")).to_contain_text(["Lee Soon Sin", "duel", "Minesweeper", "2048", "Higher"])
         tab.field("Your name").fill("Mina")
         tab.touch(cards.filter(has_text="Higher").get_by_role("button", name="Open a room"))
-        tab.press("Open the table")
         expect(tab.headline).to_have_text("Waiting for another player...")
