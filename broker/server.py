@@ -20,6 +20,8 @@ from broker.destinations.game_delivery import CREATED, JOINED, SESSION_TOPIC, Ga
 from broker.destinations.games import APP, GameHandler
 from broker.destinations.handler import Handler
 from broker.destinations.publishing import Publisher
+from broker.destinations.queues.delivery import QUEUE
+from broker.destinations.queues.handler import QueueHandler
 from broker.destinations.routes import Function, Route, RouteHandler, make_route
 from broker.destinations.subscribers import Subscribers
 from broker.destinations.table import DestinationTable
@@ -150,7 +152,7 @@ class Server:
         for name, failure in self.broken_games.items():
             log.error("game-not-loaded", game=name, cause=repr(failure), exc_info=failure)
         try:
-            store = self._store or store_at(store_address(settings), fsync=settings.fsync)
+            store = self._store or store_at(store_address(settings), fsync=settings.fsync, warn=log.warning)
             await store.open(self._clock.now())
         except StoreError as error:
             raise StartupError(str(error)) from error
@@ -162,6 +164,8 @@ class Server:
             games, store, settings, self._clock, self._random, delivery, self._close_clients, log
         )
         self._game_handler = GameHandler(self.service, followers, store.bus)
+        self._queue_handler = QueueHandler(store, settings, self._clock, log)
+        resources.push_async_callback(self._queue_handler.close)
         self._route_handler = RouteHandler(self._routes, self.publish, log)
         self._table = table = self._destinations(store, FanOut(work))
         self._publisher, self._is_serving = Publisher(table, log), True
@@ -172,6 +176,7 @@ class Server:
 
         self._tasks: list[asyncio.Task[Any]] = [asyncio.create_task(connections.timers.run())]
         self._tasks += self.service.start()
+        self._tasks.append(asyncio.create_task(self._queue_handler.run()))
         self._servers: list[asyncio.Server] = []
         resources.push_async_callback(self._stop)
         acceptors: list[Callable[[], asyncio.Protocol]] = [
@@ -192,6 +197,7 @@ class Server:
             rows[TEST] = ControlHandler(self.service, lambda each: self._connections.cut(each), self._reset)
         if self._settings.admin_token:
             rows[ADMIN] = AdminHandler(self.service, store, self._settings, self._clock, self.log)
+        rows[QUEUE] = self._queue_handler  # with --no-relay, it serves the results queue alone
         advice = "Send commands to /app/…, and subscribe to /topic/session/… and /user/queue/errors"
         if self._settings.no_relay:
             return DestinationTable(rows, f"{advice}; plain topics are off, as are queues and user messages.")
@@ -201,6 +207,7 @@ class Server:
 
     async def _reset(self) -> None:
         await self.service.reset()
+        await self._queue_handler.reset()
         self._random.seed(self._seed)
 
     def _close_clients(self, reason: str) -> None:

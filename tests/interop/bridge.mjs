@@ -1,6 +1,6 @@
 // Lends a JavaScript STOMP client to the Python tests: `node bridge.mjs CLIENT URL`.
-// Reads ["subscribe", destination] and ["send", destination, body], a line each, until input ends.
-// Writes [destination, body] for each message.
+// Reads an order on each line, such as ["send", destination, body], until input ends.
+// Writes [headers, body] for each message.
 import { createInterface } from "node:readline";
 import WebSocket from "ws";
 
@@ -19,7 +19,7 @@ async function modern(webSocketFactory, options = {}) {
     client.activate();
   });
   return {
-    subscribe: (destination, onMessage) => client.subscribe(destination, onMessage),
+    subscribe: (...all) => client.subscribe(...all),
     send: (destination, body) => client.publish({ destination, body }),
     close: () => client.deactivate(),
   };
@@ -28,7 +28,7 @@ async function modern(webSocketFactory, options = {}) {
 async function classic(client, send) {
   await new Promise((connected) => client.connect({}, connected, fail));
   return {
-    subscribe: (destination, onMessage) => client.subscribe(destination, onMessage),
+    subscribe: (...all) => client.subscribe(...all),
     send,
     close: () => new Promise((closed) => client.disconnect(closed)),
   };
@@ -58,9 +58,21 @@ const clients = {
 };
 
 const client = await clients[name]();
+const received = new Map();
+
+function keep(message) {
+  received.set(message.headers["message-id"], message);
+  console.log(JSON.stringify([message.headers, message.body]));
+}
+
+const orders = {
+  subscribe: (destination, headers = {}) => client.subscribe(destination, keep, headers),
+  send: client.send,
+  ack: (id) => received.get(id).ack(),
+  nack: (id) => received.get(id).nack(),
+};
 for await (const line of createInterface({ input: process.stdin })) {
-  const [verb, destination, body] = JSON.parse(line);
-  if (verb === "send") client.send(destination, body);
-  else client.subscribe(destination, (message) => console.log(JSON.stringify([destination, message.body])));
+  const [verb, ...rest] = JSON.parse(line);
+  orders[verb](...rest);
 }
 await client.close();

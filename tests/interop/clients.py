@@ -1,6 +1,8 @@
-"""Other people's STOMP clients, each behind the same four methods.
+"""Other people's STOMP clients, each behind the same methods.
 
 `receive` gives the next message as `(destination, body)`, and `close` says goodbye in the client's own way.
+`consume` subscribes with `ack:client-individual`. `last` is then the headers of the message last received,
+and `answer("ack")` or `answer("nack")` settles that message.
 """
 
 import asyncio
@@ -33,12 +35,19 @@ class Stomper:
     def subscribe(self, destination):
         self.socket.send(stomper.subscribe(destination, destination))
 
+    def consume(self, destination):
+        self.socket.send(stomper.subscribe(destination, destination, "client-individual"))
+
+    def answer(self, verb):
+        self.socket.send(getattr(stomper, verb)(self.last["message-id"], self.last["subscription"]))
+
     def send(self, destination, body):
         self.socket.send(stomper.send(destination, body))
 
     def receive(self):
         frame = self._next("MESSAGE")
-        return frame["headers"]["destination"], frame["body"]
+        self.last = frame["headers"]
+        return self.last["destination"], frame["body"]
 
     def close(self):
         self.socket.send(stomper.disconnect("goodbye"))
@@ -59,16 +68,25 @@ class StompPy(stomp.ConnectionListener):
         self.connection.connect(wait=True)
 
     def on_message(self, frame):
-        self.inbox.put((frame.headers["destination"], frame.body))
+        self.inbox.put(frame)
 
     def subscribe(self, destination):
         self.connection.subscribe(destination, id=destination)
+
+    def consume(self, destination):
+        self.connection.subscribe(destination, id=destination, ack="client-individual")
+
+    def answer(self, verb):
+        names = ["ack"] if self.connection.version == "1.2" else ["message-id", "subscription"]
+        getattr(self.connection, verb)(*(self.last[name] for name in names))
 
     def send(self, destination, body):
         self.connection.send(destination, body)
 
     def receive(self):
-        return self.inbox.get(timeout=PATIENCE)
+        frame = self.inbox.get(timeout=PATIENCE)
+        self.last = frame.headers
+        return self.last["destination"], frame.body
 
     def close(self):
         self.connection.disconnect()
@@ -95,23 +113,29 @@ class Stompman:
             self.connected.set()
             await self.done.wait()
 
-    async def _keep(self, frame):
-        self.inbox.put_nowait((frame.headers["destination"], frame.body.decode()))
-
     def _run(self, awaitable):
         return self.runner.run(asyncio.wait_for(awaitable, PATIENCE))
 
     def subscribe(self, destination):
         subscription = self._run(
-            self.client.subscribe(destination, self._keep, on_suppressed_exception=print)
+            self.client.subscribe(destination, self.inbox.put, on_suppressed_exception=print)
         )
         self.subscriptions.push_async_callback(subscription.unsubscribe)
+
+    def consume(self, destination):
+        subscription = self._run(self.client.subscribe_with_manual_ack(destination, self.inbox.put))
+        self.subscriptions.push_async_callback(subscription.unsubscribe)
+
+    def answer(self, verb):
+        self._run(getattr(self.frame, verb)())
 
     def send(self, destination, body):
         self._run(self.client.send(body.encode(), destination))
 
     def receive(self):
-        return self._run(self.inbox.get())
+        self.frame = self._run(self.inbox.get())
+        self.last = self.frame.headers
+        return self.last["destination"], self.frame.body.decode()
 
     def close(self):
         with self.runner:
@@ -131,7 +155,7 @@ class InNode:
 
     def _read(self):
         for line in self.process.stdout:
-            self.inbox.put(tuple(json.loads(line)))
+            self.inbox.put(json.loads(line))
 
     def _write(self, *order):
         print(json.dumps(order), file=self.process.stdin, flush=True)
@@ -139,11 +163,18 @@ class InNode:
     def subscribe(self, destination):
         self._write("subscribe", destination)
 
+    def consume(self, destination):
+        self._write("subscribe", destination, {"ack": "client-individual"})
+
+    def answer(self, verb):
+        self._write(verb, self.last["message-id"])
+
     def send(self, destination, body):
         self._write("send", destination, body)
 
     def receive(self):
-        return self.inbox.get(timeout=PATIENCE)
+        self.last, body = self.inbox.get(timeout=PATIENCE)
+        return self.last["destination"], body
 
     def close(self):
         try:

@@ -4,6 +4,7 @@ from contextlib import ExitStack, closing
 import pytest
 
 from tests.interop.clients import CLIENTS
+from tests.queues.clients import QueueClient
 
 pytestmark = pytest.mark.turtleship(tcp_port=0)
 
@@ -79,11 +80,29 @@ def relay(sender, listener):
         assert listener.receive() == ("/topic/chat", body)
 
 
+def work_a_queue(producer, consumer):
+    def next_job():
+        return consumer.receive()[1], consumer.last.get("redelivered")
+
+    producer.send("/queue/jobs", "첫째")
+    consumer.consume("/queue/jobs")
+    assert next_job() == ("첫째", None)
+    consumer.answer("nack")
+    assert next_job() == ("첫째", "true")
+    consumer.answer("ack")
+    consumer.send("/queue/jobs", "left")
+    assert next_job() == ("left", None)
+
+
 @pytest.mark.parametrize("name", CLIENTS)
-def test_two_of_a_client_play_a_whole_game_and_relay_messages(connect, name):
-    host, guest = connect(name), connect(name)
-    play_the_coin_game(host, guest)
-    relay(host, guest)
+def test_two_of_a_client_play_a_whole_game_and_use_a_topic_and_a_queue(connect, turtleship_broker, name):
+    host, guest = connect(name), CLIENTS[name](turtleship_broker)
+    with closing(guest):
+        play_the_coin_game(host, guest)
+        relay(host, guest)
+        work_a_queue(host, guest)
+    with (successor := QueueClient(turtleship_broker, "/queue/jobs").subscribe()).wire:
+        assert (successor.bodies(1), successor.rest()) == (["left!"], [])
 
 
 @pytest.mark.parametrize(

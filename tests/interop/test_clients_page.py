@@ -8,6 +8,7 @@ import sys
 import pytest
 
 from tests.interop.node import HERE, node_command, output_of
+from tests.queues.clients import QueueClient
 from tests.support.manual import page, snippets
 from tests.support.players import Player
 from tests.support.processes import BrokerProcess, free_port
@@ -58,3 +59,11 @@ def test_the_table_names_every_client_and_the_pinned_versions_of_those_for_node(
     pinned = json.loads((HERE / "package.json").read_text())["devDependencies"]
     for name in listed.keys() & pinned.keys():
         assert pinned[name].startswith(listed[name]), name
+
+
+def test_the_queue_pages_example_consumes_its_job_for_good(broker):
+    ((_, code),) = snippets(page("queues.md"))
+    assert (
+        output_of([sys.executable, "-"], code.replace("61613", broker.ports["61613"])) == "resize cat.png\n"
+    )
+    assert QueueClient(broker, "/queue/jobs").subscribe().rest() == []

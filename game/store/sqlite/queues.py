@@ -142,10 +142,9 @@ class SqliteQueues(Queues):
     def _delete(self, positions: list[int], totals: _Totals) -> None:
         rows = "FROM messages WHERE position IN (SELECT value FROM json_each(?))"
         listed = msgspec.json.encode(positions).decode()
-        sizes = (
-            f"SELECT queue, count(*), sum(size) FROM (SELECT queue, length(payload) AS size {rows} LIMIT -1)"
-        )
-        for queue, messages, size in self.database.rows(f"{sizes} GROUP BY queue", listed):
+        sizes = f"SELECT queue, length(payload) AS size {rows} LIMIT -1"  # the limit keeps payloads unsorted
+        query = f"SELECT queue, count(*), sum(size) FROM ({sizes}) GROUP BY queue"
+        for queue, messages, size in self.database.rows(query, listed):
             totals.add(queue, -messages, -size)
         self.database.execute(f"DELETE {rows}", (listed,))
 
@@ -175,10 +174,16 @@ class SqliteQueues(Queues):
         return admitted
 
     def _insert(self, puts: Sequence[Put]) -> None:
+        # Python binds None and bytes by way of a search for an adapter, but -1 and a bytearray directly.
         self.database.execute_many(
-            "INSERT INTO messages (position, queue, expires_at, payload) VALUES (?, ?, ?, ?)",
+            "INSERT INTO messages (position, queue, expires_at, payload) VALUES (?, ?, nullif(?, -1), ?)",
             [
-                (position, put.queue, put.expires_at, put.payload)
+                (
+                    position,
+                    put.queue,
+                    -1 if put.expires_at is None else put.expires_at,
+                    bytearray(put.payload),
+                )
                 for position, put in zip(self._new_positions(len(puts)), puts, strict=True)
             ],
         )

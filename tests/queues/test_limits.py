@@ -1,0 +1,91 @@
+"""Full queues, slow consumers, and queues that are closed to clients."""
+
+import pytest
+
+from broker.settings import Settings
+from broker.threaded import ThreadedBroker
+from game.store import store_at
+from tests.queues.clients import QueueClient
+from tests.support.players import TcpWire, pack
+
+
+@pytest.mark.parametrize(
+    ("setting", "most"),
+    [
+        ("max_queue_messages", 2),
+        ("max_queued_messages", 2),
+        ("max_queue_bytes", 2_500),
+        ("max_queued_bytes", 2_500),
+    ],
+)
+def test_a_full_queue_refuses_by_name_and_drops_nothing(broker_on, running, setting, most):
+    broker = running(broker_on("memory", **{setting: most}))
+    wire = QueueClient(broker, "/queue/a").wire
+    bodies = ["1" * 1_000, "2" * 1_000, "3" * 1_000, ""]
+    wire.write(
+        b"".join(pack("SEND", {"destination": "/queue/a", "receipt": len(b) and b[0]}, b) for b in bodies)
+    )
+    assert [wire.frame().headers["receipt-id"] for _ in range(2)] == ["1", "2"]
+    error = wire.fault()
+    assert (error.headers["message"], error.headers["receipt-id"], wire.close_code) == (
+        "queue-full",
+        "3",
+        1008,
+    )
+    assert b"/queue/a" in error.body and setting.replace("_", "-").encode() in error.body
+    consumer = QueueClient(broker, "/queue/a").subscribe("auto")
+    assert consumer.rest() == bodies[:2]
+    assert consumer.send(bodies[2]).rest() == [bodies[2]]
+
+
+def test_a_consumer_that_stops_reading_is_given_less_and_not_cut_off(broker_on, running):
+    broker = running(broker_on("memory", max_unsent_bytes=500_000, tcp_port=0))
+    slow = TcpWire(broker.tcp_port).connect()
+    slow.subscribe("/queue/a")
+    QueueClient(broker, "/queue/a").send(*(f"{number:03}" * 30_000 for number in range(200)))
+    quick = QueueClient(broker, "/queue/a").subscribe(prefetch=1)
+    (taken,) = quick.take()
+    numbers = [int(slow.frame().body[:3]) for _ in range(199)]
+    assert numbers == [each for each in range(200) if each != int(taken.body[:3])]
+    slow.close()
+
+
+def test_acknowledgements_are_free_of_the_rate_limit(broker_on, running):
+    broker = running(broker_on("memory", rate_limit=1, rate_burst=20))
+    for _ in range(5):
+        QueueClient(broker, "/queue/a").send(*"x" * 15)
+    consumer = QueueClient(broker, "/queue/a").subscribe()
+    for message in consumer.take(75):
+        consumer.ack(message)
+    assert consumer.unsubscribe().subscribe().rest() == []
+
+
+def test_sends_that_arrive_together_share_a_commit(running):
+    store, sizes = store_at("memory"), []
+    exchange = store.queues.exchange
+    store.queues.exchange = lambda each: sizes.append(sum(map(len, each.sends))) or exchange(each)
+    broker = running(ThreadedBroker(Settings(port=0, log_level="critical"), store=store))
+    wire = QueueClient(broker, "/queue/a").wire
+    wire.write(b"".join(pack("SEND", {"destination": "/queue/a", "receipt": each}) for each in range(100)))
+    assert [int(wire.frame().headers["receipt-id"]) for _ in range(100)] == list(range(100))
+    assert sizes == [100]
+
+
+def test_no_relay_turns_queues_off(broker_on, running):
+    wire = QueueClient(running(broker_on("memory", no_relay=True)), "/queue/a").wire
+    wire.send("SEND", {"destination": "/queue/a"})
+    assert wire.fault().headers["message"] == "bad-destination"
+
+
+@pytest.mark.parametrize("command", ["SEND", "SUBSCRIBE"])
+@pytest.mark.parametrize("name", ["results", "/queue/results"])
+def test_the_results_queue_is_closed_to_other_clients(broker_on, running, name, command):
+    wire = QueueClient(running(broker_on("memory", results=name)), "/queue/results").wire
+    wire.send(command, {"destination": "/queue/results", "id": "s"})
+    assert wire.fault().headers["message"] == "admin-only"
+
+
+@pytest.mark.parametrize("name", ["/queue/", "DLQ", "/topic/results"])
+def test_results_need_a_queue_of_their_own(name):
+    with pytest.raises(ValueError, match="--results must name a queue"):
+        Settings(results=name)
