@@ -9,6 +9,7 @@ from game.core.step import Step
 from game.core.views import encode_states
 from game.dto import Phase
 from game.store.contract import Write
+from game.store.queues import QueuedMessage
 
 
 def next_version(draft: Draft, caps: tuple[tuple[str, int], ...] = ()) -> Step:
@@ -39,6 +40,8 @@ def next_version(draft: Draft, caps: tuple[tuple[str, int], ...] = ()) -> Step:
     states = encode_states(draft, view)
     if ends_game := after.result is not before.result:
         write.final = True
+        if queue := draft.context.results_queue:
+            write.messages = [_result_message(after).put_on(queue)]
     return Step(after, write, draft.messages, states, draft.closes, draft.actor, draft.is_secret, ends_game)
 
 
@@ -65,6 +68,17 @@ def _write(draft: Draft, wake_at: int) -> Write:
     force_setattr(after, "live_state", draft.state)
     revision = before.revision
     return Write(after.id, revision, revision + 1, document, wake_at, wake_at != before.wake_at)
+
+
+def _result_message(session: Session) -> QueuedMessage:
+    body = {
+        "sessionId": session.id,
+        "game": session.game,
+        "result": session.result,
+        "members": session.members,
+        "finishedAtMs": session.stepped_at,
+    }
+    return QueuedMessage(f"result-{session.id}", {"content-type": "application/json"}, encode(body))
 
 
 def _update_keys(write: Write, before: Session, after: Session) -> None:

@@ -46,6 +46,7 @@ class Context(Struct, frozen=True):
     down_since: Callable[[str], int | None] = lambda _: None  # the same, for any broker
     store_failed_at: int = 0
     clock_jumped_at: int = 0  # the time before it was skipped, so it counts as an outage
+    results_queue: str | None = None  # where each finished game's result goes
 
 
 class Entrance(Struct, frozen=True):

@@ -4,7 +4,7 @@ import asyncio
 from collections.abc import Awaitable, Callable, Coroutine
 from contextlib import suppress
 from random import Random
-from typing import Any
+from typing import Any, Protocol
 
 from game.catalog import Catalog
 from game.core.bodies import read_fields
@@ -31,6 +31,13 @@ LONGEST_SESSION_ID = 64
 CHAT_LINE_MS, CHAT_BURST = 1_000, 10  # a connection may say a line a second, after a burst of ten
 
 
+class Settings(Policy, Protocol):
+    """The settings that the service reads."""
+
+    @property
+    def results(self) -> str | None: ...
+
+
 class SessionService:
     """Hosts the sessions of one store."""
 
@@ -38,7 +45,7 @@ class SessionService:
         self,
         games: Catalog,
         store: Store,
-        policy: Policy,
+        policy: Settings,
         clock: Clock,
         random: Random,
         delivery: Delivery,
@@ -169,6 +176,7 @@ class SessionService:
             store.down_since,
             self._scheduler.store_failed_at,
             self._clock.jumped_at,
+            self._policy.results,
         )
 
     def _is_entrance(self, request: Request) -> bool:
