@@ -35,6 +35,8 @@ def banner(broker: Server, settings: Settings, unknown_variables: Sequence[str] 
 
 
 def _warnings(broker: Server, settings: Settings, unknown_variables: Sequence[str]) -> Iterator[str]:
+    if settings.test_controls:
+        yield "TEST CONTROLS ARE ON: any client can move the clock, drop players and erase everything."
     for name, error in broker.broken_games.items():
         yield f"The game {name} did not load: {error!r}. The log has the traceback."
     for name in unknown_variables:

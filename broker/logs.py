@@ -152,6 +152,7 @@ def _console_renderer(on_terminal: bool) -> Callable[[list[Record]], str]:
     renderer = structlog.dev.ConsoleRenderer(
         colors=on_terminal and not os.environ.get("NO_COLOR"),
         repr_native_str=True,  # so that nobody's text is an escape sequence
+        exception_formatter=structlog.dev.plain_traceback,
         sort_keys=False,
         pad_event_to=12,
     )

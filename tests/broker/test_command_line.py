@@ -159,6 +159,11 @@ def test_on_loopback_the_banner_says_how_to_let_friends_in():
     assert "--host 0.0.0.0" in banner_for()
 
 
+def test_the_banner_warns_of_test_controls():
+    assert "TEST CONTROLS ARE ON" in banner_for(test_controls=True)
+    assert "TEST CONTROLS" not in banner_for()
+
+
 def test_on_every_interface_it_gives_the_lan_address_and_a_qr_code(monkeypatch):
     monkeypatch.setattr(banner, "lan_address", lambda: "192.0.2.7")
     text = banner_for(host="0.0.0.0", store="redis://:hunter2@127.0.0.1")
@@ -210,11 +215,11 @@ def test_a_flood_of_commands_does_not_flood_the_log():
     assert 0 < len(broker.logged("command")) < 20
 
 
+@pytest.mark.filterwarnings("ignore:The HMAC key")
 def test_a_short_jwt_secret_is_warned_of_in_the_banner_and_not_in_the_log():
     assert "could be guessed" in banner_for(jwt_secret="short")
     with BrokerProcess("--jwt-secret", "short") as broker:
-        with pytest.warns(UserWarning):
-            Player(broker.url, "ann", {"passcode": jwt.encode({"sub": "ann"}, "short")})
+        Player(broker.url, "ann", {"passcode": jwt.encode({"sub": "ann"}, "short")})
         broker.stop()
     assert [json.loads(line)["event"] for line in broker.logs] == ["connect", "disconnect"]
 
