@@ -71,6 +71,11 @@ class Owner(Protocol):
 class ClientConnection:
     """Joins a transport, the STOMP protocol and the handlers, for which it is a `handler.Connection`."""
 
+    __slots__ = (
+        "_after_frame", "_deferred", "_deferred_bytes", "_ending", "_owner", "_protocol", "_table", "_timers",
+        "_work", "address", "id", "is_admin", "state", "timer_slot", "transport", "user", "verified_user",
+    )  # fmt: skip
+
     def __init__(
         self,
         connection_id: str,

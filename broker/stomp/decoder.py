@@ -13,6 +13,10 @@ _HEAD_END = re.compile(rb"\n\r?\n|\0")
 class Decoder:
     """The bytes that a connection has received, and how far they have been read."""
 
+    __slots__ = (
+        "_body_at", "_buffer", "_length", "_limits", "_line_at", "_lines", "_scanned", "frame", "version",
+    )  # fmt: skip
+
     def __init__(self, limits: Settings) -> None:
         self.version: str | None = None  # until CONNECT, which has a smaller limit and no escapes
         self.frame: Frame | None = None  # the one being read, once its headers are in

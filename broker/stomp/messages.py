@@ -15,6 +15,7 @@ _NOT_RELAYED |= {"subscription", "message-id", "ack"}
 _message_ids = count(1)
 
 Dialect = tuple[str, bool, bool]  # the STOMP version; whether to add `ack`; whether only text can be sent
+_dialects: dict[Dialect, Dialect] = {}  # so that subscriptions share them
 
 
 class Subscription:
@@ -26,7 +27,7 @@ class Subscription:
         self.id = name or destination  # 1.0 needs no id
         self.destination = destination
         self.ack_mode = ack_mode
-        self.dialect = dialect
+        self.dialect = _dialects.setdefault(dialect, dialect)
         headers = {"destination": destination} | ({} if name is None else {"subscription": name})
         self.head = b"MESSAGE\n" + encode_headers(headers, dialect[0])
 

@@ -22,6 +22,12 @@ BURST_SECONDS = 5
 class StompProtocol:
     """Turns a client's frames into actions, and checks their form and their rate."""
 
+    __slots__ = (
+        "_allowance", "_allowance_at", "_backlog", "_burst", "_can_ping", "_limits", "_over_rate_run",
+        "_subscription_bytes", "_text_only", "_transactions", "decoder", "free_acks", "liveness", "receipt",
+        "subscriptions",
+    )  # fmt: skip
+
     def __init__(self, limits: Settings, *, can_ping: bool = False, text_only: bool = False) -> None:
         self.decoder = Decoder(limits)
         self.liveness: Liveness | None = None  # set by CONNECT

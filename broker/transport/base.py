@@ -44,6 +44,11 @@ class Receiver(Protocol):
 class Transport(WritingSocket):
     """A socket that carries STOMP. As it stands it is plain TCP, and a subclass adds framing."""
 
+    __slots__ = (
+        "_data_requested", "_decoder", "_end_of_input", "_heard_at", "_is_attached", "_receiver", "_settings",
+        "_unread", "_until_recount",
+    )  # fmt: skip
+
     name: ClassVar[str] = "tcp"
     can_ping: ClassVar[bool] = False
     text_only: ClassVar[bool] = False

@@ -10,6 +10,8 @@ LINGER_SECONDS = 5.0
 class Socket(asyncio.Protocol):
     """An accepted socket, which is in `open_sockets` until it is gone."""
 
+    __slots__ = ("_linger", "_open_sockets", "closed", "got_eof", "socket")
+
     def __init__(self, open_sockets: set["Socket"]) -> None:
         self.closed = False
         self.got_eof = False

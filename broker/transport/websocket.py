@@ -7,7 +7,7 @@ closes and mistakes) goes to the sans-I/O protocol of websockets, which is kept 
 import logging
 import struct
 from functools import lru_cache
-from typing import ClassVar, cast
+from typing import Any, ClassVar, cast
 
 from websockets.exceptions import PayloadTooBig
 from websockets.frames import DATA_OPCODES, Close, Frame, Opcode, apply_mask  # type: ignore[attr-defined]
@@ -29,13 +29,17 @@ QUIET = logging.Logger("turtleship.websockets", logging.CRITICAL)
 class WebSocketTransport(Transport):
     """STOMP frames in WebSocket messages."""
 
+    __slots__ = ("_closing_frame", "_protocol", "_unparsed_bytes")
+
     name = "websocket"
     can_ping = True
     inflation: ClassVar[int] = 1  # how many times longer its framing can make a STOMP frame
 
-    _protocol: ServerProtocol | None = None
-    _unparsed_bytes = 0  # what the protocol has been given, and has made no frame of yet
-    _closing_frame = b""
+    def __init__(self, *arguments: Any) -> None:
+        super().__init__(*arguments)
+        self._protocol: ServerProtocol | None = None
+        self._unparsed_bytes = 0  # what the protocol has been given, and has made no frame of yet
+        self._closing_frame = b""
 
     @staticmethod
     @lru_cache(maxsize=4096)

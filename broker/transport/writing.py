@@ -15,6 +15,8 @@ FULL_BYTES = 16_384  # in asyncio's buffer, which is a copy, before the rest wai
 class WritingSocket(Socket):
     """A socket that is given whole frames to write."""
 
+    __slots__ = ("_backlog", "_batcher", "_budget", "_is_full", "_output", "_output_bytes", "spoke_at")
+
     def __init__(self, open_sockets: set[Socket], batcher: WriteBatcher, budget: MemoryBudget) -> None:
         super().__init__(open_sockets)
         self.spoke_at = monotonic()
