@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 
-from tests.bench import installation, party, queues, servers, topics
+from tests.bench import installation, neighbours, party, queues, servers, topics
 from tests.bench.crowd import Crowd
 from tests.bench.games import games, games_on_peer
 from tests.bench.stock import stock
@@ -37,6 +37,9 @@ MEASURES = {  # a figure's name: its description and unit
     "busy": ("broker CPU, of one core", "%"),
     "total_memory": ("broker memory", "MiB"),
     "launch": ("launch to first CONNECTED", "ms"),
+    **{name: (f"slowest move, beside {name}", "ms") for name in neighbours.CASES},
+    "peak_memory": (f"broker memory, beside {neighbours.STALLED}", "MiB"),
+    "log_rate": (f"log written, beside {neighbours.REFUSED}", "KiB/s"),
     "first_message": ("launch to a queue's first delivery", "ms"),
 }
 
@@ -91,6 +94,12 @@ def stocked(fill, count):
     return partial(servers.stocked_turtleship, fill=fill, count=count)
 
 
+def neighbours_trial(name):
+    launch, _ = neighbours.CASES[name]
+    describe = installation.describe_engine if launch is neighbours.on_an_engine else None
+    return Trial("neighbours", OURS, launch, partial(neighbours.neighbours, name), describe)
+
+
 def with_short_games(folder):
     return servers.turtleship(folder, "--game-seconds", party.GAME_SECONDS)
 
@@ -112,6 +121,7 @@ TRIALS = (
     Trial("growth", LARGE_STORE, stocked(stock, 25_000), games),
     engine_trial(ONE_BROKER, 1),
     engine_trial(TWO_BROKERS, 2),
+    *map(neighbours_trial, neighbours.CASES),
     Trial("launch", OURS, servers.turtleship, first_connected),
     Trial("launch", LARGE_STORE, stocked(stock, 25_000), first_connected),
 )
@@ -129,6 +139,7 @@ GOALS = (
     Goal("party", "latency_p99", must=50, aim=10),
     Goal("party", "lateness_p99", must=50, aim=10),
     Goal("growth", "cpu", must=1.2, against=(SMALL_STORE,), server=LARGE_STORE),
+    *(Goal("neighbours", name, must=100) for name in neighbours.CASES),
     Goal("launch", "launch", must=500),
 )
 

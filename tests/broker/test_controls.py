@@ -94,3 +94,12 @@ def test_reset_forgets_everything_and_a_seed_then_repeats_codes_but_not_tokens()
         assert second["entryCode"] == first["entryCode"]
         assert second["resumeToken"] != first["resumeToken"]
         until(lambda: broker.logged("test-controls-on"))
+
+
+def test_reset_forgets_the_queues(dial):
+    wire = dial().connect()
+    wire.ask("SEND", {"destination": "/queue/a"}, "before")
+    control(wire, "reset")
+    wire.ask("SEND", {"destination": "/queue/a"}, "after")
+    wire.send("SUBSCRIBE", {"id": 1, "destination": "/queue/a"})
+    assert wire.frame().body == b"after"

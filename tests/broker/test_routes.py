@@ -182,3 +182,14 @@ def test_the_manuals_greeting_server_is_ten_lines_and_greets():
         finally:
             server.terminate()
     assert greeting.json == {"content": "Hello, Fred!"}
+
+
+@pytest.mark.turtleship(max_queue_messages=2)
+def test_publish_stores_a_queues_messages_and_raises_when_it_is_full(turtleship_broker, dial):
+    for number in range(2):
+        turtleship_broker.publish("/queue/a", number)
+    with pytest.raises(RuntimeError, match="max-queue-messages"):
+        turtleship_broker.publish("/queue/a", 2)
+    wire = dial().connect()
+    wire.send("SUBSCRIBE", {"id": 1, "destination": "/queue/a"})
+    assert [wire.frame().json for _ in range(2)] == [0, 1]

@@ -5,6 +5,7 @@ import socket
 
 import pytest
 
+from broker.server import run_loop
 from broker.stomp.frames import Fault
 from broker.transport.sockjs import SockJsReader
 from tests.broker.stomp.samples import bytewise
@@ -109,6 +110,7 @@ def test_raw_stomp_on_the_sockjs_socket_is_told_what_is_wrong(dial):
     assert wire.fault().headers["message"] == "malformed-sockjs"
 
 
+@pytest.mark.parametrize("event_loop_runner", [run_loop], ids=["uvloop"])  # it takes four seconds
 def test_the_broker_beats_and_gives_up_on_a_client_that_neither_beats_nor_answers_pings(dial):
     wires = [dial(each).connect({"heart-beat": "1000,1000"}) for each in ("websocket", "sockjs", "tcp")]
     for wire in wires[:2]:
