@@ -1,10 +1,17 @@
 import re
 
+import pytest
 from playwright.sync_api import expect
 
 from tests.support.consoles import PipedConsole
 from tests.support.players import Player, seat_table
+from tests.web.layout import SMALL_SCREENS, is_above_the_fold
 from tests.web.tabs import LAPTOP, PHONE
+
+TWELVE = [
+    *("Kim Minsu", "Kim Minji", "Kim Mina", "Ben", "Ben", "박서준"),
+    *("Alexandria", "이지은", "Sora", "Joon", "Priya", "Mateo"),
+]
 
 
 def begin(host, *guests):
@@ -17,12 +24,38 @@ def begin(host, *guests):
     expect(host.headline).to_have_text("Your turn")
 
 
+def join_last(tab, name, host):
+    """Take the last seat of a raw player's table, and see its first turn."""
+    tab.join(name, host.code)
+    expect(tab.roster.last).to_contain_text(name)
+    host.do("start-game")
+    host.do("start-playing", force=True)
+    expect(tab.page.get_by_role("timer", name="Time left")).to_be_visible()
+
+
+def throw(player, first, second):
+    player.do("coin", coinType="first", state=first)
+    player.do("coin", coinType="second", state=second)
+
+
 def seats(tab):
     return tab.page.get_by_role("list", name="Players in turn order").get_by_role("listitem")
 
 
 def whose_turn(tab):
     return tab.page.locator("[aria-current=true] bdi")
+
+
+def side(tab, coin, name):
+    return tab.page.get_by_role("group", name=coin).get_by_role("button", name=name)
+
+
+def verdict(tab):
+    return tab.page.get_by_role("region", name="Lee Soon Sin!")
+
+
+def tally(tab):
+    return tab.page.get_by_role("region", name="Forfeits paid").get_by_role("listitem")
 
 
 def test_a_laptop_and_a_phone_play_to_a_forfeit_while_a_screen_watches(open_tab, broker):
@@ -46,22 +79,22 @@ def test_a_laptop_and_a_phone_play_to_a_forfeit_while_a_screen_watches(open_tab,
     assert joon.fits_its_screen()
 
     joon.call_coins("Tails", "Tails")
-    joon.press("Pass the turn")
+    expect(screen.headline).to_have_text("Two tails: the direction reverses!")
     screen.sees("Anticlockwise")
+    joon.press("Pass the turn")
     expect(whose_turn(screen)).to_have_text("Mina")
+    screen.sees("Anticlockwise")
 
     mina.call_coins("Heads", "Heads")
     for tab, who in ((mina, "You pay"), (joon, "Mina pays"), (screen, "Mina pays")):
-        verdict = tab.page.get_by_role("region", name="Lee Soon Sin!")
-        expect(verdict).to_contain_text(f"{who} the forfeit.Sing a song")
-        expect(verdict.get_by_role("button")).to_have_count(int(tab is mina))
+        expect(verdict(tab)).to_contain_text(f"{who} the forfeit.Sing a song")
+        expect(verdict(tab).get_by_role("button")).to_have_count(int(tab is mina))
     mina.press("Continue")
     expect(joon.headline).to_have_text("Sora's turn")
 
     mina.press("End game", "End game")
     expect(joon.result).to_contain_text("The host ended the game.")
-    tally = joon.page.get_by_role("region", name="Forfeits paid").get_by_role("listitem")
-    expect(tally).to_contain_text(["Mina1 forfeit", "Joon0 forfeits", "Sora0 forfeits"])
+    expect(tally(joon)).to_contain_text(["Mina1 forfeit", "Joon0 forfeits", "Sora0 forfeits"])
 
 
 def test_a_phone_plays_with_a_console(open_tab, broker, tmp_path):
@@ -127,4 +160,73 @@ def test_the_clocks_of_a_full_table_run_out_on_a_phone(open_tab, broker):
     broker.advance(200)
     expect(joon.toasts).to_contain_text("Guest0 took too long.")
     broker.advance(400)
-    expect(joon.page.get_by_role("region", name="Lee Soon Sin!")).to_contain_text("Time is up")
+    expect(verdict(joon)).to_contain_text("Time is up")
+    expect(joon.page.locator(".coin[data-side], .portraits > i")).to_have_count(0)  # nobody threw heads
+
+
+def test_real_coins_are_changed_and_confirmed_and_a_double_tap_does_no_more(open_tab, broker):
+    mina, sora = open_tab(PHONE), Player(broker.url, "sora")
+    mina.create_coin_table("Mina")
+    sora.join(mina.entry_code())
+    begin(mina, sora)
+    expect(mina.button("Toss the coins")).to_have_count(0)
+    mina.double_tap(side(mina, "First coin", "Heads"))
+    expect(mina.page.get_by_role("img", name="First coin: Heads")).to_be_visible()
+    expect(mina.button("Confirm")).to_be_disabled()
+    mina.touch(side(mina, "Second coin", "Heads"))
+    mina.touch(side(mina, "First coin", "Tails"))
+    assert sora.state()["firstCoinState"] is None
+
+    mina.double_tap(mina.button("Confirm"), lambda: expect(mina.button("Pass the turn")).to_be_enabled())
+    expect(mina.button("Pass the turn")).to_be_enabled()
+    state = sora.state()
+    assert (state["firstCoinState"], state["secondCoinState"], state["isMyTurn"]) == ("tail", "head", False)
+
+
+def test_the_forfeit_stays_on_show_when_its_loser_drops_and_the_tally_keeps_their_name(open_tab, broker):
+    ann, bob, cy = seat_table(broker.url, "ann", "bob", "cy", options={"forfeit": "Sing"})
+    joon = open_tab(PHONE)
+    join_last(joon, "Joon", ann)
+    ann.do("skip-turn")
+    throw(bob, "head", "head")
+    expect(verdict(joon)).to_contain_text("Bob pays the forfeit.")
+    bob.wire.cut()
+    expect(verdict(joon)).to_contain_text("Bob went offline, and still pays the forfeit.Sing")
+    assert "skipped" not in joon.toasts.inner_text()
+    joon.press("Continue")
+    expect(verdict(joon)).to_have_count(0)
+
+    throw(cy, "head", "head")
+    cy.command("leave")
+    expect(verdict(joon)).to_contain_text("Cy went offline")
+    ann.do("delete")
+    joon.page.reload()
+    expect(tally(joon)).to_contain_text(["Bob1 forfeit", "Cy1 forfeit", "Ann0", "Joon0"])
+
+
+@pytest.mark.parametrize("count", [8, 12])
+def test_every_name_in_the_order_can_be_read_and_the_moves_fit_a_small_screen(open_tab, broker, count):
+    host, *guests = (Player(broker.url, f"guest{number}") for number in range(count - 1))
+    host.create(name=TWELVE[0])
+    for guest, name in zip(guests, TWELVE[1:], strict=False):
+        guest.join(host.code, name=name)
+    tab = open_tab(PHONE)
+    join_last(tab, TWELVE[count - 1], host)
+    for player in (host, *guests):
+        player.do("skip-turn")
+    names = seats(tab).locator("bdi")
+    expect(names).to_have_text([*TWELVE[:3], re.compile("^Ben"), re.compile("^Ben"), *TWELVE[5:count]])
+    assert len(set(names.all_inner_texts())) == count
+    assert len(set(seats(tab).locator(".avatar").all_inner_texts()[:3])) == 3
+
+    is_readable = """name => {
+        const box = name.getBoundingClientRect();
+        const corners = [[box.left + 4, box.top + 4], [box.right - 4, box.bottom - 4]];
+        const isUncovered = corners.every(([x, y]) => document.elementFromPoint(x, y) === name);
+        const isWhole = name.scrollHeight <= name.clientHeight + 2;
+        return isUncovered && isWhole && name.checkVisibility({ opacityProperty: true });
+    }"""
+    for size in SMALL_SCREENS:
+        tab.page.set_viewport_size(size)
+        assert is_above_the_fold(tab, ".coin-table, .moves button")
+        assert names.evaluate_all(f"names => names.every({is_readable})")

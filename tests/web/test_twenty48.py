@@ -1,3 +1,4 @@
+import re
 from functools import partial
 from itertools import cycle
 from random import Random
@@ -6,21 +7,24 @@ import pytest
 from playwright.sync_api import expect
 
 from game.rules.twenty48.board import Board, Direction, Status
+from tests.support.players import seat_table
 from tests.support.waiting import until
+from tests.web.layout import SMALL_SCREENS, is_above_the_fold
 from tests.web.tabs import LAPTOP, PHONE
 
-pytestmark = pytest.mark.turtleship(seed=18)  # a short game
+pytestmark = pytest.mark.turtleship(seed=18)
 
 SWIPES = {"left": (-80, 0), "right": (80, 0), "up": (0, -80), "down": (0, 80)}
 
 
-# Hundreds of moves, made inside the page to save as many round trips.
-MASH_KEYS = """async () => {
+# A whole game, played inside the page to save its round trips. A held key waits for the last move's answer.
+MASH_KEYS = """void (async () => {
     while (document.querySelector(".arrows")) {
-        for (const key of "ADWS") document.dispatchEvent(new KeyboardEvent("keydown", { code: `Key${key}` }));
-        await new Promise((next) => setTimeout(next, 10));
+        const code = `Key${"ADWS"[Math.floor(4 * Math.random())]}`;
+        document.dispatchEvent(new KeyboardEvent("keydown", { code, repeat: true }));
+        await new Promise((next) => setTimeout(next));
     }
-}"""
+})()"""
 
 
 def board_of(tab, name):
@@ -29,6 +33,10 @@ def board_of(tab, name):
     expect(cells).to_have_count(16)
     values = [int(text.replace("empty", "0")) for text in cells.all_text_contents()]
     return Board.load([values[start : start + 4] for start in range(0, 16, 4)])
+
+
+def ranking(tab):
+    return tab.page.get_by_role("region", name="Ranking").get_by_role("listitem")
 
 
 def check_move(watcher, name, direction, make_it):
@@ -43,7 +51,7 @@ def check_move(watcher, name, direction, make_it):
 
 def test_a_phone_and_a_laptop_race_until_both_are_stuck(open_tab):
     mina, joon = open_tab(LAPTOP), open_tab(PHONE)
-    mina.create("Mina", "New board")
+    mina.create("Mina", "Race friends")
     joon.join("Joon", mina.entry_code())
     expect(mina.roster).to_have_count(2)
     mina.press("Start game")
@@ -60,11 +68,15 @@ def test_a_phone_and_a_laptop_race_until_both_are_stuck(open_tab):
 
     for tab in (mina, joon):
         tab.page.evaluate(MASH_KEYS)
+    for tab in (mina, joon):
+        expect(tab.result).to_be_visible(timeout=90_000)
     scores = [
         int(tab.page.get_by_role("group", name="Score").locator("b").inner_text()) for tab in (mina, joon)
     ]
     for tab, score in zip((mina, joon), scores, strict=True):
         expect(tab.result).to_contain_text("You win!" if score == max(scores) else "You lose")
+        expect(tab.result).to_contain_text(f"with {max(scores)}.")
+    assert ranking(joon).locator("b").all_inner_texts() == [str(score) for score in sorted(scores)[::-1]]
 
 
 def test_tiles_slide_to_where_the_rules_put_them(open_tab):
@@ -87,3 +99,63 @@ def test_tiles_slide_to_where_the_rules_put_them(open_tab):
             value for row in board.tiles for value in row
         ]
         assert {tile["id"] for tile in before if tile["kind"] != "absorbed"} <= {tile["id"] for tile in after}
+
+
+def test_a_countdown_ends_a_race_and_the_ranking_has_those_who_left(open_tab, broker):
+    sora, ben = seat_table(broker.url, "sora", "ben", game="2048")
+    joon = open_tab(PHONE)
+    joon.join("Joon", sora.code)
+    expect(joon.roster).to_have_count(3)
+    sora.do("start-game")
+    ben.command("leave")
+    expect(joon.page.locator(".rivals > li").last).to_contain_text("Left the race")
+    for direction in cycle(Direction):
+        if not sora.command("move", direction=direction.value)[-1].get("isMyTurn", True):
+            break
+    broker.advance(60)
+    expect(joon.headline).to_have_text("Move now, or the race ends!")
+    expect(joon.page.get_by_role("timer", name="Time left")).to_be_visible()
+    broker.advance(15)
+    expect(joon.result).to_contain_text("Top score: Sora")
+    expect(ranking(joon)).to_contain_text(["Sora", "Ben · Left the race", "Joon0"])
+
+
+def test_a_solo_game_keeps_the_first_releases_best_score_and_fits_a_small_screen(open_tab):
+    mina = open_tab(PHONE)
+    mina.page.evaluate("""localStorage.setItem("turtleship.best-score", '{"format":1,"value":20480}')""")
+    mina.create("Mina", "Play alone")
+    expect(mina.page.get_by_role("group", name="Best")).to_contain_text("20480")
+    for size in SMALL_SCREENS:
+        mina.page.set_viewport_size(size)
+        assert is_above_the_fold(mina, ".tile-board, .arrows, .figures")
+
+    while (board := board_of(mina, "Mina")).slide(Direction.LEFT) != board:
+        check_move(mina, "Mina", "left", lambda: mina.press("Left"))
+    mina.press("Left")  # blocked
+    check_move(mina, "Mina", "right", lambda: mina.press("Right"))
+    assert mina.toasts.inner_text() == ""
+
+
+def test_in_a_stall_the_keys_keep_their_order_and_then_none_is_taken(open_tab, network):
+    mina, sent = open_tab(path=None, through=network), []
+
+    def record(frame):
+        sent.extend(re.findall(r'"direction":"(\w+)"', frame))
+
+    mina.page.on("websocket", lambda socket: socket.on("framesent", record))
+    mina.page.clock.install()
+    mina.go().create("Mina", "Play alone")
+    before = board_of(mina, "Mina")
+    mina.stop_clock()
+    network.stall()
+    early = ["left", "up", "right", "down", "up"] * 4
+    mina.keys(*(f"Arrow{direction.title()}" for direction in early))
+    mina.page.clock.run_for(2100)
+    mina.keys("ArrowLeft", "ArrowDown")
+    expect(mina.toasts).to_contain_text("That was not sent.")
+
+    network.restore()
+    mina.page.clock.resume()
+    expect(mina.page.get_by_text("The connection is slow.")).to_have_count(0)
+    assert board_of(mina, "Mina") != before
+    assert sent == early

@@ -1,5 +1,6 @@
 // Labelled numbers: scores, counters and clocks.
 
+import { minutesAndSeconds } from "../text/explain.js";
 import { h } from "./dom.js";
 
 /** @import { Props } from "./dom.js" */
@@ -17,17 +18,13 @@ export const figure = (label, value, props = {}) =>
     h("b", {}, String(value)),
   );
 
-/** @param {number} seconds */
-export const minutesAndSeconds = (seconds) =>
-  `${Math.floor(seconds / 60)}:${String(Math.floor(seconds % 60)).padStart(2, "0")}`;
-
 /**
  * @param {string} label
- * @param {number} seconds
+ * @param {number} ms
  * @param {Props} props
  */
-export const clock = (label, seconds, props = {}) =>
-  figure(label, minutesAndSeconds(seconds), { role: "timer", ...props });
+export const clock = (label, ms, props = {}) =>
+  figure(label, minutesAndSeconds(ms), { role: "timer", ...props });
 
 /**
  * @param {string} label
@@ -36,6 +33,6 @@ export const clock = (label, seconds, props = {}) =>
  */
 export function countdown(label, remainingMs, passedMs, urgentSeconds = 10) {
   if (remainingMs === null) return null;
-  const seconds = Math.max(0, Math.ceil((remainingMs - passedMs) / 1000));
-  return clock(label, seconds, { "data-urgent": seconds <= urgentSeconds });
+  const leftMs = remainingMs - passedMs;
+  return clock(label, leftMs, { "data-urgent": leftMs <= urgentSeconds * 1000 });
 }

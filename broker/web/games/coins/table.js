@@ -37,16 +37,12 @@ export function table(room, coins, isCovered) {
       "div.felt",
       {},
       h("div.direction", { "data-clockwise": isClockwise }),
-      h(
-        "div.clocks",
-        {},
-        countdown(words.room.timeLeft, state.remainingMs, passedMs, URGENT_SECONDS.game),
-        countdown(text.turnLeft, state.board.turnRemainingMs, passedMs, URGENT_SECONDS.turn),
-      ),
+      countdown(words.room.timeLeft, state.remainingMs, passedMs, URGENT_SECONDS.game),
       h("div.coins", {}, coins.map(coin)),
       h("small.once-landed", { key: Number(isClockwise) }, isClockwise ? text.clockwise : text.anticlockwise),
     ),
     seats(room, places),
+    countdown(text.turnLeft, state.board.turnRemainingMs, passedMs, URGENT_SECONDS.turn),
   );
 }
 

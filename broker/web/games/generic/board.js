@@ -17,6 +17,7 @@ const isRow = (value) => Array.isArray(value) && value.every(isPlain);
 const isRecord = (value) =>
   !isPlain(value) &&
   !Array.isArray(value) &&
+  Object.keys(value).length > 0 &&
   Object.values(value).every((item) => isPlain(item) || isRow(item));
 
 /**

@@ -54,17 +54,12 @@ export class Draft {
         set: (/** @type {unknown} */ value) => {
           object[name] = value ?? (isNullable ? null : undefined);
         },
-        isRequired:
-          !isNullable && (required.includes(name) || object[name] !== undefined || "default" in schema),
+        isRequired: !isNullable && (required.includes(name) || "default" in schema),
         choices: Object.hasOwn(allowed, name) ? allowed[name] : undefined,
       };
       const input = this.#input(schema, slot, `${path}/${name}`);
-      // A class's docstring is for its readers. Only a plain field's description is a hint for players.
-      const { description, properties } = withoutNull(schema);
-      return (
-        input &&
-        h("div.input", { key: name }, input, !properties && description && h("small", {}, description))
-      );
+      const { description } = withoutNull(schema);
+      return input && h("div.input", { key: name }, input, description && h("small", {}, description));
     });
   }
 
@@ -179,7 +174,7 @@ export class Draft {
       slot.set(chosen && startingValue(chosen));
     };
     const labelOf = (/** @type {Schema} */ each) =>
-      this.#wording.choice(tagOf(each)?.value ?? each.title ?? each.type ?? each.enum);
+      this.#wording.choice(tagOf(each)?.value ?? each.type ?? each.enum);
     const details =
       kind && this.#input(kind, { ...slot, label: labelOf(kind), isRequired: true }, `${path}/`);
     return [

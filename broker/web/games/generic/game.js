@@ -9,20 +9,23 @@ import { readable } from "./board.js";
 import { Draft } from "./draft.js";
 import { Moves } from "./moves.js";
 import { OwnScreen } from "./own-screen.js";
-import { inLanguage, Wording } from "./wording.js";
+import { Wording } from "./wording.js";
 
 /** @import { Description, Game, Room, Screen, Start } from "../../screens/game.js" */
 /** @import { GameEvent } from "../../session/dto.js" */
 
 const ANNOUNCEMENTS_KEPT = 50;
 
+/** @param {Record<string, string>} texts by language */
+const inBestLanguage = (texts) => texts[words.tag] ?? texts.en ?? Object.values(texts)[0] ?? "";
+
 /**
  * @param {Description} description
  * @returns {Game}
  */
 export const genericGame = (description) => ({
-  title: () => inLanguage(description.title)[0] ?? description.name,
-  summary: () => inLanguage(description.summary)[0] ?? "",
+  title: () => inBestLanguage(description.title),
+  summary: () => inBestLanguage(description.summary),
   starts: () => starts(description),
   screen: (room) => screen(description, room),
 });

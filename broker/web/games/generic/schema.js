@@ -5,7 +5,6 @@
  * @typedef {object} Schema
  * @property {string} [type]
  * @property {string} [format]
- * @property {string} [title]
  * @property {string} [description]
  * @property {any} [default]
  * @property {unknown[]} [enum]

@@ -8,7 +8,6 @@ import { phrases } from "../text/phrases.js";
 /** @import { GameError, GameEvent } from "../../session/dto.js" */
 
 // These mean the same in every game, and the page has them in both languages.
-const GENERAL_ENDINGS = ["deleted", "idle", "president-left", "insufficient-players"];
 const GENERAL_ERRORS = [
   "CONNECTION_LOST",
   "GAME_IN_PROGRESS",
@@ -23,14 +22,6 @@ const GENERAL_ERRORS = [
   "RATE_LIMIT_EXCEEDED",
   "SESSION_NOT_FOUND",
 ];
-
-/**
- * What there is in the page's language, then in English, then in any other.
- * @template T
- * @param {Record<string, T>} byLanguage
- */
-export const inLanguage = (byLanguage) =>
-  [words.tag, "en", ...Object.keys(byLanguage)].flatMap((tag) => lookUp(byLanguage, tag) ?? []);
 
 /**
  * `play-card`, `play_card` and `playCard` become "Play card". Other text, such as a card's `10-H`, stays.
@@ -105,14 +96,15 @@ export class Wording {
 
   /** @param {string} reason */
   result(reason) {
-    return GENERAL_ENDINGS.includes(reason) ? this.#given(`result.${reason}`) : this.word(`result.${reason}`);
+    const key = `result.${reason}`;
+    return lookUp(words.result.reasons, reason) ? this.#given(key) : this.word(key);
   }
 
   /** @param {string} key */
   #given(key) {
-    return inLanguage(this.#words)
-      .flatMap((table) => lookUp(table, key) ?? [])
-      .at(0);
+    /** @param {string} tag */
+    const wordIn = (tag) => lookUp(lookUp(this.#words, tag) ?? {}, key);
+    return wordIn(words.tag) ?? wordIn("en");
   }
 
   /** @param {string} text perhaps the id of someone who has or had a seat */

@@ -41,14 +41,19 @@ export class Minefield {
   #room;
   #tapFlags = false;
   #showsWhole = !isTouched.matches;
-  /** @type {Cell} the one cell that Tab stops at */
-  #cursor;
+  /** @type {Cell | undefined} */
+  #lastVisited;
 
   /** @param {Room<MineBoard>} room */
   constructor(room) {
-    const { lastMove, width, height } = room.state.board;
     this.#room = room;
-    this.#cursor = { x: lastMove?.x ?? width >> 1, y: lastMove?.y ?? height >> 1 };
+  }
+
+  /** The one cell that Tab stops at. */
+  get #cursor() {
+    const { lastMove, width, height } = this.#room.state.board;
+    this.#lastVisited ??= { x: lastMove?.x ?? width >> 1, y: lastMove?.y ?? height >> 1 };
+    return this.#lastVisited;
   }
 
   /** @param {Child} [moreFigures] */
@@ -71,7 +76,7 @@ export class Minefield {
         "div.figures",
         {},
         figure(text.flagsLeft, board.flagsLeft),
-        clock(text.elapsed, elapsedMs / 1000),
+        clock(text.elapsed, elapsedMs),
         moreFigures,
       ),
       this.#grid(isZoomed),
@@ -147,7 +152,7 @@ export class Minefield {
       "data-last": isHere(board.lastMove),
       "data-next": isHere(this.#cursor) && isMyTurn,
       onfocus: () => {
-        this.#cursor = at;
+        this.#lastVisited = at;
       },
     };
     return h(
@@ -168,7 +173,7 @@ export class Minefield {
     const { board, isMyTurn } = this.#room.state;
     const mark = board.rows[at.y][at.x];
     if (!isMyTurn || mark === "0") return;
-    this.#cursor = at;
+    this.#lastVisited = at;
     if (/\d/.test(mark)) this.#room.send("chord", at);
     // `on` says what the player meant, so two flags planted at once do not cancel out.
     else this.#room.send(verb, verb === "flag" ? { ...at, on: mark !== "F" } : at);

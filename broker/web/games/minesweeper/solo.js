@@ -1,7 +1,8 @@
 // Minesweeper alone, at three levels, against this browser's best times.
 
 import { stored } from "../../storage.js";
-import { figure, minutesAndSeconds } from "../../ui/figures.js";
+import { minutesAndSeconds } from "../../text/explain.js";
+import { figure } from "../../ui/figures.js";
 import { phrases } from "../text/phrases.js";
 import { explainError, Minefield } from "./minefield.js";
 
@@ -46,7 +47,7 @@ function screen(room) {
     },
     draw() {
       const bestMs = updatedBest(room);
-      const best = figure(phrases().solo.best, bestMs === undefined ? "–" : minutesAndSeconds(bestMs / 1000));
+      const best = figure(phrases().solo.best, bestMs === undefined ? "–" : minutesAndSeconds(bestMs));
       return minefield.draw(room.me !== null && best);
     },
     explainError,
@@ -54,7 +55,7 @@ function screen(room) {
       const text = phrases().solo;
       if (result?.reason !== "cleared") return result?.reason === "mine" ? text.mine : undefined;
       return [
-        text.cleared(minutesAndSeconds(elapsedMs / 1000)),
+        text.cleared(minutesAndSeconds(elapsedMs)),
         updatedBest(room) === elapsedMs && ` ${text.record}`,
       ];
     },

@@ -143,7 +143,6 @@ export const en = {
     waiting: "You are stuck. The others play on.",
     ending: "The top score wins when time is up.",
     moveNow: "Move now, or the race ends!",
-    stalled: "Waiting for your last moves…",
     help: "Swipe, or use the arrow keys or WASD.",
     directions: { left: "Left", up: "Up", down: "Down", right: "Right" },
     ranking: "Ranking",
@@ -152,7 +151,8 @@ export const en = {
     /** @type {(names: string, score: number) => string} */
     topScore: (names, score) => `Top score: ${names}, with ${score}.`,
     reachedAlone: "That is the 2048 tile! 🎉",
-    noMoves: "No moves are left.",
+    /** @type {Counted} */
+    noMoves: (score) => `No moves are left. Final score: ${score}.`,
   },
 
   generic: {

@@ -121,14 +121,13 @@ export const ko = {
     waiting: "막혔습니다. 다른 플레이어를 기다립니다.",
     ending: "시간이 끝나면 최고 점수가 이깁니다.",
     moveNow: "지금 움직이지 않으면 경주가 끝납니다!",
-    stalled: "앞선 입력을 처리하는 중…",
     help: "화면을 밀거나 방향키, WASD를 누르세요.",
     directions: { left: "왼쪽", up: "위", down: "아래", right: "오른쪽" },
     ranking: "순위표",
     reached: (name) => `${name} 님이 2048 타일을 만들었습니다.`,
     topScore: (names, score) => `${names} 님이 ${score}점으로 1위입니다.`,
     reachedAlone: "2048 타일을 만들었습니다! 🎉",
-    noMoves: "더 움직일 수 없습니다.",
+    noMoves: (score) => `더 움직일 수 없습니다. 최종 점수는 ${score}점입니다.`,
   },
 
   generic: {

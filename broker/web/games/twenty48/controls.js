@@ -3,7 +3,6 @@
 import { iconButton } from "../../ui/controls.js";
 import { h } from "../../ui/dom.js";
 import { ARROWS, isShortcut, swipes } from "../../ui/gestures.js";
-import { redraw } from "../../ui/redraw.js";
 import { phrases } from "../text/phrases.js";
 import { DIRECTIONS } from "./tiles.js";
 
@@ -13,18 +12,11 @@ import { DIRECTIONS } from "./tiles.js";
 /** @type {Record<string, Direction | undefined>} by position, so that they work while typing Korean */
 const WASD = { KeyA: "left", KeyW: "up", KeyS: "down", KeyD: "right" };
 
-const MOST_UNANSWERED = 8;
-
-/**
- * One player's moves. They may run a little ahead of the broker. Past that, none is taken until the board
- * has caught up, since a move that follows a lost one would act on a board that its player never meant.
- */
+/** One player's moves. The room keeps them in order, and takes none while the connection is stalled. */
 export class Controls {
   /** @type {Direction} */
   lastPush = "left";
-  isStalled = false;
   #room;
-  #unanswered = 0;
 
   /** @param {Room} room */
   constructor(room) {
@@ -33,7 +25,7 @@ export class Controls {
 
   boardProps() {
     const gestures = swipes((direction) => this.#push(direction));
-    return { ...gestures, tabindex: 0, "data-next": true, "aria-busy": this.isStalled };
+    return { ...gestures, tabindex: 0, "data-next": true };
   }
 
   arrows() {
@@ -42,7 +34,6 @@ export class Controls {
       iconButton("arrow", phrases().twenty48.directions[direction], () => this.#push(direction), {
         "data-direction": direction,
         "data-repeat": true,
-        "aria-disabled": this.isStalled,
       });
     return h("div.arrows", {}, DIRECTIONS.map(arrow));
   }
@@ -56,13 +47,8 @@ export class Controls {
   }
 
   /** @param {Direction} direction */
-  async #push(direction) {
-    if (this.isStalled) return;
+  #push(direction) {
     this.lastPush = direction;
-    this.isStalled = ++this.#unanswered === MOST_UNANSWERED;
-    redraw();
-    await this.#room.send("move", { direction });
-    if (--this.#unanswered === 0) this.isStalled = false;
-    redraw();
+    this.#room.send("move", { direction });
   }
 }

@@ -86,7 +86,6 @@ function screen(room) {
     isContest: () => !room.isSolo,
     headline({ isMyTurn, remainingMs }) {
       const text = phrases().twenty48;
-      if (controls.isStalled) return text.stalled;
       if (remainingMs !== null) return isMyTurn ? text.moveNow : text.ending;
       if (room.me === null) return text.race;
       return isMyTurn ? text.help : text.waiting;

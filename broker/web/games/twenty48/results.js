@@ -38,6 +38,7 @@ export function explainResult(room) {
   const winnerIds = result?.winnerIds ?? [];
   const winners = winnerIds.map((userId) => room.nameOf(userId)).join(", ");
   if (result?.reason === "reached-2048") return room.isSolo ? text.reachedAlone : text.reached(winners);
-  if (winners) return text.topScore(winners, board.players[winnerIds[0]].score);
-  return result?.reason === "no-moves" ? text.noMoves : undefined;
+  const topScore = Math.max(...Object.values(board.players).map(({ score }) => score));
+  if (winners) return text.topScore(winners, topScore);
+  return result?.reason === "no-moves" ? text.noMoves(topScore) : undefined;
 }

@@ -1,0 +1,14 @@
+"""What the games' tests ask of a layout."""
+
+SMALL_SCREENS = [{"width": 640, "height": 360}, {"width": 375, "height": 600}]
+
+
+def is_above_the_fold(tab, selector):
+    """Whether there are such elements, and all can be seen whole from the top of the page."""
+    tab.page.evaluate("scrollTo(0, 0)")
+    return tab.page.locator(selector).evaluate_all(
+        """elements => elements.length > 0 && elements.every((element) => {
+            const { top, left, bottom, right } = element.getBoundingClientRect();
+            return top >= 0 && left >= 0 && bottom <= innerHeight && right <= innerWidth;
+        })"""
+    )
