@@ -26,7 +26,11 @@ def main() -> None:
         callback=_run,
         params=[_option(field) for field in dataclasses.fields(Settings)],
         help="Serve STOMP and the games. Each flag is also a variable: --port is TURTLESHIP_PORT.",
-        context_settings={"help_option_names": ["-h", "--help"], "show_default": True},
+        context_settings={
+            "help_option_names": ["-h", "--help"],
+            "show_default": True,
+            "max_content_width": 120,
+        },
     )
     try:
         click.version_option(package_name="turtleship")(command).main(standalone_mode=False)
@@ -44,6 +48,7 @@ def _option(field: "dataclasses.Field[Any]") -> click.Option:
     return click.Option(
         [f"--{field.name.replace('_', '-')}"],
         type=click.Choice(choices, case_sensitive=False) if choices else kind,
+        metavar=None if choices or kind is bool else "TEXT" if kind is str else "N",
         default=field.default,
         is_flag=kind is bool or None,
         multiple=field.default == (),

@@ -81,7 +81,8 @@ class Log:
     def _add(self, level: str, event: str, record: Record) -> None:
         if level not in self._levels:
             return
-        is_routine = level == "info" and record.get("outcome", "ok") == "ok" and event != "refused"
+        outcome = record.get("outcome")
+        is_routine = outcome == "ok" if outcome else level == "info" and event != "refused"
         if not (is_routine or self._admit_failure(level, event, record)):
             return
         record["event"], record["level"], record["timestamp"] = event, level, datetime.now(UTC)

@@ -23,7 +23,7 @@ def _setting(default: Value, text: str, *, secret: bool = False, **bounds: Any) 
 class Settings:
     """Each setting is also a flag (`--game-seconds`) and a variable (`TURTLESHIP_GAME_SECONDS`)."""
 
-    host: str = _setting("127.0.0.1", "Address to listen on; 0.0.0.0 lets the network in.")
+    host: str = _setting("127.0.0.1", "Address to listen on; 0.0.0.0 accepts other machines.")
     port: int = _setting(8080, "Port for WebSocket, SockJS and HTTP; 0 picks a free one.", most=65_535)
     tcp_port: int | None = _setting(
         None, "Also serve STOMP over plain TCP here; 0 picks a free one.", most=65_535
@@ -37,10 +37,10 @@ class Settings:
         "named after the port, or memory with port 0.",
         secret=True,
     )
-    fsync: bool = _setting(False, "Have SQLite sync every step to disk, to survive a power cut too.")
+    fsync: bool = _setting(False, "Make SQLite sync every step to disk, to survive a power cut.")
 
     game_seconds: float = _setting(600.0, "Length of a coin game's clock.", least=0.001)
-    grace_seconds: float = _setting(600.0, "How long a seat is kept after its connection ends.")
+    grace_seconds: float = _setting(600.0, "How long a disconnected player keeps a seat.")
     error_prefix: bool = _setting(False, "Send error codes as ERROR_NOT_PRESIDENT, not NOT_PRESIDENT.")
     no_relay: bool = _setting(False, "Turn topics, queues and user messages off, leaving only the games.")
     results: str | None = _setting(None, "Put each finished game's result on this queue, for the admin only.")
@@ -51,68 +51,72 @@ class Settings:
 
     login: str | None = _setting(None, "Require this NAME:PASSCODE in CONNECT.", secret=True)
     jwt_secret: str | None = _setting(None, "Require a JWT signed with this secret.", secret=True)
-    jwt_public_key: str | None = _setting(None, "Require a JWT signed for the key in this PEM file.")
+    jwt_public_key: str | None = _setting(None, "Require a JWT that this PEM public key verifies.")
     jwt_audience: str | None = _setting(
-        None, "The aud that a JWT must name. Without this, it must name none."
+        None, "The aud that a JWT must have. Without this, it must have none."
     )
     admin_token: str | None = _setting(
-        None, "Allow the admin commands to whoever has this token.", secret=True
+        None, "Enable the admin commands, for clients with this token.", secret=True
     )
     tls_cert: str | None = _setting(None, "Serve TLS, on both ports, with this PEM certificate chain.")
-    tls_key: str | None = _setting(None, "The certificate's PEM key, if it is in a file of its own.")
+    tls_key: str | None = _setting(None, "The certificate's PEM key, if it is in a separate file.")
     allow_origin: Sequence[str] = _setting(
         (), "Let pages from this origin connect, or * for all. Repeatable."
     )
     trusted_proxy: Sequence[str] = _setting(
-        (), "Believe X-Forwarded-For from this address or network. Repeatable."
+        (), "Trust X-Forwarded-For from this address or network. Repeatable."
     )
 
     max_frame_bytes: int = _setting(MIB, "Largest frame.", least=1)
     max_connect_bytes: int = _setting(16 * KIB, "Largest frame before CONNECT is accepted.", least=1)
-    max_headers: int = _setting(100, "Most headers in a frame.", least=1)
+    max_headers: int = _setting(100, "Maximum headers in a frame.", least=1)
     max_header_bytes: int = _setting(8 * KIB, "Longest header line.", least=1)
     max_command_bytes: int = _setting(16 * KIB, "Largest body of a command; 0 is off.")
     max_command_depth: int = _setting(16, "Deepest nesting in a command's body; 0 is off.")
-    connect_seconds: float = _setting(10.0, "Time from accept to CONNECT.", least=0.001)
+    connect_seconds: float = _setting(10.0, "Longest wait for CONNECT, or for an HTTP request.", least=0.001)
     idle_seconds: float = _setting(
-        45.0, "Close a WebSocket that neither beats nor answers pings for this long; 0 is off."
+        45.0, "Close a WebSocket with no heart-beat or pong for this long; 0 is off."
     )
-    rate_limit: int = _setting(1_000, "Frames a second from one connection; 0 is off.")
+    rate_limit: int = _setting(1_000, "Frames per second from one connection; 0 is off.")
     rate_burst: int | None = _setting(
         None, "Frames in one burst. The default is five seconds' worth.", least=1
     )
-    max_wrong_codes: int = _setting(30, "Wrong entry codes a minute from one address; 0 is off.")
-    max_wrong_logins: int = _setting(20, "Wrong passcodes and tokens a minute from one address; 0 is off.")
+    max_wrong_codes: int = _setting(30, "Wrong entry codes per minute from one address; 0 is off.")
+    max_wrong_logins: int = _setting(20, "Wrong passcodes and tokens per minute from one address; 0 is off.")
     max_unsent_bytes: int = _setting(
-        4 * MIB, "Most data waiting for one connection to read it.", least=1, most=2**31 - 1
+        4 * MIB, "Maximum data waiting for one connection to read it.", least=1, most=2**31 - 1
     )
     max_transaction_bytes: int = _setting(
-        4 * MIB, "Most data held in one connection's transactions; 0 is off."
+        4 * MIB, "Maximum data held in one connection's transactions; 0 is off."
     )
     max_buffer_bytes: int = _setting(
         256 * MIB,
-        "Most memory for what all connections hold; past it, the largest holder is closed. 0 is off.",
+        "Limit on all connections' buffers; above it, the largest holder is closed; 0 is off.",
     )
-    max_subscriptions: int = _setting(1_000, "Most subscriptions of one connection; 0 is off.")
-    max_seats: int = _setting(100, "Most seats of one connection in unfinished sessions; 0 is off.")
-    max_connections: int = _setting(50_000, "Most connections; 0 is off.")
+    max_subscriptions: int = _setting(1_000, "Maximum subscriptions of one connection; 0 is off.")
+    max_seats: int = _setting(100, "Maximum seats of one connection in unfinished sessions; 0 is off.")
+    max_connections: int = _setting(50_000, "Maximum connections; 0 is off.")
     max_sessions: int = _setting(
-        100_000, "Most sessions. At the limit, the oldest finished one makes room; 0 is off."
+        100_000, "Maximum sessions. At the limit, the oldest finished one makes room; 0 is off."
     )
-    max_address_connections: int = _setting(500, "Most connections from one address but loopback; 0 is off.")
-    max_new_sessions: int = _setting(60, "New sessions a minute from one address but loopback; 0 is off.")
-    max_queues: int = _setting(10_000, "Most queues that hold messages; 0 is off.")
-    max_queue_messages: int = _setting(2_000_000, "Most messages in one queue; 0 is off.")
-    max_queue_bytes: int = _setting(1024 * MIB, "Most data in one queue; 0 is off.")
-    max_queued_messages: int = _setting(10_000_000, "Most messages in all queues; 0 is off.")
-    max_queued_bytes: int = _setting(2048 * MIB, "Most data in all queues; 0 is off.")
+    max_address_connections: int = _setting(
+        500, "Maximum connections from one address, except loopback; 0 is off."
+    )
+    max_new_sessions: int = _setting(
+        60, "New sessions per minute from one address, except loopback; 0 is off."
+    )
+    max_queues: int = _setting(10_000, "Maximum queues that hold messages; 0 is off.")
+    max_queue_messages: int = _setting(2_000_000, "Maximum messages in one queue; 0 is off.")
+    max_queue_bytes: int = _setting(1024 * MIB, "Maximum data in one queue; 0 is off.")
+    max_queued_messages: int = _setting(10_000_000, "Maximum messages in all queues; 0 is off.")
+    max_queued_bytes: int = _setting(2048 * MIB, "Maximum data in all queues; 0 is off.")
     max_deliveries: int = _setting(20, "Failed deliveries that move a message to /queue/DLQ; 0 is off.")
 
     log_level: str = _setting(
-        "info", "Least level to log.", choices=("debug", "info", "warning", "error", "critical")
+        "info", "Lowest level to log.", choices=("debug", "info", "warning", "error", "critical")
     )
     log_format: str | None = _setting(
-        None, "The default is console on a terminal, else json.", choices=("console", "json")
+        None, "The default is console on a terminal, and json elsewhere.", choices=("console", "json")
     )
 
     def __post_init__(self) -> None:
