@@ -1,19 +1,23 @@
 """What one client does is not felt by another: shared bodies, fan-out in steps, and the memory budget."""
 
 import socket
+import ssl
 import sys
 from contextlib import ExitStack, suppress
 
 import pytest
+import trustme
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from broker import Settings
 from broker.destinations.topics import TopicHandler
 from broker.memory_budget import MemoryBudget
 from broker.stomp.messages import Message
+from broker.threaded import ThreadedBroker
 from broker.transport.backlog import Backlog
 from tests.support.pages import metrics, refusals_by_limit
-from tests.support.players import TcpWire, coin_table, pack
+from tests.support.players import TcpWire, Wire, coin_table, pack
 from tests.support.processes import BrokerProcess, free_port
 from tests.support.waiting import until
 
@@ -170,3 +174,22 @@ def test_a_backlog_gives_whole_frames_in_order_and_leaves_the_budget_empty(steps
     assert got == [frame for _, frame in frames if frame in got]
     assert {frame for kind, frame in frames if kind == "add"} | {*dict(frames).values()} <= set(got)
     assert budget.total == 0
+
+
+@on_each_loop
+def test_a_backlog_goes_through_tls_whole_and_before_the_close(tmp_path, event_loop_runner):
+    authority, trusting, pem = trustme.CA(), ssl.create_default_context(), tmp_path / "broker.pem"
+    authority.issue_cert("127.0.0.1").private_key_and_cert_chain_pem.write_to_path(pem)
+    authority.configure_trust(trusting)
+    bodies = [b"%d" % number * (MIB - 100) for number in range(3)]
+    with (
+        ThreadedBroker(Settings(port=0, tls_cert=str(pem)), run=event_loop_runner) as broker,
+        stop_reading(subscriber(Wire(broker.url, ssl=trusting))) as reader,
+        Wire(broker.url, ssl=trusting).connect() as sender,
+    ):
+        for body in bodies:
+            sender.ask("SEND", TOPIC, body)
+        reader.send("DISCONNECT", {"receipt": "r"})
+        reader.socket.recv_flow_control.release()
+        assert [frame.body for frame in iter(reader.frame, None)] == [*bodies, b""]
+        assert reader.close_code == 1000
