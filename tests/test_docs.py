@@ -37,11 +37,10 @@ def test_the_readmes_client_is_ten_lines_and_prints_a_board(turtleship_broker):
 
 
 def test_the_testing_pages_examples_run(tmp_path):
-    *tests, embedding = python_in("testing.md")
+    tests = python_in("testing.md")
     for number, code in enumerate(tests):
         (tmp_path / f"test_{number}.py").write_text(code)
     assert f"{len(tests)} passed" in run("-m", "pytest", cwd=tmp_path)
-    assert run("-c", embedding).startswith("serving at ws://127.0.0.1:")
 
 
 def parse_only(monkeypatch, program, arguments):

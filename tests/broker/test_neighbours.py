@@ -1,5 +1,6 @@
 """What one client does is not felt by another: shared bodies, fan-out in steps, and the memory budget."""
 
+import asyncio
 import socket
 import ssl
 import sys
@@ -10,7 +11,7 @@ import trustme
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from broker import Settings
+from broker import Broker, Settings
 from broker.destinations.topics import TopicHandler
 from broker.memory_budget import MemoryBudget
 from broker.stomp.messages import Message
@@ -75,17 +76,29 @@ def test_a_reader_that_is_behind_skips_to_the_newest_but_never_past_another_fram
     assert numbers[:-3] == list(range(len(numbers) - 3))
 
 
-def test_a_large_fan_out_lets_others_through_and_keeps_its_order(dial):
-    crowd = [subscriber(dial("tcp"), 999) for _ in range(10)]
-    first, second = dial("tcp").connect(), subscriber(dial("tcp"))
-    second.subscribe("/topic/b")
-    first.write(b"".join(pack("SEND", TOPIC, str(number)) for number in range(3)))
-    assert crowd[0].frame().body == b"0"
-    second.send("SEND", {"destination": "/topic/b"}, "b")
-    first.drain()
-    assert sorted(bodies := [each.body for each in second.drain()]) == [b"0", b"1", b"2", b"b"]
-    assert [body for body in bodies if body != b"b"] == [b"0", b"1", b"2"]
-    assert [each.body for each in crowd[-1].drain()] == [b"0"] * 999 + [b"1"] * 999 + [b"2"] * 999
+async def test_a_large_fan_out_lets_another_topic_through_and_keeps_its_own_order():
+    def connect():
+        crowd = [
+            subscriber(wires.enter_context(TcpWire(broker.tcp_port)), count)
+            for count in (999,) * 4 + (0, 0, 1)
+        ]
+        crowd[-1].subscribe("/topic/b")
+        return crowd
+
+    async with Broker(Settings(port=0, tcp_port=0, log_level="warning")) as broker:
+        with ExitStack() as wires:
+            *crowd, first, second, last = await asyncio.to_thread(connect)
+            # The broker shares this thread, so it finds all these frames waiting.
+            first.write(pack("SEND", TOPIC, "1") + pack("SEND", TOPIC, "2"))
+            second.send("SEND", {"destination": "/topic/b"}, "b")
+            assert await asyncio.to_thread(lambda: [last.frame().body for _ in range(3)]) == [
+                b"b",
+                b"1",
+                b"2",
+            ]
+            assert [each.body for each in await asyncio.to_thread(crowd[-1].drain)] == [b"1"] * 999 + [
+                b"2"
+            ] * 999
 
 
 @pytest.mark.turtleship(rate_limit=1, rate_burst=20)
