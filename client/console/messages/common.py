@@ -176,6 +176,10 @@ CANNOT_PRESIDE = Phrase(
     "{name} cannot become the president: it takes another person who is connected.",
     "{name} 님에게는 넘길 수 없습니다. 접속 중인 다른 사람에게만 넘길 수 있습니다.",
 )
+NO_END_IN_CONTEST = Phrase(
+    "This game cannot be ended once it has started. 'quit' leaves it.",
+    "이 게임은 시작한 뒤에는 끝낼 수 없습니다. 나가려면 '종료'를 입력하세요.",
+)
 NO_KICK_IN_CONTEST = Phrase(
     "Nobody can be removed from this game once it has started.", "이 게임은 시작한 뒤에는 내보낼 수 없습니다."
 )

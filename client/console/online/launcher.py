@@ -5,7 +5,7 @@ from contextlib import AsyncExitStack, suppress
 from dataclasses import replace
 
 from client import Client, ConnectionFailed, Refused, Seat
-from client.console.games.catalog import undescribed
+from client.console.games.catalog import VIEWS, undescribed
 from client.console.games.plugin.description import Description
 from client.console.messages import common
 from client.console.messages.errors import explain
@@ -53,7 +53,8 @@ class Launcher:
         self, name: str, options: Mapping[str, object] = {}, typed: TypedOptions = (), listed: bool = False
     ) -> None:
         async with connected(self._screen, self._settings) as client:
-            game = find_game(name, await fetch_games(self._settings))
+            games = {} if name in VIEWS and not typed else await fetch_games(self._settings)
+            game = find_game(name, games)
             options = {**options, **read_options(game, typed)}
             seat = await open_room(client, self._settings.player_name, game, options, listed)
             await self._player(client).play(seat, game)

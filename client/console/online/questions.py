@@ -37,7 +37,8 @@ async def ask_options(screen: Screen, game: Description, defaults: Mapping[str, 
     for name, schema in form.fields.items():
         label, choices = game.label("field", name), form.placeholder(name)
         question = f"{label} ({choices}):" if "|" in choices else f"{label}:"
-        default = form.shown(defaults.get(name, schema["default"])) if "default" in schema else None
+        value = defaults.get(name, schema.get("default"))
+        default = None if value is None else form.shown(value)
 
         def read(answer: str, name: str = name, default: str | None = default) -> dict[str, object]:
             if is_command(answer, commands.QUIT):

@@ -9,7 +9,7 @@ from client.console.ui.commands import parse
 from client.console.ui.layout import help_table, lines
 from game.errors import ErrorType
 
-VERBS = {START: "start-game", BOT: "add-bot", END: "delete"}
+VERBS = {START: "start-game", BOT: "add-bot"}
 LONGEST_CHAT = 500
 
 
@@ -40,6 +40,8 @@ class RoomCommands:
             raise UserError(common.GAME_OVER())
         elif command in (KICK, PRESIDENT):
             await self._act_on_player(command, arguments)
+        elif command is END:
+            await self._end()
         elif command in VERBS:
             await self._seat.send(VERBS[command])
         else:
@@ -76,6 +78,14 @@ class RoomCommands:
             view.screen.say(view.summary)
         room = [SAY, WHO, KICK, PRESIDENT, END, REMATCH, QUIT]
         view.screen.say(help_table([*view.waiting_room_commands(), *view.commands, *room]))
+
+    async def _end(self) -> None:
+        try:
+            await self._seat.send("delete")
+        except Refused as refusal:
+            if refusal.code != ErrorType.GAME_IN_PROGRESS:
+                raise
+            raise UserError(common.NO_END_IN_CONTEST()) from None
 
     async def _say(self, text: str) -> None:
         if not 1 <= len(text) <= LONGEST_CHAT:

@@ -36,22 +36,19 @@ class SaveSlot(Generic[Saved]):
         self._file = JsonFile(name, content_type, warn)
         self._id = secrets.token_hex(4)
 
-    def has_game(self) -> bool:
-        return any(not is_running(game.pid) for game in self._file.read().games.values())
+    def has_game(self, load: Callable[[Saved], object]) -> bool:
+        return _latest_free(self._file.read(), load) is not None
 
     def take_over(self, load: Callable[[Saved], Loaded]) -> Loaded | None:
         """The latest game that no running console is playing. `load` raises ValueError for a damaged one."""
         found: list[Loaded] = []
 
         def claim(saved: GamesFile[Saved]) -> None:
-            for game_id, game in reversed(saved.games.items()):
-                if not is_running(game.pid):
-                    with suppress(ValueError):
-                        found.append(load(game))
-                        self._id, game.pid = game_id, os.getpid()
-                        return
+            if (game_id := _latest_free(saved, load)) is not None:
+                self._id, saved.games[game_id].pid = game_id, os.getpid()
+                found.append(load(saved.games[game_id]))
 
-        if self.has_game():
+        if self.has_game(load):
             self._file.change(claim)
         return found[0] if found else None
 
@@ -65,3 +62,12 @@ class SaveSlot(Generic[Saved]):
                 saved.games = dict([*saved.games.items(), (self._id, game)][-MOST_GAMES:])
 
         self._file.change(store)
+
+
+def _latest_free(saved: GamesFile[Saved], load: Callable[[Saved], object]) -> str | None:
+    for game_id, game in reversed(saved.games.items()):
+        if not is_running(game.pid):
+            with suppress(ValueError):
+                load(game)
+                return game_id
+    return None

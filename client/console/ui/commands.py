@@ -27,7 +27,8 @@ def parse(typed: str, commands: Sequence[Command], implied: Command | None = Non
     """
     line = typed.removeprefix("/")
     ends = [word.end() for word in islice(WORD.finditer(line), LONGEST_NAME)] or [len(line)]
-    for end in reversed(ends):
+    glued = re.match(r"\D+(?=\d)", line[: ends[0]])  # as in `열기5 5`
+    for end in [*reversed(ends), *([glued.end()] if glued else [])]:
         rest = line[end:].strip()
         fitting = [command for command in commands if command.arguments is not None or not rest]
         if command := look_up(line[:end], _by_word(fitting)):

@@ -23,6 +23,7 @@ def test_the_consoles_page_lists_every_command_and_flag():
     assert set(re.findall(r"^\| `(\w+)", commands, re.MULTILINE)) == set(main.commands)
     flags = {(name, each.opts[0]) for name, command in main.commands.items() for each in command.params}
     own = {(name, flag) for name, flag in flags if flag.startswith("--") and flag not in common}
+    own = {(name, flag) for name, flag in own if name != "admin"}  # it has a page of its own
     assert set(re.findall(r"^\| `(\w+)` \| `(--[\w-]+)", manual, re.MULTILINE)) == own
 
 

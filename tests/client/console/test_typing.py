@@ -73,7 +73,7 @@ def test_a_command_with_words_to_spare_is_not_run():
 
 def test_minesweeper_in_korean_on_either_keyboard_comes_back_after_ctrl_c(start, transcript, saved):
     first = start("--lang", "ko", "minesweeper", "--seed", 7, terminal=True)
-    first.type("쉬윰", "쉬움", "ㅐ 5 5", "깃발 6 7", "ㄹ 1 1", "ㅋㅋ", "ㅐ ㅁ 1", "힌트", "도움말")
+    first.type("쉬윰", "쉬움", "ㅐ 5 5", "깃발6 7", "ㄹ 1 1", "ㅋㅋ", "ㅐ ㅁ 1", "힌트", "도움말")
     first.expect("명령어를 보여 줍니다")
     first.press("\x03")
     assert first.wait() == 130
@@ -95,6 +95,7 @@ def test_minesweeper_in_korean_on_either_keyboard_comes_back_after_ctrl_c(start,
     second.type("", "종료")
     assert second.wait() == 0
     assert "0" not in json.loads((saved / "minesweeper.json").read_text())["games"]
+    assert "'continue'" not in transcript("minesweeper")  # only the damaged ones are left
 
 
 def test_2048_takes_korean_keys_and_no_stray_key_blocks_it(start, transcript):

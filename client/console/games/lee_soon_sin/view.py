@@ -137,7 +137,8 @@ class CoinView(GameView):
         )
 
     def ending(self, result: Result) -> Iterator[Text]:
-        losses = dict.fromkeys((member.user_id for member in self.state.members), 0)
+        people = [*self.state.members, *(each for each in self.state.former_members if not each.bot)]
+        losses = dict.fromkeys((person.user_id for person in people), 0)
         losses |= self._board.get("losses", {})
         yield Text(messages.TALLY(), "bold cyan")
         for user_id in sorted(losses, key=lambda user_id: -losses[user_id]):

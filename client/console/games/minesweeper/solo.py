@@ -75,7 +75,7 @@ class SoloMinesweeper:
             if level in best_times:
                 label.append(f"  {messages.BEST_TIME(time=clock(best_times[level] // 1000))}", "yellow")
             self._screen.say(numbered(number, label))
-        if self._slot.has_game():
+        if self._slot.has_game(from_saved):
             self._screen.say(messages.CAN_CONTINUE(), "dim")
         return await ask_until_valid(
             self._screen, messages.ASK_LEVEL(), self._read_level, messages.LEVELS["easy"]()

@@ -95,6 +95,18 @@ async def test_a_dead_network_ends_the_duel_and_both_players_are_told(start, tur
     assert "That game is over, or your seat has expired." in jun.output
 
 
+async def test_two_flags_on_one_cell_at_once_do_not_cancel_out(start, turtleship_broker):
+    mina = Player(turtleship_broker.url, "mina")
+    async with Cable(turtleship_broker.port) as cable:
+        jun = start("--url", cable.url, "duel", mina.create(game="minesweeper")["entryCode"])
+        await to_thread(jun.expect, MINEFIELD)
+        cable.deaf = True
+        mina.do("flag", x=0, y=0)
+        jun.type("flag 1 1")
+        await cable.loses("request-id")
+        assert mina.state()["board"]["rows"][0][0] == "F"
+
+
 def test_friends_meet_by_code_while_a_stranger_waits(start, turtleship_broker):
     stranger = Player(turtleship_broker.url, "sora")
     stranger.enter("quick-match", game="minesweeper")
