@@ -11,6 +11,8 @@ from game.dto import Phase
 from game.store.contract import Write
 from game.store.queues import QueuedMessage
 
+DISTANT_MS = 10_000
+
 
 def next_version(draft: Draft, caps: tuple[tuple[str, int], ...] = ()) -> Step:
     before, now = draft.before, draft.room.now
@@ -33,7 +35,10 @@ def next_version(draft: Draft, caps: tuple[tuple[str, int], ...] = ()) -> Step:
         stepped_at=before.stepped_at if before.result else now,
         recovered_at=draft.room.recovered_at,
     )
-    write = _write(draft, now + deadlines.FINISHED_MS if after.result else deadlines.next_timer(draft)[0])
+    wake_at = now + deadlines.FINISHED_MS if after.result else deadlines.next_timer(draft)[0]
+    if now + DISTANT_MS < before.wake_at < wake_at and not after.result:
+        wake_at = before.wake_at  # one early wake costs the store less than moving the deadline at every step
+    write = _write(draft, wake_at)
     if session is not before or before.phase is not after.phase or before.format != FORMAT:
         _update_keys(write, before, after)
         write.caps = caps
