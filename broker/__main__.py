@@ -48,7 +48,7 @@ def _option(field: "dataclasses.Field[Any]") -> click.Option:
     return click.Option(
         [f"--{field.name.replace('_', '-')}"],
         type=click.Choice(choices, case_sensitive=False) if choices else kind,
-        metavar=None if choices or kind is bool else "TEXT" if kind is str else "N",
+        metavar="N" if kind in (int, float) else None,
         default=field.default,
         is_flag=kind is bool or None,
         multiple=field.default == (),

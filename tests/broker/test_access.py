@@ -1,3 +1,4 @@
+import http.client
 import ssl
 import time
 
@@ -188,6 +189,16 @@ class TestWithTls:
             assert Player(wire).create()["gameState"] == "WAITING_ROOM"
             wire.send("NONSENSE")
             assert wire.fault().headers["message"] == "unexpected-command"
+
+    def test_https_keeps_its_connection(self, event_loop_runner, turtleship_broker):
+        connection = http.client.HTTPSConnection("127.0.0.1", turtleship_broker.port, context=self.trust)
+        for path in ("/", "/metrics", "/invite.json?code=012345"):
+            connection.request("GET", path, headers={"Cookie": "a=" + "x" * 40_000})
+            response = connection.getresponse()
+            assert (response.status, response.will_close) == (200, False)
+            body = response.read()
+        assert b"https://" in body
+        connection.close()
 
     def test_the_tcp_port_has_tls_too(self, dial):
         plain, secured = dial("tcp"), dial("tcp")

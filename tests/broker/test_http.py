@@ -298,3 +298,10 @@ def test_no_label_comes_from_a_client(turtleship_broker, dial):
     player.wire.send("MARKER", {"marker": "marker"})
     player.wire.fault()
     assert b"marker" not in fetch(turtleship_broker, "/metrics").body.lower()
+
+
+def test_a_page_from_any_origin_may_import_the_javascript_client(turtleship_broker):
+    module = fetch(turtleship_broker, "/turtleship.js", headers={"Origin": "https://elsewhere.example"})
+    assert module.headers["Access-Control-Allow-Origin"] == "*"
+    assert module.headers.get_content_type() == "text/javascript"
+    assert b"export class Client" in module.body
