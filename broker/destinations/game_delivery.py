@@ -68,13 +68,16 @@ class GameDelivery:
                 message = usual if body is usual.body else Message(_JSON, body)
                 connection.deliver(subscription, message, newest_only=True)
 
+    def reply(self, request: Request, body: bytes) -> None:
+        _send(request.caller, [_reply_topic(request)], Message(_headers(request), body))
+
     def conclude(self, request: Request, reply: bytes | None, refusal: Refusal | None) -> None:
         player = cast(Player, request.caller)
         if refusal:
             self._refuse(request, Message(_headers(request), reply or b""), refusal)
         else:
             if reply:
-                _send(player, [_reply_topic(request)], Message(_headers(request), reply))
+                self.reply(request, reply)
             self._metrics.count_success(monotonic() - player.asked_at)
         player.connection.resume()
 

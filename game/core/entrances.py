@@ -98,9 +98,12 @@ def _create(draft: Draft, create: Create) -> Step:
 
 def _join(draft: Draft, join: Join) -> Step:
     session, user_id = draft.session, join.member.user_id
+    claim = session.claims.get(user_id)
+    if claim and hash_token(join.token) in claim.token_hashes:  # an earlier try was stored meanwhile
+        return _resume(draft, Resume(join.connection, join.token))
     if session.result:
         raise not_found(join)
-    if join.origin and (claim := session.claims.get(user_id)) and claim.origin == join.origin:
+    if join.origin and claim and claim.origin == join.origin:
         draft.actor = user_id  # asked for the rematch again
         _add_token(draft, user_id, join.token)
         seats.resume(draft, user_id, join.connection)

@@ -57,12 +57,23 @@ class JobQueue:
             line[session_id] = rest
         return job
 
-    async def run(self, session_id: str, event: Input, request: Request | None = None) -> Step:
-        """Submit an input and wait for its step. Raises what refused it."""
+    async def run(
+        self,
+        session_id: str,
+        event: Input,
+        request: Request | None = None,
+        then: Callable[[Step], None] | None = None,
+    ) -> Step:
+        """Wait for an input's step, or raise what refused it. `then` runs before any later step."""
         future: asyncio.Future[Outcome] = asyncio.get_running_loop().create_future()
-        self.submit(
-            Job(session_id, event, lambda _, got: None if future.done() else future.set_result(got), request)
-        )
+
+        def done(_: Job, outcome: Outcome) -> None:
+            if then and isinstance(outcome, Step) and not outcome.refusal:
+                then(outcome)
+            if not future.done():
+                future.set_result(outcome)
+
+        self.submit(Job(session_id, event, done, request))
         outcome = await future
         if isinstance(outcome, Exception):
             raise outcome

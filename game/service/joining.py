@@ -43,7 +43,7 @@ from game.service.jobs import JobQueue
 from game.service.listing import list_sessions
 from game.service.pipeline import Collision
 from game.service.publisher import Publisher
-from game.service.requests import Caller, Request
+from game.service.requests import Caller, Delivery, Request
 from game.store.contract import Store, StoreSilent, Verdict
 
 ATTEMPTS = 100  # at a free code, a place in the queue, or room among the sessions
@@ -54,11 +54,17 @@ class Joining:
     """Turns an entrance into the core's inputs."""
 
     def __init__(
-        self, jobs: JobQueue, store: Store, publisher: Publisher, context: Callable[[], Context]
+        self,
+        jobs: JobQueue,
+        store: Store,
+        publisher: Publisher,
+        delivery: Delivery,
+        context: Callable[[], Context],
     ) -> None:
         self._jobs = jobs
         self._store = store
         self._publisher = publisher
+        self._delivery = delivery
         self._context = context
         self._games, self._policy = context().games, context().policy
         self._locks: WeakValueDictionary[tuple[str, ...], asyncio.Lock] = WeakValueDictionary()
@@ -70,7 +76,7 @@ class Joining:
                 return await self._resume(request, body)
             case WatchSession():
                 session_id = await self._session_with_code(request.caller, entry_code_of(body.entry_code))
-                return await self._jobs.run(session_id, Watch())
+                return await self._jobs.run(session_id, Watch(), then=partial(self._reply, request))
             case ListSessions():
                 game = None if body.game is None else self.game_named(body.game)
                 return Step(None, reply=await list_sessions(self._store, self._games, game))
@@ -224,7 +230,9 @@ class Joining:
         self._publisher.seat(caller, session_id)
         may_have_seat = False
         try:
-            return await self._jobs.run(session_id, entrance, request)
+            # Nobody follows a new session yet, so its answer can wait for the request's end.
+            then = None if isinstance(entrance, Create) else partial(self._reply, request)
+            return await self._jobs.run(session_id, entrance, request, then)
         except StoreSilent:
             may_have_seat = True  # so it stays noted, to be dropped with the connection
             raise
@@ -232,6 +240,12 @@ class Joining:
             caller.entering = None
             if not (may_have_seat or caller.seats.get(session_id)):
                 self._publisher.unseat(caller, session_id)
+
+    def _reply(self, request: Request, step: Step) -> None:
+        """At once, or the session's next state could overtake it."""
+        if step.reply:
+            self._delivery.reply(request, step.reply)
+            step.reply = None
 
     def game_named(self, word: str | int) -> str:
         name = str(word).strip().lower().replace("_", "-")

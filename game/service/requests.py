@@ -49,8 +49,11 @@ class Delivery(Protocol):
     def publish(self, session_id: str, states: States, cause: Request | None) -> None:
         """Send each of a session's subscribers its state."""
 
+    def reply(self, request: Request, body: bytes) -> None:
+        """Send the sender its answer."""
+
     def conclude(self, request: Request, reply: bytes | None, refusal: Refusal | None) -> None:
-        """Send the sender its reply, if there is one. Its connection may then go on."""
+        """Send the sender its answer or refusal, if one is still due. Its connection may then go on."""
 
     def close(self, caller: Caller, *, come_back: bool) -> None:
         """Close a connection. Unless it is to come back, not if it has a seat by then."""

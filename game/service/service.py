@@ -66,7 +66,7 @@ class SessionService:
         scheduler = self._scheduler = Scheduler(jobs, store, clock, self._close_old_connections, log)
         publisher = self._publisher = Publisher(store, delivery, self._context, jobs.has_work.set, log)
         self._pipeline = Pipeline(jobs, store, publisher, scheduler, self._context, log)
-        self._joining = Joining(jobs, store, publisher, self._context)
+        self._joining = Joining(jobs, store, publisher, delivery, self._context)
         self.watch, self.unwatch, self.advance = publisher.watch, publisher.unwatch, scheduler.advance
         if store.bus:
             store.bus.on_gap = self._read_all_again

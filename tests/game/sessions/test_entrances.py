@@ -1,5 +1,6 @@
 """Creating, joining, and holding several seats."""
 
+import json
 from random import Random
 from uuid import UUID
 
@@ -131,3 +132,31 @@ def test_a_jwt_holder_enters_only_as_its_subject(url):
     refusals = bob.create(userId="ann"), bob.join(ann.code, userId="cho"), bob.resume(ann.token)
     assert [refusal["errorType"] for refusal in refusals] == ["PLAYER_NOT_FOUND"] * 3
     assert gist([bob.join(ann.code)]) == ["WAITING_ROOM"]
+
+
+def test_a_retry_that_overlaps_its_first_try_gets_the_same_seat(url, store, waiting):
+    body = json.dumps({"entryCode": waiting[0].code, "userId": "dan", "name": "Dan", "resumeToken": TOKEN})
+    tries = [Player(url), Player(url)]
+    store.may_commit.clear()
+    for player in tries:
+        player.wire.send("SEND", {"destination": "/app/join-session"}, body)
+        Player(url)  # by the time that it has subscribed, the broker has read the command
+    store.may_commit.set()
+    assert tries[1].wire.frame().json["resumeToken"] == TOKEN
+    assert len(waiting[0].state()["members"]) == 4
+
+
+@pytest.mark.parametrize("verb", ["resume-session", "watch-session"])
+def test_an_answer_is_not_overtaken_by_the_next_state(url, store, waiting, verb):
+    ann, bob, cho = waiting
+    body = json.dumps({"resumeToken": bob.token, "entryCode": bob.code})
+    store.may_commit.clear()
+    for player, path in [
+        (cho, f"session/{ann.session_id}/leave"),
+        (bob, verb),
+        (ann, f"session/{ann.session_id}/delete"),
+    ]:
+        player.wire.send("SEND", {"destination": f"/app/{path}"}, body)
+        Player(url)
+    store.may_commit.set()
+    assert [bob.next_step()[1]["version"] for _ in range(3)] == [4, 4, 5]

@@ -8,9 +8,10 @@ from tests.game.sessions.scenes import TOKEN, come_back, drop, ids, send, watche
 from tests.support.players import Player, caught_up, seat_table
 
 
-def rematch(player, session_id=None, **body):
+def rematch(player, **body):
     """The answer, which is on the joined topic or is a refusal."""
-    return send(player.wire, f"session/{session_id or player.session_id}/rematch", body)[-1].json
+    frames = send(player.wire, f"session/{player.session_id}/rematch", body)
+    return next(frame.json for frame in frames if frame.json.keys() & {"resumeToken", "errorType"})
 
 
 @pytest.fixture
