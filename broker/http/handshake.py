@@ -43,7 +43,7 @@ def accept(request: Request) -> tuple[bool, bytes]:
     headers = {name: request.headers[name] for name in _HEADERS if name in request.headers}
     if not all(map(_HEADER_VALUE.fullmatch, headers.values())):
         raise BadRequest(400, "A header of the WebSocket handshake is too long, or is not ASCII.")
-    protocol = ServerProtocol(select_subprotocol=_select_subprotocol, logger=QUIET)
+    protocol = _Handshake(logger=QUIET)
     discard(protocol)
     response = protocol.accept(http11.Request(request.path, Headers(headers), request.method))
     return response.status_code == HTTPStatus.SWITCHING_PROTOCOLS, response.serialize()
@@ -54,5 +54,8 @@ def tokens_in(request: Request) -> list[str]:
     return [token for token in (request.header("authorization"), request.parameter("access_token")) if token]
 
 
-def _select_subprotocol(_: ServerProtocol, offered: Sequence[Subprotocol]) -> Subprotocol | None:
-    return next((Subprotocol(each) for each in SUBPROTOCOLS if each in offered), None)
+class _Handshake(ServerProtocol):
+    """Picks the newest STOMP subprotocol, if any. A function passed in would make a reference cycle."""
+
+    def select_subprotocol(self, subprotocols: Sequence[Subprotocol]) -> Subprotocol | None:
+        return next((Subprotocol(each) for each in SUBPROTOCOLS if each in subprotocols), None)
