@@ -78,6 +78,7 @@ def stocked_turtleship(folder, fill, count):
             uvloop.run(fill(server, count))
         shutil.copytree(folder, original, ignore=shutil.ignore_patterns("*.log"))
     shutil.copytree(original, folder, dirs_exist_ok=True)
+    os.sync()  # or the broker would wait for the copy to reach the disk
     return turtleship(folder, *LONG_GRACE)
 
 

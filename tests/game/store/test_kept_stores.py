@@ -1,11 +1,15 @@
 """Stores that releases have written, which every later release must open and play on."""
 
 import json
+import sqlite3
+from contextlib import closing
 from pathlib import Path
 
 import pytest
+from redis import Redis
 
 from tests.game.store.kept.stores import STORES, broker_at, play_on
+from tests.queues.clients import QueueClient, marked_bodies
 from tests.support.players import Player
 
 FOLDERS = sorted(Path(__file__).with_name("kept").glob("v*"))
@@ -46,14 +50,14 @@ def test_there_is_a_kept_store():
     assert FOLDERS
 
 
-def test_every_session_is_as_it_was_and_plays_on(kept):
+def test_every_session_is_as_it_was_and_plays_on(kept, folder):
     broker, sessions = kept
     for session in sessions.values():
         assert_still_says(Player(broker.url).watch(session["state"]["sessionId"]).state(), session["state"])
         then = play_on(broker, session)
         if session["state"]["gameState"] == "WAITING_ROOM":  # a start deals at random
             then["board"] = session["then"]["board"]
-        if session["state"]["gameState"] == "GAME_FINISHED":  # in v1, a resume there did not take the seat
+        if folder.name == "v1" and then["result"]:  # there, resuming a finished game did not take the seat
             then["isPresident"] = session["then"]["isPresident"]
         assert_still_says(then, session["then"])
 
@@ -74,3 +78,29 @@ def test_codes_the_queue_request_ids_and_deadlines_still_work(kept):
     broker.advance(601)
     finished = sessions["2048", "GAME_FINISHED"]["state"]["sessionId"]
     assert Player(broker.url).watch(finished).refused("get-state") == "SESSION_NOT_FOUND"
+
+
+def test_queues_are_as_they_were_and_take_more(kept, folder):
+    broker, _ = kept
+    *old, new = QueueClient(broker, "/queue/kept").send("new").subscribe().due()
+    dead = QueueClient(broker, "/queue/DLQ").subscribe().due()
+    assert new.body == b"new"
+    if folder.name == "v1":
+        assert old + dead == []
+        return
+    assert marked_bodies(old + dead) == ["held!", "waiting", "만료", "dead"]
+    assert (old[2].headers["colour"], dead[0].headers["original-destination"]) == ("red", "/queue/kept")
+
+
+def test_an_earlier_store_is_marked_as_todays_format(tmp_path):
+    file, keys = STORES
+    with file.opened(FOLDERS[0], tmp_path) as address, broker_at(address, 0):
+        pass
+    with closing(sqlite3.connect(address.removeprefix("sqlite:"))) as database:
+        assert database.execute("PRAGMA user_version").fetchone() == (2,)
+    with (
+        keys.opened(FOLDERS[0], tmp_path) as address,
+        broker_at(address, 0),
+        Redis.from_url(address) as engine,
+    ):
+        assert engine.get("turtleship:format") == b"2"

@@ -129,3 +129,17 @@ def test_a_duel_outlasts_an_outage_that_kept_its_player_from_resuming(engine, br
     broker.advance(0)  # notices that the store is back
     broker.advance(1)
     assert resumed(broker, bob)[0].state()["result"] is None
+
+
+def test_a_full_engine_still_ends_and_deletes_abandoned_games(engine, broker_on, running):
+    broker = running(broker_on(engine.url))
+    seat_table(broker.url, "ann")
+    with engine_full(engine):
+        until(lambda: broker.advance(25 * 3_600) or not ask(engine, "KEYS", "turtleship:session:*"))
+
+
+def test_a_deleted_file_fails_the_health_check_and_is_logged(path, running):
+    broker = running(BrokerProcess("--store", f"sqlite:{path}"))
+    path.unlink()
+    assert "has been deleted" in until(lambda: broker.logged("store-down"))[0]["cause"]
+    assert (health(broker), Player(broker.url).create()["errorType"]) == (503, "INTERNAL_SERVER_ERROR")

@@ -1,4 +1,4 @@
-"""`python -m tests.game.store.kept FOLDER`: keep this release's stores, with games in every phase.
+"""`python -m tests.game.store.kept FOLDER`: keep this release's stores, with games in every phase, and queues.
 
 Add a folder here whenever a stored format changes. Never rewrite one: later releases must open them all.
 """
@@ -9,6 +9,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from tests.game.store.kept.stores import STORES, broker_at, play_on
+from tests.queues.clients import QueueClient
 from tests.support.players import Player, coin_table, seat_table
 
 WRITTEN_AT = 1_798_000_000_000
@@ -64,6 +65,15 @@ def races(url):
     yield [finished], "get-state", {}
 
 
+def fill_queues(broker):
+    """Returns the consumer, which holds one message. One more is dead, and two are waiting."""
+    consumer = QueueClient(broker, "/queue/kept").send("dead", "held", "waiting").subscribe(prefetch=1)
+    consumer.send("만료", expiration=60_000, colour="red")
+    while (message := consumer.take()[0]).body == b"dead":
+        consumer.nack(message)
+    return consumer
+
+
 def keep(kind, folder, scratch):
     with kind.opened(None, scratch) as address:
         with broker_at(address, WRITTEN_AT) as broker:
@@ -76,6 +86,8 @@ def keep(kind, folder, scratch):
                 }
                 for players, verb, body in tables
             ]
+            consumer = fill_queues(broker)
+        consumer.wire.close()
         kind.save(address, folder)
         with broker_at(address, WRITTEN_AT) as broker:
             for session in sessions:

@@ -3,6 +3,7 @@
 import json
 import shutil
 from contextlib import contextmanager
+from itertools import chain
 
 from redis import Redis
 
@@ -37,22 +38,46 @@ class KeptKeys:
         with EngineProcess(scratch) as engine:
             with Redis.from_url(engine.url, protocol=2) as connection:
                 for line in lines:
-                    connection.execute_command(*json.loads(line))
+                    connection.execute_command(
+                        *json.loads(line, object_hook=lambda word: bytes.fromhex(word["hex"]))
+                    )
             yield engine.url
 
     def save(self, address, folder):
-        with Redis.from_url(address, protocol=2, decode_responses=True) as connection:
-            commands = [self._command_for(connection, key) for key in sorted(connection.keys())]
-        (folder / "keys.jsonl").write_text("".join(f"{json.dumps(each)}\n" for each in commands))
+        with Redis.from_url(address, protocol=2) as connection:
+            commands = [
+                each for key in sorted(connection.keys()) for each in self._commands_for(connection, key)
+            ]
+        (folder / "keys.jsonl").write_text(
+            "".join(f"{json.dumps(each, default=_word)}\n" for each in commands)
+        )
 
-    def _command_for(self, connection, key):
+    def _commands_for(self, connection, key):
         match connection.type(key):
-            case "hash":
-                return ["HSET", key, *(word for pair in connection.hgetall(key).items() for word in pair)]
-            case "zset":
+            case b"hash":
+                yield ["HSET", key, *chain(*connection.hgetall(key).items())]
+            case b"zset":
                 scored = connection.zrange(key, 0, -1, withscores=True)
-                return ["ZADD", key, *(word for member, score in scored for word in (int(score), member))]
-        return ["SET", key, connection.get(key)]
+                yield ["ZADD", key, *(word for member, score in scored for word in (int(score), member))]
+            case b"list":
+                yield ["RPUSH", key, *connection.lrange(key, 0, -1)]
+            case b"stream":
+                for entry_id, fields in connection.xrange(key):
+                    yield ["XADD", key, entry_id, *chain(*fields.items())]
+                (group,) = connection.xinfo_groups(key)
+                yield ["XGROUP", "CREATE", key, group["name"], group["last-delivered-id"]]
+                for held in connection.xpending_range(key, group["name"], "-", "+", 1_000):
+                    claim = held["consumer"], 0, held["message_id"], "RETRYCOUNT", held["times_delivered"]
+                    yield ["XCLAIM", key, group["name"], *claim, "FORCE"]
+            case _:
+                yield ["SET", key, connection.get(key)]
+
+
+def _word(data):
+    try:
+        return data.decode()
+    except UnicodeError:
+        return {"hex": data.hex()}
 
 
 STORES = KeptFile(), KeptKeys()
