@@ -1,4 +1,4 @@
-"""`python -m tests.game.store.kept FOLDER`: keep this release's stores, with games in every phase, and queues.
+"""`python -m tests.game.store.kept FOLDER`: keep this release's stores, with games and queues.
 
 Add a folder here whenever a stored format changes. Never rewrite one: later releases must open them all.
 """
