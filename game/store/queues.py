@@ -4,7 +4,6 @@ A stored message is waiting, or it is held by the broker that took it for a cons
 stored until that broker removes it. What a dead broker held is waiting again, in its old place.
 """
 
-import asyncio
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 
@@ -15,7 +14,6 @@ from msgspec import Struct
 TAKE_BYTES = 1024 * 1024
 TAKE_OVERHEAD_BYTES = 512  # what each message counts for, besides its payload
 EXPIRE_MESSAGES = 500
-PURGE_MESSAGES = 500
 
 # A message's place in the store, how many deliveries of it have failed, and its payload.
 Taken = tuple[int, int, bytes]
@@ -107,28 +105,9 @@ class Queues(ABC):
         """If it raises, it has taken nothing, and its removals, returns and moves may be repeated."""
 
     @abstractmethod
-    async def _list(self) -> list[QueueSummary]: ...
-
     async def summaries(self, now: int) -> list[QueueSummary]:
         """Every queue, by name."""
-        while (await self.exchange(Exchange(now))).expiring:  # noqa: ASYNC110
-            await asyncio.sleep(0)
-        return sorted(await self._list(), key=lambda summary: summary.name)
 
+    @abstractmethod
     async def purge(self, queue: str) -> int:
         """Delete the messages that are waiting now, and count them."""
-        waiting = sum(
-            each.messages - each.unacknowledged for each in await self._list() if each.name == queue
-        )
-        purged = 0
-        removals: list[Held] = []
-        while True:
-            want = min(waiting - purged, PURGE_MESSAGES)
-            result = await self.exchange(Exchange(0, removals=removals, wants={queue: want}))
-            removals = [Held(queue, at, len(payload), 0) for at, _, payload in result.taken.get(queue, ())]
-            if not removals:
-                await self.exchange(Exchange(0, wants={queue: 0}))
-                self.on_ready(queue)  # so that a consumer's want is made again
-                return purged
-            purged += len(removals)
-            await asyncio.sleep(0)

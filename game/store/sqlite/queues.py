@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 import msgspec
 
+from game.store.base_queues import BaseQueues
 from game.store.queues import (
     EXPIRE_MESSAGES,
     TAKE_BYTES,
@@ -14,7 +15,6 @@ from game.store.queues import (
     Held,
     Put,
     QueueLimits,
-    Queues,
     QueueSummary,
     Taken,
 )
@@ -86,7 +86,7 @@ class _Totals(dict[str, list[int]]):
         return int(self._database.value("SELECT count(*) FROM queues")) - 1
 
 
-class SqliteQueues(Queues):
+class SqliteQueues(BaseQueues):
     """The queues of the one broker that has the database open."""
 
     def __init__(self, database: Database) -> None:

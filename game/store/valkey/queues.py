@@ -4,19 +4,19 @@ import asyncio
 
 import msgspec
 
+from game.store.base_queues import BaseQueues
 from game.store.queues import (
     EXPIRE_MESSAGES,
     TAKE_BYTES,
     TAKE_OVERHEAD_BYTES,
     Exchange,
     ExchangeResult,
-    Queues,
     QueueSummary,
 )
 from game.store.valkey.engine import Engine
 
 
-class ValkeyQueues(Queues):
+class ValkeyQueues(BaseQueues):
     """One broker's use of the queues that all share."""
 
     def __init__(self, engine: Engine) -> None:

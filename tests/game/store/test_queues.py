@@ -7,10 +7,10 @@ from random import Random
 import pytest
 
 from game.store import store_at
+from game.store.base_queues import PURGE_MESSAGES
 from game.store.contract import StoreSilent, Verdict, Write
 from game.store.queues import (
     EXPIRE_MESSAGES,
-    PURGE_MESSAGES,
     TAKE_BYTES,
     Exchange,
     Held,
