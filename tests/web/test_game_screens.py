@@ -159,6 +159,7 @@ def test_a_game_gets_forms_a_board_a_clock_and_its_own_words(open_tab, broker):
         "returnAddress": None,
     }
     expect(announcements(mina)).to_contain_text(["ReceiptFruitBlood oranges", "Mina ordered Blood oranges."])
+    expect(mina.toasts).to_contain_text("Mina ordered Blood oranges.")
     assert mina.fits_its_screen()
 
     suspects = mina.page.get_by_role("group", name="Accuse").get_by_role("button")

@@ -136,6 +136,14 @@ def test_a_solo_game_keeps_the_first_releases_best_score_and_fits_a_small_screen
     assert mina.toasts.inner_text() == ""
 
 
+def test_a_race_against_bots_starts_with_no_word_of_a_host_who_left(open_tab):
+    mina = open_tab(PHONE)
+    mina.create("Mina", "Race friends")
+    mina.press("Add a bot", "Start game")
+    board_of(mina, "Bot 1")
+    assert mina.toasts.inner_text() == ""
+
+
 def test_in_a_stall_the_keys_keep_their_order_and_then_none_is_taken(open_tab, network):
     mina, sent = open_tab(path=None, through=network), []
 

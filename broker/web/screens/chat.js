@@ -1,4 +1,4 @@
-// The chat: what was said and announced, and a box to say more.
+// The chat: what was said, and a box to say more.
 
 import { words } from "../text/language.js";
 import { button, form, submitButton } from "../ui/controls.js";
@@ -21,7 +21,7 @@ const INPUT_ID = "chat-text";
 export function announce(chat, { speaker, text, isOurs }) {
   if (isOurs || isInSight()) return;
   chat.unread++;
-  toast(speaker ? `${speaker}: ${text}` : text);
+  toast(`${speaker}: ${text}`);
 }
 
 /** @param {Chat} chat */
@@ -72,9 +72,7 @@ export const chatCard = (chat, room) =>
 
 /** @param {Line} line */
 const chatLine = ({ id, speaker, text }) =>
-  speaker
-    ? h("p", { key: id }, h("b", {}, h("bdi", {}, speaker)), " ", h("bdi", {}, text))
-    : h("p.announcement", { key: id }, text);
+  h("p", { key: id }, h("b", {}, h("bdi", {}, speaker)), " ", h("bdi", {}, text));
 
 /**
  * @param {Room} room

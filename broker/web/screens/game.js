@@ -68,7 +68,7 @@
  * @property {(state: GameState<Board>) => boolean} isContest the host cannot end it or remove a seat
  * @property {(state: GameState<Board>, member: Member) => Child} [standing] beside a name in the roster
  * @property {(event: KeyboardEvent) => void} [keyPressed] anywhere in the room
- * @property {(event: GameEvent) => string | undefined} [announced] the text that it returns is shown
+ * @property {(event: GameEvent) => void} [announced] any event but chat
  * @property {(error: GameError) => string | undefined} [explainError] our refusal, or an event
  * @property {(state: GameState<Board>) => Child} [explainResult] under the result's title
  */

@@ -1,11 +1,9 @@
-// What has been said and announced during a visit. The broker keeps none of it.
-
-import { redraw } from "../ui/redraw.js";
+// What has been said during a visit. The broker keeps none of it.
 
 /** @import { GameEvent } from "./dto.js" */
 /** @import { Room } from "./room.js" */
 
-/** @typedef {{id: number, speaker: string | null, text: string, isOurs: boolean}} Line */
+/** @typedef {{id: number, speaker: string, text: string, isOurs: boolean}} Line */
 
 const LINES_KEPT = 100;
 
@@ -18,15 +16,10 @@ export class Chat {
   /**
    * @param {Room} room
    * @param {GameEvent} event
-   * @returns {Line | null} null if there is nothing to show
    */
-  record(room, event) {
-    const isChat = event.name === "chat";
-    const text = isChat ? String(event.data?.text ?? "") : room.screen.announced?.(event);
-    redraw();
-    if (!text) return null;
-    const speaker = isChat ? room.nameOf(event.userId) : null;
-    const line = { id: ++this.#lastId, speaker, text, isOurs: isChat && event.userId === room.me };
+  record(room, { userId, data }) {
+    const text = String(data?.text ?? "");
+    const line = { id: ++this.#lastId, speaker: room.nameOf(userId), text, isOurs: userId === room.me };
     this.lines = [...this.lines, line].slice(-LINES_KEPT);
     return line;
   }

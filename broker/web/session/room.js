@@ -38,9 +38,6 @@ export class Room {
     this.game = gameNamed(this.state.game);
     this.screen = this.game.screen(this);
     session.on("state", (state) => this.#stateChanged(state));
-    session.on("notice", (event) =>
-      this.#tell(this.screen.explainError?.(event) ?? explainEvent(event, this)),
-    );
   }
 
   get me() {
@@ -116,6 +113,11 @@ export class Room {
     if (this.#mayHaveMissedTurn) this.missedTurn();
     else if (errorType === "disconnected") toast(words.link.notSent);
     else this.#tell(this.screen.explainError?.(refusal) ?? explainRefusal(error));
+  }
+
+  /** @param {GameError} event */
+  noticed(event) {
+    this.#tell(this.screen.explainError?.(event) ?? explainEvent(event, this));
   }
 
   wentOffline() {

@@ -189,9 +189,12 @@ export class Visit {
     session.on("state", () => this.#isOver || this.#stateChanged(room));
     session.on("unseated", (error) => this.#isOver || this.#unseated(error));
     session.on("gone", (error) => this.#isOver || this.#arrivalRefused(error));
+    session.on("notice", (event) => this.#isOver || room.noticed(event));
     session.on("event", (event) => {
-      const line = this.#isOver ? null : this.chat.record(room, event);
-      if (line) this.#observer.heard(line);
+      if (this.#isOver) return;
+      if (event.name === "chat") this.#observer.heard(this.chat.record(room, event));
+      else room.screen.announced?.(event);
+      redraw();
     });
     this.#stateChanged(room);
     this.#observer.arrived(room);

@@ -49,7 +49,7 @@ export class Draft {
     return Object.entries(properties).map(([name, schema]) => {
       const isNullable = allowsNull(schema);
       const slot = {
-        label: this.#wording.word(`field.${name}`),
+        label: schema.label ?? this.#wording.word(`field.${name}`),
         value: object[name],
         set: (/** @type {unknown} */ value) => {
           object[name] = value ?? (isNullable ? null : undefined);
@@ -153,7 +153,10 @@ export class Draft {
     const pairs =
       this.#notes.get(path) ?? Object.entries(slot.value).map(([name, value]) => ({ name, value }));
     this.#notes.set(path, pairs);
-    const properties = { name: propertyNames, value: additionalProperties };
+    const properties = {
+      name: { ...propertyNames, label: phrases().generic.key },
+      value: { ...additionalProperties, label: phrases().generic.value },
+    };
     const pair = { type: "object", properties, required: Object.keys(properties) };
     const rows = this.#list({ items: pair }, { ...slot, value: pairs }, path);
     slot.set(Object.fromEntries(pairs.map(({ name, value }) => [name, value])));

@@ -3,6 +3,7 @@
 import { words } from "../../text/language.js";
 import { h } from "../../ui/dom.js";
 import { countdown } from "../../ui/figures.js";
+import { toast } from "../../ui/toasts.js";
 import { phrases } from "../text/phrases.js";
 import { turnHeadline } from "../turn.js";
 import { readable } from "./board.js";
@@ -69,10 +70,8 @@ function screen(description, room) {
       const details = (event.data ?? null) !== null && readable(event.data, wording);
       return onlyWorded ? [] : h("li", { key }, h("b", {}, wording.word(`event.${event.name}`)), details);
     });
-    return h(
-      "ol.card.announcements",
-      { "aria-label": phrases().generic.announcements, "aria-live": "polite" },
-      items,
+    return (
+      items.length > 0 && h("ol.card.announcements", { "aria-label": phrases().generic.announcements }, items)
     );
   }
 
@@ -99,7 +98,9 @@ function screen(description, room) {
     announced(event) {
       heard = [{ key: (heard[0]?.key ?? 0) + 1, event }, ...heard].slice(0, ANNOUNCEMENTS_KEPT);
       own?.announced(event);
-      return undefined;
+      // The list may be out of sight.
+      const sentence = wording.announcement(event);
+      if (sentence) toast(sentence);
     },
     explainError: (error) => (room.state.gameState === "WAITING_ROOM" ? undefined : wording.error(error)),
     explainResult: ({ result }) => result && wording.result(result.reason),

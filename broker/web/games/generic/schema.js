@@ -5,6 +5,7 @@
  * @typedef {object} Schema
  * @property {string} [type]
  * @property {string} [format]
+ * @property {string} [label] ours, for a field that the game has not named
  * @property {string} [description]
  * @property {any} [default]
  * @property {unknown[]} [enum]

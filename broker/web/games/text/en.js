@@ -166,6 +166,8 @@ export const en = {
     no: "No",
     choose: "Choose…",
     none: "None",
+    key: "Name",
+    value: "Value",
     add: "Add",
     /** @type {About} */
     remove: (label) => `Remove ${label}`,

@@ -141,6 +141,8 @@ export const ko = {
     no: "아니요",
     choose: "선택하세요",
     none: "없음",
+    key: "이름",
+    value: "값",
     add: "추가",
     remove: (label) => `${label} 삭제`,
     between: (least, most) => `${least}부터 ${most}까지`,
