@@ -40,7 +40,7 @@ _PHRASES = {
     "refusal.not-day": ("Votes are taken by day.", "투표는 낮에 합니다."),
     "result.wolves-win": ("The wolves have taken the village.", "늑대가 마을을 차지했습니다."),
     "result.village-wins": ("The last wolf is gone.", "마지막 늑대가 사라졌습니다."),
-    "card.show": ("Tap to see your role", "눌러서 내 역할 보기"),
+    "card.show": ("Show or hide your role", "내 역할 보기 / 숨기기"),
     "card.wolf": (
         "At night, choose a victim. Only wolves hear your chat then.",
         "밤에 희생자를 고르세요. 밤의 채팅은 늑대만 봅니다.",

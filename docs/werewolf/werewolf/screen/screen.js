@@ -62,7 +62,9 @@ export default function werewolfScreen(root, { send, nameOf, word }) {
       card.hidden = !board.role || Boolean(result);
       if (board.role) drawCard(board);
       prompt.textContent = result ? "" : promptFor(state, me);
-      for (const id of new Set([...board.alive, ...Object.keys(board.revealed ?? {})])) drawPlayer(id, state, mine);
+      const seated = state.members.map((member) => member.userId);
+      const dead = Object.keys(board.revealed ?? {}); // some may have left
+      for (const id of new Set([...seated, ...dead])) drawPlayer(id, state, mine);
       abstain.textContent = word("move.abstain");
       abstain.hidden = !state.availableMoves?.abstain;
       abstain.ariaPressed = String(mine === null);
