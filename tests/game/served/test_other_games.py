@@ -36,6 +36,7 @@ def test_options_must_fit_and_a_game_with_no_bot_has_no_add_bot(url):
     assert dealt(url)[0].refused("add-bot") == "INVALID_MESSAGE_TYPE"
 
 
+@pytest.mark.filterwarnings("ignore:.*game-error")
 def test_a_rule_that_crashes_changes_nothing(url):
     ann, bob = dealt(url)
     assert (bob.refused("jam"), ann.refused("jam")) == ("NOT_PRESIDENT", "GAME_NOT_STARTED")
