@@ -3,6 +3,7 @@
 import asyncio
 import json
 import os
+import sys
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
@@ -140,7 +141,7 @@ def run(verb: str, body: Row, describe: Callable[[Row], Iterable[str]]) -> None:
     except (Refused, ConnectionFailed) as failure:
         raise click.ClickException(printable(explain(failure, settings.broker_url))) from None
     for line in [json.dumps(answer)] if context.meta.get("json") else describe(answer):
-        click.echo(printable(line))
+        click.echo(printable(line).encode(sys.stdout.encoding, errors="replace"))
 
 
 async def ask(settings: Settings, token: str, verb: str, body: Row) -> Row:

@@ -128,12 +128,15 @@ class Inbox:
         self._failure: BaseException | None = None
 
     async def take(self) -> Message:
-        while not self._unread:
+        while True:
+            while self._unread:
+                message = self._unread.popleft()
+                if not message._owed_to or message._owed_to.is_open:  # or else the queue has taken it back
+                    return message
             if self._failure:
                 raise self._failure
             self._changed.clear()
             await self._changed.wait()
-        return self._unread.popleft()
 
     def put_back(self, message: Message) -> None:
         self._unread.appendleft(message)
@@ -143,12 +146,9 @@ class Inbox:
         await stomp.subscribe_confirmed(self._destination, partial(self._on_message, stomp), self._headers)
 
     def on_outage(self) -> None:
-        """The queue delivers again whatever was not acknowledged."""
-        if self._is_queue:
-            self._unread = deque(message for message in self._unread if not message._owed_to)
+        """A queue delivers again whatever was not acknowledged."""
 
     def on_end(self, failure: BaseException) -> None:
-        self.on_outage()
         self._failure = failure
         self._changed.set()
 

@@ -56,12 +56,27 @@ async def test_a_contest_can_be_ended_and_a_duellist_kicked(client, turtleship_b
 
 
 @with_token
+async def test_queues_are_listed_and_purged(client, turtleship_broker):
+    for number in range(3):
+        await client.publish("/queue/jobs", str(number))
+    async with client.subscribe("/queue/jobs", ack=True, prefetch=1) as jobs:
+        await anext(jobs)
+        (queue,) = (await answer(turtleship_broker, "queues"))["queues"]
+        assert (queue["name"], queue["messages"], queue["unacknowledged"]) == ("/queue/jobs", 3, 1)
+        purged = [
+            (await answer(turtleship_broker, "purge", name))["purged"] for name in ("jobs", "/queue/jobs")
+        ]
+    assert purged == [2, 0]
+
+
+@with_token
 @pytest.mark.parametrize(
     ("arguments", "token", "code", "complaint"),
     [
         (["sessions"], "wrong", 1, "refused the admin token"),
         (["sessions"], "", 2, "TURTLESHIP_ADMIN_TOKEN"),
         (["sessions"], "two\nlines", 2, "one line"),
+        (["sessions", "--game", "chess"], TOKEN, 1, "lee-soon-sin"),
         (["show", "no-such-session"], TOKEN, 1, "SESSION_NOT_FOUND"),
         (["end", "123456"], f"{TOKEN}\n", 1, "INVALID_ENTRY_CODE"),
         (["purge", "/queue/"], TOKEN, 1, "`queue`"),
@@ -102,12 +117,13 @@ async def test_any_broker_of_an_engine_will_do_and_each_action_is_logged(tmp_pat
     ):
         async with connect(playing.url) as client:
             mina, jun = await coin_game(client, client)
+            await client.publish("/queue/jobs", "1")
             session_id = mina.state.session_id
             assert (await admin(other, "kick", session_id, "nobody")).exit_code == 1
             await answer(other, "kick", session_id, "jun")
             while (await next_news(jun)).reason != "kicked":
                 pass
-            assert (await answer(other, "purge", "jobs"))["purged"] == 0
+            assert (await answer(other, "purge", "jobs"))["purged"] == 1
         other.stop()
     assert [(each["verb"], each["outcome"], each["arguments"]) for each in other.logged("admin")] == [
         ("kick", "PLAYER_NOT_FOUND", {"sessionId": session_id, "userId": "nobody"}),

@@ -67,3 +67,44 @@ async def test_closing_the_client_ends_its_subscriptions_and_its_publishing(turt
     assert await reading == "ended"
     with pytest.raises(ConnectionFailed, match="closed"):
         await client.publish("/topic/b", "")
+
+
+async def test_a_queue_keeps_what_a_subscriber_never_read(client):
+    for text in "123":
+        await client.publish("/queue/a", text)
+    for text in "123":
+        async with client.subscribe("/queue/a") as messages:
+            assert (await anext(messages)).text == text
+
+
+async def test_a_message_is_handed_back_discarded_or_acknowledged(client):
+    for text in "123":
+        await client.publish("/queue/a", text)
+    async with client.subscribe("/queue/a", ack=True, prefetch=1) as messages:
+        assert await (await anext(messages)).nack()
+        again = await anext(messages)
+        assert (again.text, again.headers["redelivered"]) == ("1", "true")
+        assert await again.nack(requeue=False)
+        second = await anext(messages)
+        assert (second.text, await second.ack(), await second.ack()) == ("2", True, True)
+        assert (await anext(messages)).text == "3"
+
+
+async def test_after_a_reconnect_each_unacknowledged_message_comes_once_more(cable, remote, client):
+    for text in "12":
+        await client.publish("/queue/a", text)
+    async with remote.subscribe("/queue/a", ack=True) as messages:
+        first = await anext(messages)
+        cable.cut()
+        assert not await first.ack()
+        again = await take(messages, 2)
+        await client.publish("/queue/a", "3")
+        assert [message.text for message in (*again, await anext(messages))] == ["1", "2", "3"]
+
+
+@pytest.mark.turtleship(max_queue_messages=1)
+async def test_a_full_queue_refuses_at_once(client):
+    await client.publish("/queue/a", "1")
+    with pytest.raises(Refused, match="max-queue-messages"):
+        await client.publish("/queue/a", "2")
+    await client.publish("/queue/b", "3")
