@@ -10,6 +10,7 @@ import click
 import uvloop
 
 from tests.faults.audit import CHECKS
+from tests.faults.queue_traffic import Ledger
 from tests.faults.run import Run
 
 SAMPLES = 15
@@ -38,7 +39,7 @@ def main(store, kills, soak, **plan):
         uvloop.run(run.soak(soak * 60, SAMPLES, print_sample) if soak else run.kill(kills))
     for check, finding in run.findings:
         click.echo(f"{check}: {finding}", err=True)
-    broken = Counter({check.__name__: 0 for check in CHECKS})
+    broken = Counter({check.__name__: 0 for check in CHECKS + Ledger.CHECKS})
     broken.update(check for check, _ in run.findings)
     for name, figure in [*sorted(run.figures.items()), ("seconds", round(time.monotonic() - began))]:
         click.echo(f"{figure:>9,}  {name}")

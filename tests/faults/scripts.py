@@ -126,6 +126,17 @@ class RaceScript(Script):
         return lane(command.after, command.user_id) in outcomes
 
 
+class EveningScript(Script):
+    """An Evening makes its own moves."""
+
+    game = "rooms with a rematch"
+    endings = ("deleted",)
+    races = ("INSUFFICIENT_PLAYERS", "INVALID_REQUEST")
+
+    def progress(self, state):
+        return {"former members": len(state.former_members), "rematch": bool(state.rematch)}
+
+
 SCRIPTS = CoinScript(), DuelScript(), RaceScript()
 
 

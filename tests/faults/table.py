@@ -10,6 +10,7 @@ from client import ConnectionFailed, GameStateDto, Notice, Refused, connect
 from tests.faults.scripts import Script
 
 READER = "reader"  # who looks at the finished game afterwards
+ROOM_OPTIONS = {"graceSeconds": 600}  # or a long outage would end a duel by its rules
 
 
 @dataclass
@@ -27,6 +28,7 @@ class History:
     script: Script
     received: dict = field(default_factory=lambda: defaultdict(list))  # by player, in order, unfiltered
     commands: list = field(default_factory=list)
+    results: dict = field(default_factory=dict)  # by session id, since a rematch has its own
     reconnections: int = 0
     seconds: float = 0
     failure: str | None = None
@@ -50,12 +52,13 @@ class Table:
         self._script = script
         self._random = random
         self._think = think
+        self._session_id = None
 
     async def play(self):
         began = time.time()
         async with AsyncExitStack() as clients:
             host = await self._client(clients, "p0")
-            seats = [await host.create("P0", game=self._script.game, user_id="p0")]
+            seats = [await host.create("P0", game=self._script.game, user_id="p0", room_options=ROOM_OPTIONS)]
             self._session_id = seats[0].state.session_id
             for user_id in (f"p{number}" for number in range(1, self._script.players)):
                 guest = await self._client(clients, user_id)
@@ -64,6 +67,7 @@ class Table:
                 for seat in seats:
                     players.create_task(self._play_seat(seat))
                     players.create_task(self._read_notices(seat))
+        self.history.results[self._session_id] = seats[0].state.result
         self.history.seconds = time.time() - began
 
     async def read_back(self):
@@ -71,11 +75,11 @@ class Table:
             await (await self._client(clients, READER)).watch(self._session_id)
 
     async def _client(self, clients, user_id):
-        while True:
-            with suppress(ConnectionFailed):  # only a first connection is not retried by the library
-                record = self.history.received[user_id].append
-                return await clients.enter_async_context(connect(self._url, on_receive=record))
-            await asyncio.sleep(0.1)
+        def record(received):
+            if self._session_id in (None, received.session_id):
+                self.history.received[user_id].append(received)
+
+        return await connected(clients, self._url, on_receive=record)
 
     async def _play_seat(self, seat):
         while True:
@@ -84,21 +88,31 @@ class Table:
             if state.result:
                 return
             if move := self._script.move(state, seat.user_id, self._random):
-                await self._send(seat, Command(seat.user_id, *move, before=state))
+                await self._send(seat, *move)
             await seat.until(lambda newest, version=state.version: newest.version > version)
 
-    async def _send(self, seat, command):
-        try:
-            command.after = await seat.send(command.verb, **command.body)
-        except Refused as refusal:
-            command.refusal = refusal.code
-        except ConnectionFailed:
-            if not seat.state.result:
-                raise
-            return  # the game ended with this command in doubt
+    async def _send(self, seat, verb, body):
+        command = Command(seat.user_id, verb, body, before=seat.state)
+        while not (command.after or command.refusal):
+            try:
+                command.after = await seat.send(verb, **body)
+            except Refused as refusal:
+                # A store that refuses a write has changed nothing, and the player tries again.
+                if refusal.code != "INTERNAL_SERVER_ERROR" or refusal.reason:
+                    command.refusal = refusal.code
+                await self._think()
         self.history.commands.append(command)
+        return command
 
     async def _read_notices(self, seat):
         async for update in seat:
             self.history.reconnections += update is Notice.RECONNECTED
             assert update is not Notice.STALE_STATE, "the game went back"
+
+
+async def connected(stack, url, **options):
+    """The library retries everything but a client's first connection."""
+    while True:
+        with suppress(ConnectionFailed):
+            return await stack.enter_async_context(connect(url, **options))
+        await asyncio.sleep(0.1)

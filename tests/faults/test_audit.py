@@ -12,6 +12,7 @@ from broker.threaded import ThreadedBroker
 from client import GameErrorDto, Phase
 from game.dto import Result
 from tests.faults.audit import audit
+from tests.faults.queue_traffic import Ledger
 from tests.faults.scripts import CLOCK_SECONDS, SCRIPTS
 from tests.faults.table import READER, Table
 
@@ -115,3 +116,25 @@ def test_tampering_is_caught(peaceful, game, tamper, check):
     history = copy.deepcopy(peaceful[game])
     tamper(history)
     assert check in dict(audit(history))
+
+
+@pytest.mark.parametrize(
+    ("tamper", "check"),
+    [
+        (lambda ledger: ledger.confirmed.add(2), "messages_kept"),
+        (lambda ledger: ledger.results.clear(), "results_kept"),
+        (lambda ledger: ledger.results["a"].update(winnerIds=["p1"]), "results_kept"),
+        (lambda ledger: ledger.first_deliveries.update(["result-a"]), "repeats_marked"),
+    ],
+)
+def test_a_lost_or_unmarked_message_is_caught(tamper, check):
+    ledger = Ledger()
+    ledger.confirmed, ledger.consumed = {1}, {1, 3}
+    ledger.finished["a"], ledger.results["a"] = (
+        Result("mine", ("p0",)),
+        {"reason": "mine", "winnerIds": ["p0"]},
+    )
+    ledger.first_deliveries["result-a"] = 1
+    assert ledger.audit() == []
+    tamper(ledger)
+    assert list(dict(ledger.audit())) == [check]

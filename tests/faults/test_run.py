@@ -3,7 +3,7 @@
 import pytest
 
 from tests.faults.run import Run
-from tests.faults.scripts import SCRIPTS
+from tests.faults.workload import TABLES
 
 
 @pytest.mark.parametrize("store", ["sqlite", "redis"])
@@ -11,11 +11,12 @@ async def test_no_game_is_lost(tmp_path, store):
     run = await Run(tmp_path, store, tables=8).kill(4)
     assert run.findings == []
     happened = ["connections cut", "seats resumed", "deadlines fired", "brief pauses"]
-    happened += [f"games of {script.game}" for script in SCRIPTS]
+    happened += ["messages confirmed", "results read", *(f"games of {script.game}" for _, script in TABLES)]
     assert [figure for figure in happened if not run.figures[figure]] == []
     assert (run.figures["broker kills"], run.figures["engine kills"]) == (4, 2 if store == "redis" else 0)
 
 
 async def test_a_broker_that_publishes_before_it_stores_is_caught(tmp_path):
     run = await Run(tmp_path, "sqlite", tables=8, module="tests.faults.hasty_broker").kill(10)
-    assert {check for check, _ in run.findings} & {"states_kept", "versions_rise", "players_agree"}
+    assert run.figures["broker kills"] and run.findings
+    assert "no_bugs_logged" not in dict(run.findings)

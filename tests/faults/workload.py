@@ -1,13 +1,25 @@
-"""Keeps games going on a broker, and judges each once it has survived one more fault."""
+"""Keeps games and messages going on a broker, and judges each game once it has survived one more fault."""
 
 import asyncio
 from collections import Counter
 
 from tests.faults.audit import audit
-from tests.faults.scripts import CLOCK_SECONDS, SCRIPTS, CoinScript, losses
+from tests.faults.evening import Evening
+from tests.faults.queue_traffic import ADMIN_TOKEN, RESULTS, Ledger, QueueTraffic
+from tests.faults.scripts import CLOCK_SECONDS, SCRIPTS, CoinScript, EveningScript, losses
 from tests.faults.table import Table
 
-FLAGS = "--game-seconds", CLOCK_SECONDS, "--log-level", "error"
+FLAGS = (
+    "--game-seconds",
+    CLOCK_SECONDS,
+    "--log-level",
+    "error",
+    "--results",
+    RESULTS,
+    "--admin-token",
+    ADMIN_TOKEN,
+)
+TABLES = [*((Table, script) for script in SCRIPTS), (Evening, EveningScript())]
 THINK_SECONDS = 0.05
 PATIENCE_SECONDS = 90  # for one game, after which it counts as stuck
 
@@ -24,16 +36,16 @@ class Workload:
         self.findings = []
         self._tables = tables
         self._random = random
+        self._ledger = Ledger()
         self._moves = 0
         self._next_fault = asyncio.Event()
         self._winding_down = False
 
     async def run(self, url):
-        """Until `wind_down`, and then until every game is judged. Raises Breach."""
-        self._url = url
-        async with asyncio.TaskGroup() as self._tasks:
-            for number in range(self._tables):
-                self._tasks.create_task(self._keep_playing(SCRIPTS[number % len(SCRIPTS)]))
+        """Until `wind_down`, and then until every game is judged and every message is in. Raises Breach."""
+        traffic = QueueTraffic(url, self._ledger, self.figures, self._random)
+        await traffic.run_beside(self._play_games(url), PATIENCE_SECONDS)
+        self.findings += self._ledger.audit()
 
     async def let_play(self, moves_per_table):
         """A fault must land among moves, not in the lull after the one before."""
@@ -55,10 +67,17 @@ class Workload:
             self._random.uniform(0, THINK_SECONDS / 10 if self._winding_down else THINK_SECONDS)
         )
 
-    async def _keep_playing(self, script):
+    async def _play_games(self, url):
+        async with asyncio.TaskGroup() as self._tasks:
+            for number in range(self._tables):
+                self._tasks.create_task(self._keep_playing(url, *TABLES[number % len(TABLES)]))
+
+    async def _keep_playing(self, url, kind, script):
         while not self._winding_down:
-            table = Table(self._url, script, self._random, self._think)
+            table = kind(url, script, self._random, self._think)
             await self._attend(table, table.play())
+            if self.findings:  # `wait_for` loses a cancellation that comes just as its work ends
+                return
             self._tasks.create_task(self._judge(table))
 
     async def _attend(self, table, activity):
@@ -76,6 +95,7 @@ class Workload:
             await self._next_fault.wait()
             await self._attend(table, table.read_back())
         self.findings += [(check, f"{history.script.game}: {finding}") for check, finding in audit(history)]
+        self._ledger.finished |= history.results
         self._count(history)
         if self.findings:
             raise Breach
