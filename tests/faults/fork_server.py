@@ -5,6 +5,7 @@ the child's id, waits for its end, and prints its exit code.
 """
 
 import asyncio
+import gc
 import json
 import os
 import runpy
@@ -12,12 +13,12 @@ import signal
 import sys
 from contextlib import closing, suppress
 from importlib import import_module
-from importlib.metadata import entry_points
+from pkgutil import walk_packages
 from subprocess import PIPE
 
+import broker
+import game
 from tests.support.processes import free_port
-
-PRELOADED = "broker.__main__", "broker.server", "game.store.sqlite.store", "game.store.valkey.store", "uvloop"
 
 
 class ForkedBroker:
@@ -81,11 +82,13 @@ def _event_of(line):
 
 
 def serve(module):
-    for name in PRELOADED:
-        import_module(name)
-    for game in entry_points(group="turtleship.games"):
-        game.load()
+    for package in broker, game:
+        for each in walk_packages(package.__path__, f"{package.__name__}."):
+            if "pytest" not in each.name:
+                import_module(each.name)
+    import_module("uvloop")
     del sys.modules["broker.__main__"]  # each child runs it afresh
+    gc.freeze()  # so that a child's collector does not copy every page
     for _ in sys.stdin:
         if not (child := os.fork()):
             os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

@@ -11,7 +11,7 @@ from tests.faults.workload import FLAGS, Breach, Workload
 
 KILLS_PER_ENGINE_KILL = 3
 KILLS_PER_OUTAGE = 2
-MOVES_BETWEEN_FAULTS = 2, 8  # for each table
+MOVES_BETWEEN_FAULTS = 1, 5  # for each table
 SECONDS_BETWEEN_CUTS = 1
 
 

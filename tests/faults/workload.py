@@ -21,7 +21,7 @@ FLAGS = (
 )
 TABLES = [*((Table, script) for script in SCRIPTS), (Evening, EveningScript())]
 THINK_SECONDS = 0.05
-PATIENCE_SECONDS = 90  # for one game, after which it counts as stuck
+PATIENCE_SECONDS = 60  # a game with no new version for this long is stuck, and a message is lost
 
 
 class Breach(Exception):
@@ -76,18 +76,22 @@ class Workload:
         while not self._winding_down:
             table = kind(url, script, self._random, self._think)
             await self._attend(table, table.play())
-            if self.findings:  # `wait_for` loses a cancellation that comes just as its work ends
-                return
             self._tasks.create_task(self._judge(table))
 
     async def _attend(self, table, activity):
         """Note how a table fails, if it does."""
+        task, history, version = asyncio.create_task(activity), table.history, None
         try:
-            await asyncio.wait_for(activity, PATIENCE_SECONDS)
-        except TimeoutError:
-            table.history.failure = f"it got stuck at {table.history.states[-1:]}"
-        except Exception as error:
-            table.history.failure = f"a client failed: {error!r}"
+            while not (await asyncio.wait([task], timeout=PATIENCE_SECONDS))[0]:
+                newest = history.states[-1:]
+                if version == (version := [state.version for state in newest]):
+                    history.failure = f"it got stuck at {newest}"
+                    return
+            if task.exception():
+                history.failure = f"a client failed: {task.exception()!r}"
+        finally:
+            task.cancel()
+            await asyncio.gather(task, return_exceptions=True)
 
     async def _judge(self, table):
         history = table.history
