@@ -4,7 +4,7 @@ import asyncio
 from contextlib import AsyncExitStack, suppress
 
 from client import ConnectionFailed, GameErrorDto, GameEventDto, Refused
-from tests.faults.table import ROOM_OPTIONS, Table
+from tests.faults.table import ROOM_OPTIONS, Table, persist
 
 EVENING_OPTIONS = ROOM_OPTIONS | {"handover": True, "lateJoin": True, "listed": True}
 
@@ -15,7 +15,8 @@ class Evening(Table):
     async def play(self):
         async with AsyncExitStack() as self._clients:
             host, guest = await self._open_the_room()
-            watcher = await (await self._client(self._clients, "watcher")).watch(host.state.entry_code)
+            onlooker = await self._client(self._clients, "watcher")
+            watcher = await persist(onlooker.watch, host.state.entry_code)
             heard = host.updates()
             await self._do(host, "start-game", again_after="INSUFFICIENT_PLAYERS")
             await self._do(host, "start-playing", again_after="INSUFFICIENT_PLAYERS", force=True)
@@ -25,7 +26,9 @@ class Evening(Table):
             await self._kick(host, pest)
             await self._do(host, "make-president", again_after="INVALID_REQUEST", targetId=guest.user_id)
             await self._think()
-            await guest.leave()
+            with suppress(Refused):  # if its answer is lost, the seat is gone when it reconnects
+                await persist(guest.send, "leave")
+            await guest.close()
             await host.until(lambda state: len(state.members) == 2 and state.president_id != guest.user_id)
             await self._end(host, latecomer)
             await self._rematch(host, latecomer, watcher)
@@ -34,20 +37,21 @@ class Evening(Table):
 
     async def _open_the_room(self):
         client = await self._client(self._clients, "p0")
-        host = await client.create("P0", user_id="p0", room_options=EVENING_OPTIONS)
+        host = await persist(client.create, "P0", user_id="p0", room_options=EVENING_OPTIONS)
         self._session_id = host.state.session_id
-        listed = [room.entry_code for room in await client.list_sessions()]
+        listed = [room.entry_code for room in await persist(client.list_sessions)]
         assert host.state.entry_code in listed or len(listed) == 50, "the room is not listed"
         (bot,) = (member for member in (await self._do(host, "add-bot")).members if member.bot)
         await self._do(host, "kick", targetId=bot.user_id)
         stray = await self._client(self._clients, "stray")
-        await (await stray.create("Stray", room_options={"graceSeconds": 10})).close()  # and never returns
+        abandoned = await persist(stray.create, "Stray", room_options={"graceSeconds": 30})
+        await abandoned.close()
         return host, await self._join(host, "p1")
 
     async def _join(self, host, user_id):
         await self._think()
         client = await self._client(self._clients, user_id)
-        return await client.join(host.state.entry_code, user_id.title(), user_id=user_id)
+        return await persist(client.join, host.state.entry_code, user_id.title(), user_id=user_id)
 
     async def _chat(self, seat):
         await self._think()
@@ -65,7 +69,7 @@ class Evening(Table):
                 return
 
     async def _end(self, *seats):
-        state = await seats[0].send("get-state")
+        state = await persist(seats[0].send, "get-state")
         president = next(seat for seat in seats if seat.user_id == state.president_id)
         final = await self._do(president, "delete")
         assert len(final.members) == len(seats), f"it ended with {final.members}"
@@ -73,7 +77,8 @@ class Evening(Table):
 
     async def _rematch(self, one, other, watcher):
         await self._think()
-        seats = [*await asyncio.gather(one.rematch(), other.rematch()), await watcher.rematch()]
+        seats = await asyncio.gather(persist(one.rematch), persist(other.rematch))
+        seats.append(await persist(watcher.rematch))
         sessions = {seat.state.session_id for seat in seats}
         assert len(sessions) == 1, f"one rematch made the sessions {sessions}"
         await self._end(*seats[:2])

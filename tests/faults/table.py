@@ -58,11 +58,17 @@ class Table:
         began = time.time()
         async with AsyncExitStack() as clients:
             host = await self._client(clients, "p0")
-            seats = [await host.create("P0", game=self._script.game, user_id="p0", room_options=ROOM_OPTIONS)]
+            seats = [
+                await persist(
+                    host.create, "P0", game=self._script.game, user_id="p0", room_options=ROOM_OPTIONS
+                )
+            ]
             self._session_id = seats[0].state.session_id
             for user_id in (f"p{number}" for number in range(1, self._script.players)):
                 guest = await self._client(clients, user_id)
-                seats.append(await guest.join(seats[0].state.entry_code, user_id.title(), user_id=user_id))
+                seats.append(
+                    await persist(guest.join, seats[0].state.entry_code, user_id.title(), user_id=user_id)
+                )
             async with asyncio.TaskGroup() as players:
                 for seat in seats:
                     players.create_task(self._play_seat(seat))
@@ -93,14 +99,10 @@ class Table:
 
     async def _send(self, seat, verb, body):
         command = Command(seat.user_id, verb, body, before=seat.state)
-        while not (command.after or command.refusal):
-            try:
-                command.after = await seat.send(verb, **body)
-            except Refused as refusal:
-                # A store that refuses a write has changed nothing, and the player tries again.
-                if refusal.code != "INTERNAL_SERVER_ERROR" or refusal.reason:
-                    command.refusal = refusal.code
-                await self._think()
+        try:
+            command.after = await persist(seat.send, verb, **body)
+        except Refused as refusal:
+            command.refusal = refusal.code
         self.history.commands.append(command)
         return command
 
@@ -115,4 +117,15 @@ async def connected(stack, url, **options):
     while True:
         with suppress(ConnectionFailed):
             return await stack.enter_async_context(connect(url, **options))
+        await asyncio.sleep(0.1)
+
+
+async def persist(call, *arguments, **options):
+    """A store that refuses a write has changed nothing, so a player tries again."""
+    while True:
+        try:
+            return await call(*arguments, **options)
+        except Refused as refusal:
+            if refusal.code != "INTERNAL_SERVER_ERROR" or refusal.reason:
+                raise
         await asyncio.sleep(0.1)
