@@ -6,30 +6,13 @@ import shutil
 import subprocess
 import sys
 import sysconfig
-import venv
 from itertools import pairwise
 from pathlib import Path
 
 from tests.support.pages import fetch
 from tests.support.players import Player
 from tests.support.processes import BrokerProcess
-
-ROOT = Path(__file__).parents[1]
-
-
-def output(*command):
-    return subprocess.run(command, check=True, capture_output=True, text=True).stdout
-
-
-def install_wheel(home):
-    """Into a new environment, which borrows only the dependencies from this one."""
-    output(sys.executable, "-m", "build", "--wheel", "--no-isolation", "--outdir", home, ROOT)
-    venv.create(home, symlinks=True)
-    (wheel,) = home.glob("*.whl")
-    output(sys.executable, "-m", "pip", "--python", home, "install", "--no-deps", "--no-index", wheel)
-    (packages,) = home.glob("lib/*/site-packages")
-    (packages / "dependencies.pth").write_text(sysconfig.get_path("purelib"))
-    return packages
+from tests.support.wheel import ROOT, install_wheel, output
 
 
 def test_a_wheel_has_both_commands_every_game_and_the_page(tmp_path, monkeypatch):

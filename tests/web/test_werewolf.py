@@ -11,7 +11,7 @@ from playwright.sync_api import expect
 from tests.support.manual import DOCS
 from tests.support.players import Player
 from tests.support.processes import BrokerProcess
-from tests.test_wheel import install_wheel, output
+from tests.support.wheel import install_wheel, output
 from tests.web.tabs import PHONE
 
 NAMES = ("Ann", "Bo", "Cy", "Di", "Ed")
