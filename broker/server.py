@@ -28,7 +28,6 @@ from broker.destinations.table import DestinationTable
 from broker.destinations.topics import TOPIC, TopicHandler
 from broker.destinations.users import BROKERS_OWN, USER, UserHandler
 from broker.http.connection import HttpConnection
-from broker.http.fair_queue import FairQueue
 from broker.http.routes import Routes
 from broker.logs import Log, LogListener
 from broker.metrics import Metrics
@@ -180,7 +179,8 @@ class Server:
         self._servers: list[asyncio.Server] = []
         resources.push_async_callback(self._stop)
         acceptors: list[Callable[[], asyncio.Protocol]] = [
-            partial(HttpConnection, settings, routes, FairQueue(), connections, metrics, log),
+            # A work queue of its own, so that a flood of requests delays no STOMP frame.
+            partial(HttpConnection, settings, routes, WorkQueue(), connections, metrics, log),
             partial(TcpAcceptor, connections),
         ]
         serve = partial(asyncio.get_running_loop().create_server, backlog=BACKLOG, ssl=tls)

@@ -9,7 +9,6 @@ from time import monotonic
 from broker.connections import Connections
 from broker.http import handshake
 from broker.http.exchange import MOST_HEAD_BYTES, BadRequest, Exchange, head_size
-from broker.http.fair_queue import FairQueue
 from broker.http.messages import Request, Response, plain
 from broker.http.origins import allows_origin
 from broker.http.routes import Routes
@@ -18,6 +17,7 @@ from broker.settings import Settings
 from broker.stomp.frames import Fault
 from broker.transport.addresses import Proxies, address_of
 from broker.transport.sockets import Socket, peer_host
+from broker.work_queue import WorkQueue
 from game.logger import Logger
 
 _FIRST_SEGMENT = re.compile(rb"[A-Z]{1,8} /[\w.]{0,32}|")
@@ -31,7 +31,7 @@ class HttpConnection(Socket):
         self,
         settings: Settings,
         routes: Routes,
-        queue: FairQueue,
+        queue: WorkQueue,
         connections: Connections,
         metrics: Metrics,
         log: Logger,
@@ -99,7 +99,7 @@ class HttpConnection(Socket):
             self._respond(plain(500, "The broker has a bug. Its log has the details."), close=True)
 
     def _submit(self, work: Callable[[], None]) -> None:
-        self._queue.submit(self._group, partial(self._guard, work))
+        self._queue.add(partial(self._guard, work), self._group)
 
     def _look_for_request(self) -> None:
         if self._exchange or self._socket_is_full:
