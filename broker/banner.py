@@ -30,7 +30,9 @@ def banner(broker: Server, settings: Settings, unknown_variables: Sequence[str] 
         url = f"{broker.http_url.partition(':')[0]}://{authority(host, broker.port)}/"
         lines += [f"Friends on this network can open {url}", _qr_code(url)]
     else:
-        lines.append("This machine seems to be on no network, so there is no address to give to friends.")
+        lines.append(
+            "This machine does not seem to be on a network, so there is no address to give to friends."
+        )
     return "\n".join(lines)
 
 

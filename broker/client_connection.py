@@ -8,15 +8,27 @@ from typing import Any, Literal, Protocol
 
 from websockets.frames import CloseCode
 
+from broker.destinations.handler import Handler
 from broker.destinations.table import DestinationTable
-from broker.stomp.actions import Ack, Action, Connect, Disconnect, Hold, Reply, Send, Subscribe, Unsubscribe
+from broker.stomp.actions import (
+    Ack,
+    Action,
+    Commit,
+    Connect,
+    Disconnect,
+    Hold,
+    Reply,
+    Send,
+    Subscribe,
+    Unsubscribe,
+)
 from broker.stomp.frames import Fault
 from broker.stomp.messages import Message, Subscription
 from broker.stomp.protocol import StompProtocol, connected_frame
 from broker.timer_wheel import TimerWheel
 from broker.transport.addresses import Address
 from broker.transport.base import Receiver, Transport
-from broker.work_queue import WorkQueue
+from broker.work_queue import TURN_SECONDS, WorkQueue
 
 ACTIONS_PER_TURN = 32
 DEFERRED_BYTES = 1 << 20  # of one connection's frames that may await a commit together
@@ -50,7 +62,7 @@ TRANSITIONS: dict[State, dict[Event, State]] = {
     "waiting": {"resume": "queued", "close": "closing"},
     # The broker is stopping: messages still go out, but no frame is started.
     "stopped": {"wait": "waiting", "close": "closed"},
-    # Closed while waiting. The handlers hear of it once that work is done.
+    # Closed while waiting. The handlers are notified when that work is done.
     "closing": {"resume": "closed"},
     "closed": {},
 }
@@ -251,6 +263,8 @@ class ClientConnection:
                 self._change("wait")
             else:
                 self._perform(action, now)
+                if monotonic() > now + TURN_SECONDS:  # one ACK or UNSUBSCRIBE can cover thousands of messages
+                    break
         if self._change("yield"):
             self.schedule(self._run, urgent=False)
 
@@ -262,7 +276,9 @@ class ClientConnection:
         table = self._table
         match action:
             case Send() if not action.over_rate:
-                table.for_send(action.destination).send(self, action)
+                (handler := table.for_send(action.destination)).send(self, action)
+                if handler.defers:
+                    self._protocol.refund(1)
             case Reply():
                 self.transport.send(action.frame)
             case Ack():
@@ -272,7 +288,10 @@ class ClientConnection:
                 if not table.for_send(action.destination).refuse_over_rate(self, action):
                     raise self._protocol.over_rate()
             case Hold():
-                table.for_send(action.destination)
+                if table.for_send(action.destination).defers:
+                    self._protocol.refund(1)
+            case Commit():
+                self._commit(action.actions)
             case Subscribe(subscription):
                 table.for_subscription(subscription.destination).subscribe(self, subscription, action.headers)
                 self._protocol.add_subscription(subscription)
@@ -285,6 +304,21 @@ class ClientConnection:
                 self._check_liveness(now)
             case Disconnect():
                 self.close(CloseCode.NORMAL_CLOSURE, "disconnect")
+
+    def _commit(self, actions: list[Send | Ack]) -> None:
+        """What must be stored goes first, and together. If the store refuses it, nothing else happens."""
+        stored: dict[Handler, list[Send]] = {}
+        rest: list[Send | Ack] = []
+        for action in actions:
+            if isinstance(action, Send) and (handler := self._table.find(action.destination)).defers:
+                stored.setdefault(handler, []).append(action)
+            else:
+                rest.append(action)
+        if stored or any(isinstance(action, Ack) for action in rest):
+            self._protocol.refund(2)  # BEGIN and COMMIT
+        self._protocol.put_back(*rest)
+        for handler, sends in stored.items():
+            handler.send_together(self, sends)
 
     def _unsubscribe(self, subscriptions: Iterable[Subscription]) -> None:
         for subscription in subscriptions:
@@ -311,8 +345,9 @@ class ClientConnection:
     def _clean_up(self) -> None:
         assert self._ending
         self.transport.close(*self._ending)
-        left = self._protocol.subscriptions
-        self._unsubscribe([left.popitem()[1] for _ in range(min(len(left), ACTIONS_PER_TURN))])
+        left, stop_at = self._protocol.subscriptions, monotonic() + TURN_SECONDS
+        while left and monotonic() < stop_at:
+            self._unsubscribe([left.popitem()[1]])
         if left:
             self.schedule(self._clean_up, urgent=False)
             return

@@ -35,7 +35,7 @@ class Broker:
         return self._server.http_url
 
     async def advance(self, seconds: float) -> None:
-        """Move the games' clock ahead. On return, every step that came due is stored and published."""
+        """Move the games' clock ahead. On return, the resulting steps are stored and published."""
         await self._server.advance(seconds)
 
     def route(

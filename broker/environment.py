@@ -1,4 +1,4 @@
-"""The TURTLESHIP_ variables. A misspelt one could leave a broker open to all, so it is refused."""
+"""The TURTLESHIP_ variables. A misspelled one could leave a broker open to all, so it is refused."""
 
 import re
 from collections.abc import Collection, Mapping

@@ -20,7 +20,7 @@ class ThreadedBroker:
         self._started: Future[None] = Future()
 
     def advance(self, seconds: float) -> None:
-        """Move the games' clock ahead. On return, all that fell due has been stored and published."""
+        """Move the games' clock ahead. On return, the resulting steps are stored and published."""
         asyncio.run_coroutine_threadsafe(self._server.advance(seconds), self._loop).result()
 
     def __enter__(self) -> Self:

@@ -1,4 +1,4 @@
-"""The operator's commands, for sessions and queues. They act through the store, so any broker will do."""
+"""The operator's commands, for sessions and queues. They act through the store, on any broker."""
 
 from typing import Annotated
 

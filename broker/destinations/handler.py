@@ -55,7 +55,9 @@ class Connection(Protocol):
 class Handler:
     """Serves the destinations under a prefix. A Fault from any method is the client's ERROR."""
 
-    defers = False  # whether it calls `Connection.defer`; if so, never `wait` for a SEND or an ACK
+    # Whether it calls `Connection.defer`, and never `wait`, in `send` and `acknowledge`.
+    # That slows a sender to the store's pace, so its SENDs are outside the rate limit.
+    defers = False
 
     def accepts_send(self, destination: str) -> bool:
         return False
@@ -64,6 +66,9 @@ class Handler:
         return False
 
     def send(self, connection: Connection, send: Send) -> None: ...
+
+    def send_together(self, connection: Connection, sends: list[Send]) -> None:
+        """If it `defers`: store all of a transaction's SENDs or none, and have the connection wait."""
 
     def refuse_over_rate(self, connection: Connection, send: Send) -> bool:
         """Answer a SEND that is over the rate limit. If this returns False, the connection is closed."""
@@ -76,7 +81,7 @@ class Handler:
     def unsubscribe(self, connection: Connection, subscription: Subscription) -> None:
         """Also called for each subscription of a closed connection."""
 
-    # Every handler hears the rest, about every connection.
+    # The remaining methods are called on every handler, for every connection.
 
     def acknowledge(self, connection: Connection, ack: Ack) -> None: ...
 

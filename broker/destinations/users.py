@@ -16,7 +16,7 @@ _NAMED = re.compile(r"/user/([^/]+)(/(?:queue|topic)/.+)", re.DOTALL)
 
 
 class UserHandler(RelayHandler):
-    """Relays on one channel for each user and name. A connection with no user goes by its id."""
+    """Relays on one channel for each user and name. A connection with no user is addressed by its id."""
 
     def accepts_send(self, destination: str) -> bool:
         named = _NAMED.fullmatch(destination)

@@ -32,7 +32,7 @@ def head_size(data: bytearray, searched: int = 0) -> int:
     if end := _HEAD_END.search(data, max(0, searched - 2), MOST_HEAD_BYTES):
         return end.end()
     if len(data) >= MOST_HEAD_BYTES:
-        raise BadRequest(431, f"A request may have {MOST_HEAD_BYTES} bytes of headers.")
+        raise BadRequest(431, f"A request may have at most {MOST_HEAD_BYTES} bytes of headers.")
     return 0
 
 
@@ -50,15 +50,15 @@ class Exchange:
 
     def read(self, head: bytes, *, from_proxy: bool) -> Request:
         if head.count(b"\n") > MOST_HEAD_LINES:
-            raise BadRequest(431, f"A request may have {MOST_HEAD_LINES} lines of headers.")
+            raise BadRequest(431, f"A request may have at most {MOST_HEAD_LINES} lines of headers.")
         if _FORBIDDEN.search(head):
-            raise BadRequest(400, "The request holds a control character.")
+            raise BadRequest(400, "The request contains a control character.")
         try:
             self._http.receive_data(head)
             event = self._http.next_event()
             has_body = not isinstance(self._http.next_event(), h11.EndOfMessage)
         except h11.RemoteProtocolError:
-            advice = "Send a valid HTTP request, with a Host header. STOMP over TCP has a port of its own."
+            advice = "Send a valid HTTP request, with a Host header. STOMP over TCP uses a separate port."
             raise BadRequest(400, advice) from None
         assert isinstance(event, h11.Request)
         self._method = event.method.decode()

@@ -48,6 +48,12 @@ class Ack(Struct):
     accepted: bool
 
 
+class Commit(Struct):
+    """What a transaction held, in the order sent."""
+
+    actions: list[Send | Ack]
+
+
 class Reply(Struct):
     """Send this frame."""
 
@@ -58,4 +64,4 @@ class Disconnect(Struct):
     """Close the connection."""
 
 
-Action = Connect | Subscribe | Unsubscribe | Send | Hold | Ack | Reply | Disconnect
+Action = Connect | Subscribe | Unsubscribe | Send | Hold | Ack | Commit | Reply | Disconnect

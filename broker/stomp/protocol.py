@@ -8,7 +8,18 @@ action; the RECEIPT is the action after that, so it follows the frame's effect.
 from collections.abc import Callable
 
 from broker.settings import Settings
-from broker.stomp.actions import Ack, Action, Connect, Disconnect, Hold, Reply, Send, Subscribe, Unsubscribe
+from broker.stomp.actions import (
+    Ack,
+    Action,
+    Commit,
+    Connect,
+    Disconnect,
+    Hold,
+    Reply,
+    Send,
+    Subscribe,
+    Unsubscribe,
+)
 from broker.stomp.decoder import Decoder
 from broker.stomp.frames import VERSIONS, Fault, Frame, encode
 from broker.stomp.liveness import Liveness, negotiate
@@ -79,8 +90,13 @@ class StompProtocol:
             self.receipt = None
             raise self.over_rate()
 
-    def put_back(self, action: Action) -> None:
-        self._backlog.append(action)
+    def refund(self, frames: int) -> None:
+        """Take back the rate limit's charge for frames that something else slows down."""
+        self._allowance += frames
+
+    def put_back(self, *actions: Action) -> None:
+        """These come next, in this order."""
+        self._backlog += reversed(actions)
 
     def take_reply(self) -> bytes | None:
         """The next action's frame, if that action is only to send it."""
@@ -118,7 +134,7 @@ class StompProtocol:
             return self._connect(frame)
         if frame.command not in _WHILE_CONNECTED:
             known = ", ".join(_WHILE_CONNECTED)
-            raise Fault("unexpected-command", f"{frame.command[:40]!r} is none of {known}.")
+            raise Fault("unexpected-command", f"{frame.command[:40]!r} is not one of {known}.")
         if self.receipt is not None:
             self._owe_receipt()
         if frame.command in ("ACK", "NACK") and self.free_acks:
@@ -198,8 +214,8 @@ class StompProtocol:
     def _begin(self, frame: Frame) -> None:
         self._open_transactions().begin(_required(frame, "transaction"))
 
-    def _commit(self, frame: Frame) -> None:
-        self._backlog += reversed(self._open_transactions().end(_required(frame, "transaction")))
+    def _commit(self, frame: Frame) -> Commit:
+        return Commit(self._open_transactions().end(_required(frame, "transaction")))
 
     def _abort(self, frame: Frame) -> None:
         self._open_transactions().end(_required(frame, "transaction"))

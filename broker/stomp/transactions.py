@@ -17,7 +17,7 @@ class Transactions:
 
     def begin(self, name: str) -> None:
         if name in self._open:
-            raise Fault("duplicate-transaction", f"The transaction {name[:80]!r} has begun already.")
+            raise Fault("duplicate-transaction", f"The transaction {name[:80]!r} is already open.")
         self._open[name], self._sizes[name] = [], 0
         self._charge(name, len(name) + OVERHEAD_BYTES)
 
@@ -34,7 +34,7 @@ class Transactions:
 
     def _require(self, name: str) -> None:
         if name not in self._open:
-            raise Fault("unknown-transaction", f"The transaction {name[:80]!r} has not begun.")
+            raise Fault("unknown-transaction", f"The transaction {name[:80]!r} is not open.")
 
     def _charge(self, name: str, size: int) -> None:
         self._sizes[name] += size

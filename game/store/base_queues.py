@@ -2,6 +2,7 @@
 
 import asyncio
 from abc import abstractmethod
+from collections.abc import Callable
 
 from game.store.queues import Exchange, Held, Queues, QueueSummary
 
@@ -10,6 +11,17 @@ PURGE_MESSAGES = 500  # in one exchange
 
 class BaseQueues(Queues):
     """Lists and purges queues by a series of short exchanges, so that games go on meanwhile."""
+
+    def __init__(self) -> None:
+        self._listeners: set[Callable[[str | None], None]] = set()
+
+    def listen(self, receive: Callable[[str | None], None]) -> None:
+        self._listeners.add(receive)
+
+    def announce(self, queue: str | None = None) -> None:
+        """Tell the listeners that a queue, or any, may have gained messages."""
+        for receive in self._listeners:
+            receive(queue)
 
     @abstractmethod
     async def _list(self) -> list[QueueSummary]: ...
@@ -31,7 +43,7 @@ class BaseQueues(Queues):
             removals = [Held(queue, at, len(payload), 0) for at, _, payload in result.taken.get(queue, ())]
             if not removals:
                 await self.exchange(Exchange(0, wants={queue: 0}))
-                self.on_ready(queue)  # so that a consumer's want is made again
+                self.announce(queue)  # so that a consumer's want is made again
                 return purged
             purged += len(removals)
             await asyncio.sleep(0)

@@ -14,6 +14,7 @@ from msgspec import Struct
 TAKE_BYTES = 1024 * 1024
 TAKE_OVERHEAD_BYTES = 512  # what each message counts for, besides its payload
 EXPIRE_MESSAGES = 500
+EXPIRE_BYTES = 4 * 1024 * 1024
 
 # A message's place in the store, how many deliveries of it have failed, and its payload.
 Taken = tuple[int, int, bytes]
@@ -71,15 +72,16 @@ class Exchange(Struct):
     returns: list[Held] = []  # to wait again, with these counts of failures
     moves: list[tuple[Held, str]] = []  # to the end of another queue, past its limits and with no expiry
     sends: list[list[Put]] = []  # for each sender; a put that passes a limit ends its list
+    atomic: list[int] = []  # the senders whose puts are stored all or none
     wants: dict[str, int] = {}  # the most to take from each queue; 0 withdraws an earlier want
 
 
 class ExchangeResult(Struct):
     """What an exchange did."""
 
-    refusals: dict[int, tuple[int, str]] = {}  # by sender: how many puts were stored, and the limit
+    refusals: dict[int, tuple[int, str]] = {}  # by sender: which of its puts passed a limit, and the limit
     taken: dict[str, list[Taken]] = {}
-    drained: set[str] = set()  # these have no more to give until `on_ready`
+    drained: set[str] = set()  # these have no more to give until a listener hears otherwise
     expiring: bool = False  # expired messages remain to be deleted, so nothing was taken
 
 
@@ -95,10 +97,12 @@ class QueueSummary(Struct, frozen=True):
 class Queues(ABC):
     """The queues of a store."""
 
-    def __init__(self) -> None:
-        # Told that a drained queue may have gained messages by anything but the caller's own
-        # exchange. None stands for every queue.
-        self.on_ready: Callable[[str | None], None] = lambda queue: None
+    @abstractmethod
+    def listen(self, receive: Callable[[str | None], None]) -> None:
+        """Be told when a drained queue may have gained messages, other than by the caller's own exchange.
+
+        None stands for every queue. Listening again changes nothing.
+        """
 
     @abstractmethod
     async def exchange(self, exchange: Exchange) -> ExchangeResult:

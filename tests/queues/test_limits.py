@@ -105,3 +105,57 @@ def test_results_pass_every_limit_and_never_become_dead_letters(address, broker_
             again.headers["message-id"] == f"result-{host.session_id}" == f"result-{again.json['sessionId']}"
         )
         admin.ack(again)
+
+
+def test_a_fast_producer_is_outside_the_rate_limit_and_earns_nothing_for_topics(broker_on, running):
+    client = QueueClient(running(broker_on("memory", rate_limit=1, rate_burst=10)), "/queue/a")
+    client.send(*"x" * 50).subscribe()
+    for message in client.take(50):
+        client.wire.send("BEGIN", {"transaction": "t"})
+        client.wire.send("SEND", {"destination": "/queue/b", "transaction": "t"})
+        client.wire.send("COMMIT", {"transaction": "t"})
+        client.wire.send("BEGIN", {"transaction": "t"})
+        client.wire.send("ACK", client.naming(message) | {"transaction": "t"})
+        client.wire.send("COMMIT", {"transaction": "t"})
+    assert client.unsubscribe().subscribe().rest() == []
+    client.wire.write(pack("SEND", {"destination": "/topic/a"}) * 30)
+    assert client.wire.fault().headers["message"] == "rate-limit-exceeded"
+
+
+@pytest.mark.parametrize(
+    ("last", "error"),
+    [
+        ({"destination": "/queue/b"}, "queue-full"),
+        ({"destination": "/queue/c", "expires": "x"}, "bad-header"),
+    ],
+)
+def test_a_refused_commit_has_no_effect_at_all(address, broker_on, running, last, error):
+    broker = running(broker_on(address, max_queue_messages=2, max_queues=3))
+    listener = QueueClient(broker, "/topic/t").subscribe("auto")
+    worker = QueueClient(broker, "/queue/a").send("job").subscribe()
+    held = {"transaction": "t"}
+    worker.ask("BEGIN", held).ack(worker.take()[0], **held)
+    for destination in ("/topic/t", "/queue/c", "/queue/b", "/queue/b"):
+        worker.send("result", destination=destination, **held)
+    worker.send("one too many", **last, **held).wire.send("COMMIT", held | {"receipt": "commit"})
+    fault = worker.wire.fault()
+    assert (fault.headers["message"], fault.headers["receipt-id"]) == (error, "commit")
+    assert error != "queue-full" or b"/queue/b" in fault.body
+    assert QueueClient(broker, "/queue/a").subscribe().bodies(1) == ["job!"]
+    assert listener.rest() == []
+    for name in ("/queue/b", "/queue/d", "/queue/c"):  # nothing is stored, and nothing is still counted
+        assert QueueClient(broker, name).send("1", "2").subscribe("auto").rest() == ["1", "2"]
+
+
+def test_a_round_stores_only_so_much_of_what_a_consumer_held(running):
+    store, sizes = store_at("memory"), []
+    exchange = store.queues.exchange
+    store.queues.exchange = lambda each: sizes.append(len(each.returns + each.removals)) or exchange(each)
+    broker = running(ThreadedBroker(Settings(port=0, log_level="critical"), store=store))
+    bodies = [f"{number:02}" * 100_000 for number in range(30)]
+    client = QueueClient(broker, "/queue/a").send(*bodies).subscribe("client")
+    client.take(30)
+    again = client.unsubscribe().subscribe("client").take(30)
+    assert [each.body.decode() for each in again] == bodies
+    client.ack(again[-1])
+    assert sum(sizes) >= 60 and max(sizes) < 15

@@ -41,7 +41,7 @@ class Delivery:
 
     def add(self, connection: Connection, subscription: Subscription, prefetch: int) -> None:
         name = subscription.destination.removeprefix(QUEUE)
-        self._store.queues.on_ready = self._look_again  # not sooner, since queues cost nothing until used
+        self._store.queues.listen(self._look_again)  # not sooner, since queues cost nothing until used
         queue = self._queues.setdefault(name, ConsumedQueue(name))
         consumer = Consumer(connection, subscription, queue, prefetch)
         self._clients.setdefault(connection, _Client()).consumers[subscription] = consumer

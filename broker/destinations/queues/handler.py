@@ -1,5 +1,6 @@
 """Reads the frames that concern queues."""
 
+import asyncio
 from itertools import count
 from time import time
 
@@ -12,10 +13,11 @@ from broker.stomp.messages import Subscription, relayed_headers
 from game.logger import Logger
 from game.service.clock import Clock
 from game.store.contract import Store
-from game.store.queues import QueuedMessage
+from game.store.queues import Put, QueuedMessage
 
 DEFAULT_PREFETCH = 1_000
 MOST_PREFETCH = 10_000
+PUTS_PER_TURN = 256
 LARGEST_NUMBER = 10**14  # as milliseconds, thousands of years
 
 
@@ -37,17 +39,17 @@ class QueueHandler(Handler):
 
     async def close(self) -> None:
         """Store what the last connections left, once `run` has ended."""
-        await self._rounds.run_one()
+        await self._rounds.flush()
 
     async def reset(self) -> None:
         """Delete every message, the unacknowledged too. Subscriptions stay."""
         rounds, queues = self._rounds, self._store.queues
         async with rounds.pause:
-            await rounds.run_one()
+            await rounds.flush()
             for summary in await queues.summaries(0):
                 await queues.purge(summary.name)
             self._delivery.drop_unacknowledged()
-            await rounds.run_one()
+            await rounds.flush()
 
     def accepts_send(self, destination: str) -> bool:
         name = destination.removeprefix(QUEUE)
@@ -56,17 +58,10 @@ class QueueHandler(Handler):
     accepts_subscription = accepts_send
 
     def send(self, connection: Connection, send: Send) -> None:
-        queue, headers = self._queue_of(connection, send.destination), relayed_headers(send.headers)
-        headers.pop("redelivered", None)
-        expires_at = None
-        if "expiration" in headers or "expires" in headers:
-            lifetime = _lifetime(headers)
-            if lifetime is not None and lifetime < 0:
-                self._rounds.defer(connection)
-                return
-            expires_at = None if lifetime is None else self._rounds.now() + lifetime
-        message = QueuedMessage(f"{self._store.broker_id}-{next(self._numbers)}", headers, send.body)
-        self._rounds.defer(connection, message.put_on(queue, expires_at))
+        self._rounds.defer(connection, self._put_for(connection, send))
+
+    def send_together(self, connection: Connection, sends: list[Send]) -> None:
+        connection.wait_for(self._store_together(connection, sends))
 
     def subscribe(self, connection: Connection, subscription: Subscription, headers: dict[str, str]) -> None:
         self._queue_of(connection, subscription.destination)
@@ -84,6 +79,24 @@ class QueueHandler(Handler):
 
     def writable(self, connection: Connection) -> None:
         self._delivery.writable(connection)
+
+    async def _store_together(self, connection: Connection, sends: list[Send]) -> None:
+        puts = []
+        for number, send in enumerate(sends, 1):
+            puts.append(self._put_for(connection, send))
+            if not number % PUTS_PER_TURN:
+                await asyncio.sleep(0)
+        await self._rounds.store_together(puts)
+
+    def _put_for(self, connection: Connection, send: Send) -> Put | None:
+        """None if the message has expired already."""
+        queue, headers = self._queue_of(connection, send.destination), relayed_headers(send.headers)
+        headers.pop("redelivered", None)
+        lifetime = _lifetime(headers) if "expiration" in headers or "expires" in headers else None
+        if lifetime is not None and lifetime < 0:
+            return None
+        message = QueuedMessage(f"{self._store.broker_id}-{next(self._numbers)}", headers, send.body)
+        return message.put_on(queue, None if lifetime is None else self._rounds.now() + lifetime)
 
     def _queue_of(self, connection: Connection, destination: str) -> str:
         name = destination.removeprefix(QUEUE)

@@ -17,9 +17,13 @@ RETRY_SECONDS = 0.002
 class Database:
     """`async with` it for a transaction, whose body must not await."""
 
-    def __init__(self, connection: sqlite3.Connection, name: str) -> None:
-        # Raises to refuse a write, or gives what the write must wait for.
-        self.before_write: Callable[[], Awaitable[None] | None] = lambda: None
+    def __init__(
+        self,
+        connection: sqlite3.Connection,
+        name: str,
+        before_write: Callable[[], Awaitable[None] | None] = lambda: None,
+    ) -> None:
+        self.before_write = before_write  # raises to refuse a write, or gives what the write must wait for
         self.writes_fail = False
         self.close = connection.close
         cursor = connection.cursor()

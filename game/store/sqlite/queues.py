@@ -7,6 +7,7 @@ import msgspec
 
 from game.store.base_queues import BaseQueues
 from game.store.queues import (
+    EXPIRE_BYTES,
     EXPIRE_MESSAGES,
     TAKE_BYTES,
     TAKE_OVERHEAD_BYTES,
@@ -125,7 +126,7 @@ class SqliteQueues(BaseQueues):
         self._insert(puts)
         for put in puts:
             totals.add(put.queue, 1, len(put.payload))
-            self.on_ready(put.queue)
+            self.announce(put.queue)
         totals.save()
 
     async def _list(self) -> list[QueueSummary]:
@@ -134,10 +135,15 @@ class SqliteQueues(BaseQueues):
         return [QueueSummary(*row) for row in self.database.rows(query, self._recovered, ALL)]
 
     def _expire(self, now: int, totals: _Totals) -> bool:
-        query = "SELECT position FROM messages WHERE expires_at < ? LIMIT ?"
-        if expired := self.database.rows(query, now, EXPIRE_MESSAGES):
-            self._delete([position for (position,) in expired], totals)
-        return len(expired) == EXPIRE_MESSAGES
+        query = "SELECT position, length(payload) FROM messages WHERE expires_at < ? LIMIT ?"
+        expired, room = [], EXPIRE_BYTES
+        for position, size in self.database.rows(query, now, EXPIRE_MESSAGES):
+            expired.append(position)
+            if (room := room - size) <= 0:
+                break
+        if expired:
+            self._delete(expired, totals)
+        return len(expired) == EXPIRE_MESSAGES or room <= 0
 
     def _delete(self, positions: list[int], totals: _Totals) -> None:
         rows = "FROM messages WHERE position IN (SELECT value FROM json_each(?))"
@@ -168,6 +174,9 @@ class SqliteQueues(BaseQueues):
                 size = len(put.payload)
                 if limit := totals.limit_passed(exchange.limits, put.queue, 1, size):
                     result.refusals[sender] = count, limit
+                    for _ in range(count if sender in exchange.atomic else 0):
+                        undone = admitted.pop()
+                        totals.add(undone.queue, -1, -len(undone.payload))
                     break
                 totals.add(put.queue, 1, size)
                 admitted.append(put)

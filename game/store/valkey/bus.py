@@ -19,9 +19,9 @@ LARGE_MESSAGE_BYTES = 16 * 1024
 class ValkeyBus:
     """A Bus on an engine. It connects on first use."""
 
-    def __init__(self, engine: Engine, on_reconnect: Callable[[], None] = lambda: None) -> None:
+    def __init__(self, engine: Engine) -> None:
         self.on_gap: Callable[[], None] = lambda: None
-        self._on_reconnect = on_reconnect
+        self._gap_receivers: list[Callable[[], None]] = []
         self._keeper: asyncio.Task[None] | None = None
         self._refusal: str | None = None  # why the engine ended the last connection
         self._large_message = asyncio.Lock()
@@ -48,6 +48,9 @@ class ValkeyBus:
 
     def dial_again(self) -> None:
         self._send("QUIT")
+
+    def listen_for_gaps(self, receive: Callable[[], None]) -> None:
+        self._gap_receivers.append(receive)
 
     def listen(self, channel: str, receive: Callable[[bytes], None]) -> None:
         self._start()
@@ -153,7 +156,8 @@ class ValkeyBus:
             for name in self._receivers:
                 self._subscribe("SUBSCRIBE", name)
             self._subscribe_prefixes()
-            self._on_reconnect()
+            for receive in self._gap_receivers:
+                receive()
             self.on_gap()
         async with asyncio.TaskGroup() as tasks:
             tasks.create_task(self._write(connection, self._outbox))

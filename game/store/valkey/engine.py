@@ -95,7 +95,7 @@ def _source(name: str) -> bytes:
 
 def _pool_for(url: str) -> BlockingConnectionPool:
     try:
-        # A bare / ? or # ends a password early, and its start would be dialled, and logged, as the host.
+        # A bare / ? or # ends a password early, and its start would be used, and logged, as the host.
         parts = urlsplit(url)
         if parts.fragment or "@" in parts.query or not re.fullmatch(r"/?\d*", parts.path):
             raise ValueError
@@ -113,7 +113,7 @@ def _pool_for(url: str) -> BlockingConnectionPool:
             **ours,
         }
         pool = BlockingConnectionPool(**options)
-        pool.make_connection()  # type: ignore[no-untyped-call]  # checks the options, and dials nothing
+        pool.make_connection()  # type: ignore[no-untyped-call]  # checks the options without connecting
     except (ValueError, TypeError, RedisError):  # their text may quote the password
         raise StoreError(
             "--store is not a valid redis:// address: write redis://USER:PASSWORD@HOST:PORT/DB, "

@@ -64,18 +64,36 @@ local function limit_passed(queue, size)
   end
 end
 
+-- How many of a sender's puts fit, and the limit that the next one passes. Their payloads follow ARGV[at].
+local function count_fitting(puts, at, full)
+  local fitting, limit = 0, nil
+  for number, each in ipairs(puts) do
+    limit = full and "maxmemory" or limit_passed(each[1], #ARGV[at + number])
+    if limit then
+      break
+    end
+    count(total_of(each[1]), 1, #ARGV[at + number])
+    fitting = number
+  end
+  for number = 1, fitting do
+    count(total_of(puts[number][1]), -1, -#ARGV[at + number])
+  end
+  return fitting, limit
+end
+
 local function send(full)
-  local refusals, at = {}, 4
+  local refusals, at, is_atomic = {}, 4, {}
+  for _, sender in ipairs(exchange.atomic) do
+    is_atomic[sender + 1] = true
+  end
   for sender, puts in ipairs(exchange.sends) do
-    for number, each in ipairs(puts) do
-      local queue, payload = each[1], ARGV[at + number]
-      local limit = full and "maxmemory" or limit_passed(queue, #payload)
-      if limit then
-        table.insert(refusals, { sender - 1, number - 1, limit })
-        break
-      end
-      put(queue, payload, each[2])
-      changed[queue] = true
+    local fitting, limit = count_fitting(puts, at, full)
+    if limit then
+      table.insert(refusals, { sender - 1, fitting, limit })
+    end
+    for number = 1, (limit and is_atomic[sender]) and 0 or fitting do
+      put(puts[number][1], ARGV[at + number], puts[number][2])
+      changed[puts[number][1]] = true
     end
     at = at + #puts
   end
@@ -188,7 +206,7 @@ if last.number >= exchange.number then
   return redis.error_reply("ERR a later exchange has overtaken this one")
 end
 local full = lift_memory_limit()
-if last.number > exchange.answered then -- the broker never heard what that one took
+if last.number > exchange.answered then -- the broker never received that exchange's result
   for _, each in ipairs(last.taken) do
     give_back(each[1], tonumber(each[2]), each[3])
   end

@@ -41,7 +41,8 @@ class ValkeyStore(Store):
         self._warn = warn
         self._engine = Engine(url, self.broker_id)
         self._queues = ValkeyQueues(self._engine)
-        self.bus = ValkeyBus(self._engine, on_reconnect=lambda: self._queues.on_ready(None))
+        self.bus = ValkeyBus(self._engine)
+        self.bus.listen_for_gaps(self._queues.announce)
         self.topic_bus = ValkeyBus(Engine(url, self.broker_id))
         self._has_lease = False
         self._evicts = False
@@ -133,7 +134,7 @@ class ValkeyStore(Store):
 
     def _hear(self, queue: bytes) -> None:
         if queue:
-            self._queues.on_ready(queue.decode(errors="replace"))
+            self._queues.announce(queue.decode(errors="replace"))
 
     async def _renew_lease(self, now: int) -> tuple[bool, bool]:
         """Says whether the engine is full, and whether the bus is connected to it."""
@@ -146,7 +147,7 @@ class ValkeyStore(Store):
             raise
         outages = dict(_scored(found))
         if outages.keys() - self.outages.keys() or not self._has_lease:
-            self._queues.on_ready(None)  # what a dead broker held can be taken
+            self._queues.announce()  # what a dead broker held can be taken
         self.outages, self._has_lease = outages, True
         return bool(is_full), bool(listeners)
 

@@ -1,7 +1,7 @@
 import pytest
 
 from broker.settings import Settings
-from broker.stomp.actions import Ack, Connect, Disconnect, Hold, Reply, Send, Subscribe
+from broker.stomp.actions import Ack, Commit, Connect, Disconnect, Hold, Reply, Send, Subscribe
 from broker.stomp.frames import Fault
 from broker.stomp.protocol import StompProtocol, connected_frame
 from tests.support.players import pack, unpack
@@ -126,7 +126,8 @@ def test_acknowledgements_are_taken_in_each_versions_form(command, version, head
 def test_an_acknowledgement_in_a_transaction_waits_for_the_commit():
     connection, transaction = connected(), {"transaction": "t"}
     assert actions(connection, pack("BEGIN", transaction), pack("ACK", transaction | {"id": "1"})) == []
-    assert [type(action) for action in actions(connection, pack("COMMIT", transaction))] == [Ack]
+    (commit,) = actions(connection, pack("COMMIT", transaction))
+    assert [type(action) for action in commit.actions] == [Ack]
 
 
 def test_1_0_subscribes_and_unsubscribes_by_destination():
@@ -144,17 +145,17 @@ def test_transactions_hold_sends_until_their_own_commit():
     held = [pack("SEND", TOPIC | {"transaction": name}, f"{name}{n}") for n in (1, 2) for name in "ab"]
     begins = (pack("BEGIN", {"transaction": name}) for name in "ab")
     assert actions(connection, *begins, *held) == [Hold("/topic/a")] * 4
-    *sends, receipt = actions(
+    commit, receipt = actions(
         connection, pack("ABORT", {"transaction": "a"}), pack("COMMIT", {"transaction": "b", "receipt": "r"})
     )
-    assert [send.body for send in sends] == [b"b1", b"b2"]
+    assert [send.body for send in commit.actions] == [b"b1", b"b2"]
     assert isinstance(receipt, Reply)
 
 
 def test_a_transactions_name_is_free_again_only_once_it_has_ended():
     begin, commit = (pack(command, {"transaction": "t"}) for command in ("BEGIN", "COMMIT"))
     connection = connected()
-    assert actions(connection, begin, commit, begin) == []
+    assert actions(connection, begin, commit, begin) == [Commit([])]
     assert error(connection, begin).headers["message"] == "duplicate-transaction"
 
 

@@ -136,7 +136,7 @@ async def test_a_prefix_is_heard_beside_a_name_and_again_after_a_gap(engine, ope
     ask(engine, "ACL", "SETUSER", "games", "on", ">secret", "+@all", "~*", "resetchannels", channels)
     bus = (await opened(f"redis://games:secret@127.0.0.1:{engine.port}")).topic_bus
     heard, gap = [], asyncio.Event()
-    bus.on_gap = gap.set
+    bus.listen_for_gaps(gap.set)
     bus.listen("/t*/a", heard.append)
     bus.listen_prefix("/t*/", lambda *both: heard.append(both))
     await publish()

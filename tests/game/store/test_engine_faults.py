@@ -93,7 +93,8 @@ async def test_an_address_copied_from_another_program_works(engine, opened):
 async def test_large_topic_messages_cost_no_connection(engine, opened):
     ask(engine, "CONFIG", "SET", "client-output-buffer-limit", "pubsub 3mb 0 0")
     store, heard, gaps = await opened(engine.url), [], []
-    store.bus.on_gap = store.topic_bus.on_gap = lambda: gaps.append(1)
+    for bus in (store.bus, store.topic_bus):
+        bus.listen_for_gaps(lambda: gaps.append(1))
     store.topic_bus.listen("/topic/a", lambda message: heard.append(len(message)))
     await store.topic_bus.catch_up()
     sends = (store.topic_bus.publish("/topic/a", b"x" * 1_000_000) for _ in range(20))

@@ -134,7 +134,7 @@ async def test_purging_leaves_what_is_held_and_other_queues(store):
 async def test_a_step_queues_its_messages_only_if_it_is_stored(store):
     ready = asyncio.Queue()
     await take(store, "results")
-    store.queues.on_ready = ready.put_nowait
+    store.queues.listen(ready.put_nowait)
     writes = [Write("s", 0, 1, b"{}", messages=[Put("results", b"%d" % each)]) for each in range(2)]
     writes.append(Write("s", 1, 2, b"[]", rescheduled=False, messages=[Put("results", b"2")]))
     assert await store.commit(writes) == [Verdict.STORED, Verdict.STALE, Verdict.STORED]
