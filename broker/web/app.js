@@ -1,6 +1,7 @@
 // Where the page is: at home or in a room, and how it gets from one to the other.
 
 import { announce } from "./screens/chat.js";
+import { isInspecting } from "./screens/inspector.js";
 import { askWhichSeat } from "./screens/seat-choice.js";
 import { Directory } from "./session/directory.js";
 import { giveUp, hasCode, joining } from "./session/entrances.js";
@@ -205,7 +206,7 @@ export class App {
     );
     client.on("frame", ({ sent, text }) => {
       this.traffic.record(sent ? "sent" : "received", text);
-      redraw();
+      if (isInspecting()) redraw();
     });
     for (const ticket of savedTickets(client)) if (ticket.leaving) giveUp(client, ticket);
     return client;

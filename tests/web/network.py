@@ -9,28 +9,35 @@ from contextlib import suppress
 class Network:
     """`delay` is the seconds that data takes in each direction."""
 
-    def __init__(self, broker_port):
-        self.delay = 0
-        self._broker_port = broker_port
+    def __init__(self, broker_port=None):
         self._requests_pass = threading.Event()
         self._answers_pass = threading.Event()
-        self._sockets = []
+        self._sockets = set()
         self._listener = socket.create_server(("127.0.0.1", 0))
         self.port = self._listener.getsockname()[1]
-        self.restore()
+        self.lead_to(broker_port)
         threading.Thread(target=self._accept, daemon=True).start()
+
+    def lead_to(self, broker_port):
+        """Start as a sound network to this broker."""
+        self._broker_port = broker_port
+        self.delay = 0
+        self.has_failed = False
+        self.restore()
 
     def stall(self):
         """Hold all data back, as in a tunnel. Neither end is told."""
         self._requests_pass.clear()
-        self._answers_pass.clear()
+        self.hold_answers()
 
     def hold_answers(self):
+        self.has_failed = True
         self._answers_pass.clear()
 
     def break_connections(self):
         """End the present connections, and lose what was held back."""
-        for end in self._sockets:
+        self.has_failed = True
+        for end in list(self._sockets):
             with suppress(OSError):
                 end.shutdown(socket.SHUT_RDWR)
 
@@ -47,18 +54,26 @@ class Network:
         self._listener.shutdown(socket.SHUT_RDWR)
         self.break_connections()
         self.restore()
-        for end in (self._listener, *self._sockets):
-            end.close()
+        self._listener.close()
 
     def _accept(self):
         with suppress(OSError):
             while True:
                 device, _ = self._listener.accept()
-                self._sockets.append(device)
-                broker = socket.create_connection(("127.0.0.1", self._broker_port))
-                self._sockets.append(broker)
-                for way in ((device, broker, self._requests_pass), (broker, device, self._answers_pass)):
-                    threading.Thread(target=self._carry, args=way, daemon=True).start()
+                self._sockets.add(device)
+                threading.Thread(target=self._connect, args=[device], daemon=True).start()
+
+    def _connect(self, device):
+        with device, socket.socket() as broker:
+            self._sockets.add(broker)
+            if broker.connect_ex(("127.0.0.1", self._broker_port)) == 0:
+                answers = threading.Thread(
+                    target=self._carry, args=(broker, device, self._answers_pass), daemon=True
+                )
+                answers.start()
+                self._carry(device, broker, self._requests_pass)
+                answers.join()
+            self._sockets -= {device, broker}
 
     def _carry(self, source, target, passes):
         with suppress(OSError):

@@ -11,6 +11,7 @@ from selenium.webdriver.support.wait import WebDriverWait
 
 from tests.support.needs import program
 from tests.support.players import Player
+from tests.web.network import Network
 
 DOUBLE_TAP_SECONDS = 0.6
 
@@ -52,6 +53,13 @@ def window(request):
     with request.param() as driver:
         driver.set_window_size(500, 800)
         yield Window(driver)
+
+
+@pytest.fixture
+def network(broker):
+    network = Network(broker.port)
+    yield network
+    network.close()
 
 
 def test_the_main_paths(window, broker, network):

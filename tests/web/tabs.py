@@ -13,33 +13,51 @@ PHONE = {"viewport": {"width": 360, "height": 640}, "is_mobile": True, "has_touc
 CHROMIUM_FLAGS = [
     f"--host-resolver-rules=MAP {HOST} 127.0.0.1, MAP * ~NOTFOUND",
     "--no-proxy-server",
-    # Half the cost of a new window is a graphics process and address-bar popups that nobody sees.
     "--disable-gpu",
     "--disable-software-rasterizer",
-    "--disable-features=WebUIOmniboxPopup,WebUIOmniboxAimPopup,SpareRendererForSitePerProcess",
 ]
+
+# A test is quicker than a double tap. Any other key in between tells the page that it is not one.
+NO_DOUBLE_TAPS = """addEventListener(
+    "click",
+    () => window.isSecondTap || dispatchEvent(new KeyboardEvent("keydown", { key: "Shift" })),
+    { capture: true },
+)"""
 
 
 class Tab:
-    """`complaints` gathers console errors, which include policy violations, exceptions and alerts."""
+    """`complaints` gathers console errors, which include policy violations, exceptions and alerts.
 
-    def __init__(self, page, port, *, is_touched):
+    `sent` and `received` gather its frames.
+    """
+
+    def __init__(self, page, network, *, is_touched):
         self.page = page
-        self.port = port
-        self.origin = f"http://{HOST}:{port}"
-        self.complaints = []
+        self.network = network
+        self.origin = f"http://{HOST}:{network.port}"
+        self.complaints, self.sent, self.received = [], [], []
         self._is_touched = is_touched
-        page.on("console", lambda message: message.type == "error" and self.complaints.append(message.text))
-        page.on("pageerror", lambda error: self.complaints.append(error.stack))
-        page.on(
-            "dialog", lambda dialog: (self.complaints.append(f"alert: {dialog.message}"), dialog.dismiss())
-        )
+        self._listeners = {
+            "console": lambda message: message.type == "error" and self.complaints.append(message.text),
+            "pageerror": lambda error: self.complaints.append(error.stack),
+            "dialog": lambda dialog: (self.complaints.append(f"alert: {dialog.message}"), dialog.dismiss()),
+            "websocket": lambda socket: (
+                socket.on("framesent", lambda text: self.sent.append(text)),
+                socket.on("framereceived", lambda text: self.received.append(text)),
+            ),
+        }
+        for event, listener in self._listeners.items():
+            page.on(event, listener)
         self.headline = page.get_by_role("status")
         self.roster = page.get_by_role("region", name="Players").get_by_role("listitem")
         self.toasts = page.locator(".toasts")
         self.trouble = page.locator(".trouble")
         self.notice = page.locator(".notice")
         self.result = page.locator(".result")
+
+    def stop_listening(self):
+        for event, listener in self._listeners.items():
+            self.page.remove_listener(event, listener)
 
     def go(self, path="/"):
         self.page.goto(self.origin + path)
@@ -54,14 +72,11 @@ class Tab:
         return self.page.get_by_label(label, exact=True)
 
     def touch(self, target):
-        target.wait_for()
-        self._pause()
         target.tap() if self._is_touched else target.click()
 
     def double_tap(self, target, between=lambda: None):
         """Tap one spot twice, 200 ms apart by the events' own times however long `between` takes."""
         target.click(trial=True)
-        self._pause()
         box = target.bounding_box()
         spot = {"x": box["x"] + box["width"] / 2, "y": box["y"] + box["height"] / 2, "button": "left"}
         screen, start = self.page.context.new_cdp_session(self.page), time.time()
@@ -73,11 +88,9 @@ class Tab:
 
         tap(start)
         between()
+        self.page.evaluate("window.isSecondTap = true")
         tap(start + 0.2)
-
-    def _pause(self):
-        """A test is quicker than a double tap. Any other key in between tells the page that it is not one."""
-        self.page.keyboard.press("Shift")
+        self.page.evaluate("window.isSecondTap = false")
 
     def press(self, *names):
         for name in names:
@@ -85,7 +98,6 @@ class Tab:
 
     def keys(self, *keys):
         for key in keys:
-            self._pause()
             self.page.keyboard.press(key)
 
     def drag(self, target, across=0, down=0, until=lambda: None):

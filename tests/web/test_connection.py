@@ -14,17 +14,16 @@ OFFLINE = "No connection. Trying again…"
 NOT_SENT = "That was not sent. Wait for the connection."
 
 
-@pytest.fixture
-def mina(open_tab, network):
-    """A phone on a network of its own, with a clock that the test can move."""
-    tab = open_tab(PHONE, path=None, through=network)
+def open_with_clock(open_tab):
+    """A phone with a clock that the test can move."""
+    tab = open_tab(PHONE, path=None)
     tab.page.clock.install()
     return tab.go()
 
 
-def come_back(tab, network):
-    network.break_connections()
-    network.restore()
+def come_back(tab):
+    tab.network.break_connections()
+    tab.network.restore()
     tab.page.evaluate("dispatchEvent(new Event('online'))")
     expect(tab.trouble).to_be_empty()
 
@@ -60,33 +59,34 @@ class TestRestart:
         expect(mina.trouble).to_be_empty()
         mina.press("Start game")
         expect(mina.page.get_by_role("group", name="Bot 1's board")).to_be_visible()
-        mina.forgive("ERR_CONNECTION_")
+        mina.forgive("WebSocket connection")
 
 
-def test_a_dead_connection_is_noticed_at_once_and_its_command_counts_once(mina, network):
+def test_a_dead_connection_is_noticed_at_once_and_its_command_counts_once(open_tab):
+    mina = open_with_clock(open_tab)
     mina.create("Mina", "Race friends")
     expect(mina.button("Start game")).to_be_enabled()
     mina.stop_clock()
-    network.hold_answers()
+    mina.network.hold_answers()
     mina.press("Add a bot")
     mina.page.clock.run_for(2500)
     expect(mina.trouble).to_have_text("The connection is slow. Still trying…")
     mina.page.clock.run_for(3000)
     expect(mina.trouble).to_have_text(OFFLINE)
     mina.page.clock.resume()
-    come_back(mina, network)
+    come_back(mina)
     expect(mina.button("Start game")).to_be_enabled()
     expect(mina.roster).to_contain_text(["Mina", "Bot 1"])
     assert mina.roster.count() == 2
 
     mina.stop_clock()
-    network.stall()
+    mina.network.stall()
     mina.page.evaluate("dispatchEvent(new Event('offline'))")
     expect(mina.trouble).to_have_text(OFFLINE)
 
 
-def test_a_skipped_turn_is_explained_and_leaving_during_a_cut_arrives(mina, network, broker):
-    sora = Player(broker.url, "sora")
+def test_a_skipped_turn_is_explained_and_leaving_during_a_cut_arrives(open_tab, broker):
+    mina, sora = open_tab(PHONE), Player(broker.url, "sora")
     mina.create_coin_table("Mina")
     sora.join(mina.entry_code())
     mina.press("Start game", "Take the next place")
@@ -97,32 +97,32 @@ def test_a_skipped_turn_is_explained_and_leaving_during_a_cut_arrives(mina, netw
     mina.page.reload()
     expect(mina.headline).to_have_text("Your turn")
 
-    network.stall()
+    mina.network.stall()
     mina.press("Skip")
-    network.break_connections()
+    mina.network.break_connections()
     let_the_seat_drop(broker, sora)
-    come_back(mina, network)
+    come_back(mina)
     expect(mina.toasts).to_contain_text("Your turn was skipped while you were away.")
     expect(mina.toasts).not_to_contain_text("not your turn")
 
-    network.cut()
+    mina.network.cut()
     mina.press("Leave", "Leave")
     mina.sees("You will leave the game as soon as the connection is back.")
     mina.page.goto("about:blank")
-    network.break_connections()
-    network.restore()
+    mina.network.break_connections()
+    mina.network.restore()
     mina.go()
     sora.until(lambda state: state.get("formerMembers"))
     expect(mina.page.get_by_role("button", name="Return as")).to_have_count(0)
 
 
-def test_a_duel_waits_a_minute_and_its_loser_sees_what_happened(mina, network, open_tab, broker):
-    joon, watcher = open_tab(PHONE), Player(broker.url)
+def test_a_duel_waits_a_minute_and_its_loser_sees_what_happened(open_tab, broker):
+    mina, joon, watcher = open_tab(PHONE), open_tab(PHONE), Player(broker.url)
     mina.create("Mina", "With a friend")
     watcher.watch(mina.watch_path().partition("=")[2])
     joon.join("Joon", mina.entry_code())
     expect(mina.page.get_by_role("grid")).to_be_visible()
-    network.cut()
+    mina.network.cut()
     let_the_seat_drop(broker, watcher)
     expect(joon.page.locator(".countdown")).to_contain_text(re.compile(r"Mina has \d:\d\d to come back"))
     broker.advance(60)
@@ -130,7 +130,7 @@ def test_a_duel_waits_a_minute_and_its_loser_sees_what_happened(mina, network, o
     joon.press("Play again")
     joon.entry_code()
 
-    come_back(mina, network)
+    come_back(mina)
     for _ in ("after the cut", "after a reload"):
         expect(mina.notice).to_have_text("You were away for too long, and lost your seat.")
         expect(mina.result).to_contain_text("You lose")
@@ -140,20 +140,21 @@ def test_a_duel_waits_a_minute_and_its_loser_sees_what_happened(mina, network, o
     expect(joon.headline).to_contain_text("The first cell is safe")
 
 
-def test_keys_pressed_in_a_stall_apply_in_order_until_the_page_stops_taking_them(mina, network):
-    sent = []
-    mina.page.on("websocket", lambda socket: socket.on("framesent", lambda frame: sent.append(frame)))
-    mina.go().create("Mina", "Play alone")
-    expect(mina.button("Left")).to_be_visible()
+def test_keys_pressed_in_a_stall_apply_in_order_until_the_page_stops_taking_them(open_tab):
+    mina = open_with_clock(open_tab)
+    mina.create("Mina", "Play alone")
+    board = mina.page.get_by_role("group", name="Mina's board")
+    before = board.text_content()
     mina.stop_clock()
-    taken = ["left", "up", "right", "down", "down", "left"]
-    network.stall()
+    taken = ["left", "up", "right", "down", "down", "left"] * 3
+    mina.network.stall()
     mina.keys(*(f"Arrow{direction.title()}" for direction in taken))
-    mina.page.clock.run_for(2500)
-    mina.keys("ArrowUp")
+    mina.page.clock.run_for(2100)
+    mina.keys("ArrowUp", "ArrowDown")
     expect(mina.toasts).to_have_text(NOT_SENT)
 
-    network.delay = 0.005
-    network.restore()
+    mina.network.delay = 0.005
+    mina.network.restore()
     expect(mina.trouble).to_be_empty()
-    assert [frame.split('"')[-2] for frame in sent if "/move\n" in frame] == taken
+    expect(board).not_to_have_text(before)
+    assert [frame.split('"')[-2] for frame in mina.sent if "/move\n" in frame] == taken

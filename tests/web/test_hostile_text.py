@@ -32,7 +32,7 @@ def test_markup_in_a_name_or_a_forfeit_stays_text_on_every_screen(open_tab, brok
 
 
 def test_only_an_https_profile_image_is_shown(open_tab, broker):
-    tab, host = open_tab(), Player(broker.url)
+    tab, host = open_tab(path=None), Player(broker.url)
     portrait = "https://party.test/portrait.svg"
     tab.page.route(portrait, lambda route: route.fulfill(path=WEB / "art/head.svg"))
     code = host.create(profileImageUrl=portrait)["entryCode"]
@@ -40,7 +40,7 @@ def test_only_an_https_profile_image_is_shown(open_tab, broker):
     guests = [Player(broker.url, f"guest{number}") for number in range(len(others))]
     for guest, url in zip(guests, others, strict=True):
         guest.join(code, profileImageUrl=url)
-    tab.join("Mina", code)
+    tab.go().join("Mina", code)
     expect(tab.roster).to_have_count(6)
     expect(tab.roster.locator("img")).to_have_attribute("src", portrait)
     expect(tab.roster.locator("img")).not_to_have_js_property("naturalWidth", 0)

@@ -11,11 +11,10 @@ from tests.web.tabs import LAPTOP, PHONE
 
 pytestmark = pytest.mark.turtleship(seed=1)
 
-# Inside the page, to save the round trips. The key tells the page that these are no double taps.
+# Inside the page, to save the round trips.
 OPEN_CELLS = """async (ids) => {
     for (const id of ids) {
         const isClosed = () => document.getElementById(id).dataset.mark === "#";
-        dispatchEvent(new KeyboardEvent("keydown", { key: "Shift" }));
         if (isClosed()) document.getElementById(id).click();
         for (let tries = 0; isClosed(); tries++) {
             if (tries > 4000) throw new Error(`${id} stays closed`);

@@ -8,7 +8,7 @@ from tests.web.tabs import PHONE
 
 
 @pytest.mark.turtleship(no_relay=True)
-def test_an_evening(open_tab, broker, network):
+def test_an_evening(open_tab, broker):
     mina, sora = open_tab(PHONE), Player(broker.url, "sora")
     mina.page.get_by_label("List my room").check()
     mina.create_coin_table("Mina")
@@ -20,7 +20,7 @@ def test_an_evening(open_tab, broker, network):
     mina.press("Add a bot", "Add a bot", "Options for Bot 2", "Remove from the game", "Start game")
     expect(screen.roster).to_contain_text(["Mina", "Sora", "Bot 1"])
 
-    joon = open_tab(PHONE, through=network)
+    joon = open_tab(PHONE)
     joon.field("Your name").fill("Joon")
     joon.touch(joon.page.get_by_role("region", name="Open rooms").get_by_role("button", name="Mina's room"))
     joon.field("Message").fill("<b>늦어서\t미안</b>")
@@ -30,13 +30,13 @@ def test_an_evening(open_tab, broker, network):
 
     mina.press("Options for Sora", "Remove from the game")
     expect(joon.toasts).to_contain_text("Sora was removed.")
-    network.cut()
+    joon.network.cut()
     mina.press("End game", "End game", "Play again")
     expect(mina.headline).to_have_text("Still to come: Joon")
     expect(screen.roster).to_contain_text(["Mina", "Bot", "Joonstill to come"])
     assert mina.entry_code() == screen.entry_code() != code
 
-    network.restore()
+    joon.network.restore()
     joon.page.reload()
     expect(joon.result).to_contain_text("The next game is open.")
     joon.press("Play again")

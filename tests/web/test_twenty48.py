@@ -1,4 +1,3 @@
-import re
 from functools import partial
 from itertools import cycle
 from random import Random
@@ -7,7 +6,7 @@ import pytest
 from playwright.sync_api import expect
 
 from game.rules.twenty48.board import Board, Direction, Status
-from tests.support.players import seat_table
+from tests.support.players import Player, seat_table
 from tests.support.waiting import until
 from tests.web.layout import SMALL_SCREENS, is_above_the_fold
 from tests.web.tabs import LAPTOP, PHONE
@@ -15,16 +14,6 @@ from tests.web.tabs import LAPTOP, PHONE
 pytestmark = pytest.mark.turtleship(seed=18)
 
 SWIPES = {"left": (-80, 0), "right": (80, 0), "up": (0, -80), "down": (0, 80)}
-
-
-# A whole game, played inside the page to save its round trips. A held key waits for the last move's answer.
-MASH_KEYS = """void (async () => {
-    while (document.querySelector(".arrows")) {
-        const code = `Key${"ADWS"[Math.floor(4 * Math.random())]}`;
-        document.dispatchEvent(new KeyboardEvent("keydown", { code, repeat: true }));
-        await new Promise((next) => setTimeout(next));
-    }
-})()"""
 
 
 def board_of(tab, name):
@@ -49,7 +38,24 @@ def check_move(watcher, name, direction, make_it):
     assert after.tiles in spawns
 
 
-def test_a_phone_and_a_laptop_race_until_both_are_stuck(open_tab):
+def play_until_stuck(player):
+    for direction in cycle(Direction):
+        if not player.command("move", direction=direction.value)[-1].get("isMyTurn", True):
+            return
+
+
+def play_out(tabs, broker):
+    """Take the tabs' seats and finish their game, with no page open to draw each move."""
+    players = [Player(broker.url) for _ in tabs]
+    for tab, player in zip(tabs, players, strict=True):
+        ticket = tab.page.evaluate("JSON.parse(sessionStorage.getItem('turtleship.ticket')).value")
+        tab.page.goto("about:blank")
+        player.resume(ticket["seat"]["resumeToken"])
+    for player in players:
+        play_until_stuck(player)
+
+
+def test_a_phone_and_a_laptop_race_until_both_are_stuck(open_tab, broker):
     mina, joon = open_tab(LAPTOP), open_tab(PHONE)
     mina.create("Mina", "Race friends")
     joon.join("Joon", mina.entry_code())
@@ -66,10 +72,9 @@ def test_a_phone_and_a_laptop_race_until_both_are_stuck(open_tab):
     assert board_of(joon, "Joon") == before
     check_move(mina, "Joon", "left", lambda: joon.press("Left"))
 
+    play_out([mina, joon], broker)
     for tab in (mina, joon):
-        tab.page.evaluate(MASH_KEYS)
-    for tab in (mina, joon):
-        expect(tab.result).to_be_visible(timeout=90_000)
+        expect(tab.go().result).to_be_visible()
     scores = [
         int(tab.page.get_by_role("group", name="Score").locator("b").inner_text()) for tab in (mina, joon)
     ]
@@ -109,9 +114,7 @@ def test_a_countdown_ends_a_race_and_the_ranking_has_those_who_left(open_tab, br
     sora.do("start-game")
     ben.command("leave")
     expect(joon.page.locator(".rivals > li").last).to_contain_text("Left the race")
-    for direction in cycle(Direction):
-        if not sora.command("move", direction=direction.value)[-1].get("isMyTurn", True):
-            break
+    play_until_stuck(sora)
     broker.advance(60)
     expect(joon.headline).to_have_text("Move now, or the race ends!")
     expect(joon.page.get_by_role("timer", name="Time left")).to_be_visible()
@@ -142,28 +145,3 @@ def test_a_race_against_bots_starts_with_no_word_of_a_host_who_left(open_tab):
     mina.press("Add a bot", "Start game")
     board_of(mina, "Bot 1")
     assert mina.toasts.inner_text() == ""
-
-
-def test_in_a_stall_the_keys_keep_their_order_and_then_none_is_taken(open_tab, network):
-    mina, sent = open_tab(path=None, through=network), []
-
-    def record(frame):
-        sent.extend(re.findall(r'"direction":"(\w+)"', frame))
-
-    mina.page.on("websocket", lambda socket: socket.on("framesent", record))
-    mina.page.clock.install()
-    mina.go().create("Mina", "Play alone")
-    before = board_of(mina, "Mina")
-    mina.stop_clock()
-    network.stall()
-    early = ["left", "up", "right", "down", "up"] * 4
-    mina.keys(*(f"Arrow{direction.title()}" for direction in early))
-    mina.page.clock.run_for(2100)
-    mina.keys("ArrowLeft", "ArrowDown")
-    expect(mina.toasts).to_contain_text("That was not sent.")
-
-    network.restore()
-    mina.page.clock.resume()
-    expect(mina.page.get_by_text("The connection is slow.")).to_have_count(0)
-    assert board_of(mina, "Mina") != before
-    assert sent == early

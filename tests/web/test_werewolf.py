@@ -32,14 +32,10 @@ def broker(tmp_path, monkeypatch):
 
 
 class Phone:
-    """A player's page, and every frame that it has received."""
+    """A player's page."""
 
     def __init__(self, name, tab):
-        self.name, self.tab, self.frames = name, tab, []
-        tab.page.on(
-            "websocket", lambda socket: socket.on("framereceived", lambda text: self.frames.append(text))
-        )
-        tab.go()
+        self.name, self.tab = name, tab
 
     def look_at_card(self):
         self.tab.touch(self.tab.page.get_by_text("Show or hide your role"))
@@ -91,7 +87,7 @@ def start_with_a_watcher(broker, host, *guests):
 
 
 def test_five_phones_play_it_to_the_end_and_nobody_receives_anothers_secret(open_tab, broker):
-    phones = [Phone(name, open_tab(PHONE, path=None)) for name in NAMES]
+    phones = [Phone(name, open_tab(PHONE)) for name in NAMES]
     watcher = start_with_a_watcher(broker, *phones)
     seer, first, second, survivor, wolf = sorted(phones, key=Phone.look_at_card)
 
@@ -121,7 +117,7 @@ def test_five_phones_play_it_to_the_end_and_nobody_receives_anothers_secret(open
         expect(phone.button_of(seer)).to_contain_text(f"✋ {wolf.name}")
         assert phone.tab.fits_its_screen()
 
-    received = {phone: list(phone.frames) for phone in phones}
+    received = {phone: list(phone.tab.received) for phone in phones}
     received[watcher] = [json.dumps(body, separators=(",", ":")) for body in watcher.news()]
     survivor.name_player(wolf)
     for phone in phones:
@@ -150,6 +146,6 @@ def test_five_phones_play_it_to_the_end_and_nobody_receives_anothers_secret(open
         }
     assert set(chain(*boards(received[watcher]))) == {"round", "alive", "revealed", "votes"}
     for phone in phones:
-        phone.tab.page.close()
+        phone.tab.network.cut()
     broker.stop()  # so that its log is whole
     assert {line.get("user_id") for line in broker.logged("command") if line["verb"] == "choose"} == {None}
