@@ -2,7 +2,9 @@
 
 import re
 from collections.abc import Callable
+from functools import cache
 from importlib.metadata import entry_points
+from inspect import isfunction, signature
 from typing import Any
 
 import msgspec
@@ -30,7 +32,25 @@ def has_bots(game: Game[Any]) -> bool:
 
 
 def allows_late_join(game: Game[Any]) -> bool:
-    return type(game).join is not Game.join
+    return has_hook(game, "join")
+
+
+def has_hook(game: Game[Any], name: str) -> bool:
+    """A game may be older than a hook, and have a method of that name for its own use."""
+    method, hook = getattr(type(game), name), getattr(Game, name)
+    if method is hook or not isfunction(method):
+        return False
+    is_a_move = any(getattr(move.rule, "__func__", move.rule) is method for move in game.moves.values())
+    return not is_a_move and _takes(method, hook.__code__.co_argcount)
+
+
+@cache
+def _takes(function: Callable[..., object], arguments: int) -> bool:
+    try:
+        signature(function).bind(*range(arguments))
+    except TypeError:
+        return False
+    return True
 
 
 def checked(name: str, game: object) -> Game[Any]:

@@ -1,4 +1,4 @@
-"""Describes the installed games as JSON, so that a client can offer one that it has never heard of."""
+"""Describes the installed games as JSON, so that a client can offer one that it does not know."""
 
 from collections.abc import Iterator, Mapping
 from enum import EnumMeta

@@ -92,6 +92,7 @@ class GameStateDto(Struct, frozen=True, kw_only=True, rename="camel", omit_defau
     board: Any
     result: Result | None
     room_options: RoomOptions | None = None  # None only from a broker that has none
+    is_contest: bool = False  # the president cannot end it, or remove a player
     grace_remaining_ms: dict[str, int] | None = None
     former_members: tuple[FormerMemberDto, ...] = ()
     awaited_players: tuple[PlayerDto, ...] = ()

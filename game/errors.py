@@ -33,7 +33,7 @@ class ErrorType(StrEnum):
     PLAYER_TIMEOUT = "PLAYER_TIMEOUT"  # event: a turn took too long
     TURN_SKIPPED = "TURN_SKIPPED"  # event: a turn passed by itself
     GAME_TIME_EXPIRED = "GAME_TIME_EXPIRED"  # event: the game's time is up
-    PRESIDENT_LEFT = "PRESIDENT_LEFT"  # event: the session ends with its president's seat
+    PRESIDENT_LEFT = "PRESIDENT_LEFT"  # event: the president's seat was removed
     CONNECTION_LOST = "CONNECTION_LOST"  # event: another connection resumed this one's seat
 
     INVALID_REQUEST = "INVALID_REQUEST"  # the body is malformed; the message names the field
@@ -44,7 +44,7 @@ class ErrorType(StrEnum):
 
 
 class Refusal(Exception):
-    """A command is turned down, and changes nothing."""
+    """A command is refused, and changes nothing."""
 
     def __init__(self, error_type: ErrorType, message: str, reason: str | None = None) -> None:
         super().__init__(message)

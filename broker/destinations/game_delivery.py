@@ -99,7 +99,7 @@ class GameDelivery:
         elif request.session_id is None:
             choices += (f"{SESSION_TOPIC}{each}/errors" for each in player.seats)  # its body went unread
         if not _send(player, choices, message) and not player.seats:
-            advice = f"Subscribe to {USER_ERRORS} to hear refusals and stay connected."
+            advice = f"Subscribe to {USER_ERRORS} to receive refusals and stay connected."
             code = refusal.error_type.lower().replace("_", "-")
             player.connection.fail(Fault(code, f"{refusal.error_type}: {refusal.message} {advice}"))
 

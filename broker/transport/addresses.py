@@ -36,7 +36,7 @@ class Proxies:
         return ip is not None and any(ip in network for network in self._networks)
 
     def client_of(self, host: str, forwarded_for: str) -> Address:
-        """The nearest hop that is not a trusted proxy. Whatever lies beyond it is hearsay."""
+        """The nearest hop that is not a trusted proxy. Earlier hops could be forged."""
         hops = [hop.strip() for hop in forwarded_for.split(",") if hop.strip()]
         while hops and self.trusts(host):
             host = hops.pop()

@@ -1,24 +1,24 @@
 """Writes each connection's output once, at the end of a turn of the loop."""
 
 import asyncio
-from collections.abc import Callable
 from time import monotonic
+from typing import Protocol
 
 
-class WriteBatcher:
-    """The flushes that are due at the end of this turn."""
+class Flushable(Protocol):
+    """A socket with output to write."""
 
-    def __init__(self) -> None:
-        self._loop = asyncio.get_running_loop()
-        self._flushes: list[Callable[[float], None]] = []
+    def flush(self, now: float) -> None: ...
 
-    def add(self, flush: Callable[[float], None]) -> None:
-        if not self._flushes:
-            self._loop.call_soon(self._flush_all)
-        self._flushes.append(flush)
+
+class WriteBatcher(list[Flushable]):
+    """The sockets to flush at the end of this turn. Whoever appends the first also calls `start`."""
+
+    def start(self) -> None:
+        asyncio.get_running_loop().call_soon(self._flush_all)
 
     def _flush_all(self) -> None:
-        flushes, self._flushes = self._flushes, []
-        now = monotonic()
-        for flush in flushes:
-            flush(now)
+        sockets, now = self.copy(), monotonic()
+        self.clear()
+        for each in sockets:
+            each.flush(now)

@@ -55,16 +55,20 @@ class WritingSocket(Socket):
             self._replace(replaces, [self.header(size, is_text), start, rest])
             return
         if not self._output:
-            self._batcher.add(self._flush)
+            if not self._batcher:
+                self._batcher.start()
+            self._batcher.append(self)
         self._output += self.header(size, is_text), start, rest
         self._output_bytes += size
         if self._output_bytes > BATCH_BYTES:
-            self._flush(monotonic())
+            self.flush(monotonic())
 
     def write(self, data: bytes) -> None:
         """Send bytes that are framed already."""
         if not self._output:
-            self._batcher.add(self._flush)
+            if not self._batcher:
+                self._batcher.start()
+            self._batcher.append(self)
         self._output.append(data)
 
     def connection_made(self, transport: asyncio.BaseTransport) -> None:
@@ -85,14 +89,14 @@ class WritingSocket(Socket):
 
     def hang_up(self, last_bytes: bytes = b"") -> None:
         self.write(last_bytes)
-        self._flush(monotonic())
+        self.flush(monotonic())
         super().hang_up()
 
     def end_writing(self) -> None:
         if not (self._backlog and self._backlog.size):
             super().end_writing()
 
-    def _flush(self, now: float) -> None:
+    def flush(self, now: float) -> None:
         self.spoke_at = now
         output, size = self._output, self._output_bytes
         self._output, self._output_bytes = [], 0
@@ -110,7 +114,7 @@ class WritingSocket(Socket):
             self.backlog_changed()
 
     def _replace(self, key: object, parts: list[bytes]) -> None:
-        self._flush(monotonic())  # what has been gathered goes first
+        self.flush(monotonic())  # what has been gathered goes first
         if self._backlog and not self.closed:
             self._backlog.replace(key, parts)
             self.backlog_changed()

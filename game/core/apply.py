@@ -2,12 +2,13 @@
 
 from collections.abc import Callable
 from contextlib import suppress
+from typing import Any
 
 from msgspec import EncodeError
 from msgspec.structs import replace
 
 from game.core import commands, deadlines, entrances, finish, seats
-from game.core.draft import GAME_ERROR, NO_GAME, Draft, decoder_of, encode
+from game.core.draft import GAME_ERROR, NO_GAME, Draft, decoder_of, encode, require
 from game.core.inputs import (
     Command,
     Context,
@@ -41,28 +42,34 @@ def apply(session: Session | None, event: Input, context: Context) -> Step:
     return _recover(draft, event, step) if step.failures else step
 
 
-def guarded(draft: Draft, decide: Callable[..., Step], *arguments: object) -> Step:
+def guarded(draft: Draft, decide: Callable[[Draft, Any], Step], argument: object) -> Step:
     """The guard around a game: whatever it raises costs this step only."""
     try:
-        return decide(draft, *arguments)
-    except Refusal as refusal:
-        step = Step(_as_stored(draft), user_id=draft.actor, is_secret=draft.is_secret, refusal=refusal)
-        if draft.refuses_in_public:
-            body = encode_error(refusal, draft.before.id, draft.actor, draft.context.policy, refusal.reason)
-            step.messages = [Message("errors", body, is_refusal=True)]
-        return step
+        try:
+            return decide(draft, argument)
+        except Refusal as refusal:
+            return _refused(draft, refusal)
     except BaseException as error:  # SystemExit too
-        failed = Refusal(
+        bug = Refusal(
             ErrorType.INTERNAL_SERVER_ERROR, "The game has a bug. Nothing has changed.", "game-failed"
         )
-        failure = GameFailure(draft.before.game, draft.method, error)
+        failures = [GameFailure(draft.before.game, draft.method, error)]
         return Step(
-            _as_stored(draft),
-            user_id=draft.actor,
-            is_secret=draft.is_secret,
-            refusal=failed,
-            failures=[failure],
+            _as_stored(draft), user_id=draft.actor, is_secret=draft.is_secret, refusal=bug, failures=failures
         )
+
+
+def _refused(draft: Draft, refusal: Refusal) -> Step:
+    if draft.must_take_effect:
+        raise TypeError(f"{draft.method} cannot raise a Refusal here")
+    if not isinstance(refusal.error_type, ErrorType):
+        raise TypeError("a Refusal's code must be a game.ErrorType")
+    require(tuple[str, str | None], (refusal.message, refusal.reason))
+    step = Step(_as_stored(draft), user_id=draft.actor, is_secret=draft.is_secret, refusal=refusal)
+    if draft.refuses_in_public:
+        body = encode_error(refusal, draft.before.id, draft.actor, draft.context.policy, refusal.reason)
+        step.messages = [Message("errors", body, is_refusal=True)]
+    return step
 
 
 def _decide(draft: Draft, event: Input) -> Step:
@@ -79,6 +86,7 @@ def _decide(draft: Draft, event: Input) -> Step:
 
 
 def _before_the_end(draft: Draft, event: Input) -> Step:
+    draft.must_take_effect = isinstance(event, Wake | Disconnect)
     match event:
         case Wake():
             if not deadlines.run_due_timer(draft):
@@ -133,10 +141,10 @@ def _recover(failed: Draft, event: Input, refused: Step) -> Step:
     """A failed move is refused. A timer of the game's own is retried later, and a change of seats is made
     without the game's hooks. If that fails too, the session ends."""
     session, context = refused.session, failed.context
-    if session is None or not (failed.must_take_effect or isinstance(event, Wake | Disconnect)):
+    if session is None or not failed.must_take_effect:
         return refused
     draft, failures = Draft(session, context), [*refused.failures]
-    draft.skips_hooks = True
+    draft.skips_hooks = draft.must_take_effect = True
     step = guarded(draft, _retry_later, failed.timer) if failed.timer else guarded(draft, _decide, event)
     if step.failures:
         failures += step.failures

@@ -2,6 +2,7 @@
 
 from msgspec.structs import replace
 
+from game.catalog import has_hook
 from game.core import finish, seats, verbs
 from game.core.bodies import convert, read_fields, user_id_of
 from game.core.draft import NO_GAME, Draft
@@ -26,7 +27,7 @@ def run(draft: Draft, command: Command) -> Step:
     fields = read_fields(command.body, draft.context.policy)
     body = convert(fields, body_type)
     named = draft.actor = None if fields.get("userId") is None else user_id_of(fields["userId"])
-    held = session.seats_of(command.connection)
+    held = draft.seating.seats_by_holder.get(command.connection, ())
     if not move and isinstance(body, verbs.Say):
         return _say(draft, command, _seat_among(held, named), body)
     if not move and isinstance(body, verbs.Rematch):
@@ -40,7 +41,10 @@ def run(draft: Draft, command: Command) -> Step:
         if request_id in recent:
             return _state_for_sender(draft)
         draft.requests = session.requests | {user_id: (*recent[1 - REMEMBERED_REQUESTS :], request_id)}
-    verbs.perform(draft, user_id, verb, body)
+    if move:
+        draft.play(verb, move, user_id, body)
+    else:
+        verbs.perform(draft, user_id, verb, body)
     return finish.next_version(draft)
 
 
@@ -48,17 +52,17 @@ def game_over() -> Refusal:
     return Refusal(ErrorType.WRONG_GAME_STATE, "The game is over.")
 
 
-def _seat_among(held: list[str], named: str | None) -> str:
-    if named is None and len(held) > 1:
-        raise invalid_request("`userId` is required, since this connection holds several seats.")
-    if named is None and held:
+def _seat_among(held: tuple[str, ...], named: str | None) -> str:
+    if named is None and len(held) == 1:
         return held[0]
+    if named is None and held:
+        raise invalid_request("`userId` is required, since this connection holds several seats.")
     if named is None or named not in held:
         raise Refusal(ErrorType.PLAYER_NOT_FOUND, "This connection does not hold that seat.")
     return named
 
 
-def _read_only(draft: Draft, command: Command, held: list[str], named: str | None) -> Step:
+def _read_only(draft: Draft, command: Command, held: tuple[str, ...], named: str | None) -> Step:
     """Answer `get-state`, or a finished session's repeat, which may come from a new connection."""
     requests = draft.session.requests
     draft.actor = named if named in held else next(iter(held), None)
@@ -80,8 +84,8 @@ def _say(draft: Draft, command: Command, user_id: str, say: verbs.Say) -> Step:
     if command.over_chat_rate:
         raise OverLimit(ErrorType.RATE_LIMIT_EXCEEDED, "chat-rate", "Too many lines of chat")
     line = Announcement("chat", {"text": text})
-    if session.started and not session.result:
-        line = draft.call("say", draft.game.say, draft.state, draft.room, user_id, text, may_refuse=True)
+    if session.started and not session.result and has_hook(draft.game, "say"):
+        line = draft.game.say(draft.state, draft.room, user_id, text)
     message = draft.message_of(line)
     return Step(session, messages=[message], user_id=user_id, is_secret=draft.is_secret, reply=message.body)
 

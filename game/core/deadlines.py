@@ -25,19 +25,12 @@ Timer = tuple[int, str, Callable[[Draft, str], None]]  # when, for whom, and wha
 def next_timer(draft: Draft) -> Timer:
     """The earliest thing that an unfinished session waits for."""
     session = draft.session
-    timers: list[Timer] = [(max(session.stepped_at, draft.context.clock_jumped_at) + IDLE_MS, "", _end_idle)]
-    if session.started and (deadline := draft.deadline()) is not None:
-        timers.append((deadline, EXPIRE, _expire))
-    if draft.context.outages and (orphans := draft.orphans()):
-        timers.append((min(orphans.values()) + _orphan_ms(draft), "", _drop_orphans))
-    for user_id, claim in session.claims.items():
-        if not claim.holder:
-            timers += _timers_while_away(draft, user_id, claim)
-    for bot, at in session.bot_times.items():
-        timers.append((at, bot, _play_bot))
-    if session.retries:
-        timers = [_after_retry(timer, session.retries) for timer in timers]
-    return min(timers, key=itemgetter(0))
+    timer: Timer = max(session.stepped_at, draft.context.clock_jumped_at) + IDLE_MS, "", _end_idle
+    if session.started and (deadline := draft.deadline()) is not None and deadline < timer[0]:
+        timer = _after_retry(draft, deadline, EXPIRE), EXPIRE, _expire
+    if draft.seating.away or session.bot_times or draft.context.outages:
+        return min([timer, *_timers_of_seats(draft)], key=itemgetter(0))
+    return timer
 
 
 def run_due_timer(draft: Draft) -> bool:
@@ -58,7 +51,9 @@ def plan_bots(draft: Draft, view: View) -> dict[str, int]:
     times = {}
     keeps_plans = view.phase == session.phase and draft.room.now > session.stepped_at - CLOCK_SKEW_MS
     for bot in (member.user_id for member in session.members if member.bot):
-        pause = draft.call("bot_pause", draft.game.bot_pause, state_for(draft, view, bot), bot)
+        state = state_for(draft, view, bot)
+        draft.method = "bot_pause"
+        pause = draft.game.bot_pause(state, bot)
         if pause is not None:
             is_planned = keeps_plans and bot != draft.actor and bot not in session.retries
             at = draft.room.now + min(max(1, round(pause * 1000)), IDLE_MS)
@@ -67,10 +62,19 @@ def plan_bots(draft: Draft, view: View) -> dict[str, int]:
 
 
 def retries_after_step(draft: Draft) -> dict[str, Retry]:
-    """A bot starts afresh in a new state. A deadline's failures count for as long as it is overdue."""
+    """A new state resets a bot's failures. A deadline's failures count for as long as it is overdue."""
     retry = draft.session.retries.get(EXPIRE)
     overdue = retry and (deadline := draft.deadline()) is not None and deadline <= draft.room.now
     return {EXPIRE: retry} if retry and overdue else {}
+
+
+def _timers_of_seats(draft: Draft) -> Iterator[Timer]:
+    if draft.context.outages and (orphans := draft.orphans()):
+        yield min(orphans.values()) + _orphan_ms(draft), "", _drop_orphans
+    for user_id, claim in draft.seating.away.items():
+        yield from _timers_while_away(draft, user_id, claim)
+    for bot, at in draft.session.bot_times.items():
+        yield _after_retry(draft, at, bot), bot, _play_bot
 
 
 def _timers_while_away(draft: Draft, user_id: str, claim: Claim) -> Iterator[Timer]:
@@ -88,9 +92,9 @@ def _orphan_ms(draft: Draft) -> int:
     return max(ORPHAN_MS, round(draft.session.room_options.drop_delay_seconds * 1000))
 
 
-def _after_retry(timer: Timer, retries: dict[str, Retry]) -> Timer:
-    at, name, run = timer
-    return (max(at, retries[name].at), name, run) if name in retries and run in _GAMES_OWN else timer
+def _after_retry(draft: Draft, at: int, name: str) -> int:
+    retries = draft.session.retries
+    return max(at, retries[name].at) if name in retries else at
 
 
 def _end_idle(draft: Draft, _: str) -> None:
@@ -128,8 +132,8 @@ def _hand_over(draft: Draft, heir: str) -> None:
 
 def _play_bot(draft: Draft, bot: str) -> None:
     state = state_for(draft, draft.view(), bot)
-    verb, body = draft.call("bot_move", draft.game.bot_move, state, bot, draft.context.random)
-    draft.actor = bot
+    draft.method, draft.actor = "bot_move", bot
+    verb, body = draft.game.bot_move(state, bot, draft.context.random)
     try:
         verbs.perform(draft, bot, verb, body)
     except Refusal as refusal:
@@ -137,4 +141,4 @@ def _play_bot(draft: Draft, bot: str) -> None:
         raise ValueError(f"the bot's {verb!r} was refused") from refusal
 
 
-_GAMES_OWN = _expire, _play_bot  # the others take effect even if the game fails
+_GAMES_OWN = _expire, _play_bot  # these are retried if the game fails; the others take effect anyway

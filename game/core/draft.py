@@ -1,4 +1,4 @@
-"""A step in progress. Every call to a game goes through here, and what it returns is checked."""
+"""A step in progress. It calls the game, and checks what that returns."""
 
 from collections.abc import Callable
 from functools import cache
@@ -9,11 +9,11 @@ from msgspec import Raw
 from msgspec.structs import replace
 
 from game.core.inputs import Context
-from game.core.session import Session, broker_of
+from game.core.session import Seating, Session, broker_of
 from game.core.step import Close, Message, encode_error
 from game.dto import GameEventDto, Phase, Result
 from game.errors import ErrorType, Refusal
-from game.rules.contract import Announcement, Event, Game, Outcome, Room, View
+from game.rules.contract import Announcement, Event, Game, Move, Outcome, Room, View
 
 GAME_ERROR = "game-error"  # the reason for ending a session whose game keeps failing
 
@@ -57,11 +57,15 @@ class Draft:
         self.game = NO_GAME if broken else context.games[session.game]
         self.state, self.state_json = session.live_state, session.state
         self.requests = session.requests
-        recovered_at = max(session.recovered_at, context.clock_jumped_at)
-        if context.outages or session.writer != context.broker_id:
-            recovered_at = max(
-                recovered_at, context.down_since(session.writer) or 0, *self.orphans().values()
+        self.seating: Seating = session.seating or Seating(session.claims)
+        recovered_at = session.recovered_at
+        if context.outages or context.clock_jumped_at or session.writer != context.broker_id:
+            outages = (
+                context.clock_jumped_at,
+                context.down_since(session.writer) or 0,
+                *self.orphans().values(),
             )
+            recovered_at = max(recovered_at, *outages)
         game_ms = round(context.policy.game_seconds * 1000)
         self.room = Room(
             session.members,
@@ -83,6 +87,7 @@ class Draft:
 
     def change(self, **fields: Any) -> None:
         session = self.session = replace(self.session, **fields)
+        self.seating = Seating(session.claims)
         self.room = replace(
             self.room,
             members=session.members,
@@ -104,30 +109,30 @@ class Draft:
         self.messages += (Message("errors", body, to),)
 
     def message_of(self, announcement: Announcement) -> Message:
-        name, to = _require(tuple[str, list[str] | None], (announcement.name, announcement.to))
+        name, to = require(tuple[str, list[str] | None], (announcement.name, announcement.to))
         body = encode(GameEventDto(name, None if announcement.anonymous else self.actor, announcement.data))
         if to is None:
             return Message("events", body)
         holders = {claim.holder for user_id, claim in self.session.claims.items() if user_id in to}
         return Message("events", body, tuple(sorted(filter(None, holders))))
 
-    def call(
-        self, method: str, function: Callable[..., Any], *arguments: Any, may_refuse: bool = False
-    ) -> Any:
-        self.method = method
-        try:
-            return function(*arguments)
-        except Refusal as refusal:
-            if not may_refuse:
-                raise TypeError(f"{method} cannot raise a Refusal") from refusal
-            if not isinstance(refusal.error_type, ErrorType):
-                raise TypeError("a Refusal's code must be a game.ErrorType") from refusal
-            _require(tuple[str, str | None], (refusal.message, refusal.reason))
-            raise
-
-    def run(self, method: str, rule: Callable[..., Any], *arguments: Any, may_refuse: bool = False) -> None:
+    def run(self, method: str, rule: Callable[..., Any], *arguments: Any) -> None:
         """Go on with the state that a rule returns."""
-        self.accept(self.call(method, rule, self.state, self.room, *arguments, may_refuse=may_refuse))
+        self.method = method
+        self.accept(rule(self.state, self.room, *arguments))
+
+    def play(self, verb: str, move: Move[Any], user_id: str, body: object) -> None:
+        if move.president_only:
+            self.require_president(user_id)
+        if not self.session.started:
+            raise Refusal(ErrorType(move.too_early), "The game has not started.")
+        self.method = verb
+        self.accept(move.rule(self.state, self.room, user_id, body))
+
+    def require_president(self, user_id: str) -> None:
+        if user_id != self.session.president:
+            name = self.room.name_of(self.session.president)
+            raise Refusal(ErrorType.NOT_PRESIDENT, f"Only {name} can do that.")
 
     def notify(self, hook: str, *arguments: Any) -> None:
         """Tell a started game of a change that it cannot prevent."""
@@ -141,7 +146,7 @@ class Draft:
                 if isinstance(event, Announcement):
                     self.messages += (self.message_of(event),)
                 else:
-                    _require(tuple[str, str, str | None], (event.error_type, event.message, event.user_id))
+                    require(tuple[str, str, str | None], (event.error_type, event.message, event.user_id))
                     self.announce(event)
             outcome = outcome.state
         state_json = encode(outcome)
@@ -149,19 +154,22 @@ class Draft:
         self.state, self.state_json = outcome, Raw(state_json)
 
     def result(self) -> Result | None:
-        result = self.call("result", self.game.result, self.state, self.room)
-        return _require(Result, result) if result else None
+        self.method = "result"
+        result = self.game.result(self.state, self.room)
+        return require(Result, result) if result else None
 
     def is_contest(self) -> bool:
-        return self.session.started and bool(self.call("is_contest", self.game.is_contest, self.state))
+        self.method = "is_contest"
+        return self.session.started and bool(self.game.is_contest(self.state))
 
     def deadline(self) -> int | None:
-        at = self.call("deadline", self.game.deadline, self.state, self.room)
+        self.method = "deadline"
+        at = self.game.deadline(self.state, self.room)
         return None if at is None else max(0, int(at))
 
     def view(self) -> View:
-        view: View = self.call("view", self.game.view, self.state, self.room)
-        session = self.session
+        self.method = "view"
+        session, view = self.session, self.game.view(self.state, self.room)
         if session.result:
             return View(
                 board=view.board, private_boards=view.private_boards, phase=Phase.GAME_FINISHED, order=()
@@ -169,7 +177,7 @@ class Draft:
         if not session.started:
             return View(board=view.board, private_boards=view.private_boards, phase=Phase.WAITING_ROOM)
         if view.stage is not None:
-            _require(str, view.stage)
+            require(str, view.stage)
         if view.phase == Phase.GAME_FINISHED:  # only a result finishes a game
             return replace(view, phase=Phase.GAME_PLAYING)
         return view
@@ -180,6 +188,6 @@ decoder_of: Callable[[Any], Callable[[bytes | Raw], Any]] = cache(
 )
 
 
-def _require(kind: Any, value: Any) -> Any:
+def require(kind: Any, value: Any) -> Any:
     """The value as a client would read it. Raises if it is of another type, or cannot be sent."""
     return decoder_of(kind)(encode(value))

@@ -21,7 +21,7 @@ class NoMatch(Refusal):
     """A quick match or a rematch cannot use this session, and must look for another."""
 
     def __init__(self) -> None:
-        super().__init__(ErrorType.SESSION_FULL, "No match here.")
+        super().__init__(ErrorType.SESSION_FULL, "This room cannot be matched.")
 
 
 def empty_session(create: Create, context: Context) -> Session:
@@ -85,7 +85,7 @@ def no_seat() -> Refusal:
 def _create(draft: Draft, create: Create) -> Step:
     draft.method, options_type = "setup", draft.game.options_type
     options = convert(create.options, options_type, "$.options")
-    draft.accept(draft.call("setup", draft.game.setup, options, may_refuse=True))
+    draft.accept(draft.game.setup(options))
     known = {field.encode_name for field in fields(options_type)}
     draft.change(options={name: value for name, value in create.options.items() if name in known})
     _take_seat(draft, create)

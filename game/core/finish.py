@@ -16,8 +16,11 @@ DISTANT_MS = 10_000
 
 def next_version(draft: Draft, caps: tuple[tuple[str, int], ...] = ()) -> Step:
     before, now = draft.before, draft.room.now
-    if draft.session.started and not draft.session.result and (result := draft.result()):
-        seats.finish(draft, result)
+    if draft.session.started and not draft.session.result:
+        if result := draft.result():
+            seats.finish(draft, result)
+        elif draft.is_contest() != draft.session.is_contest:
+            draft.change(is_contest=not draft.session.is_contest)
     session, view = draft.session, draft.view()
     has_bots = len(session.members) > len(session.claims)
     after = draft.session = replace(
@@ -25,6 +28,7 @@ def next_version(draft: Draft, caps: tuple[tuple[str, int], ...] = ()) -> Step:
         format=FORMAT,
         state=draft.state_json,
         live_state=None,
+        seating=None,
         requests=draft.requests,
         is_listed=session.room_options.listed and seats.is_open(draft),
         bot_times=deadlines.plan_bots(draft, view) if has_bots else {},
@@ -56,7 +60,9 @@ def quietly(draft: Draft) -> Step:
     wake_at = before.wake_at if before.result else deadlines.next_timer(draft)[0]
     if wake_at == before.wake_at and draft.session is before:
         return Step(before, user_id=draft.actor)
-    draft.session = replace(draft.session, format=FORMAT, live_state=None, quiet_steps=before.quiet_steps + 1)
+    draft.session = replace(
+        draft.session, format=FORMAT, live_state=None, seating=None, quiet_steps=before.quiet_steps + 1
+    )
     write = _write(draft, wake_at)
     _update_keys(write, before, draft.session)
     return Step(draft.session, write, user_id=draft.actor)
@@ -71,7 +77,8 @@ def _write(draft: Draft, wake_at: int) -> Write:
     force_setattr(after, "wake_at", wake_at)  # nobody else has seen this copy yet
     document = encode(after)
     force_setattr(after, "live_state", draft.state)
-    revision = before.revision
+    force_setattr(after, "seating", draft.seating)
+    revision = before.version + before.quiet_steps
     return Write(after.id, revision, revision + 1, document, wake_at, wake_at != before.wake_at)
 
 

@@ -61,15 +61,15 @@ def _options_in(state: Any) -> dict[str, Any]:
 
 
 def render(session: Session, context: Context, actor: str | None, since: Session | None = None) -> Step:
-    """The states of a stored version. If steps were missed `since` one, also what their holders must hear."""
+    """The states of a stored version. If steps were missed `since` one, also who has lost a seat."""
     draft = Draft(session, context)
-    draft.actor = actor
+    draft.actor, draft.must_take_effect = actor, True
     for user_id, old in since.claims.items() if since and not session.result else ():
         claim = session.claims.get(user_id)
         if claim and old.holder and claim.holder not in (old.holder, None):
             seats.tell_displaced(draft, user_id, old.holder)
         elif old.holder and not (claim and claim.holder):
             draft.closes += (Close(old.holder, come_back=True),)
-    step = guarded(draft, lambda _: Step(session, states=encode_states(draft, draft.view())))
+    step = guarded(draft, lambda *_: Step(session, states=encode_states(draft, draft.view())), None)
     step.messages, step.closes = draft.messages, draft.closes
     return step

@@ -25,7 +25,7 @@ def member_of(draft: Draft, user_id: str) -> MemberDto:
 
 
 def is_open(draft: Draft) -> bool:
-    """Whether a stranger could join, without taking the seat of someone who is expected."""
+    """Whether a new player could join, without taking the seat of someone who is expected."""
     session = draft.session
     has_room = len(session.members) + len(session.awaited) < draft.game.max_players
     return has_room and not session.result and (not session.started or _takes_latecomers(draft))
@@ -48,7 +48,7 @@ def take_seat(draft: Draft, member: MemberDto, claim: Claim | None) -> None:
     if session.started and not (claim and _takes_latecomers(draft)):
         raise Refusal(ErrorType.GAME_IN_PROGRESS, "The game has started.")
     if any(seated.user_id == user_id for seated in session.members):
-        raise Refusal(ErrorType.PLAYER_ALREADY_JOINED, "This userId has a seat already.")
+        raise Refusal(ErrorType.PLAYER_ALREADY_JOINED, "This userId already has a seat.")
     if len(session.members) >= draft.game.max_players:
         raise Refusal(ErrorType.SESSION_FULL, f"All {draft.game.max_players} seats are taken.")
     draft.change(
@@ -58,13 +58,14 @@ def take_seat(draft: Draft, member: MemberDto, claim: Claim | None) -> None:
         awaited=tuple(each for each in session.awaited if each.user_id != user_id),
     )
     if session.started:
-        draft.run("join", draft.game.join, user_id, may_refuse=True)
+        draft.run("join", draft.game.join, user_id)
     _start_if_full(draft)
 
 
 def start(draft: Draft) -> None:
     draft.change(started=True, awaited=())
-    draft.run("start", draft.game.start, may_refuse=True)
+    draft.must_take_effect = False  # the game may refuse to start
+    draft.run("start", draft.game.start)
 
 
 def resume(draft: Draft, user_id: str, holder: str) -> None:
@@ -127,7 +128,8 @@ def remove(draft: Draft, user_id: str, reason: str) -> None:
     """Remove the seat of a player who has dropped, and end the session if it cannot go on."""
     session, game = draft.session, draft.game
     vacate(draft, user_id, reason)
-    if user_id == session.president and session.room_options.handover:
+    hands_over = session.room_options.handover or (session.quick_match and not session.started)
+    if user_id == session.president and hands_over:
         draft.change(president=heir(draft) or next(iter(draft.session.claims), user_id))
     draft.notify("leave", user_id)
     needed = game.min_players if game.min_players_to_continue is None else game.min_players_to_continue

@@ -5,7 +5,16 @@ from typing import Any
 
 from msgspec import Raw, Struct
 
-from game.dto import FormerMemberDto, MemberDto, Phase, PlayerDto, RematchDto, Result, RoomOptions
+from game.dto import (
+    FormerMemberDto,
+    GameStateDto,
+    MemberDto,
+    Phase,
+    PlayerDto,
+    RematchDto,
+    Result,
+    RoomOptions,
+)
 from game.store.contract import HELD_BY, Key
 
 FORMAT = 2
@@ -54,6 +63,7 @@ class Session(Struct, frozen=True, kw_only=True, omit_defaults=True):
     created_at: int
     state: Raw  # the game's state as JSON
     live_state: Any = None  # the same as the game's own type; not stored
+    seating: Any = None  # a Seating, once a step has needed it; not stored
     options: dict[str, Any] = {}  # the game's, as they were asked for
     room_options: RoomOptions = DEFAULT_ROOM
     version: int = 0
@@ -62,6 +72,7 @@ class Session(Struct, frozen=True, kw_only=True, omit_defaults=True):
     started: bool = False
     result: Result | None = None
     quick_match: bool = False
+    is_contest: bool = False
     is_listed: bool = False  # whether it is listed now, which takes a free seat
     series: str = ""  # in a rematch: the id of the first game's session
     awaited: tuple[PlayerDto, ...] = ()  # in a rematch: those of the last game who have not come
@@ -85,6 +96,29 @@ class Session(Struct, frozen=True, kw_only=True, omit_defaults=True):
 
     def seats_of(self, connection: str) -> list[str]:
         return [user_id for user_id, claim in self.claims.items() if claim.holder == connection]
+
+
+class Template(Struct, frozen=True):
+    """A watcher's state with only the fields that follow from the seats and a game's order of them."""
+
+    order: tuple[str, ...] | None
+    places: dict[str | None, int]  # in `players`
+    state: GameStateDto
+    to_encode: GameStateDto  # the same, with its long fields encoded already
+
+
+class Seating:
+    """What follows from a session's seats. Most steps change none of it, so they share one of these."""
+
+    __slots__ = ("away", "seats_by_holder", "template")
+
+    def __init__(self, claims: dict[str, Claim]) -> None:
+        self.away = {user_id: claim for user_id, claim in claims.items() if not claim.holder}
+        self.seats_by_holder: dict[str, tuple[str, ...]] = {}
+        for user_id, claim in claims.items():
+            if claim.holder:
+                self.seats_by_holder[claim.holder] = (*self.seats_by_holder.get(claim.holder, ()), user_id)
+        self.template: Template | None = None
 
 
 def hash_token(token: str) -> str:

@@ -44,40 +44,36 @@ def verbs_of(game: Game[Any]) -> dict[str, type[Struct]]:
 
 
 def unknown_verb(known: Iterable[str]) -> Refusal:
-    return Refusal(ErrorType.INVALID_MESSAGE_TYPE, f"No such command. The known ones: {', '.join(known)}.")
+    return Refusal(ErrorType.INVALID_MESSAGE_TYPE, f"Unknown command. The commands are: {', '.join(known)}.")
 
 
 def perform(draft: Draft, user_id: str, verb: str, body: Struct) -> None:
     if verb in RESERVED or (move := draft.game.moves.get(verb)) is None:
         _ACTIONS[verb](draft, user_id, body)
-        return
-    if move.president_only:
-        _require_president(draft, user_id)
-    if not draft.session.started:
-        raise Refusal(ErrorType(move.too_early), "The game has not started.")
-    draft.run(verb, move.rule, user_id, body, may_refuse=True)
+    else:
+        draft.play(verb, move, user_id, body)
 
 
 def _start_game(draft: Draft, user_id: str, _: NoFields) -> None:
-    _require_president(draft, user_id)
+    draft.require_president(user_id)
     if draft.session.started:
-        raise Refusal(ErrorType.GAME_IN_PROGRESS, "The game has started already.")
+        raise Refusal(ErrorType.GAME_IN_PROGRESS, "The game has already started.")
     if len(draft.room.present) < (needed := draft.game.min_players):
-        raise Refusal(ErrorType.INSUFFICIENT_PLAYERS, f"It takes {needed} players who are here.")
+        raise Refusal(ErrorType.INSUFFICIENT_PLAYERS, f"At least {needed} connected players are needed.")
     seats.start(draft)
 
 
 def _add_bot(draft: Draft, user_id: str, _: NoFields) -> None:
-    _require_president(draft, user_id)
+    draft.require_president(user_id)
     known: tuple[MemberDto | FormerMemberDto, ...] = *draft.session.members, *draft.session.former_members
     number = 1 + max((int(each.user_id.removeprefix("bot-")) for each in known if each.bot), default=0)
     seats.take_seat(draft, MemberDto(f"bot-{number}", f"Bot {number}", None, connected=True, bot=True), None)
 
 
 def _delete(draft: Draft, user_id: str, _: NoFields) -> None:
-    _require_president(draft, user_id)
+    draft.require_president(user_id)
     if draft.is_contest():
-        raise Refusal(ErrorType.GAME_IN_PROGRESS, "A contest cannot be called off: leave it instead.")
+        raise Refusal(ErrorType.GAME_IN_PROGRESS, "The president cannot end a contest. Leave it instead.")
     seats.end(draft, "deleted")
 
 
@@ -87,7 +83,7 @@ def _leave(draft: Draft, user_id: str, _: NoFields) -> None:
 
 
 def _kick(draft: Draft, user_id: str, target: Target) -> None:
-    _require_president(draft, user_id)
+    draft.require_president(user_id)
     if draft.is_contest():
         raise Refusal(ErrorType.GAME_IN_PROGRESS, "Nobody can be removed from a contest.")
     if (target_id := user_id_of(target.target_id, "targetId")) == user_id:
@@ -96,17 +92,11 @@ def _kick(draft: Draft, user_id: str, target: Target) -> None:
 
 
 def _make_president(draft: Draft, user_id: str, target: Target) -> None:
-    _require_president(draft, user_id)
+    draft.require_president(user_id)
     member = seats.member_of(draft, user_id_of(target.target_id, "targetId"))
     if member.bot or not member.connected:
         raise invalid_request("`targetId` must be a person who is connected.")
     draft.change(president=member.user_id)
-
-
-def _require_president(draft: Draft, user_id: str) -> None:
-    if user_id != draft.session.president:
-        name = draft.room.name_of(draft.session.president)
-        raise Refusal(ErrorType.NOT_PRESIDENT, f"Only {name} can do that.")
 
 
 # A game cannot have a move with one of these names. If it has one named as any other verb, its move wins.

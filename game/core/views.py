@@ -6,11 +6,13 @@ from functools import lru_cache
 from itertools import product
 from typing import Any
 
+from msgspec import Raw
 from msgspec.structs import replace
 
 from game.core.draft import Draft, encode
+from game.core.session import Session, Template
 from game.core.step import States
-from game.dto import GameStateDto, MemberDto, Phase, PlayerDto, Status
+from game.dto import GameStateDto, Phase, PlayerDto, Status
 from game.rules.contract import View
 
 _STATUS: dict[Phase, Status] = {
@@ -25,7 +27,7 @@ _COINS = set(product([None, "head", "tail"], repeat=2))
 
 def state_for(draft: Draft, view: View, user_id: str | None, token: str | None = None) -> GameStateDto:
     """The state as one seat sees it, or as a watcher does."""
-    state = _watchers_state(draft, view)
+    state = _watchers_state(draft, view, to_encode=False)
     return state if user_id is None else _as_seen_by(user_id, state, view, token)
 
 
@@ -35,24 +37,33 @@ def encode_state(draft: Draft, user_id: str | None, token: str | None = None) ->
 
 def encode_states(draft: Draft, view: View) -> States:
     """A connection with several seats sees as the one that acted, or else as its first."""
-    session, state = draft.session, _watchers_state(draft, view)
-    states = States(encode(state), {})
-    different = {session.president, view.current, *view.movers, *(view.private_boards or ())}
-    if view.moves is not None:
-        different.update(session.claims)
-    for user_id, claim in session.claims.items():
-        body = encode(_as_seen_by(user_id, state, view)) if user_id in different else states.for_watchers
-        if claim.holder and (claim.holder not in states.by_connection or user_id == draft.actor):
-            states.by_connection[claim.holder] = body
-    return states
+    state = _watchers_state(draft, view, to_encode=True)
+    claims, seats_by_holder, actor = draft.session.claims, draft.seating.seats_by_holder, draft.actor
+    has_secrets = view.private_boards or view.moves is not None
+    by_connection = {}
+    for user_id in claims if has_secrets else {state.president_id, view.current, *view.movers}:
+        if user_id in claims:
+            body = encode(_as_seen_by(user_id, state, view))  # even for a dropped seat, to check it
+            if holder := claims[user_id].holder:
+                seats = seats_by_holder[holder]
+                if user_id == (actor if actor in seats else seats[0]):
+                    by_connection[holder] = body
+    return States(encode(state), by_connection)
+
+
+@lru_cache(maxsize=4096)
+def local_time(seconds: int) -> str:
+    return time.strftime("%Y-%m-%dT%H:%M:%S", time.localtime(seconds))
 
 
 def _as_seen_by(user_id: str, state: GameStateDto, view: View, token: str | None = None) -> GameStateDto:
+    is_my_turn = user_id == view.current or user_id in view.movers
+    state = replace(state, is_my_turn=is_my_turn, is_president=user_id == state.president_id)
+    if not (token or view.private_boards or view.moves is not None):
+        return state
     return replace(
         state,
         board=view.private_boards.get(user_id, view.board) if view.private_boards else view.board,
-        is_my_turn=user_id == view.current or user_id in view.movers,
-        is_president=user_id == state.president_id,
         available_moves=None if view.moves is None else _listed(view.moves.get(user_id, {})),
         resume_token=token,
     )
@@ -62,42 +73,69 @@ def _listed(moves: Mapping[str, Mapping[str, Iterable[Any]]]) -> dict[str, dict[
     return {verb: {name: list(choices) for name, choices in fields.items()} for verb, fields in moves.items()}
 
 
-def _watchers_state(draft: Draft, view: View) -> GameStateDto:
+def _watchers_state(draft: Draft, view: View, *, to_encode: bool) -> GameStateDto:
     draft.method = "view"
-    session, ends_at = draft.session, view.ends_at
-    players, places = _players(session.members, None if view.order is None else tuple(view.order))
-    place = places.get(view.current)
-    if tuple(view.coins) not in _COINS:
+    seating, order, coins, ends_at = draft.seating, view.order, view.coins, view.ends_at
+    template = seating.template
+    if template is None or template.order != order:
+        template = seating.template = _template(draft.session, None if order is None else tuple(order))
+    if tuple(coins) not in _COINS:
         raise ValueError("a View's coins are two of None, 'head' and 'tail'")
-    return GameStateDto(
+    place = template.places.get(view.current)
+    state = replace(
+        template.to_encode if to_encode else template.state,
+        status=_STATUS[view.phase],
+        game_state=view.phase,
+        current_player_index=place or 0,
+        current_player=None if place is None else template.state.players[place],
+        is_clockwise=bool(view.clockwise),
+        first_coin_state=coins[0],
+        second_coin_state=coins[1],
+        game_end_time=None if ends_at is None else local_time(ends_at // 1000),
+        version=draft.session.version,
+        remaining_ms=None if ends_at is None else max(0, int(ends_at) - draft.room.now),
+        board=view.board,
+    )
+    if view.stage is None and not seating.away:
+        return state
+    return replace(state, stage=view.stage, grace_remaining_ms=_grace_remaining_ms(draft))
+
+
+def _template(session: Session, order: tuple[str, ...] | None) -> Template:
+    present = {member.user_id: member for member in session.members if member.connected}
+    ordered = present.values() if order is None else filter(None, map(present.get, order))
+    players = tuple(PlayerDto(each.user_id, each.name, each.profile_image_url) for each in ordered)
+    state = GameStateDto(
         session_id=session.id,
         entry_code=session.code,
         president_id=session.president,
         created_at=local_time(session.created_at // 1000),
-        status=_STATUS[view.phase],
-        game_state=view.phase,
+        status="pending",
+        game_state=Phase.WAITING_ROOM,
         players=players,
-        current_player_index=place or 0,
-        current_player=None if place is None else players[place],
-        is_clockwise=bool(view.clockwise),
-        first_coin_state=view.coins[0],
-        second_coin_state=view.coins[1],
-        game_end_time=None if ends_at is None else local_time(ends_at // 1000),
+        current_player_index=0,
+        current_player=None,
+        is_clockwise=True,
+        first_coin_state=None,
+        second_coin_state=None,
+        game_end_time=None,
         game=session.game,
-        version=session.version,
+        version=0,
         members=session.members,
-        remaining_ms=None if ends_at is None else max(0, int(ends_at) - draft.room.now),
-        board=view.board,
+        remaining_ms=None,
+        board=None,
         result=session.result,
         room_options=session.room_options,
-        grace_remaining_ms=_grace_remaining_ms(draft) if len(players) < len(session.members) else None,
+        is_contest=session.is_contest,
         former_members=session.former_members,
         awaited_players=session.awaited,
         rematch=session.rematch,
-        stage=view.stage,
         is_my_turn=False,
         is_president=False,
     )
+    encoded = {name: Raw(encode(getattr(state, name))) for name in ("players", "members", "room_options")}
+    places: dict[str | None, int] = {each.user_id: place for place, each in enumerate(players)}
+    return Template(order, places, state, replace(state, **encoded))
 
 
 def _grace_remaining_ms(draft: Draft) -> dict[str, int] | None:
@@ -105,22 +143,6 @@ def _grace_remaining_ms(draft: Draft) -> dict[str, int] | None:
         return None
     return {
         user_id: max(0, draft.wait_ends(claim.dropped_at, seconds) - draft.room.now)
-        for user_id, claim in draft.session.claims.items()
+        for user_id, claim in draft.seating.away.items()
         if claim.dropped_at is not None
     } or None
-
-
-@lru_cache(maxsize=4096)
-def _players(
-    members: tuple[MemberDto, ...], order: tuple[str, ...] | None
-) -> tuple[tuple[PlayerDto, ...], dict[str | None, int]]:
-    """Those who are connected, in a game's order, and the place of each."""
-    present = {member.user_id: member for member in members if member.connected}
-    ordered = present.values() if order is None else filter(None, map(present.get, order))
-    players = tuple(PlayerDto(each.user_id, each.name, each.profile_image_url) for each in ordered)
-    return players, {each.user_id: place for place, each in enumerate(players)}
-
-
-@lru_cache(maxsize=4096)
-def local_time(seconds: int) -> str:
-    return time.strftime("%Y-%m-%dT%H:%M:%S", time.localtime(seconds))

@@ -33,7 +33,7 @@ class Room(Struct, frozen=True):
     now: int
     random: Random
     game_ms: int = 600_000  # the broker's --game-seconds
-    recovered_at: int = 0  # when the session last came back from an outage: turn timers start afresh
+    recovered_at: int = 0  # when the session last came back from an outage: turn timers restart
     former_members: tuple[FormerMemberDto, ...] = ()
 
     @property
@@ -115,8 +115,8 @@ class Game(ABC, Generic[State]):
     max_players: int = 2
     starts_by_itself: bool = False  # once every seat is taken and connected; allows quick-match
     grace_seconds: float | None = None  # once started, in place of the broker's --grace-seconds
-    closes_connections: bool = False  # after a seat given up has ended a started game
-    public_refusals: bool = False  # for a game with no secrets: everyone hears a player's refusals
+    closes_connections: bool = False  # after a removed seat has ended a started game
+    public_refusals: bool = False  # for a game with no secrets: everyone receives a player's refusals
 
     @abstractmethod
     def setup(self, options: Any) -> State:
@@ -143,7 +143,7 @@ class Game(ABC, Generic[State]):
         raise NotImplementedError
 
     def say(self, state: State, room: Room, user_id: str, text: str) -> Announcement:
-        """Who hears a line of chat during the game. Raise a Refusal to forbid it."""
+        """Who receives a line of chat during the game. Raise a Refusal to forbid it."""
         return Announcement("chat", {"text": text})
 
     def drop(self, state: State, room: Room, user_id: str) -> State | Outcome[State]:
@@ -155,7 +155,7 @@ class Game(ABC, Generic[State]):
         return state
 
     def leave(self, state: State, room: Room, user_id: str) -> State | Outcome[State]:
-        """A player who dropped has given the seat up, and is gone from `room.members`."""
+        """A player who dropped has lost the seat, and is gone from `room.members`."""
         return state
 
     def abandon(self, state: State, room: Room) -> State:

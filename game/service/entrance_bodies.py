@@ -53,14 +53,14 @@ class JoinSession(Entrant, frozen=True, kw_only=True):
 
 
 class QuickMatch(Entrant, frozen=True, kw_only=True):
-    """Takes a seat with a stranger, or waits for one."""
+    """Joins a waiting player, or waits for one."""
 
     game: str | int
     room_options: AskedRoomOptions | None = None
 
 
 class ResumeSession(Struct, frozen=True, rename="camel"):
-    """Moves a token's seat to this connection. With a JWT, a code will do."""
+    """Moves a token's seat to this connection. With a JWT, an entry code is enough."""
 
     resume_token: str | None = None
     entry_code: str | int | float | None = None

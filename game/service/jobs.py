@@ -13,7 +13,7 @@ Outcome = Step | Exception  # the step that was stored and published, or why the
 
 
 class Job(Struct, gc=False):
-    """An input, and who is to hear its outcome."""
+    """An input, and who receives its outcome."""
 
     session_id: str
     input: Input
@@ -42,19 +42,19 @@ class JobQueue:
             queue.append(job)
         elif job.in_background:
             self.background.setdefault(session_id, []).append(job)
+        elif session_id in self.background:
+            self.foreground[session_id] = [*self.background.pop(session_id), job]
         else:
-            self.foreground[session_id] = [*self.background.pop(session_id, ()), job]
+            self.foreground[session_id] = [job]
         self.has_work.set()
-
-    def of(self, session_id: str) -> list[Job]:
-        return self.foreground.get(session_id) or self.background[session_id]
 
     def pop(self, session_id: str) -> Job:
         """Take a session's first job. The session goes to the back, so that every one gets its turn."""
-        job, *rest = self.foreground.pop(session_id, None) or self.background.pop(session_id)
-        if rest:
-            line = self.background if all(each.in_background for each in rest) else self.foreground
-            line[session_id] = rest
+        queue = self.foreground.pop(session_id, None) or self.background.pop(session_id)
+        job = queue.pop(0)
+        if queue:
+            line = self.background if all(each.in_background for each in queue) else self.foreground
+            line[session_id] = queue
         return job
 
     async def run(

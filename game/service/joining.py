@@ -44,7 +44,8 @@ from game.service.listing import list_sessions
 from game.service.pipeline import Collision
 from game.service.publisher import Publisher
 from game.service.requests import Caller, Delivery, Request
-from game.store.contract import Store, StoreSilent, Verdict
+from game.service.scheduler import Scheduler
+from game.store.contract import Store, StoreError, StoreSilent, Verdict
 
 ATTEMPTS = 100  # at a free code, a place in the queue, or room among the sessions
 MATCH_CANDIDATES = 8  # a player passes over only the rooms that have their own userId
@@ -58,12 +59,14 @@ class Joining:
         jobs: JobQueue,
         store: Store,
         publisher: Publisher,
+        scheduler: Scheduler,
         delivery: Delivery,
         context: Callable[[], Context],
     ) -> None:
         self._jobs = jobs
         self._store = store
         self._publisher = publisher
+        self._scheduler = scheduler
         self._delivery = delivery
         self._context = context
         self._games, self._policy = context().games, context().policy
@@ -91,7 +94,11 @@ class Joining:
         """The series' index holds one unfinished session, so two that ask at once make one game."""
         step = await self._until_admitted(partial(self._take_rematch_seat, request, finished_id, create))
         if (session := step.session) and not session.result:
-            await self._jobs.run(finished_id, LinkRematch(RematchDto(session.id, session.code)))
+            link = LinkRematch(RematchDto(session.id, session.code))
+            try:
+                await self._jobs.run(finished_id, link)
+            except (StoreError, Refusal):  # the sender has its seat all the same
+                self._scheduler.submit_until_done(finished_id, link)
         return step
 
     async def _until_admitted(self, attempt: Callable[[], Awaitable[Step]]) -> Step:

@@ -17,7 +17,7 @@ from game.core.step import Step
 from game.logger import Logger
 from game.service.jobs import Job, JobQueue, Outcome
 from game.service.publisher import Publisher
-from game.service.scheduler import Scheduler
+from game.service.scheduler import HORIZON_MS, Scheduler
 from game.store.contract import Store, StoreError, Verdict
 
 ROUND_SESSIONS = 256
@@ -54,6 +54,7 @@ class Pipeline:
         self._scheduler = scheduler
         self._context = context
         self._log = log
+        self._near = 0  # the scheduler finds later deadlines in the store by itself
         self._to_reread: set[str] = set()
         self._stale: dict[str, int] = {}  # versions that the store has just refused to follow
 
@@ -87,6 +88,7 @@ class Pipeline:
         ]
         found = await self._read(unknown) if unknown else {}
         context = self._context()
+        self._near = context.now + HORIZON_MS
         steps: dict[str, Step] = {}
         for waiting, seconds in shares:
             stop_at = perf_counter() + seconds
@@ -115,7 +117,7 @@ class Pipeline:
             session = load(document, self._context().games) if document else None
             if session and session.id != session_id:
                 raise Unreadable("its id is not the one that it is stored under")
-            if session and session.revision == stale:  # every write would be stale, and be retried for ever
+            if session and session.revision == stale:  # every write would be stale, and be retried forever
                 raise Unreadable("its version is not the one that it is stored under")
         except Unreadable as error:
             self._log.error("session-unreadable", session_id=session_id, cause=error.cause)
@@ -132,8 +134,8 @@ class Pipeline:
         session = self._publisher.sessions.get(session_id, session)
         if session is None and session_id not in found:
             return None  # it left the cache during the read; the next round fetches it
+        queue = self._jobs.foreground.get(session_id) or self._jobs.background[session_id]
         for _ in range(count):
-            queue = self._jobs.of(session_id)
             if session and session.wake_at <= context.now:
                 self._put_timer_first(queue, session, context.now)
             step = apply(session, queue[0].input, context)
@@ -182,6 +184,6 @@ class Pipeline:
         job = self._jobs.pop(session_id)
         if isinstance(outcome, Step):
             self._publisher.publish(session_id, outcome, job.request)
-            if outcome.session:
+            if outcome.session and outcome.session.wake_at < self._near:
                 self._scheduler.arm(session_id, outcome.session.wake_at)
         job.done(job, outcome)

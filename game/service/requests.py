@@ -53,7 +53,7 @@ class Delivery(Protocol):
         """Send the sender its answer."""
 
     def conclude(self, request: Request, reply: bytes | None, refusal: Refusal | None) -> None:
-        """Send the sender its answer or refusal, if one is still due. Its connection may then go on."""
+        """Send the sender its answer or refusal, unless that is done. Its connection may then go on."""
 
     def close(self, caller: Caller, *, come_back: bool) -> None:
         """Close a connection. Unless it is to come back, not if it has a seat by then."""

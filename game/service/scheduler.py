@@ -41,6 +41,7 @@ class Scheduler:
         self._waking: set[str] = set()
         self._unreadable: set[str] = set()
         self._settled_outages: set[tuple[str, int]] = set()
+        self._woken_at: dict[str, int] = {}  # by session, while an outage has seats left
         self._waiting: list[tuple[int, Job]] = []  # for a time, or for the store to work
         self._stopped = False
 
@@ -136,10 +137,14 @@ class Scheduler:
         self._settled_outages &= set(store.outages.items())
         for broker_id, since in set(store.outages.items()) - self._settled_outages:
             if since + ORPHAN_MS <= until:
-                orphaned = set(await store.sessions_in(HELD_BY + broker_id)) - self._unreadable
+                held = set(await store.sessions_in(HELD_BY + broker_id)) - self._unreadable
+                # One wake is enough, since it stores the time of the next.
+                orphaned = [each for each in held if self._woken_at.get(each, 0) < since + ORPHAN_MS]
                 due += [(since + ORPHAN_MS, session_id) for session_id in orphaned]
                 if not orphaned:
                     self._settled_outages.add((broker_id, since))
+        if len(self._settled_outages) == len(store.outages):
+            self._woken_at.clear()
         return [(at, session_id) for at, session_id in due if session_id not in self._unreadable]
 
     def _submit_at(self, at: int, job: Job) -> None:
@@ -156,6 +161,8 @@ class Scheduler:
         self._waking.discard(job.session_id)
         if isinstance(outcome, Unreadable):
             self._unreadable.add(job.session_id)
+        elif not isinstance(outcome, Exception) and len(self._settled_outages) < len(self._store.outages):
+            self._woken_at[job.session_id] = self._clock.now()
 
     def _retry_if_failed(self, job: Job, outcome: Outcome) -> None:
         if isinstance(outcome, StoreError):

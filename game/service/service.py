@@ -66,7 +66,7 @@ class SessionService:
         scheduler = self._scheduler = Scheduler(jobs, store, clock, self._close_old_connections, log)
         publisher = self._publisher = Publisher(store, delivery, self._context, jobs.has_work.set, log)
         self._pipeline = Pipeline(jobs, store, publisher, scheduler, self._context, log)
-        self._joining = Joining(jobs, store, publisher, delivery, self._context)
+        self._joining = Joining(jobs, store, publisher, scheduler, delivery, self._context)
         self.watch, self.unwatch, self.advance = publisher.watch, publisher.unwatch, scheduler.advance
         if store.bus:
             store.bus.on_gap = self._read_all_again
@@ -95,19 +95,24 @@ class SessionService:
         await asyncio.wait(tasks)
 
     def handle(self, request: Request) -> None:
-        if self._failure_to_fake:
-            self.conclude(request, Refusal(self._failure_to_fake.pop(), "A test asked for this refusal."))
-        elif request.session_id is None and self._is_entrance(request):
-            self._spawn(self._conclude_after(request, self._joining.enter(request)))
-        else:
-            try:
-                self._submit(request, request.session_id or self._session_in_body(request))
-            except Refusal as refusal:
-                self.conclude(request, refusal)
+        try:
+            if self._failure_to_fake:
+                raise Refusal(self._failure_to_fake.pop(), "A test asked for this refusal.")
+            if request.session_id is None and self._is_entrance(request):
+                self._spawn(self._conclude_after(request, self._joining.enter(request)))
+                return
+            session_id = (request.session_id or self._session_in_body(request))[:LONGEST_SESSION_ID]
+        except Refusal as refusal:
+            self.conclude(request, refusal)
+            return
+        request.session_id, caller, verb = session_id, request.caller, request.verb
+        too_fast = verb == SAY and caller.chat_paid_until >= self._clock.now() + CHAT_BURST * CHAT_LINE_MS
+        command = Command(caller.id, verb, request.body, request.request_id, too_fast)
+        self._jobs.submit(Job(session_id, command, self._command_done, request))
 
     def conclude(self, request: Request, outcome: Outcome) -> None:
         """Log a request, and reply to it."""
-        step = outcome if isinstance(outcome, Step) else Step(None, refusal=self.refusal_for(outcome))
+        step = outcome if isinstance(outcome, Step) else self._failed(request, outcome)
         reply, refusal, user_id = step.reply, step.refusal, step.user_id or request.user_id
         if refusal:
             reply = encode_error(refusal, request.session_id, user_id, self._policy, refusal.reason)
@@ -186,14 +191,11 @@ class SessionService:
                 return "sessionId" not in read_fields(request.body, self._policy)
         return request.verb in ENTRANCES
 
-    def _submit(self, request: Request, session_id: str) -> None:
-        caller, session_id = request.caller, session_id[:LONGEST_SESSION_ID]
-        request.session_id = session_id
-        too_fast = (
-            request.verb == SAY and caller.chat_paid_until >= self._clock.now() + CHAT_BURST * CHAT_LINE_MS
+    def _failed(self, request: Request, error: Exception) -> Step:
+        is_secret = any(
+            request.verb in game.moves and not game.public_refusals for game in self._games.values()
         )
-        command = Command(caller.id, request.verb, request.body, request.request_id, too_fast)
-        self._jobs.submit(Job(session_id, command, self._command_done, request))
+        return Step(None, is_secret=is_secret, refusal=self.refusal_for(error))
 
     def _command_done(self, job: Job, outcome: Outcome) -> None:
         request = job.request

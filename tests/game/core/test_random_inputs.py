@@ -99,7 +99,7 @@ def check(before, step, keys, context):
         assert before.result
         return
     stored = load(write.document, GAMES)
-    assert replace(stored, state=after.state) == after
+    assert replace(stored, state=after.state, seating=after.seating) == after
     assert (after.phase is Phase.GAME_FINISHED) == bool(after.result) == ((BY_CODE, after.code) not in keys)
     assert write.wake_at == after.wake_at
     assert len({each.user_id for each in after.members}) == len(after.members)

@@ -21,6 +21,11 @@ class Nothing(Struct):
     pass
 
 
+class Fussy(Struct):
+    def __post_init__(self):
+        raise Refusal("a plain code", "No.")
+
+
 def raises(error):
     def fault(_):
         raise error
@@ -82,6 +87,7 @@ class FaultyGame(Game[Count]):
         self.calls = []
         self.moves = {
             "add": Move(lambda state, *_: self._answer("add", state, replace(state, count=state.count + 1))),
+            "fussy": Move(lambda state, *_: state, Fussy),
             "refuse": Move(lambda state, *_: raises(Refusal(ErrorType.INVALID_MOVE, "No."))(state)),
         }
 

@@ -4,8 +4,8 @@ from random import Random
 
 import pytest
 
-from game import Phase, Result, View
-from tests.game.service.faulty_game import FAULTS
+from game import ErrorType, Phase, Refusal, Result, View
+from tests.game.service.faulty_game import FAULTS, raises
 from tests.support.players import Player, caught_up, coin_table, seat_table
 from tests.support.waiting import until
 
@@ -24,7 +24,7 @@ def connected(state):
     return [member["userId"] for member in state["members"] if member["connected"]]
 
 
-@pytest.mark.parametrize("method", ["add", "view", "result", "deadline", "bot_pause"])
+@pytest.mark.parametrize("method", ["add", "view", "result", "is_contest", "deadline", "bot_pause"])
 def test_a_move_that_fails_changes_nothing_and_is_logged(url, faulty, method, log):
     ann, bob, _ = started(url, bot=True)
     before = ann.state()
@@ -40,6 +40,19 @@ def test_a_move_that_fails_changes_nothing_and_is_logged(url, faulty, method, lo
         ("game-error", "faulty", method)
     ] * len(FAULTS[method])
     assert all("Traceback" in line["exception"] for line in log)
+
+
+def test_a_bad_refusal_from_a_bodys_own_check_is_caught_too(url):
+    ann, *_ = started(url)
+    assert (ann.refused("fussy"), ann.do("add")["board"]) == (FAILED, 1)
+
+
+@pytest.mark.parametrize("method", ["drop", "view"])
+def test_a_game_cannot_refuse_a_drop(url, faulty, method):
+    ann, bob, _ = started(url)
+    faulty.fault_in = {method: raises(Refusal(ErrorType.INVALID_MOVE, "Stay."))}.get
+    bob.wire.cut()
+    assert connected(ann.next_step()[1]) == ["ann", "cho"]
 
 
 def test_a_failed_setup_or_start_is_refused(url, faulty):
@@ -132,7 +145,9 @@ def test_a_coin_game_finishes_beside_a_game_that_fails_at_random(broker, url, fa
     random, luck, failed = Random(seed), Random(seed), set()
 
     def sometimes(method):
-        if luck.random() < (0.03 if method in ("view", "result", "deadline", "bot_pause") else 0.3):
+        if luck.random() < (
+            0.03 if method in ("view", "result", "is_contest", "deadline", "bot_pause") else 0.3
+        ):
             failed.add(method)
             return luck.choice(list(FAULTS[method].values()))
         return None

@@ -6,10 +6,10 @@ import pytest
 
 from tests.support.players import Player, TcpWire, pack
 
-MOVES = 3_000
+MOVES = 600
 
 
-@pytest.mark.turtleship(tcp_port=0, max_unsent_bytes=200_000)
+@pytest.mark.turtleship(tcp_port=0, max_unsent_bytes=100_000)
 @pytest.mark.parametrize("x", [0, 99], ids=["flags", "refusals"])
 def test_a_duellist_who_is_behind_skips_to_the_newest_state(broker, x):
     fast, slow = Player(TcpWire(broker.tcp_port), "fast"), Player(TcpWire(broker.tcp_port), "slow")

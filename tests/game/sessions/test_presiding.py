@@ -64,7 +64,17 @@ def test_a_wrong_sender_or_target_is_refused(waiting, sender, verb, target, code
 
 def test_nobody_is_kicked_from_a_contest(url):
     ann, _ = seat_table(url, "ann", "bob", game="minesweeper")
-    assert ann.refused("kick", targetId="bob") == "GAME_IN_PROGRESS"
+    assert (ann.state()["isContest"], ann.refused("kick", targetId="bob")) == (True, "GAME_IN_PROGRESS")
+
+
+def test_a_waiting_player_who_is_away_outlasts_the_one_who_gave_up_on_them(url, ann):
+    ann.enter("quick-match", game="minesweeper")
+    drop(ann, Player(url).watch(ann.session_id))
+    bob = Player(url, "bob")
+    bob.enter("quick-match", game="minesweeper")
+    bob.do("leave")
+    assert Player(url).resume(ann.token)["isPresident"]
+    assert Player(url, "cho").enter("quick-match", game="minesweeper")["gameState"] == "GAME_PLAYING"
 
 
 def test_the_president_hands_over_and_may_then_leave(playing):

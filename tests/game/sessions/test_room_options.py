@@ -2,7 +2,10 @@
 
 import pytest
 
+from broker.settings import Settings
+from broker.threaded import ThreadedBroker
 from tests.game.sessions.scenes import come_back, current, drop, gist, ids, toss
+from tests.support.clocks import StillClock
 from tests.support.players import Player, caught_up, seat_table
 from tests.support.waiting import until
 
@@ -136,3 +139,15 @@ def test_after_the_drop_delay_it_is_a_drop_like_any_other(broker, url, store):
     *events, state = bob.news()
     assert gist(events) == [("TURN_SKIPPED", "ann"), ("PLAYER_DISCONNECTED", "ann")]
     assert (state["version"], state["graceRemainingMs"]) == (version + 1, {"ann": 20_000})
+
+
+def test_after_a_restart_seats_wait_for_the_drop_delay_if_that_is_longer(tmp_path):
+    settings = Settings(port=0, store=f"sqlite:{tmp_path / 'games.sqlite'}", log_level="error")
+    with ThreadedBroker(settings, clock=StillClock()) as first:
+        _, bob, _ = room(first.url, dropDelaySeconds=60)
+    with ThreadedBroker(settings, clock=StillClock()) as second:
+        bob = come_back(second.url, bob)
+        second.advance(59.999)
+        assert bob.news() == []
+        second.advance(0.001)
+        assert ids(bob.state()["players"]) == ["bob"]
