@@ -3,7 +3,7 @@
 from enum import StrEnum
 from typing import Annotated, Any, Literal
 
-from msgspec import Meta, Struct, field
+from msgspec import UNSET, Meta, Struct, UnsetType, field
 
 CoinState = Literal["head", "tail"]
 Status = Literal["pending", "ordering", "onGoing", "finished"]
@@ -52,6 +52,8 @@ class RoomOptions(Struct, frozen=True, kw_only=True, rename="camel", gc=False):
     listed: bool = False
     grace_seconds: Annotated[int, _A_DAY] | Annotated[float, _A_DAY] | None = None  # None: the game's
     drop_delay_seconds: Annotated[int, _A_MINUTE] | Annotated[float, _A_MINUTE] = 0
+    # The grace while no other person has a seat. States show it only if it is given.
+    alone_grace_seconds: Annotated[int, _A_DAY] | Annotated[float, _A_DAY] | UnsetType = UNSET
 
 
 class RematchDto(Struct, frozen=True, rename="camel", gc=False):

@@ -5,7 +5,7 @@ from functools import cache
 from typing import Any
 
 import msgspec
-from msgspec import Raw
+from msgspec import UNSET, Raw
 from msgspec.structs import replace
 
 from game.core.inputs import Context
@@ -101,7 +101,10 @@ class Draft:
 
     def own_grace_seconds(self) -> float | None:
         """The room's, or the game's. None where the broker's applies."""
-        seconds = self.session.room_options.grace_seconds
+        options = self.session.room_options
+        if len(self.session.claims) == 1 and options.alone_grace_seconds is not UNSET:
+            return options.alone_grace_seconds
+        seconds = options.grace_seconds
         return self.game.grace_seconds if seconds is None and self.session.started else seconds
 
     def announce(self, event: Event, reason: str | None = None, to: tuple[str, ...] | None = None) -> None:

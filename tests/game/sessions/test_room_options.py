@@ -119,6 +119,13 @@ def test_a_rooms_grace_overrides_a_duels_and_is_counted_down(broker, url):
     assert (state["result"]["loserIds"], state["formerMembers"][0]["reason"]) == (["bob"], "timed-out")
 
 
+@pytest.mark.parametrize(("opponent", "kept_ms"), [("bot", 86_400_000), ("person", 60_000)])
+def test_a_player_who_keeps_nobody_waiting_can_have_a_longer_grace(url, ann, opponent, kept_ms):
+    ann.create(game="minesweeper", roomOptions={"graceSeconds": 60, "aloneGraceSeconds": 86_400})
+    ann.do("add-bot") if opponent == "bot" else Player(url, "bob").join(ann.code)
+    assert drop(ann, Player(url).watch(ann.session_id))[1]["graceRemainingMs"] == {"ann": kept_ms}
+
+
 def test_a_reload_within_the_drop_delay_skips_no_turn_and_ends_no_forfeit(broker, url, store):
     ann, bob, _ = room(url, dropDelaySeconds=10)
     toss(ann, "head", "head")
