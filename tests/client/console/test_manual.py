@@ -15,16 +15,22 @@ def pictured(name):
     return picture
 
 
+def quoted(text):
+    return re.findall(r"`(.+?)`", text)
+
+
 def test_the_consoles_page_lists_every_command_and_flag():
     manual = page("console.md")
     common = {flag for flag, _ in FLAGS}
-    assert set(re.findall(r"^\| `(--[\w-]+)", manual, re.MULTILINE)) == common
+    assert set(quoted(re.search(r"The common flags are .*", manual)[0])) == common
     commands = manual.partition("## Commands")[2].partition("##")[0]
-    assert set(re.findall(r"^\| `(\w+)", commands, re.MULTILINE)) == set(main.commands)
-    flags = {(name, each.opts[0]) for name, command in main.commands.items() for each in command.params}
-    own = {(name, flag) for name, flag in flags if flag.startswith("--") and flag not in common}
-    own = {(name, flag) for name, flag in own if name != "admin"}  # it has a page of its own
-    assert set(re.findall(r"^\| `(\w+)` \| `(--[\w-]+)", manual, re.MULTILINE)) == own
+    rows = re.findall(r"^\| (`.+?) \| .+ \|(.*)\|$", commands, re.MULTILINE)
+    listed = {name: set(quoted(flags)) for names, flags in rows for name in quoted(names)}
+    own = {
+        name: {flag for each in command.params for flag in each.opts if flag.startswith("--")} - common
+        for name, command in main.commands.items()
+    }
+    assert listed == own | {"admin": set()}  # it has a page of its own
 
 
 @pytest.mark.parametrize(

@@ -40,7 +40,8 @@ def test_the_refusal_that_is_shown_is_a_real_one(url):
 def test_every_error_code_and_verb_has_its_row():
     game = installed_games(on_broken=print)["lee-soon-sin"]
     verbs = verbs_of(game).keys() - game.moves.keys()
-    rows = set(re.findall(r"^\| `([\w-]+)` \|", PAGE, re.MULTILINE))
+    first_cells = " ".join(re.findall(r"^\| (`.+?`) \|", PAGE, re.MULTILINE))
+    rows = set(re.findall(r"`([\w-]+)`", first_cells))
     assert rows >= {*ErrorType, *ENTRANCES, *verbs}
 
 

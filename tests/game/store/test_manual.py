@@ -75,5 +75,5 @@ def test_brokers_share_games_with_the_engine_settings_and_the_variable_given(tmp
 
 
 def test_the_formats_listed_are_todays():
-    rows = PAGE.partition("## Stored formats")[2].split("\n\n")[1].splitlines()[2:5]
+    rows = PAGE.partition("## How to upgrade")[2].split("\n\n")[2].splitlines()[2:5]
     assert [int(row.split("|")[-2]) for row in rows] == [sqlite_file.FORMAT, valkey.FORMAT, document.FORMAT]
