@@ -10,7 +10,7 @@ import msgspec
 from tests.bench.chart import chart
 from tests.bench.installation import HOME, ROOT, prefer_local_programs
 from tests.bench.plan import TRIALS
-from tests.bench.report import report, with_report
+from tests.bench.report import report, with_summary
 from tests.bench.results import Results
 from tests.bench.rounds import run_rounds
 
@@ -21,7 +21,7 @@ WORKLOADS = click.Choice(list(dict.fromkeys(trial.workload for trial in TRIALS))
 
 
 def family(trial):
-    return trial.server.partition(",")[0].lower()
+    return trial.server.replace(",", " ").split()[0].lower()
 
 
 SERVERS = click.Choice(list(dict.fromkeys(map(family, TRIALS))))
@@ -66,7 +66,7 @@ def prepare_process():
 
 def publish(results):
     try:
-        PAGE.write_text(with_report(PAGE.read_text("utf-8"), results), "utf-8")
+        PAGE.write_text(with_summary(PAGE.read_text("utf-8"), results), "utf-8")
     except (OSError, ValueError) as error:
         raise click.ClickException(f"{PAGE}: {error}. Mend it, then use --last --write-docs.") from None
     CHART.parent.mkdir(exist_ok=True)

@@ -12,6 +12,9 @@ ROOT = Path(__file__).parents[2]
 HOME = ROOT / ".bench"
 SCRIPTS = Path(__file__).with_name("node")
 NODE_HOME = HOME / "node"
+RELEASE = "57f2e80"
+RELEASE_PYTHON = HOME / "release" / "bin" / "python"
+GET_RELEASE = f"python3 -m venv .bench/release && .bench/release/bin/pip install git+file://$PWD@{RELEASE}"
 CONDA_PACKAGES = "rabbitmq-server=4.2.5 nodejs=22 valkey-server"
 GET_PROGRAMS = f"micromamba create -y -p $PWD/.bench/env -c conda-forge {CONDA_PACKAGES}"
 GET_PACKAGES = (
@@ -56,6 +59,12 @@ def describe_package(name):
     if not manifest.exists():
         raise Missing(name, GET_PACKAGES)
     return f"{name} {json.loads(manifest.read_text())['version']} on Node.js {node}"
+
+
+def describe_release():
+    if not RELEASE_PYTHON.exists():
+        raise Missing(f"Release {RELEASE}", GET_RELEASE)
+    return f"release {RELEASE}"
 
 
 def describe_engine():

@@ -11,6 +11,7 @@ from tests.bench.games import games, games_on_peer
 from tests.bench.stock import stock
 
 OURS = "Turtleship"
+RELEASE = f"Release {installation.RELEASE}"
 RABBITMQ = "RabbitMQ"
 STOMP_BROKER_JS = "stomp-broker-js"
 COLYSEUS_PATCHES = "Colyseus, patches"
@@ -55,11 +56,11 @@ class Trial:
 
 @dataclass(frozen=True)
 class Goal:
-    """An upper bound on our figure: in its own unit, or as a multiple of the least of `against`."""
+    """A figure to report, with any upper bounds: in its unit, or as multiples of the least of `against`."""
 
     workload: str
     measure: str
-    must: float
+    must: float | None = None
     aim: float | None = None
     against: tuple[str, ...] = ()
     server: str = OURS
@@ -77,9 +78,22 @@ def node_trial(workload, name, peer, package, load=None):
     return Trial(workload, name, launch, load or partial(games_on_peer, peer), describe)
 
 
+def our_trials(workload, load, *flags):
+    return (
+        Trial(workload, OURS, lambda folder: servers.turtleship(folder, *flags), load),
+        Trial(
+            workload,
+            RELEASE,
+            lambda folder: servers.release(folder, *flags),
+            load,
+            installation.describe_release,
+        ),
+    )
+
+
 def topic_trials(workload, load):
     return (
-        Trial(workload, OURS, servers.turtleship, load),
+        *our_trials(workload, load),
         node_trial(workload, STOMP_BROKER_JS, "stompbroker", "stomp-broker-js", load),
         Trial(workload, RABBITMQ, servers.rabbitmq, load, installation.describe_rabbitmq),
     )
@@ -100,12 +114,8 @@ def neighbours_trial(name):
     return Trial("neighbours", OURS, launch, partial(neighbours.neighbours, name), describe)
 
 
-def with_short_games(folder):
-    return servers.turtleship(folder, "--game-seconds", party.GAME_SECONDS)
-
-
 TRIALS = (
-    Trial("games", OURS, servers.turtleship, games),
+    *our_trials("games", games),
     node_trial("games", COLYSEUS_PATCHES, "colyseus:patches", "colyseus"),
     node_trial("games", COLYSEUS_STATES, "colyseus:states", "colyseus"),
     node_trial("games", BOARDGAME_IO, "boardgameio", "boardgame.io"),
@@ -116,31 +126,40 @@ TRIALS = (
     Trial("queues", RABBITMQ, servers.rabbitmq, queues.queues, installation.describe_rabbitmq),
     Trial("backlog", OURS, servers.turtleship, queues.first_message),
     Trial("backlog", BACKLOG, stocked(queues.fill_backlog, 1_000_000), queues.first_message),
-    Trial("party", OURS, with_short_games, party.party),
+    *our_trials("party", party.party, "--game-seconds", party.GAME_SECONDS),
     Trial("growth", SMALL_STORE, stocked(stock, 2_500), games),
     Trial("growth", LARGE_STORE, stocked(stock, 25_000), games),
     engine_trial(ONE_BROKER, 1),
     engine_trial(TWO_BROKERS, 2),
     *map(neighbours_trial, neighbours.CASES),
-    Trial("launch", OURS, servers.turtleship, first_connected),
+    *our_trials("launch", first_connected),
     Trial("launch", LARGE_STORE, stocked(stock, 25_000), first_connected),
 )
 
+BROKERS = STOMP_BROKER_JS, RABBITMQ
+
 GOALS = (
-    Goal("games", "cpu", must=1.5, aim=0.75, against=(COLYSEUS_PATCHES, COLYSEUS_STATES)),
-    Goal("games", "cpu", must=0.45, against=(BOARDGAME_IO,)),
-    Goal("rooms", "cpu", must=0.2, aim=0.1, against=(RABBITMQ,)),
-    Goal("fanout", "cpu", must=0.5, aim=0.25, against=(STOMP_BROKER_JS,)),
-    Goal("fanout", "cpu", must=0.1, against=(RABBITMQ,)),
+    Goal("games", "cpu", must=1, aim=0.6, against=(COLYSEUS_PATCHES, COLYSEUS_STATES)),
+    Goal("games", "cpu", against=(BOARDGAME_IO,)),
+    Goal("games", "cpu", must=1, against=(RELEASE,)),
+    Goal("rooms", "cpu", must=0.2, aim=0.1, against=BROKERS),
+    Goal("rooms", "cpu", must=1, against=(RELEASE,)),
+    Goal("fanout", "cpu", must=0.35, aim=0.15, against=BROKERS),
+    Goal("fanout", "cpu", must=1, against=(RELEASE,)),
     Goal("queues", "cpu", must=0.3, aim=0.1, against=(RABBITMQ,)),
+    Goal("idle", "memory", must=0.5, aim=0.25, against=BROKERS),
+    Goal("idle", "empty_memory", must=1.1, aim=0.8, against=(RELEASE,)),
+    Goal("launch", "launch", must=1.1, aim=0.8, against=(RELEASE,)),
+    Goal("launch", "launch", against=(OURS,), server=LARGE_STORE),
+    Goal("party", "latency_p99", must=0.5, against=(RELEASE,)),
+    Goal("party", "lateness_p99", must=50, aim=10),
+    Goal("party", "total_memory"),
+    Goal("growth", "cpu", must=1.2, against=(SMALL_STORE,), server=LARGE_STORE),
     Goal("backlog", "first_message", must=1.2, against=(OURS,), server=BACKLOG),
     Goal("backlog", "total_memory", must=1.1, against=(OURS,), server=BACKLOG),
-    Goal("idle", "memory", must=1, aim=0.6, against=(STOMP_BROKER_JS,)),
-    Goal("party", "latency_p99", must=50, aim=10),
-    Goal("party", "lateness_p99", must=50, aim=10),
-    Goal("growth", "cpu", must=1.2, against=(SMALL_STORE,), server=LARGE_STORE),
+    Goal("engine", "cpu", against=(ONE_BROKER,), server=TWO_BROKERS),
+    Goal("engine", "brokers_per_engine", server=TWO_BROKERS),
     *(Goal("neighbours", name, must=100) for name in neighbours.CASES),
-    Goal("launch", "launch", must=500),
 )
 
 

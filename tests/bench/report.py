@@ -2,44 +2,69 @@
 
 from statistics import median
 
-from tests.bench.plan import GOALS, describe_measure
+from tests.bench.plan import GOALS, OURS, describe_measure
 from tests.bench.results import figure
 
 BEGIN, END = "<!-- bench:begin -->", "<!-- bench:end -->"
 
 
+COMPARISON = ["Workload", "Measure", "Turtleship", "Compared with", "Ratio"]
+
+
 def report(results):
-    goals = [row for goal in GOALS if (row := goal_row(goal, results))]
-    parts = [
-        table(["Workload", "Measure", "Server", "Median", "Range"], figure_rows(results)),
-        f"{results.rounds} interleaved rounds of {results.seconds:g} s on {results.hardware}.",
-        "; ".join(results.versions) + ".",
-        *(f"**FAILED** {failure}" for failure in results.failures),
-    ]
-    if goals:
-        parts.insert(
-            0, table(["Workload", "Measure", "Ours", "Against", "Ratio", "Must reach", "Aim"], goals)
-        )
-    return "\n\n".join(parts)
+    """Every figure, and how each goal stands."""
+    goals = [[*row, *verdicts(goal, value)] for goal, row, value in comparisons(results)]
+    return "\n\n".join(
+        [
+            *([table([*COMPARISON, "Must reach", "Aim"], goals)] if goals else []),
+            table(["Workload", "Measure", "Server", "Median", "Range"], figure_rows(results)),
+            conditions(results),
+            *(f"**FAILED** {failure}" for failure in results.failures),
+        ]
+    )
 
 
-def goal_row(goal, results):
-    medians = results.medians(goal.workload, goal.measure)
-    if goal.server not in medians:
-        return None
-    ours = medians[goal.server]
-    description, unit = describe_measure(goal.workload, goal.measure)
-    start = [f"`{goal.workload}`", description, figure(ours, unit)]
-    if not goal.against:
-        return [*start, "", "", *verdicts(goal, ours, f" {unit}")]
-    if not all(server in medians for server in goal.against):
-        return [*start, f"not run: {' or '.join(goal.against)}", "", "", ""]
-    rival = min(goal.against, key=medians.get)
-    ratio = ours / medians[rival]
-    return [*start, f"{rival}: {figure(medians[rival], unit)}", f"{ratio:.2f}×", *verdicts(goal, ratio, "×")]
+def summary(results):
+    """The figures for the manual."""
+    rows = [(goal, row) for goal, row, _ in comparisons(results)]
+    neighbours = [[goal.measure, row[2]] for goal, row in rows if goal.workload == "neighbours"]
+    return "\n\n".join(
+        [
+            table(COMPARISON, [row for goal, row in rows if goal.workload != "neighbours"]),
+            table(["`neighbours`: what others do", "A bystander's slowest move"], neighbours),
+            conditions(results),
+        ]
+    )
 
 
-def verdicts(goal, value, unit):
+def conditions(results):
+    method = f"Medians of {results.rounds} interleaved rounds of {results.seconds:g} s on {results.hardware}"
+    return f"{method}. {'; '.join(results.versions)}."
+
+
+def comparisons(results):
+    """Each goal that was run, its row, and the value that its bounds apply to."""
+    for goal in GOALS:
+        medians = results.medians(goal.workload, goal.measure)
+        if goal.server not in medians or not all(server in medians for server in goal.against):
+            continue
+        ours = medians[goal.server]
+        description, unit = describe_measure(goal.workload, goal.measure)
+        row = [f"`{goal.workload}`", description, labelled(goal.server, figure(ours, unit))]
+        if rival := min(goal.against, key=medians.get, default=None):
+            ratio = ours / medians[rival]
+            yield goal, [*row, labelled(rival, figure(medians[rival], unit)), f"{ratio:.2f}×"], ratio
+        else:
+            yield goal, [*row, "", ""], ours
+
+
+def labelled(server, text):
+    name = server.removeprefix(OURS).removeprefix(", ")
+    return f"{name}: {text}" if name else text
+
+
+def verdicts(goal, value):
+    unit = "×" if goal.against else f" {describe_measure(goal.workload, goal.measure)[1]}"
     return [
         "" if bound is None else f"{bound:g}{unit}: {'met' if value <= bound else 'missed'}"
         for bound in (goal.must, goal.aim)
@@ -62,10 +87,10 @@ def table(header, rows):
     return "\n".join(f"| {' | '.join(map(str.ljust, row, widths))} |" for row in rows)
 
 
-def with_report(page, results):
-    """The page with the report in place of whatever stood between its two marks."""
+def with_summary(page, results):
+    """The page with the summary in place of whatever stood between its two marks."""
     before, begin, rest = page.partition(BEGIN)
     _, end, after = rest.partition(END)
     if not end:
         raise ValueError(f"the page needs a line {BEGIN} and, below it, a line {END}")
-    return f"{before}{begin}\n\n{report(results)}\n\n{end}{after}"
+    return f"{before}{begin}\n\n{summary(results)}\n\n{end}{after}"

@@ -12,7 +12,7 @@ from dataclasses import dataclass, field
 
 import uvloop
 
-from tests.bench.installation import node_command
+from tests.bench.installation import RELEASE_PYTHON, node_command
 from tests.bench.ledger import RunFailed
 from tests.bench.meter import with_descendants
 from tests.support.processes import EngineProcess, free_port
@@ -62,12 +62,16 @@ def serving(command, port, folder, env=None):
             process.wait()
 
 
-def turtleship(folder, *flags, store=None):
+def turtleship(folder, *flags, store=None, python=(sys.executable,)):
     """Our broker as shipped, but for the rate limit."""
     port = free_port()
     store = store or f"sqlite:{folder / 'sessions.db'}"
-    command = [sys.executable, "-m", "broker", "--port", port, "--store", store, "--rate-limit", 0, *flags]
+    command = [*python, "-m", "broker", "--port", port, "--store", store, "--rate-limit", 0, *flags]
     return serving(command, port, folder)
+
+
+def release(folder, *flags):
+    return turtleship(folder, *flags, python=(RELEASE_PYTHON, "-P"))  # or it would import this tree
 
 
 def stocked_turtleship(folder, fill, count):
