@@ -59,14 +59,16 @@ class GameDelivery:
         )
 
     def publish(self, session_id: str, states: step.States, cause: Request | None) -> None:
-        sender, usual = cause and cause.request_id and cause.caller.id, Message(_JSON, states.for_watchers)
+        own_states, usual = states.by_connection, Message(_JSON, states.for_watchers)
+        sender = cause and cause.request_id and cause.caller.id
         for subscription, connection in self._subscribers.get(SESSION_TOPIC + session_id, {}).items():
-            body = states.by_connection.get(connection.id, usual.body)
             if connection.id == sender:
+                body = own_states.get(connection.id, usual.body)
                 connection.deliver(subscription, Message(_headers(cause), body))
+            elif connection.id in own_states:
+                connection.deliver(subscription, Message(_JSON, own_states[connection.id]), True)
             else:
-                message = usual if body is usual.body else Message(_JSON, body)
-                connection.deliver(subscription, message, newest_only=True)
+                connection.deliver(subscription, usual, True)
 
     def reply(self, request: Request, body: bytes) -> None:
         _send(request.caller, [_reply_topic(request)], Message(_headers(request), body))
