@@ -1,16 +1,16 @@
 """Real `python -m client` processes, through pipes or on a pseudo-terminal."""
 
+import codecs
 import os
 import re
 import signal
-import subprocess
-import sys
+import termios
 import threading
 from contextlib import suppress
 
-import pexpect
 import pyte
 
+from tests.support.forking import start_client
 from tests.support.waiting import until
 
 PATIENCE = 30
@@ -27,12 +27,18 @@ def environment(home, extra=None):
 class Console:
     """`PipedConsole(FLAGS…, home=tmp_path)`, or the same on a terminal. A `with` block kills it."""
 
-    def __init__(self, *arguments, home, env=None):
+    def __init__(self, *arguments, home, env=None, fresh=False):
         self.output = ""
         self._expected_up_to = 0
-        self._start([sys.executable, "-m", "client", *map(str, arguments)], environment(home, env))
-        self._reader = threading.Thread(target=self._read, daemon=True)
+        our_input, our_output, *its_ends = self._connect()
+        self._input = os.fdopen(our_input, "wb")
+        self.process = start_client([*map(str, arguments)], environment(home, env), *its_ends, fresh=fresh)
+        self._reader = threading.Thread(target=self._read, args=[our_output], daemon=True)
         self._reader.start()
+
+    def press(self, keys):
+        self._input.write(keys.encode(errors="surrogateescape"))
+        self._input.flush()
 
     def expect(self, text):
         """Wait for this text or compiled pattern, after whatever was last expected. Returns the match."""
@@ -54,9 +60,17 @@ class Console:
         """The exit code, once all the output is in."""
         self._reader.join(PATIENCE)
         assert not self._reader.is_alive(), f"the console is still running:\n{self}"
-        code = self._reap()
+        self.process.join(PATIENCE)
+        with suppress(OSError):
+            self._input.close()
         assert "Traceback" not in self.output, self.output
-        return code
+        return self.process.exitcode
+
+    def _read(self, descriptor):
+        decode = codecs.getincrementaldecoder("utf-8")("surrogateescape").decode
+        with os.fdopen(descriptor, "rb", buffering=0) as output, suppress(OSError):  # a terminal ends so
+            while data := output.read(65536):
+                self._receive(decode(data))
 
     def _wait_for(self, what, condition):
         with suppress(AssertionError):
@@ -78,28 +92,27 @@ class Console:
 class PipedConsole(Console):
     """Its standard output and error are both in `output`."""
 
+    _unfinished = ""
+
     def type(self, *lines):
-        self.process.stdin.write("".join(f"{line}\n" for line in lines))
-        self.process.stdin.flush()
+        self.press("".join(f"{line}\n" for line in lines))
+
+    def end_input(self):
+        self._input.close()
 
     def finish(self):
         """End the input, and return the exit code."""
-        self.process.stdin.close()
+        self.end_input()
         return self.wait()
 
-    def _start(self, command, env):
-        pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}
-        self.process = subprocess.Popen(command, env=env, encoding="utf-8", errors="surrogateescape", **pipes)
+    def _connect(self):
+        (its_input, our_input), (our_output, its_output) = os.pipe(), os.pipe()
+        return our_input, our_output, its_input, its_output
 
-    def _read(self):
-        for line in self.process.stdout:
-            self.output += line
-
-    def _reap(self):
-        with suppress(BrokenPipeError):
-            self.process.stdin.close()
-        self.process.stdout.close()
-        return self.process.wait(PATIENCE)
+    def _receive(self, text):
+        """Whole lines only, so that no test matches half of a number."""
+        lines, newline, self._unfinished = (self._unfinished + text).rpartition("\n")
+        self.output += lines + newline
 
 
 class TerminalConsole(Console):
@@ -107,11 +120,9 @@ class TerminalConsole(Console):
 
     def __init__(self, *arguments, rows=40, columns=100, **options):
         self.screen = pyte.Screen(columns, rows)
+        self._terminal = pyte.Stream(self.screen)
         self._drawing = threading.Lock()
         super().__init__(*arguments, **options)
-
-    def press(self, keys):
-        self.process.send(keys)
 
     def type(self, *lines):
         self.press("".join(f"{line}\r" for line in lines))
@@ -121,25 +132,15 @@ class TerminalConsole(Console):
         pattern = re.compile(re.escape(text)) if isinstance(text, str) else text
         return self._wait_for(text, lambda: pattern.search(str(self)))
 
-    def _start(self, command, env):
-        size = self.screen.lines, self.screen.columns
-        self.process = pexpect.spawn(command[0], command[1:], env=env, encoding="utf-8", dimensions=size)
-        self.process.delaybeforesend = None
+    def _connect(self):
+        ours, its = os.openpty()
+        termios.tcsetwinsize(its, (self.screen.lines, self.screen.columns))
+        return ours, os.dup(ours), its, os.dup(its)
 
-    def _read(self):
-        terminal = pyte.Stream(self.screen)
-        with suppress(pexpect.EOF):
-            while True:
-                text = self.process.read_nonblocking(65536, timeout=None)
-                with self._drawing:
-                    terminal.feed(text)
-                    self.output += text
-
-    def _reap(self):
-        if not self.process.closed:
-            self.process.wait()
-            self.process.close()
-        return -self.process.signalstatus if self.process.signalstatus else self.process.exitstatus
+    def _receive(self, text):
+        with self._drawing:
+            self._terminal.feed(text)
+            self.output += text
 
     def __str__(self):
         with self._drawing:

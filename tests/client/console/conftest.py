@@ -25,8 +25,8 @@ def start(tmp_path, dead_address, request):
 def transcript(start):
     """All that a console says when these lines are its whole input."""
 
-    def transcript(*arguments, typing=(), exit_code=0, env=None):
-        console = start(*arguments, env=env)
+    def transcript(*arguments, typing=(), exit_code=0, **options):
+        console = start(*arguments, **options)
         console.type(*typing)
         assert console.finish() == exit_code, console.output
         return console.output

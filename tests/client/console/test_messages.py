@@ -1,7 +1,6 @@
 """Both languages, and other people's text staying text."""
 
 import importlib
-import os
 import pkgutil
 import re
 from string import Formatter
@@ -98,5 +97,5 @@ def test_an_escape_from_a_broker_that_checks_nothing_reaches_no_terminal(
 def test_bytes_that_are_no_text_are_just_a_mistake(start, turtleship_broker):
     console = start("--name", "Mina", "create", terminal=True)
     console.see("Waiting room")
-    os.write(console.process.child_fd, b"coin first \xff\r")
+    console.type("coin first \udcff")
     console.see("The game has not started yet.")

@@ -1,6 +1,7 @@
 """Killed brokers and killed consoles."""
 
 import json
+import os
 import signal
 import stat
 
@@ -92,10 +93,10 @@ def test_a_console_that_comes_back_after_the_end_still_shows_the_tally(start, tm
 
         broker.stop(signal.SIGINT)
         jun.expect("reconnecting")
-        jun.process.send_signal(signal.SIGSTOP)
+        os.kill(jun.process.pid, signal.SIGSTOP)
         broker.start()
         mina.type("continue", "end")
         assert mina.wait() == 0
-        jun.process.send_signal(signal.SIGCONT)
+        os.kill(jun.process.pid, signal.SIGCONT)
         assert jun.wait() == 0
     assert jun.output.endswith("Forfeits\n  1  Mina\n  0  Jun (you)\nThe president ended the game.\n")

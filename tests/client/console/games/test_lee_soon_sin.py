@@ -173,7 +173,7 @@ def test_a_watcher_follows_to_the_end_and_cannot_play(start, host):
     watcher = start("watch", "nonsense")
     watcher.type(jun.session_id, "toss")
     watcher.expect("You are only watching.")
-    watcher.process.stdin.close()
+    watcher.end_input()
     mina.type("skip", "quit")
     assert watcher.wait() == 0
     assert_in_order(

@@ -79,11 +79,12 @@ def test_a_killed_console_loses_once_its_grace_is_over(duellists, turtleship_bro
     assert_in_order(jun.output, "☼", "Your opponent has quit the game.", "You win!")
 
 
-async def test_a_dead_network_ends_the_duel_and_both_players_are_told(start, turtleship_broker):
+async def test_a_broken_network_ends_the_duel_and_both_players_are_told(start, turtleship_broker):
     async with Cable(turtleship_broker.port) as cable:
         mina = start("--name", "Mina", "duel")
         jun = start("--name", "Jun", "--url", cable.url, "duel")
         await to_thread(jun.expect, MINEFIELD)
+        cable.cut()
         cable.dead = True
         await to_thread(mina.expect, "Jun has disconnected.")
         await to_thread(jun.expect, "reconnecting")

@@ -48,7 +48,9 @@ def test_a_lost_game_in_korean_shows_the_mines_the_verdict_and_the_time(transcri
 
 
 def test_a_won_game_in_korean_says_so_and_sets_a_best_time(transcript):
-    output = transcript(*SEEDED, typing=["1", "open 5 5", *commands("o", SAFE)], env={"LANG": "ko_KR.UTF-8"})
+    output = transcript(
+        *SEEDED, typing=["1", "open 5 5", *commands("o", SAFE)], env={"LANG": "ko_KR.UTF-8"}, fresh=True
+    )
     assert re.search(r"\n모든 지뢰를 찾았습니다! 🎉 🎉\n총 소요 시간: \d\d:\d\d\n최고 기록입니다!", output)
     won = minefields(output)[-1]
     assert sorted(cells(won, "☼")) == MINES
@@ -170,12 +172,12 @@ def test_the_hard_boards_columns_line_up_on_a_small_terminal(start):
 @pytest.mark.parametrize(("flags", "env"), [(["--ascii"], {}), ([], {"PYTHONIOENCODING": "ascii"})])
 def test_ascii_is_drawn_on_request_or_where_the_glyphs_cannot_be(transcript, flags, env):
     typing = ["easy", "open 5 5", *commands("flag", MINES[:1]), *commands("open", MINES[1:2])]
-    *_, flagged, lost = minefields(transcript(*SEEDED, *flags, typing=typing, env=env))
+    *_, flagged, lost = minefields(transcript(*SEEDED, *flags, typing=typing, env=env, fresh=True))
     assert set("".join(flagged + lost)) - set("12345678") == set("#.F*")
 
 
 def test_exit_after_a_game_ends_the_program_even_from_the_menu(start):
-    console = start()
+    console = start(fresh=True)
     console.type("3", "hard", *(f"open {x} {y}" for y in range(1, 21) for x in range(1, 21)))
     console.expect("Total time:")
     console.type("exit")
