@@ -104,6 +104,10 @@ NOT_SAVED = Phrase(
     "Cannot save {path} ({cause}). The game goes on.",
     "{path}에 저장하지 못했습니다({cause}). 게임은 계속됩니다.",
 )
+DAMAGED_FILE = Phrase(
+    "{name} is damaged, so a new one was started. The old one is now {kept}",
+    "{name} 파일이 손상되어 새로 만들었습니다. 이전 파일: {kept}",
+)
 NEWER_FILE = Phrase("a newer Turtleship wrote it", "더 새로운 버전이 만든 파일")
 
 ENTRY_CODE = Phrase("Entry code: {code}", "입장 코드: {code}")
@@ -173,7 +177,7 @@ NO_SUCH_PLAYER = Phrase("Nobody here is called '{name}'.", "'{name}' 님은 이 
 WHICH_PLAYER = Phrase("Name one of: {names}.", "다음 중 한 명의 이름을 입력하세요: {names}.")
 KICK_YOURSELF = Phrase("To leave the game yourself, type 'quit'.", "직접 나가려면 '종료'를 입력하세요.")
 CANNOT_PRESIDE = Phrase(
-    "{name} cannot become the president: it takes another person who is connected.",
+    "{name} cannot become the president: choose another connected person.",
     "{name} 님에게는 넘길 수 없습니다. 접속 중인 다른 사람에게만 넘길 수 있습니다.",
 )
 NO_END_IN_CONTEST = Phrase(

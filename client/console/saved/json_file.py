@@ -1,5 +1,6 @@
 """A small JSON file with a format number, shared by every console of one user."""
 
+import codecs
 import os
 import sys
 import tempfile
@@ -26,8 +27,12 @@ class Versioned(msgspec.Struct, rename="camel", kw_only=True):
 Content = TypeVar("Content", bound=Versioned)
 
 
+class Damaged(Exception):
+    """A file's content is not what its name and format say."""
+
+
 class JsonFile(Generic[Content]):
-    """Never raises: a damaged file counts as empty, and a failed write is reported once."""
+    """Never raises: a damaged file is renamed and reported, and a failed write is reported once."""
 
     def __init__(self, name: str, content_type: type[Content], warn: Callable[[str], None]) -> None:
         self._path = platformdirs.user_state_path("turtleship", appauthor=False) / name
@@ -38,7 +43,17 @@ class JsonFile(Generic[Content]):
     def read(self) -> Content:
         try:
             return self._load()
+        except Damaged:
+            self.change(lambda _: None)
         except OSError:
+            pass
+        return self._content_type()
+
+    def peek(self) -> Content:
+        """As `read`, but it leaves a damaged file for a later call to report."""
+        try:
+            return self._load()
+        except (Damaged, OSError):
             return self._content_type()
 
     def change(self, edit: Callable[[Content], object]) -> None:
@@ -46,7 +61,7 @@ class JsonFile(Generic[Content]):
         try:
             self._path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
             with _locked(self._path.with_suffix(".lock")):
-                content = self._load()
+                content = self._load_or_set_aside()
                 edit(content)
                 self._replace_with(msgspec.json.encode(content) + b"\n")
         except OSError as error:
@@ -54,15 +69,25 @@ class JsonFile(Generic[Content]):
                 self._warn(common.NOT_SAVED(path=self._path, cause=error.strerror or error))
             self._warned = True
 
+    def _load_or_set_aside(self) -> Content:
+        try:
+            return self._load()
+        except Damaged:
+            kept = self._path.replace(self._path.with_name(f"{self._path.name}.damaged"))
+            self._warn(common.DAMAGED_FILE(name=self._path.name, kept=kept))
+            return self._content_type()
+
     def _load(self) -> Content:
         empty = self._content_type()
         try:
-            stored = self._path.read_bytes()
+            stored = self._path.read_bytes().removeprefix(codecs.BOM_UTF8)
             if msgspec.json.decode(stored, type=Versioned).format > empty.format:
                 raise OSError(common.NEWER_FILE())
             return msgspec.json.decode(stored, type=self._content_type)
-        except (FileNotFoundError, msgspec.DecodeError, UnicodeError, RecursionError):
+        except FileNotFoundError:
             return empty
+        except (msgspec.DecodeError, UnicodeError, RecursionError):
+            raise Damaged from None
 
     def _replace_with(self, data: bytes) -> None:
         # mkstemp makes it readable by its owner alone, which resume tokens need.

@@ -12,12 +12,20 @@ from tests.client.console.reading import assert_in_order, tile_boards
     [b"", b"\xff\xfe", b'{"format": 1, "best2048": "lots"}', b"[]", b'{"x":' * 100_000],
     ids=range(5),
 )
-def test_a_damaged_file_counts_as_empty_and_is_mended(saved, damage):
+def test_a_damaged_file_is_reported_once_and_kept_beside_a_new_one(saved, damage):
     (saved / "scores.json").write_bytes(damage)
-    best = BestScore(pytest.fail)
+    warnings = []
+    best = BestScore(warnings.append)
     assert best.score == 0
     best.record(8)
     assert BestScore(pytest.fail).score == 8
+    assert len(warnings) == 1 and "scores.json is damaged" in warnings[0]
+    assert (saved / "scores.json.damaged").read_bytes() == damage
+
+
+def test_a_file_that_a_windows_editor_saved_is_read(saved):
+    (saved / "scores.json").write_text('{"format": 1,\n"best2048": 64}\n', "utf-8-sig", newline="\r\n")
+    assert BestScore(pytest.fail).score == 64
 
 
 def test_a_format_1_file_is_read_and_only_better_results_replace_it(saved):
@@ -48,10 +56,11 @@ def test_writers_at_once_keep_each_others_entries(saved):
 
 
 def test_damaged_files_never_stop_a_game(transcript, saved, turtleship_broker):
-    for name in "scores.json", "2048.json", "seats.json":
+    for name in "scores.json", "minesweeper.json", "2048.json", "seats.json":
         (saved / name).write_text("{oops")
     output = transcript(typing=["3", "easy", "exit", "5", "exit", "1", "quit"])
     assert_in_order(output, "Flags left: 10", "Score 0 · Best 0", "Waiting room")
+    assert output.count("is damaged") == 4
 
 
 def test_a_folder_that_cannot_be_written_is_mentioned_once_a_file(transcript, saved):
