@@ -24,7 +24,7 @@ def find_game(typed: str, games: Mapping[str, Description]) -> Description:
     for game in known.values():
         for title in game.title.values():
             names = {title: game.name, title.replace(" ", ""): game.name} | names
-    found = look_up(typed, {name: name for name in known}) or look_up(typed, names)
+    found = look_up(typed.replace("_", "-"), {name: name for name in known}) or look_up(typed, names)
     if not games:
         return undescribed(found or typed)
     if found is None:

@@ -1,5 +1,7 @@
 """A game that is not built in, played from its description."""
 
+import json
+import sys
 from collections.abc import Iterator
 
 from rich.text import Text
@@ -101,13 +103,18 @@ class PluginView(GameView):
         return True  # only the game knows
 
     def draw(self) -> Text:
+        """Scripts rely on a line with the board as JSON, and on one that names whose turn it is."""
         state = self.state
         countdown = [] if state.remaining_ms is None else [self.time_left(state.remaining_ms)]
-        drawn = [self.title(*self._stage(), *countdown), *self._writer.board(state.board)]
+        drawn = [self.title(*self._stage(), *countdown)]
+        if for_script := not sys.stdout.isatty():
+            drawn.append(Text(printable(json.dumps(state.board, ensure_ascii=False))))
+        else:
+            drawn += self._writer.board(state.board)
+        if state.current_player and (for_script or not state.is_my_turn):
+            drawn.append(Text(common.THEIR_TURN(name=self.roster.name(state.current_player.user_id))))
         if state.is_my_turn:
             drawn.append(Text(common.YOUR_TURN(), "bold yellow"))
-        elif state.current_player:
-            drawn.append(Text(common.THEIR_TURN(name=self.roster.name(state.current_player.user_id))))
         return lines(*drawn)
 
     def ending(self, result: Result) -> Iterator[Text]:

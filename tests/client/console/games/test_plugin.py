@@ -1,5 +1,6 @@
 """Games that are not built in: the first release's example, and the hidden-role one of the manual."""
 
+import os
 import re
 
 import pytest
@@ -20,11 +21,12 @@ def turtleship_settings(tmp_path, monkeypatch):
 
 
 def test_a_game_with_no_words_of_its_own_is_played_with_no_json_in_sight(start, turtleship_broker):
-    mina = start("--name", "Mina", "create", "--game", "Higher lower")
+    mina = start("--name", "Mina", "create", "--game", "Higher lower", terminal=True, rows=60)
     jun = Player(turtleship_broker.url, "jun")
     jun.join(mina.entry_code())
+    mina.see("Higher lower\n  Low: 1\n  High: 100\nYour turn!\nType: guess NUMBER · ")
     mina.type("gues 5", "guess", "guess five", "guess 500", "help")
-    mina.expect("guess NUMBER  ")
+    mina.see("guess NUMBER  ")
     turtleship_broker.advance(30)
     forms = ["guess number={}", "guess {}", "{}"] * 3
     while (state := jun.state())["result"] is None:
@@ -34,11 +36,10 @@ def test_a_game_with_no_words_of_its_own_is_played_with_no_json_in_sight(start, 
         else:
             mina.type(forms.pop().format(middle))
             jun.until(lambda state: state["isMyTurn"] or state["result"])
-    assert mina.wait() == 0
+    mina.see("Type: rematch")
     assert len(forms) <= 6
     assert_in_order(
-        mina.output,
-        "Higher lower\n  Low: 1\n  High: 100\nYour turn!\nType: guess NUMBER · quit",
+        str(mina),
         "There is no command 'gues'. Did you mean 'guess'?",
         "Number is missing. Type it as: guess NUMBER",
         "'five' is not a number.",
@@ -46,7 +47,19 @@ def test_a_game_with_no_words_of_its_own_is_played_with_no_json_in_sight(start, 
         "Mina: Too slow.",
         "Guessed",
     )
-    assert not JSON.search(mina.output)
+    assert not JSON.search(str(mina))
+
+
+def test_a_script_gets_the_board_as_json_as_in_the_first_release(transcript, turtleship_broker):
+    output = transcript(
+        "--name", "Mina", "create", "--game", "higher_lower", typing=["bot", "guess number=1"]
+    )
+    assert_in_order(output, '\n{"low": 1, "high": 100}\nIt is Mina\'s turn.\n', '\n{"low": 2, "high": 100}\n')
+
+
+def test_bots_plays_an_installed_game_with_no_broker_running(transcript, tmp_path):
+    env = {"PYTHONPATH": os.pathsep.join(map(str, [install_games(tmp_path, HIGHER_LOWER), DOCS.parent]))}
+    assert_in_order(transcript("bots", "higher-lower", env=env), "starts its own", "Type: guess NUMBER")
 
 
 def test_a_hidden_role_game_is_played_against_bots_in_its_own_korean(start, transcript, turtleship_broker):
