@@ -14,7 +14,7 @@ from client.console.messages import common
 from client.console.messages.phrase import LANGUAGES
 from client.console.settings import DEFAULT_URL, Settings
 from game.errors import Refusal
-from game.text import clean_text
+from game.text import clean_text, visible_text
 
 
 class CheckedText(click.ParamType[Any]):
@@ -44,8 +44,8 @@ class Seconds(click.FloatRange):
         return float(seconds)
 
 
-def text(field: str, longest: int) -> CheckedText:
-    return CheckedText(lambda value: clean_text(value.encode().decode(), field, longest))
+def text(field: str, longest: int, rule: Callable[[str, str, int], str] = clean_text) -> CheckedText:
+    return CheckedText(lambda value: rule(value.encode().decode(), field, longest))
 
 
 def name_and_value(text: str) -> tuple[str, str]:
@@ -67,7 +67,7 @@ FLAGS: dict[tuple[str, str], dict[str, Any]] = {
         "help": f"The broker: host, host:port, http://… or ws://…  [default: {DEFAULT_URL}]",
     },
     ("--name", "name"): {
-        "type": text("name", 64),
+        "type": text("name", 64, visible_text),
         "help": "What others call you.  [default: the name given at the menu, or your user name]",
     },
     ("--lang", "lang"): {
@@ -84,7 +84,7 @@ FLAGS: dict[tuple[str, str], dict[str, Any]] = {
     ("--ascii", "ascii_only"): {"is_flag": True, "help": "Draw minefields with # . F *"},
     ("--stay", "stay"): {
         "is_flag": True,
-        "help": "Through a pipe, stay after a game, for chat and a rematch.",
+        "help": "In a script, stay connected after a game, for chat and a rematch.",
     },
 }
 

@@ -14,7 +14,7 @@ from client.console.ui.commands import is_command
 from client.console.ui.prompts import ask_until_valid, choose
 from client.console.ui.screen import Screen
 from game.errors import Refusal
-from game.text import clean_text
+from game.text import visible_text
 
 
 async def ask_or_abandon(screen: Screen, question: Phrase) -> str:
@@ -72,6 +72,6 @@ def _text(answer: str, longest: int) -> str:
     if len(answer) > 1 and is_command(answer, commands.QUIT):  # Q is a fine name
         raise Abandoned
     try:
-        return clean_text(answer, "name", longest)
+        return visible_text(answer, "name", longest)
     except Refusal:
         raise UserError(common.BAD_TEXT(longest=longest)) from None

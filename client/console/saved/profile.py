@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from client.console.saved.json_file import JsonFile, Versioned
 from game.errors import Refusal
-from game.text import clean_text
+from game.text import visible_text
 
 FILE = "profile.json"
 
@@ -17,7 +17,7 @@ class ProfileFile(Versioned):
 
 def saved_name() -> str | None:
     try:
-        return clean_text(JsonFile(FILE, ProfileFile, lambda _: None).read().name, "name", 64)
+        return visible_text(JsonFile(FILE, ProfileFile, lambda _: None).peek().name, "name", 64)
     except Refusal:
         return None
 

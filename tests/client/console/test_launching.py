@@ -77,6 +77,7 @@ def test_a_mistyped_code_gets_a_message_and_a_new_prompt(start, turtleship_broke
     ("arguments", "cause"),
     [
         (["--url", "ftp://x"], "is not an address"),
+        (["--name", "\u3164"], "a visible character"),
         (["--name", "a\x1b[2J"], "control character U+001B"),
         (["--ca-file", "missing.pem"], "No such file"),
         (["--login", "crew", "create"], "--login takes NAME:PASSCODE"),
