@@ -92,10 +92,6 @@ class GameView(ABC):
         """Whether a started game ends if one seat goes."""
         return len(self.state.members) <= self.min_players
 
-    def is_contest(self) -> bool:
-        """Whether a started game goes on without its president, who cannot end it."""
-        return False
-
     async def start_at_once(self) -> None:
         """Go from a waiting room of bots to the player's first move."""
         if not self.starts_by_itself:

@@ -53,7 +53,7 @@ class RoomCommands:
         if self._seat.user_id is None or not view.other_people or state.result:
             return None
         started = not view.is_waiting
-        can_end = state.is_president and not (started and view.is_contest())
+        can_end = state.is_president and not state.is_contest
         hands_over = state.room_options and state.room_options.handover
         has_successor = hands_over and any(each.connected for each in view.other_people)
         too_few = started and view.needs_every_seat()

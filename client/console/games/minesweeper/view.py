@@ -84,9 +84,6 @@ class SoloView(FieldView):
 class DuelView(FieldView):
     """A minefield that two share, with each move reported."""
 
-    def is_contest(self) -> bool:
-        return True
-
     def waiting_for(self) -> str:
         return messages.WAITING()
 

@@ -63,9 +63,6 @@ class RaceView(GameView):
     def keys(self) -> Mapping[str, str]:
         return {} if self.is_waiting or self.state.result or self.seat.user_id is None else KEYS
 
-    def is_contest(self) -> bool:
-        return len(self._boards) > 1
-
     def moves_now(self) -> list[Command | str]:
         return [slide_hint()] if self.state.is_my_turn and not self.screen.live else []
 
