@@ -61,11 +61,13 @@ game_options = click.option(
     default="lee-soon-sin",
     show_default=True,
     type=flags.text("game", 64),
-    help="Also minesweeper, 2048, or any that the broker has.",
+    help="minesweeper, 2048, or any other installed game.",
 )
-@click.option("--real-coins", is_flag=True, help="Players toss real coins, and type what fell.")
-@click.option("--forfeit", type=flags.text("forfeit", 200), help="What the loser has to do.")
-@click.option("--turn-seconds", type=flags.Seconds(0, 86_400), help="Skip a turn that takes longer.")
+@click.option("--real-coins", is_flag=True, help="Coin game: toss real coins, and type the result.")
+@click.option("--forfeit", type=flags.text("forfeit", 200), help="Coin game: what the loser has to do.")
+@click.option(
+    "--turn-seconds", type=flags.Seconds(0, 86_400), help="Coin game: skip a turn that takes longer."
+)
 @game_options
 @click.option("--listed", is_flag=True, help="Show the room to anyone who runs `rooms`.")
 def create(
@@ -116,7 +118,7 @@ def resume(code: tuple[str, ...]) -> None:
 @main.command()
 @click.argument("code", nargs=-1)
 def duel(code: tuple[str, ...]) -> None:
-    """Minesweeper against whoever comes next, or a friend's CODE."""
+    """Minesweeper against the next player, or a friend's CODE."""
     if code:
         start(lambda screen, settings: Launcher(screen, settings).join(" ".join(code)))
     else:

@@ -54,9 +54,13 @@ session_argument = click.argument("session", type=flags.text("SESSION", 64))
 
 
 @admin.command()
-@click.option("--game", type=flags.text("game", 64), help="Only this game's.")
+@click.option("--game", type=flags.text("game", 64), help="List only this game's sessions.")
 @click.option(
-    "--limit", type=click.IntRange(1, 1_000), default=100, show_default=True, help="The most to list."
+    "--limit",
+    type=click.IntRange(1, 1_000),
+    default=100,
+    show_default=True,
+    help="Maximum number of sessions.",
 )
 def sessions(game: str | None, limit: int) -> None:
     """List the sessions."""

@@ -101,7 +101,7 @@ class Client:
         return await self._seat(self._command("resume-session", {"entryCode": code}), self._subject())
 
     async def watch(self, session_id: str | int) -> Seat:
-        """Follow a session without playing in it. An entry code will do for its id."""
+        """Follow a session without playing in it. It takes a session id or an entry code."""
         if isinstance(session_id, int) or ENTRY_CODE.fullmatch(session_id):
             return await self._seat(self._command("watch-session", {"entryCode": session_id}), None)
         if not PATH_SEGMENT.fullmatch(session_id):

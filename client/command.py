@@ -22,7 +22,7 @@ OWN_ERRORS = "/user/queue/errors"
 
 
 class Command:
-    """`vital` means that giving up on it would lose the seat."""
+    """`vital` means that abandoning it would lose the seat."""
 
     def __init__(
         self, destination: str, body: Mapping[str, object], retry_seconds: float, *, vital: bool = False

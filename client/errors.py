@@ -5,7 +5,7 @@ from game.errors import ErrorType
 
 
 class Refused(Exception):
-    """The broker turned a command down. `code` never has the `ERROR_` prefix."""
+    """The broker refused a command. `code` never has the `ERROR_` prefix."""
 
     def __init__(self, error: GameErrorDto) -> None:
         super().__init__(error)
@@ -38,7 +38,7 @@ class Closed(ConnectionFailed):
 
 
 class FrameRejected(ConnectionFailed):
-    """The broker hung up over a frame, and would do so again if it were resent."""
+    """The broker closed the connection because of a frame, and would do so again if it were resent."""
 
     def __init__(self, message: str, reason: str) -> None:
         super().__init__(message)

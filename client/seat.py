@@ -100,7 +100,7 @@ class Seat:
         return self._read_until_closed()
 
     async def leave(self) -> None:
-        """Give the seat up for good, and close."""
+        """Leave the session, and close."""
         try:
             if self.resume_token:
                 await self.send("leave")

@@ -49,7 +49,7 @@ class SessionFollower:
         return Command(destination, body, self.connection.retry_seconds, vital=vital)
 
     async def wait_for(self, condition: Callable[[], object]) -> None:
-        """Raises if the connection ends for good first."""
+        """Raises if the connection ends permanently first."""
         while not condition():
             if self.failure:
                 raise self.failure

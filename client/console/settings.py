@@ -9,10 +9,10 @@ from ssl import SSLContext, create_default_context
 from typing import Any
 
 from client import Client, connect
+from client.client import RETRY_SECONDS
 from client.console.saved.profile import saved_name
 
 DEFAULT_URL = "ws://127.0.0.1:8080/ws"
-RETRY_SECONDS = 600  # as long as a broker keeps a seat by default
 
 
 @dataclass

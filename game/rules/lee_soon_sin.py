@@ -69,20 +69,20 @@ class Table(Struct, frozen=True):
 
 def register_order(table: Table, room: Room, player: str, _: NoFields) -> Table:
     if table.phase is not Phase.ORDER_REGISTER:
-        raise Refusal(ErrorType.WRONG_GAME_STATE, "The order is settled.")
+        raise Refusal(ErrorType.WRONG_GAME_STATE, "The order is already fixed.")
     if player in table.order + table.latecomers:
-        raise Refusal(ErrorType.ALREADY_ORDERED, f"{room.name_of(player)} has a place already.")
+        raise Refusal(ErrorType.ALREADY_ORDERED, f"{room.name_of(player)} is already registered.")
     return replace(table, order=(*table.order, player))
 
 
 def start_playing(table: Table, room: Room, player: str, start: StartPlaying) -> Table:
     if table.phase is not Phase.ORDER_REGISTER:
-        raise Refusal(ErrorType.GAME_IN_PROGRESS, "Play has begun already.")
+        raise Refusal(ErrorType.GAME_IN_PROGRESS, "Play has already started.")
     unplaced = [member for member in room.members if member.user_id not in table.order + table.latecomers]
     if not start.force and (awaited := [member.name for member in unplaced if member.connected]):
         raise Refusal(ErrorType.ORDER_NOT_REGISTERED, f"Not registered yet: {', '.join(awaited)}.")
     if len(room.present) < LeeSoonSin.min_players:
-        raise Refusal(ErrorType.INSUFFICIENT_PLAYERS, "It takes two players who are here.")
+        raise Refusal(ErrorType.INSUFFICIENT_PLAYERS, "At least two connected players are needed.")
     order = (*table.order, *(member.user_id for member in unplaced), *table.latecomers)
     first = next(seat for seat in order if seat in room.present)
     return begin_turn(
@@ -98,7 +98,7 @@ def set_coin(table: Table, room: Room, player: str, toss: Toss) -> Table:
     side = called_side(table, toss.state)
     first, second = table.coins
     if first if coin == "first" else second:
-        raise Refusal(ErrorType.WRONG_GAME_STATE, f"The {coin} coin is down already.")
+        raise Refusal(ErrorType.WRONG_GAME_STATE, f"The {coin} coin has already been tossed.")
     side = side or room.random.choice(SIDES)
     coins = (side, second) if coin == "first" else (first, side)
     return pay_forfeit(table, player) if coins == TWO_HEADS else replace(table, coins=coins)
@@ -107,14 +107,14 @@ def set_coin(table: Table, room: Room, player: str, toss: Toss) -> Table:
 def next_turn(table: Table, room: Room, player: str, _: NoFields) -> Table:
     require_turn(table, room, player)
     if not all(table.coins):
-        raise Refusal(ErrorType.COIN_NOT_SET, "A turn passes once both coins are down.")
+        raise Refusal(ErrorType.COIN_NOT_SET, "Toss both coins before passing the turn.")
     return pass_turn(apply_tails(table), room, player)
 
 
 def skip_turn(table: Table, room: Room, player: str, _: NoFields) -> Table:
     require_turn(table, room, player)
     if table.options.server_coins and table.coins != UNTOSSED:
-        raise Refusal(ErrorType.WRONG_GAME_STATE, "A coin is down: finish the toss.")
+        raise Refusal(ErrorType.WRONG_GAME_STATE, "One coin has been tossed: toss the other.")
     return pass_turn(table, room, player)
 
 
@@ -129,8 +129,8 @@ def continue_game(table: Table, room: Room, player: str, _: NoFields) -> Table:
 def require_turn(table: Table, room: Room, player: str) -> None:
     if table.phase is not Phase.GAME_PLAYING:
         if table.phase is Phase.LEE_SOON_SIN:
-            raise Refusal(ErrorType.WRONG_GAME_STATE, "The forfeit comes first.")
-        raise Refusal(ErrorType.GAME_NOT_STARTED, "Play has not begun.")
+            raise Refusal(ErrorType.WRONG_GAME_STATE, "Continue from the forfeit first.")
+        raise Refusal(ErrorType.GAME_NOT_STARTED, "Play has not started.")
     if player != table.current:
         raise Refusal(ErrorType.NOT_CURRENT_TURN, f"It is {room.name_of(table.current or 'nobody')}'s turn.")
 

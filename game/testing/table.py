@@ -94,7 +94,7 @@ class Table:
         return msgspec.json.decode(encode_state(self._draft(), seat), type=GameStateDto)
 
     def messages(self, user_id: str | None = None) -> list[GameEventDto | GameErrorDto]:
-        """The announcements, chat, events and public refusals that a player, or a watcher, has heard."""
+        """The announcements, chat, events and public refusals that a player, or a watcher, has received."""
         self._require_known(user_id)
         return list(self._inboxes.get(user_id, ()))
 
@@ -103,7 +103,7 @@ class Table:
         self._apply(Join(user_id, user_id, _member(user_id)))
 
     def send(self, user_id: str, verb: str, /, **body: Any) -> GameStateDto:
-        """Send a move or any other verb, with its fields as spelt on the wire. Returns the sender's view."""
+        """Send a move or any other verb, with its fields as spelled on the wire. Returns the sender's view."""
         self._apply(Command(user_id, verb, msgspec.json.encode(body)))
         return self.view(user_id)
 
@@ -196,7 +196,7 @@ class Table:
                 inbox.append(heard)
 
     def _require_known(self, user_id: str | None) -> None:
-        """Or a test for secrets would pass on a misspelt name."""
+        """Otherwise a test for secrets would pass with a misspelled name."""
         if user_id not in self._inboxes and all(each.user_id != user_id for each in self._session.members):
             raise ValueError(f"{user_id!r} is not at this table.")
 

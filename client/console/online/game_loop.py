@@ -57,7 +57,7 @@ class GameLoop:
                 pass
 
     async def _read_input(self) -> None:
-        """Apart from `_run_commands`, so that `quit` is heard even while a command waits for the network."""
+        """Separate from `_run_commands`, so that `quit` is read while a command waits for the network."""
         while not is_command(typed := await self._next_line(), QUIT):
             self._typed.put_nowait(typed)
         self._typed.put_nowait(typed)

@@ -31,7 +31,7 @@ def suggest(screen: Screen, purpose: Phrase, command: str, style: str = "") -> N
 
 
 def console_command(settings: Settings, *words: str) -> str:
-    """A login goes by its name alone, so that the passcode is asked for and never shown."""
+    """Only a login's name is printed, so that the passcode is asked for and never shown."""
     flags = {"--url": settings.broker_url, "--login": settings.login, "--ca-file": settings.ca_file}
     given = [part for flag, value in flags.items() if value for part in (flag, str(value))]
     return printable(shlex.join([*program("client", "turtleship"), *given, *words]))

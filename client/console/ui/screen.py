@@ -23,7 +23,7 @@ class Shortcuts(NamedTuple):
 
     enter: str | None = None  # the line that Enter alone stands for
     keys: Mapping[str, str] = {}  # the line that each key stands for
-    words: Sequence[str] = ()  # commands that can still be spelt out with those keys
+    words: Sequence[str] = ()  # commands that can still be typed with those keys
 
 
 class Screen(ABC):

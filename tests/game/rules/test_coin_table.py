@@ -67,7 +67,7 @@ def test_a_latecomer_during_registration_goes_after_everyone_and_holds_nobody_up
     for latecomer in ("eve", "fay", "gus"):
         table.join(latecomer)
     table.send("fay", "leave")
-    with pytest.raises(Refusal, match="has a place already"):
+    with pytest.raises(Refusal, match="is already registered"):
         table.send("eve", "register-order")
     table.send("ann", "register-order")
     assert order(table) == ["cho", "ann", "eve", "gus"]

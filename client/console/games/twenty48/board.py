@@ -32,7 +32,7 @@ SLIDES = {
     messages.LEFT: Direction.LEFT,
     messages.RIGHT: Direction.RIGHT,
 }
-# The arrow keys go by the English names of their directions.
+# The arrow keys use the English names of their directions.
 KEYS = {key: command.name.en for command in SLIDES for key in command.words if key.isascii()}
 
 
