@@ -13,7 +13,7 @@ def test_a_korean_host_plays_from_the_menu_with_enter_and_is_asked_before_ending
     start, transcript, saved, turtleship_broker
 ):
     host = start("--lang", "ko", terminal=True)
-    host.type("1", "가" * 65, "지수", "노래 한 곡")
+    host.type("1", "가" * 65, "\u3164", "지수", "노래 한 곡")
     jun = Player(turtleship_broker.url, "jun")
     jun.join(host.entry_code())
 
