@@ -103,7 +103,7 @@ class Table:
         self._apply(Join(user_id, user_id, _member(user_id)))
 
     def send(self, user_id: str, verb: str, /, **body: Any) -> GameStateDto:
-        """Send a move or any other verb, with its fields as spelled on the wire. Returns the sender's view."""
+        """Send a move or any other verb, with its fields as named on the wire. Returns the sender's view."""
         self._apply(Command(user_id, verb, msgspec.json.encode(body)))
         return self.view(user_id)
 
