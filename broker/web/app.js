@@ -131,7 +131,7 @@ export class App {
     this.directory.refresh(this.client);
   }
 
-  /** Go home, and give the seat up. */
+  /** Go home, and leave the session. */
   leave() {
     const { visit } = this;
     if (visit?.room?.me && !visit.isMoving) {

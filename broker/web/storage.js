@@ -35,5 +35,29 @@ export function stored(area, name, isValid, fallback) {
   };
 }
 
+/**
+ * What only the page knows about a room, kept through a reload. Another viewer gets the fallback.
+ * @template T
+ * @param {string} name
+ * @param {(value: any) => boolean} isValid
+ * @param {T} fallback
+ */
+export function storedForViewer(name, isValid, fallback) {
+  const saved = stored("sessionStorage", name, ({ value }) => isValid(value), {
+    viewer: "",
+    value: fallback,
+  });
+  return {
+    /** @type {(room: {viewer: string}) => T} */
+    read(room) {
+      const { viewer, value } = saved.read();
+      return viewer === room.viewer ? value : fallback;
+    },
+
+    /** @type {(room: {viewer: string}, value: T) => void} */
+    write: ({ viewer }, value) => saved.write({ viewer, value }),
+  };
+}
+
 /** @param {unknown} value */
 export const isText = (value) => typeof value === "string";

@@ -13,6 +13,7 @@
  * @property {boolean} [lateJoin]
  * @property {boolean} [listed]
  * @property {number | null} [graceSeconds]
+ * @property {number} [aloneGraceSeconds]
  * @property {number} [dropDelaySeconds]
  */
 
@@ -45,6 +46,7 @@
  * @property {Player[]} [awaitedPlayers]
  * @property {(Player & {reason: string})[]} [formerMembers]
  * @property {Record<string, number>} [graceRemainingMs]
+ * @property {true} [isContest] the president cannot end the game or remove a seat
  * @property {string} [stage]
  * @property {Record<string, Record<string, unknown[]>>} [availableMoves]
  */
@@ -214,7 +216,10 @@ export class Client {
     return (await this.#link.retry(ask).finally(unsubscribe)).sessions;
   }
 
-  /** @param {string} frame a whole STOMP frame, which is dropped unless the client is online */
+  /**
+   * This and the "frame" event are for the page's inspector, and are not public.
+   * @param {string} frame a whole STOMP frame, which is dropped unless the client is online
+   */
   write(frame) {
     this.#link.write(frame);
   }
@@ -320,7 +325,7 @@ export class Session {
     return new Session(this.#link, state, this.userId);
   }
 
-  /** Give the seat up, if there is one, and close. */
+  /** Leave the session, if seated, and close. */
   async leave() {
     try {
       if (this.resumeToken && !this.state.result) await this.send("leave");
@@ -425,7 +430,7 @@ export class Session {
     if (error.kind !== "event") return;
     if (error.errorType !== "CONNECTION_LOST") return this.#events.emit("notice", error);
     if (!this.resumeToken) return;
-    // Resuming would make two windows take the seat from each other for ever.
+    // Resuming would make two windows take the seat from each other forever.
     this.#unseat(new TurtleshipError(error.errorType, error.message, error.reason));
     this.#catchUp();
   }

@@ -5,6 +5,18 @@ import threading
 import time
 from contextlib import suppress
 
+from tests.support.waiting import until
+
+
+def let_the_seat_drop(broker, other):
+    """Move the broker's clock past the drop delay, once it has seen the connection end."""
+
+    def has_dropped():
+        broker.advance(4)
+        return not all(member["connected"] for member in other.state()["members"])
+
+    until(has_dropped)
+
 
 class Network:
     """`delay` is the seconds that data takes in each direction."""

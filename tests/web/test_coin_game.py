@@ -193,6 +193,8 @@ def test_the_forfeit_stays_on_show_when_its_loser_drops_and_the_tally_keeps_thei
     bob.wire.cut()
     expect(verdict(joon)).to_contain_text("Bob went offline, and still pays the forfeit.Sing")
     assert "skipped" not in joon.toasts.inner_text()
+    joon.page.reload()
+    expect(verdict(joon)).to_contain_text("Bob went offline")
     joon.press("Continue")
     expect(verdict(joon)).to_have_count(0)
 

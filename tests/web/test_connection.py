@@ -7,7 +7,7 @@ from playwright.sync_api import expect
 
 from tests.support.players import Player
 from tests.support.processes import BrokerProcess
-from tests.support.waiting import until
+from tests.web.network import let_the_seat_drop
 from tests.web.tabs import PHONE
 
 OFFLINE = "No connection. Trying again…"
@@ -26,16 +26,6 @@ def come_back(tab):
     tab.network.restore()
     tab.page.evaluate("dispatchEvent(new Event('online'))")
     expect(tab.trouble).to_be_empty()
-
-
-def let_the_seat_drop(broker, other):
-    """Move the broker's clock past the drop delay, once it has seen the connection end."""
-
-    def has_dropped():
-        broker.advance(4)
-        return not all(member["connected"] for member in other.state()["members"])
-
-    until(has_dropped)
 
 
 class TestRestart:

@@ -4,6 +4,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.support.players import Player, seat_table
+from tests.web.network import let_the_seat_drop
 from tests.web.tabs import PHONE
 
 
@@ -39,6 +40,7 @@ def test_an_evening(open_tab, broker):
     joon.network.restore()
     joon.page.reload()
     expect(joon.result).to_contain_text("The next game is open.")
+    expect(joon.page.get_by_role("log")).to_have_text("Joon <b>늦어서 미안</b>")
     joon.press("Play again")
     mina.press("Options for Joon", "Make host")
     expect(joon.toasts).to_contain_text("You are the host now.")
@@ -66,14 +68,18 @@ def test_a_removed_player_is_told_and_namesakes_are_told_apart(open_tab, broker)
 def test_play_again_still_works_when_the_broker_has_forgotten_the_last_game(open_tab, broker):
     mina = open_tab(PHONE)
     mina.create_coin_table("Mina", "Sing a song")
+    sora = Player(broker.url, "sora")
+    sora.join(mina.entry_code())
     mina.press("Add a bot", "Start game", "End game", "End game")
     expect(mina.result).to_be_visible()
     broker.advance(700)
     mina.press("Play again")
-    assert Player(broker.url).join(mina.entry_code())["board"]["forfeit"] == "Sing a song"
+    expect(mina.toasts).to_contain_text("This is a new room. Give the others its code.")
+    expect(mina.roster).to_contain_text(["Mina", "Bot 1"])
+    assert sora.join(mina.entry_code())["board"]["forfeit"] == "Sing a song"
 
 
-def test_a_game_alone_begins_at_once_and_has_no_party_wording(open_tab, broker):
+def test_a_game_alone_begins_at_once_and_has_no_party_wording(open_tab):
     mina = open_tab(PHONE)
     mina.create("Mina", "Easy")
     cell = mina.page.get_by_role("gridcell", name="Column 5, row 5")
@@ -84,9 +90,22 @@ def test_a_game_alone_begins_at_once_and_has_no_party_wording(open_tab, broker):
     mina.press("New game", "New game")
     expect(cell).to_have_attribute("data-mark", "#")
 
-    mina.press("Leave", "Leave", "With a friend", "Add a bot")
-    expect(cell).to_be_visible()
-    mina.page.goto("about:blank")
-    for seconds in (11, 61, 3600):
-        broker.advance(seconds)
-    expect(mina.go().roster).to_contain_text(["Minayou", "Bot 1"])
+
+def test_a_room_with_no_other_person_is_kept_for_a_day_and_its_watchers_stay(open_tab, broker):
+    mina, watcher = open_tab(PHONE), Player(broker.url)
+    mina.create("Mina", "With a friend")
+    watcher.watch(mina.watch_path().partition("=")[2])
+
+    def go_away_for_an_hour():
+        mina.page.goto("about:blank")
+        let_the_seat_drop(broker, watcher)
+        broker.advance(3600)
+        mina.go()
+
+    go_away_for_an_hour()
+    mina.press("Add a bot")
+    expect(mina.page.get_by_role("grid")).to_be_visible()
+    go_away_for_an_hour()
+    expect(mina.roster).to_contain_text(["Minayou", "Bot 1"])
+    state = watcher.state()
+    assert (state["gameState"], state["result"]) == ("GAME_PLAYING", None)

@@ -65,7 +65,7 @@ def test_home_offers_every_seat_that_exists_and_no_other(open_tab, broker):
         mina.press("Leave", "Keep for later")
         expect(offers(mina)).to_have_count(count)
     mina.create("Mina", "With a friend")
-    mina.entry_code()
+    Player(broker.url, "sora").join(mina.entry_code())
     mina.page.go_back()
     expect(offers(mina)).to_have_count(5)
 

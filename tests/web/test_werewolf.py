@@ -90,6 +90,11 @@ def test_five_phones_play_it_to_the_end_and_nobody_receives_anothers_secret(open
     phones = [Phone(name, open_tab(PHONE)) for name in NAMES]
     watcher = start_with_a_watcher(broker, *phones)
     seer, first, second, survivor, wolf = sorted(phones, key=Phone.look_at_card)
+    host = phones[0].tab
+    host.press("Options for Bo")
+    expect(host.page.get_by_role("dialog").locator(".actions")).to_have_text("Make host")  # in a contest
+    host.press("Close")
+    expect(host.button("End game")).to_have_count(0)
 
     wolf.say(HOWL)
     wolf.tab.sees(HOWL)
@@ -109,6 +114,7 @@ def test_five_phones_play_it_to_the_end_and_nobody_receives_anothers_secret(open
     seer.tab.page.reload()
     assert seer.look_at_card() == "Seer"
     seer.tab.sees(f"{wolf.name}: 🐺 Wolf")
+    seer.tab.sees(f"{first.name} (Villager) was killed in the night.")
     seer.say("Trust me")
     all_see(phones, "Trust me")
     seer.name_player(wolf)

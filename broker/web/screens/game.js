@@ -39,7 +39,7 @@
  * @property {() => Child} [fields] inputs for the dialog that the page opens first
  * @property {(values: Record<string, string>) => object} [read] makes the options from those inputs
  * @property {boolean} [quickMatch]
- * @property {boolean} [alone] no other person plays: it skips the waiting room and is kept for a day
+ * @property {boolean} [alone] no other person plays: it skips the waiting room
  * @property {number} [bots] how many to add, when `alone`
  */
 
@@ -50,6 +50,7 @@
  * @property {GameState<Board>} state the latest
  * @property {number} stateAgeMs for clocks that run on between states
  * @property {string | null} me our user id; null while watching
+ * @property {string} viewer stands for this seat, or a watcher, in this session
  * @property {boolean} isSolo it began with one seat, so no party wording fits
  * @property {boolean} busy a command awaits its answer
  * @property {(verb: string, body?: object) => Promise<boolean>} send true once accepted, and never rejects.
@@ -65,7 +66,6 @@
  * @typedef {object} Screen
  * @property {(state: GameState<Board>) => Child} headline what is going on; screen readers announce it
  * @property {(state: GameState<Board>) => Child} draw in the final state too: the last board, a ranking
- * @property {(state: GameState<Board>) => boolean} isContest the host cannot end it or remove a seat
  * @property {(state: GameState<Board>, member: Member) => Child} [standing] beside a name in the roster
  * @property {(event: KeyboardEvent) => void} [keyPressed] anywhere in the room
  * @property {(event: GameEvent) => void} [announced] any event but chat

@@ -1,4 +1,4 @@
-// The frame inspector: what goes by on this page's connection, and a box to send a frame of your own.
+// The frame inspector: the frames on this page's connection, and a box to send a frame of your own.
 
 import { words } from "../text/language.js";
 import { button, field, form, iconButton, submitButton, VERBATIM } from "../ui/controls.js";

@@ -21,9 +21,6 @@ import { seatLossNotice, watcherButton } from "./seat-notice.js";
 /** @param {Room} room */
 const isWaiting = ({ state }) => state.gameState === "WAITING_ROOM";
 
-/** @param {Room} room */
-const isContest = (room) => room.hasBoard && room.screen.isContest(room.state);
-
 /** @type {(visit: Visit, room: Room) => boolean} */
 const hasChat = ({ chat, ticket }, room) =>
   chat.lines.length > 0 || Boolean(room.me && !room.isSolo && !ticket.alone);
@@ -80,7 +77,7 @@ function roomHeader(app, visit, room) {
       !room.me && !state.result && h("small.tag", {}, words.room.watching),
     ),
     headline: h("p.headline", { role: "status" }, h("span", {}, headline)),
-    warning: isContest(room) && countdown(room),
+    warning: state.isContest && countdown(room),
     buttons: [
       !state.result && first,
       hasChat(visit, room) && chatButton(visit.chat),
@@ -114,14 +111,14 @@ function countdown(room) {
  * @param {Room} room
  */
 function playersCard(app, { ticket }, room) {
-  const { isPresident, result } = room.state;
+  const { isPresident, isContest, result } = room.state;
   const end = () => askFirst(words.room.endQuestion, words.room.end, () => room.send("delete"));
   return h(
     "section.card",
     { "aria-label": words.room.players },
-    isPresident && isWaiting(room) && lobbyActions(app, ticket, room),
+    isPresident && isWaiting(room) && lobbyActions(room),
     roster(room),
-    isPresident && !isWaiting(room) && !result && !isContest(room) && button(words.room.end, end),
+    isPresident && !isWaiting(room) && !result && !isContest && button(words.room.end, end),
     !ticket.seat && watcherButton(app, room),
   );
 }
@@ -144,7 +141,7 @@ function leave(app, room) {
 
 /** @param {Room} room */
 function leaveQuestion(room) {
-  const { isPresident, roomOptions } = room.state;
-  if (!isPresident || isContest(room)) return words.room.leaveQuestion;
+  const { isPresident, isContest, roomOptions } = room.state;
+  if (!isPresident || isContest) return words.room.leaveQuestion;
   return roomOptions.handover ? words.room.handoverQuestion : words.room.hostLeaveQuestion;
 }

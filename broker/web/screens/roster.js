@@ -24,7 +24,7 @@ export const roster = (room) => [
 ];
 
 /**
- * The time until a dropped seat is given up, once that is near enough to matter.
+ * The time until a dropped seat is removed, once that is near enough to matter.
  * @param {Room} room
  * @param {string} userId
  */
@@ -80,10 +80,9 @@ const person = (room, player, note) => [
 function hostChoices(room, { userId: targetId, connected, bot }) {
   const { state } = room;
   if (!state.isPresident || state.result || targetId === room.me) return [];
-  const canRemove = state.gameState === "WAITING_ROOM" || !room.screen.isContest(state);
   return [
     connected &&
       !bot && { label: words.room.makeHost, chosen: () => room.send("make-president", { targetId }) },
-    canRemove && { label: words.room.remove, chosen: () => room.send("kick", { targetId }) },
+    !state.isContest && { label: words.room.remove, chosen: () => room.send("kick", { targetId }) },
   ].filter((choice) => choice !== false);
 }

@@ -1,4 +1,4 @@
-// Asking the broker for a seat, and giving one up.
+// Entering and leaving a session.
 
 import { TurtleshipError } from "../turtleship.js";
 import { redraw } from "../ui/redraw.js";
@@ -9,7 +9,7 @@ import { discardTicket, saveTicket } from "./tickets.js";
 /** @import { InstalledGame } from "./installed.js" */
 /** @import { Entry, Seat, Ticket } from "./tickets.js" */
 
-export const DAY_SECONDS = 24 * 60 * 60;
+const DAY_SECONDS = 24 * 60 * 60;
 const DROP_DELAY_SECONDS = 10;
 
 /** @type {(error: unknown, ...codes: string[]) => boolean} */
@@ -26,14 +26,9 @@ export const isSeatGone = (error) =>
  * @returns {Ticket}
  */
 export function newGame({ description, graceSeconds }, { options, quickMatch, alone, bots = 0 }, listed) {
-  const roomOptions = alone
-    ? { graceSeconds: DAY_SECONDS }
-    : { graceSeconds, handover: true, lateJoin: description.lateJoin, listed };
-  const fields = {
-    game: description.name,
-    options,
-    roomOptions: { ...roomOptions, dropDelaySeconds: DROP_DELAY_SECONDS },
-  };
+  const waits = { aloneGraceSeconds: DAY_SECONDS, dropDelaySeconds: DROP_DELAY_SECONDS, graceSeconds };
+  const roomOptions = alone ? waits : { ...waits, handover: true, lateJoin: description.lateJoin, listed };
+  const fields = { game: description.name, options, roomOptions };
   return {
     entry: { verb: quickMatch ? "quick-match" : "create-session", fields },
     alone: alone ? { bots } : undefined,
@@ -69,7 +64,7 @@ export async function enter(
 }
 
 /**
- * The ticket stays saved until the broker has heard, so that a later connection can finish this.
+ * The ticket stays saved until the broker has confirmed the leave, so that a later connection can finish this.
  * @param {Client} client
  * @param {Ticket} ticket
  * @param {Session} [session] if this connection holds the seat

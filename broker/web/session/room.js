@@ -44,6 +44,10 @@ export class Room {
     return this.session.resumeToken ? this.session.userId : null;
   }
 
+  get viewer() {
+    return `${this.state.sessionId} ${this.session.userId}`;
+  }
+
   get busy() {
     return this.#unanswered > 0;
   }
@@ -84,7 +88,7 @@ export class Room {
    * @param {object} [body]
    */
   async send(verb, body) {
-    // Once one is turned down, so are the rest until all are answered: the player must see where they are.
+    // Once one is refused, so are the rest until all are answered: the player must see where they are.
     this.#isRefusing = this.#client.status !== "online" || (this.busy && (this.#isRefusing || isOverdue()));
     if (this.#isRefusing) {
       toast(words.link.notSent);

@@ -20,7 +20,7 @@ import { isText, stored } from "../storage.js";
  * @property {string} [entryCode]
  * @property {string} [game]
  * @property {{bots: number}} [alone] no other person is expected, so the page starts the game
- * @property {boolean} [hadTurn] when the page last heard
+ * @property {boolean} [hadTurn] in the last state received
  * @property {boolean} [displaced] another connection took the seat: never resume unasked
  * @property {boolean} [leaving] the player has left, and the broker may not know yet
  */

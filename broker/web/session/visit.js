@@ -60,10 +60,10 @@ export class Visit {
    * Carry on with another ticket. The room stays on screen until the next is there.
    * @param {Ticket} ticket
    */
-  switchTo(ticket) {
+  async switchTo(ticket) {
     if (this.isMoving) return;
     this.ticket = ticket;
-    this.#arrive();
+    await this.#arrive();
   }
 
   /** Take the seat back from the connection that displaced this one. */
@@ -158,14 +158,18 @@ export class Visit {
   }
 
   /** @param {Room} room which ended so long ago that the broker has forgotten it */
-  #startAfresh({ state: { game, roomOptions }, isSolo }) {
+  async #startAfresh({ state: { game, roomOptions, members }, isSolo }) {
     const { seat, entry, alone } = this.ticket;
     if (!seat) return;
-    this.switchTo({
+    await this.switchTo({
       seat: newSeat(seat.name, seat.userId),
       entry: { verb: "create-session", fields: { game, roomOptions, options: entry?.fields.options } },
       alone: isSolo ? { bots: 0 } : alone,
     });
+    if (this.#isOver || this.ticket.alone) return;
+    // The broker can no longer bring the others along.
+    if (members.filter(({ bot }) => !bot).length > 1) toast(words.result.newRoom, { isLasting: true });
+    for (const { bot } of members) if (bot) this.room?.send("add-bot");
   }
 
   /** @param {Session} session */
@@ -176,6 +180,7 @@ export class Visit {
     const { sessionId, entryCode, game, currentPlayer } = session.state;
     const { seat, hadTurn, displaced } = this.ticket;
     this.room = room;
+    this.chat.moveTo(room);
     this.isMoving = false;
     this.ticket = { ...this.ticket, sessionId, entryCode, game };
     if (seat && session.resumeToken) {

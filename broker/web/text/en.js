@@ -99,7 +99,7 @@ export const en = {
     aloneLeaveQuestion: "Leaving ends this game. You can also keep it, and come back later.",
     keep: "Keep for later",
     newGame: "New game",
-    newGameQuestion: "Give up this game and start a new one?",
+    newGameQuestion: "Quit this game and start a new one?",
     end: "End game",
     endQuestion: "End the game for everyone?",
     reclaim: "Play here",
@@ -155,6 +155,7 @@ export const en = {
     newOpponent: "New opponent",
     rematchOpen: "The next game is open. Press Play again to join it.",
     missedRematch: "The next game went ahead without you. You are watching it.",
+    newRoom: "This is a new room. Give the others its code.",
     home: "All games",
     reasons: {
       deleted: "The host ended the game.",

@@ -138,6 +138,7 @@ export const ko = {
     newOpponent: "새 상대 찾기",
     rematchOpen: "다음 판이 열렸습니다. ‘한 판 더’를 눌러 참여하세요.",
     missedRematch: "다음 판이 먼저 시작되어 관전 중입니다.",
+    newRoom: "새 방이 열렸습니다. 다른 사람에게 코드를 알려 주세요.",
     home: "게임 목록",
     reasons: {
       deleted: "방장이 게임을 끝냈습니다.",

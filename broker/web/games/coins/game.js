@@ -10,7 +10,7 @@ import { optionFields, readOptions } from "./options.js";
 import { orderingHeadline, orderingMoves } from "./ordering.js";
 import { table } from "./table.js";
 import { Toss } from "./toss.js";
-import { Verdict } from "./verdict.js";
+import { verdict } from "./verdict.js";
 
 /** @import { Game, Room, Screen } from "../../screens/game.js" */
 
@@ -40,9 +40,7 @@ export const coinGame = {
  */
 function screen(room) {
   const toss = new Toss(room);
-  const verdict = new Verdict(room);
   return {
-    isContest: () => false,
     headline: () => headline(room),
     standing({ board, result }, { userId }) {
       const count = lookUp(board.losses, userId);
@@ -50,7 +48,7 @@ function screen(room) {
     },
     draw({ result, gameState }) {
       if (result) return tally(room);
-      const [forfeit, coins] = [verdict.draw(), toss.coins()];
+      const [forfeit, coins] = [verdict(room), toss.coins()];
       const moves = () => (gameState === "ORDER_REGISTER" ? orderingMoves(room) : toss.draw());
       return h(
         "div.play.coin-game",

@@ -22,7 +22,8 @@ const URGENT_SECONDS = { game: 30, turn: 5 };
 export function table(room, coins, isCovered) {
   const { state } = room;
   const text = phrases().coin;
-  const places = state.gameState === "ORDER_REGISTER" ? state.members.length : state.players.length;
+  const expected = state.gameState === "ORDER_REGISTER" ? state.members.filter((each) => each.connected) : [];
+  const places = Math.max(expected.length, state.players.length);
   // The state turns round only when the turn passes, but the table shows it as soon as the tails land.
   const isClockwise = state.isClockWise !== coinsOf(state).every(({ side }) => side === "tail");
   const passedMs = state.gameState === "GAME_PLAYING" && state.currentPlayer ? room.stateAgeMs : 0;

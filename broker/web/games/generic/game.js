@@ -1,5 +1,6 @@
 // Any installed game, played from its description alone.
 
+import { isText, storedForViewer } from "../../storage.js";
 import { words } from "../../text/language.js";
 import { h } from "../../ui/dom.js";
 import { countdown } from "../../ui/figures.js";
@@ -15,7 +16,15 @@ import { Wording } from "./wording.js";
 /** @import { Description, Game, Room, Screen, Start } from "../../screens/game.js" */
 /** @import { GameEvent } from "../../session/dto.js" */
 
+/** @typedef {{key: number, event: GameEvent}} Received */
+
 const ANNOUNCEMENTS_KEPT = 50;
+
+const savedAnnouncements = storedForViewer(
+  "announcements",
+  (list) => list.every((/** @type {Received} */ { event }) => isText(event.name)),
+  /** @type {Received[]} */ ([]),
+);
 
 /** @param {Record<string, string>} texts by language */
 const inBestLanguage = (texts) => texts[words.tag] ?? texts.en ?? Object.values(texts)[0] ?? "";
@@ -59,12 +68,11 @@ function screen(description, room) {
   const wording = new Wording(description, room);
   const moves = new Moves(description, room, wording);
   const own = description.screen && new OwnScreen(description.screen, room, wording);
-  /** @type {{key: number, event: GameEvent}[]} newest first */
-  let heard = [];
+  let received = savedAnnouncements.read(room); // newest first
 
   /** @param {boolean} onlyWorded the game's own screen deals with the rest */
   function announcements(onlyWorded) {
-    const items = heard.flatMap(({ key, event }) => {
+    const items = received.flatMap(({ key, event }) => {
       const sentence = wording.announcement(event);
       if (sentence !== undefined) return h("li", { key }, sentence);
       const details = (event.data ?? null) !== null && readable(event.data, wording);
@@ -76,8 +84,6 @@ function screen(description, room) {
   }
 
   return {
-    // Only the rules know. If it is one, the broker refuses the host's request and says why.
-    isContest: () => false,
     headline: ({ stage }) =>
       [stage && wording.word(`stage.${stage}`), turnHeadline(room)].filter(Boolean).join(" · "),
     draw({ board, remainingMs }) {
@@ -96,7 +102,8 @@ function screen(description, room) {
       );
     },
     announced(event) {
-      heard = [{ key: (heard[0]?.key ?? 0) + 1, event }, ...heard].slice(0, ANNOUNCEMENTS_KEPT);
+      received = [{ key: (received[0]?.key ?? 0) + 1, event }, ...received].slice(0, ANNOUNCEMENTS_KEPT);
+      savedAnnouncements.write(room, received);
       own?.announced(event);
       // The list may be out of sight.
       const sentence = wording.announcement(event);

@@ -31,7 +31,7 @@ export class OwnScreen {
   /** @type {Hooks | undefined} */
   #hooks;
   #status = "unstarted";
-  /** @type {GameEvent[]} heard before the screen was ready */
+  /** @type {GameEvent[]} received before the screen was ready */
   #backlog = [];
   /** @type {unknown[]} what the last drawing depended on */
   #drawn = [];

@@ -28,7 +28,6 @@ export const duel = {
 function screen(room) {
   const minefield = new Minefield(room);
   return {
-    isContest: () => true,
     headline({ board: { lastMove } }) {
       if (!lastMove) return phrases().minefield.begin;
       return [

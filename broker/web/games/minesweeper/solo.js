@@ -39,7 +39,6 @@ export const soloMinesweeper = {
 function screen(room) {
   const minefield = new Minefield(room);
   return {
-    isContest: () => false,
     headline({ board: { rows, mines, difficulty, lastMove } }) {
       const cellsLeft = rows.join("").replace(/\d/g, "").length - mines;
       if (!lastMove) return phrases().minefield.begin;

@@ -83,7 +83,6 @@ function screen(room) {
     );
 
   return {
-    isContest: () => !room.isSolo,
     headline({ isMyTurn, remainingMs }) {
       const text = phrases().twenty48;
       if (remainingMs !== null) return isMyTurn ? text.moveNow : text.ending;
