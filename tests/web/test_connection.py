@@ -117,6 +117,8 @@ def test_a_duel_waits_a_minute_and_its_loser_sees_what_happened(open_tab, broker
     expect(joon.page.locator(".countdown")).to_contain_text(re.compile(r"Mina has \d:\d\d to come back"))
     broker.advance(60)
     expect(joon.result).to_contain_text("You win!")
+    joon.page.evaluate("dispatchEvent(new Event('offline'))")  # the end of a duel closes its connections
+    assert joon.trouble.text_content() == ""
     joon.press("Play again")
     joon.entry_code()
 
