@@ -65,6 +65,7 @@ def _refused(draft: Draft, refusal: Refusal) -> Step:
     if not isinstance(refusal.error_type, ErrorType):
         raise TypeError("a Refusal's code must be a game.ErrorType")
     require(tuple[str, str | None], (refusal.message, refusal.reason))
+    refusal.__traceback__ = refusal.__context__ = None  # its frames would lead back to the step, in a cycle
     step = Step(_as_stored(draft), user_id=draft.actor, is_secret=draft.is_secret, refusal=refusal)
     if draft.refuses_in_public:
         body = encode_error(refusal, draft.before.id, draft.actor, draft.context.policy, refusal.reason)

@@ -45,7 +45,7 @@ class GameFailure(Struct, frozen=True):
     error: BaseException
 
 
-class Step(Struct, gc=False):
+class Step(Struct):
     """The outcome of one input."""
 
     session: Session | None  # as it is afterwards; None if there is none

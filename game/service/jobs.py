@@ -12,7 +12,7 @@ from game.service.requests import Request
 Outcome = Step | Exception  # the step that was stored and published, or why there was none
 
 
-class Job(Struct, gc=False):
+class Job(Struct):
     """An input, and who receives its outcome."""
 
     session_id: str

@@ -2,23 +2,12 @@ import pytest
 
 from game.catalog import installed_games
 from tests.game.service.faulty_game import FaultyGame
-from tests.support.clocks import StillClock
-from tests.support.stores import ScriptedStore
+from tests.game.sessions.conftest import broker, clock, store, url  # noqa: F401
 
 
 @pytest.fixture
 def faulty():
     return FaultyGame()
-
-
-@pytest.fixture
-def store():
-    return ScriptedStore()
-
-
-@pytest.fixture
-def clock():
-    return StillClock()
 
 
 @pytest.fixture
@@ -28,20 +17,10 @@ def log():
 
 
 @pytest.fixture
-def _turtleship_parts(clock, faulty, store, log):
+def _turtleship_parts(clock, faulty, store, log):  # noqa: F811
     return {
         "clock": clock,
         "on_log": log.extend,
         "store": store,
         "games": installed_games(print) | {"faulty": faulty},
     }
-
-
-@pytest.fixture
-def broker(turtleship_broker):
-    return turtleship_broker
-
-
-@pytest.fixture
-def url(broker):
-    return broker.url

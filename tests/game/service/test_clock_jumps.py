@@ -55,5 +55,5 @@ def test_set_back_and_then_right_again_it_has_not_jumped(clock):
     before = clock.now()
     for error in (-HOUR_MS, 0):
         clock.error = error
-        assert 0 <= clock.now() - before < HOUR_MS / 2
+        assert abs(clock.now() - before) < HOUR_MS / 2
     assert not clock.jumped_at

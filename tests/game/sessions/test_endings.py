@@ -113,6 +113,8 @@ def test_the_command_that_ended_a_session_can_be_repeated_but_not_by_another_sea
 def test_finished_sessions_leave_nothing_behind(broker, url, store):
     deleted, deserted, idle = (coin_table(url, "ann", "bob") for _ in range(3))
     session_ids = {table[0].session_id for table in (deleted, deserted, idle)}
+    deleted[1].refused("skip-turn")
+    Player(url, "cho").join(deleted[0].code)
     deleted[0].do("delete", request_id="last")
     stayers = [*deleted, *idle, come_back(url, deleted[1])]
     screen = watcher(url, deserted[0])
