@@ -18,7 +18,7 @@ from game.store.queues import Exchange, ExchangeResult, Held, Put, QueueLimits
 # One round's share, so that no game waits long for it.
 ROUND_BYTES = 2 * 1024 * 1024
 ROUND_QUEUES = 128
-FRAME_OVERHEAD_BYTES = 512
+FRAME_OVERHEAD_BYTES = 2_048  # a message costs the store about as much as writing this many bytes
 
 # After a turn of the loop that brought this many frames, a round waits a turn for more.
 BUSY_TURN_FRAMES = 8

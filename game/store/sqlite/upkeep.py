@@ -17,6 +17,7 @@ from game.store.sqlite.file import FORMAT, LOG_BYTES
 WRITES_PER_LOOK = 16  # at the size of the log
 LONG_LOG_BYTES = 3 * LOG_BYTES
 FIXED_HEADER_BYTES = 20  # these say that a file is SQLite's, and in write-ahead mode
+CHANGE_COUNTER = slice(24, 28)  # in the header; it only rises, unless an older copy is written over the file
 
 
 class Upkeep:
@@ -30,7 +31,7 @@ class Upkeep:
         self._opened = {each: each.stat() for each in (path, self._log_path)}
         self._file = path.open("r+b", buffering=0)
         self.close = self._file.close
-        self._header = self._read_header()
+        self._header, self._changes = self._read_header()
         self._loss: str | None = None
         self._writes = 0
         self._checkpoint: asyncio.Task[None] | None = None
@@ -54,7 +55,9 @@ class Upkeep:
 
     async def check(self) -> None:
         """Raise unless the next broker would find what this one writes."""
-        if self._read_header() != self._header:
+        header, changes = self._read_header()
+        self._changes = max(self._changes, changes)
+        if header != self._header or changes < self._changes:
             self._loss = f"{self._path} has been overwritten: stop the broker, and restore a backup"
         elif moved := next((path for path in self._opened if not self._is_in_place(path)), None):
             self._loss = f"{moved} has been deleted or replaced: put it back, or restart the broker"
@@ -77,9 +80,11 @@ class Upkeep:
         except OSError:
             return False
 
-    def _read_header(self) -> bytes:
+    def _read_header(self) -> tuple[bytes, int]:
+        """Its fixed part, and its change counter."""
         self._file.seek(0)
-        return self._file.read(FIXED_HEADER_BYTES)
+        header = self._file.read(CHANGE_COUNTER.stop)
+        return header[:FIXED_HEADER_BYTES], int.from_bytes(header[CHANGE_COUNTER])
 
     def _look_at_log(self) -> None:
         try:

@@ -9,7 +9,7 @@ from contextlib import suppress
 from redis.asyncio.connection import AbstractConnection
 from redis.exceptions import NoPermissionError, RedisError, ResponseError
 
-from game.store.contract import StoreError, StoreSilent
+from game.store.contract import StoreError, StoreSilent, Warn
 from game.store.valkey.engine import PATIENCE_SECONDS, PREFIX, Engine
 
 RETRY_SECONDS = 0.2
@@ -19,7 +19,8 @@ LARGE_MESSAGE_BYTES = 16 * 1024
 class ValkeyBus:
     """A Bus on an engine. It connects on first use."""
 
-    def __init__(self, engine: Engine) -> None:
+    def __init__(self, engine: Engine, warn: Warn) -> None:
+        self._warn = warn
         self.on_gap: Callable[[], None] = lambda: None
         self._gap_receivers: list[Callable[[], None]] = []
         self._keeper: asyncio.Task[None] | None = None
@@ -185,10 +186,8 @@ class ValkeyBus:
         while True:
             try:
                 reply = await connection.read_response()
-            except NoPermissionError:
-                if self._has_one_pattern or not self._prefix_receivers:
-                    raise
-                self._use_one_pattern()
+            except NoPermissionError as error:
+                self._work_around(error)
                 continue
             match reply:
                 case [b"message", name, message]:
@@ -198,6 +197,15 @@ class ValkeyBus:
                     self._receive_by_prefix(pattern, name, message)
                 case [b"pong", _] | b"PONG":
                     self._pongs.popleft().set_result(True)
+
+    def _work_around(self, refusal: NoPermissionError) -> None:
+        """An account's limits on patterns must not cost the channels that are listened to by name."""
+        if re.search("'p(un)?subscribe'", str(refusal), re.IGNORECASE):
+            self._warn("store-refuses-wildcards", cause=f"the engine refused: {refusal}")
+        elif self._prefix_receivers and not self._has_one_pattern:
+            self._use_one_pattern()
+        else:
+            raise refusal
 
     def _receive_by_prefix(self, pattern: bytes, name: bytes, message: bytes) -> None:
         for prefix, receive in list(self._prefix_receivers.items()):

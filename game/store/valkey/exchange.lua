@@ -47,21 +47,18 @@ local function expire()
   return #expired == exchange.expire
 end
 
+local function passes(limit, need)
+  local most = exchange.limits[limit]
+  return most > 0 and need > most and limit
+end
+
 local function limit_passed(queue, size)
   local own = total_of(queue)
-  local needs = {
-    { "max_queue_messages", own.messages + 1 },
-    { "max_queue_bytes", own.bytes + size },
-    { "max_queued_messages", all.messages + 1 },
-    { "max_queued_bytes", all.bytes + size },
-    { "max_queues", own.messages == 0 and all.queues + 1 or 0 },
-  }
-  for _, need in ipairs(needs) do
-    local most = exchange.limits[need[1]]
-    if most > 0 and need[2] > most then
-      return need[1]
-    end
-  end
+  return passes("max_queue_messages", own.messages + 1)
+    or passes("max_queue_bytes", own.bytes + size)
+    or passes("max_queued_messages", all.messages + 1)
+    or passes("max_queued_bytes", all.bytes + size)
+    or passes("max_queues", own.messages == 0 and all.queues + 1 or 0)
 end
 
 -- How many of a sender's puts fit, and the limit that the next one passes. Their payloads follow ARGV[at].

@@ -41,9 +41,9 @@ class ValkeyStore(Store):
         self._warn = warn
         self._engine = Engine(url, self.broker_id)
         self._queues = ValkeyQueues(self._engine)
-        self.bus = ValkeyBus(self._engine)
+        self.bus = ValkeyBus(self._engine, warn)
         self.bus.listen_for_gaps(self._queues.announce)
-        self.topic_bus = ValkeyBus(Engine(url, self.broker_id))
+        self.topic_bus = ValkeyBus(Engine(url, self.broker_id), warn)
         self._has_lease = False
         self._evicts = False
         self._check_policy_at = 0.0

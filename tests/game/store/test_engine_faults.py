@@ -83,6 +83,19 @@ async def test_an_account_must_be_allowed_to_subscribe_but_not_to_ask_about_memo
     assert await (await opened(address)).commit(FIRST) == [Verdict.STORED]
 
 
+async def test_an_account_that_may_not_use_patterns_loses_only_wildcards(engine, opened, warned):
+    ask(engine, "ACL", "SETUSER", "games", "on", ">secret", "+@all", "-psubscribe", "~*", "&*")
+    bus, heard = (await opened(f"redis://games:secret@127.0.0.1:{engine.port}")).topic_bus, []
+    bus.listen_prefix("/topic/", lambda *_: None)
+    bus.listen("/topic/a", heard.append)
+    await bus.catch_up()
+    await bus.publish("/topic/a", b"hello")
+    await bus.catch_up()
+    (warning,) = warned
+    assert heard == [b"hello"]
+    assert warning.startswith("store-refuses-wildcards") and "psubscribe" in warning
+
+
 async def test_an_address_copied_from_another_program_works(engine, opened):
     options = "decode_responses=true&protocol=3&socket_timeout=0.001"
     store = await opened(f"valkey://127.0.0.1:{engine.port}/0?{options}")

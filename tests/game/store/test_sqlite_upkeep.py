@@ -96,6 +96,19 @@ async def test_a_backup_copied_into_a_live_store_is_reported(store, other, path)
         await store.pulse(0)
 
 
+async def test_so_is_an_older_copy_of_the_file_itself(store, other, path):
+    """Another program's checkpoint also writes to the file, and is no fault."""
+    other.execute("PRAGMA wal_checkpoint")
+    shutil.copyfile(path, f"{path}.copy")
+    await store.commit(step(2, b"x" * STEP_BYTES))
+    other.execute("PRAGMA wal_checkpoint")
+    await store.pulse(0)
+    shutil.copyfile(f"{path}.copy", path)
+    for attempt in store.pulse(0), store.commit(step(3)):
+        with pytest.raises(StoreError, match="has been overwritten"):
+            await attempt
+
+
 async def test_the_log_stays_short_however_fast_a_game_writes(store, path, warned):
     versions = count(2)
     for _ in range(5):
