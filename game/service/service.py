@@ -69,7 +69,7 @@ class SessionService:
         self._joining = Joining(jobs, store, publisher, scheduler, delivery, self._context)
         self.watch, self.unwatch, self.advance = publisher.watch, publisher.unwatch, scheduler.advance
         if store.bus:
-            store.bus.on_gap = self._read_all_again
+            store.bus.listen_for_gaps(self._read_all_again)
 
     @property
     def store_is_up(self) -> bool:

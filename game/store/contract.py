@@ -74,8 +74,6 @@ class Write(Struct, gc=False):
 class Bus(Protocol):
     """Carries messages between the brokers of one store. It can lose them, and says when it may have."""
 
-    on_gap: Callable[[], None]
-
     def listen_for_gaps(self, receive: Callable[[], None]) -> None: ...
 
     def listen(self, channel: str, receive: Callable[[bytes], None]) -> None: ...

@@ -23,7 +23,7 @@ class Database:
         name: str,
         before_write: Callable[[], Awaitable[None] | None] = lambda: None,
     ) -> None:
-        self.before_write = before_write  # raises to refuse a write, or gives what the write must wait for
+        self._before_write = before_write  # raises to refuse a write, or gives what the write must wait for
         self.writes_fail = False
         self.close = connection.close
         cursor = connection.cursor()
@@ -36,7 +36,7 @@ class Database:
         """Run a statement that takes the write lock, and count the rows that it changed."""
         give_up_at = None
         while True:
-            if pause := self.before_write():
+            if pause := self._before_write():
                 await pause
                 continue
             try:

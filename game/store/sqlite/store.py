@@ -35,15 +35,14 @@ class SqliteStore(LocalStore):
         try:
             with ExitStack() as resources:
                 connection = resources.enter_context(open_file(path, fsync=self._fsync))
-                self._database = Database(connection, str(path))
-                sizes = self._database.rows("SELECT name, count(*) FROM keys GROUP BY name")
-                self._queues = SqliteQueues(self._database)
                 second = resources.enter_context(open_again(path, fsync=self._fsync))
                 self._upkeep = Upkeep(path, second, self._warn)
+                self._database = Database(connection, str(path), self._upkeep.before_write)
+                sizes = self._database.rows("SELECT name, count(*) FROM keys GROUP BY name")
+                self._queues = SqliteQueues(self._database)
                 self._resources = resources.pop_all()
         except (OSError, sqlite3.Error) as error:
             raise StoreError(f"cannot open {path}: {error}") from error
-        self._database.before_write = self._upkeep.before_write
         self._opened_at = now
         self._sizes = Counter(dict(sizes))
         self.outages = {name.removeprefix(HELD_BY): now for name in self._sizes if name.startswith(HELD_BY)}

@@ -21,7 +21,6 @@ class ValkeyBus:
 
     def __init__(self, engine: Engine, warn: Warn) -> None:
         self._warn = warn
-        self.on_gap: Callable[[], None] = lambda: None
         self._gap_receivers: list[Callable[[], None]] = []
         self._keeper: asyncio.Task[None] | None = None
         self._refusal: str | None = None  # why the engine ended the last connection
@@ -159,7 +158,6 @@ class ValkeyBus:
             self._subscribe_prefixes()
             for receive in self._gap_receivers:
                 receive()
-            self.on_gap()
         async with asyncio.TaskGroup() as tasks:
             tasks.create_task(self._write(connection, self._outbox))
             tasks.create_task(self._read(connection))
