@@ -17,7 +17,7 @@ play: .venv/.runtime
 test: .venv/.dev $(JS_CLIENTS)
 	$(BIN)/python -m pytest -n 3 $(ARGS)
 
-test-lowest: | $(BIN)/python
+test-lowest: .venv/.dev
 	$(BIN)/python -m tests.lowest $(ARGS)
 
 lint: .venv/.dev tests/web/node_modules

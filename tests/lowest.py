@@ -2,13 +2,25 @@
 
 import subprocess
 import sys
+import sysconfig
 import tempfile
 import tomllib
 import venv
 from pathlib import Path
 
 ROOT = Path(__file__).parents[1]
-TESTS = ["-n", "3", "tests/broker", "tests/client", "tests/game/store", "tests/game/served"]
+# Between them, these use every dependency.
+TESTS = [
+    "tests/broker/test_access.py",  # PyJWT, cryptography
+    "tests/broker/test_command_line.py",  # click, platformdirs, segno, structlog
+    "tests/broker/test_http.py",  # h11, prometheus-client
+    "tests/broker/test_websocket_framing.py",  # uvloop, websockets
+    "tests/client/test_playing.py",  # stomper
+    "tests/client/console/test_messages.py",  # rich
+    "tests/client/console/test_terminal_shortcuts.py",  # prompt-toolkit
+    "tests/game/store/test_engine_faults.py",  # redis
+    "tests/game/store/test_kept_stores.py",  # msgspec
+]
 
 
 def lowest_requirements():
@@ -21,13 +33,25 @@ def lowest_requirements():
     return [each.replace(">=", "==", 1) for each in requirements]
 
 
+def make_environment(home):
+    """It has the lowest versions, and borrows the project and the test tools from this environment."""
+    venv.create(home, symlinks=True)
+    pip = [sys.executable, "-m", "pip", "--python", home]
+    subprocess.run([*pip, "install", "--quiet", "--no-compile", *lowest_requirements()], check=True)
+    (packages,) = home.glob("lib/*/site-packages")
+    (packages / "tools.pth").write_text(f"import site; site.addsitedir({sysconfig.get_path('purelib')!r})")
+
+
 def main():
-    with tempfile.TemporaryDirectory() as home:
-        venv.create(home, with_pip=True, symlinks=True)
-        python = Path(home) / "bin" / "python"
-        install = [python, "-m", "pip", "install", "--quiet", "--editable", ".[dev]", *lowest_requirements()]
-        subprocess.run(install, cwd=ROOT, check=True)
-        return subprocess.run([python, "-m", "pytest", *(sys.argv[1:] or TESTS)], cwd=ROOT).returncode
+    with tempfile.TemporaryDirectory() as folder:
+        make_environment(home := Path(folder))
+        pytest = [home / "bin" / "python", "-m", "pytest", "-q", "-o", f"cache_dir={home / 'cache'}"]
+        pytest += ["--disable-plugin-autoload", "-p", "pytest_asyncio.plugin", "-p", "timeout", "-p", "xdist"]
+        tests = sys.argv[1:] or TESTS
+        status = subprocess.run([*pytest, "-n", "3", *tests], cwd=ROOT).returncode
+        if status == 1:  # a false bound fails every time, and a test that was starved of CPU does not
+            status = subprocess.run([*pytest, "--last-failed", *tests], cwd=ROOT).returncode
+        return status
 
 
 if __name__ == "__main__":

@@ -2,9 +2,7 @@
 
 import dataclasses
 import json
-import os
 import signal
-import subprocess
 import sys
 from types import SimpleNamespace
 
@@ -12,6 +10,7 @@ import jwt
 import pytest
 
 from broker import Settings, banner
+from broker.__main__ import main
 from broker.environment import unknown_variables
 from client.__main__ import main as console
 from tests.support.pages import fetch
@@ -21,14 +20,23 @@ from tests.support.processes import BrokerProcess
 from tests.support.waiting import until
 
 
-def failure(*flags, **env):
-    """The one line with which the broker refuses to start."""
-    command = [sys.executable, "-m", "broker", "--port", "0", *map(str, flags)]
-    ended = subprocess.run(command, capture_output=True, text=True, env=os.environ | env, timeout=60)
-    assert ended.returncode != 0
-    assert ended.stdout == ""
-    (line,) = ended.stderr.splitlines()
-    return line
+@pytest.fixture
+def failure(monkeypatch, capfd):
+    """Gives the one line with which the broker refuses to start."""
+
+    def start(*flags, **env):
+        with monkeypatch.context() as patch, pytest.raises(SystemExit) as ended:
+            patch.setattr(sys, "argv", ["broker", "--port", "0", *map(str, flags)])
+            for name, value in env.items():
+                patch.setenv(name, value)
+            main()
+        printed = capfd.readouterr()
+        assert ended.value.code != 0
+        assert printed.out == ""
+        (line,) = printed.err.splitlines()
+        return line
+
+    return start
 
 
 @pytest.mark.parametrize(
@@ -41,11 +49,11 @@ def failure(*flags, **env):
         (["--jwt-public-key", "missing.pem"], "missing.pem"),
     ],
 )
-def test_a_bad_flag_gets_one_line_that_names_it(flags, cause):
+def test_a_bad_flag_gets_one_line_that_names_it(failure, flags, cause):
     assert cause in failure(*flags)
 
 
-def test_a_bad_or_empty_variable_does_too():
+def test_a_bad_or_empty_variable_does_too(failure):
     assert "TURTLESHIP_LOGIN is empty" in failure(TURTLESHIP_LOGIN="")
     assert "'lots' is not a valid integer" in failure(TURTLESHIP_RATE_LIMIT="lots")
 
@@ -53,7 +61,7 @@ def test_a_bad_or_empty_variable_does_too():
 SETTINGS = [field.name for field in dataclasses.fields(Settings)]
 
 
-def test_a_misspelt_variable_is_refused():
+def test_a_misspelt_variable_is_refused(failure):
     assert failure(TURTLESHIP_LOGINS="a:b").endswith("Did you mean TURTLESHIP_LOGIN?")
     for typed, meant in {
         "TURTLESHIP_LOGN": "LOGIN",
@@ -126,7 +134,7 @@ def test_a_bad_setting_is_named(settings, cause):
         Settings(**settings)
 
 
-def test_a_port_in_use_gets_one_line(turtleship_broker):
+def test_a_port_in_use_gets_one_line(failure, turtleship_broker):
     for flag in ("--port", "--tcp-port"):
         assert failure(flag, turtleship_broker.port).endswith(f"{turtleship_broker.port}: the port is in use")
 

@@ -139,9 +139,10 @@ def test_a_refusal_reaches_a_player_whose_body_was_not_read_for_its_session(dial
     assert refusal.headers["destination"] == f"/topic/session/{player.session_id}/errors"
 
 
-@pytest.mark.turtleship(connect_seconds=1)
-def test_whatever_has_not_connected_in_time_is_told_why(turtleship_broker, dial):
-    prompt = dial().connect()
+@pytest.mark.turtleship(connect_seconds=1, idle_seconds=1)
+def test_whatever_has_not_connected_or_answered_pings_in_time_is_told_why(turtleship_broker, dial):
+    prompt, deaf = dial().connect(), dial().connect()
+    deaf.socket.protocol.send_frame = lambda pong: None
     silent, typed_by_hand = dial(), dial("tcp")
     typed_by_hand.write(b"CONNECT\naccept-version:1.2\n\n^@\n")
     with socket.create_connection(("127.0.0.1", turtleship_broker.port), 15) as half_a_request:
@@ -149,16 +150,9 @@ def test_whatever_has_not_connected_in_time_is_told_why(turtleship_broker, dial)
         assert half_a_request.recv(100).startswith(b"HTTP/1.1 408")
     assert b"NUL" not in silent.fault().body
     assert b"lacks the NUL" in typed_by_hand.fault().body
-    assert refusals_by_limit(turtleship_broker) == {"connect-seconds": 3}
-    assert prompt.drain() == []
-
-
-@pytest.mark.turtleship(idle_seconds=1)
-def test_a_websocket_that_ignores_pings_is_closed_and_one_that_answers_is_not(dial):
-    answering, deaf = dial().connect(), dial().connect()
-    deaf.socket.protocol.send_frame = lambda pong: None
     assert b"(limit: idle-seconds)" in deaf.frame().body
-    assert answering.drain() == []
+    assert refusals_by_limit(turtleship_broker) == {"connect-seconds": 3, "idle-seconds": 1}
+    assert prompt.drain() == []
 
 
 @pytest.mark.turtleship(max_connections=2)

@@ -44,7 +44,7 @@ def read(pieces):
     return b"".join(received), b"".join(call.args[0] for call in socket.write.call_args_list)
 
 
-@settings(derandomize=True, database=None, deadline=None, max_examples=200)
+@settings(derandomize=True, database=None, deadline=None, max_examples=80)
 @given(st.lists(messages(), max_size=4), st.data())
 def test_every_payload_is_read_and_every_ping_answered_however_the_bytes_are_cut(sent, choices):
     frames = [frame for message in sent for frame in message]

@@ -14,7 +14,9 @@ def fetch_document(broker):
 
 
 def official_verdicts(*documents):
-    return json.loads(output_of(node_command(HERE / "validate_asyncapi.mjs"), json.dumps(documents)))
+    return json.loads(
+        output_of(node_command("--no-opt", HERE / "validate_asyncapi.mjs"), json.dumps(documents))
+    )
 
 
 def channel_of(document, destination):

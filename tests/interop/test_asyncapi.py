@@ -151,12 +151,12 @@ class Awkward(Game[int]):
 
 @pytest.fixture(scope="module")
 def with_an_awkward_game():
-    games = games_with(awkward=Awkward())
+    games = {name: games_with()[name] for name in ("minesweeper", "2048")} | {"awkward": Awkward()}
     return json.loads(json.dumps(with_server(describe(games), PublicAddress(True, "127.0.0.1", ":8080", ""))))
 
 
 def test_the_official_parser_accepts_the_document_and_not_a_broken_one(document, with_an_awkward_game):
-    broken = deepcopy(document)
+    broken = deepcopy(with_an_awkward_game)
     del broken["components"]["schemas"]["PlayerDto"]
     *valid, invalid = official_verdicts(document, with_an_awkward_game, broken)
     assert valid == [{"version": "3.0.0", "errors": []}] * 2

@@ -5,11 +5,13 @@ import subprocess
 
 import pytest
 import trustme
+from redis import Redis
 
 from game.store import store_at
 from game.store.contract import StoreError, Verdict, Write
 from tests.game.store.probes import ask, health
-from tests.support.players import Player
+from tests.queues.clients import QueueClient
+from tests.support.players import Player, seat_table
 from tests.support.processes import BrokerProcess, EngineProcess, free_port
 from tests.support.waiting import until
 
@@ -96,21 +98,30 @@ async def test_a_cluster_is_refused(tmp_path, running):
     assert "Redis Cluster is not supported" in await refusal_of(engine.url)
 
 
-def test_a_demoted_engine_is_dialled_again_since_its_name_may_have_moved(
-    engine, tmp_path, broker_on, running
-):
-    def commanding():
-        return {each["id"] for each in ask(engine, "CLIENT LIST") if each["cmd"] == "evalsha"}
+def test_games_and_queues_go_on_when_a_replica_is_promoted(engine, tmp_path, broker_on, running):
+    """The replica takes over the address, and the broker's open connections stay on the old primary."""
 
-    (folder := tmp_path / "primary").mkdir()
-    primary = running(EngineProcess(folder))
+    def health_now():
+        broker.advance(0)
+        return health(broker)
+
+    (folder := tmp_path / "replica").mkdir()
+    ask(engine, "CONFIG", "SET", "repl-diskless-sync", "no")
+    replica = running(EngineProcess(folder, "--replicaof", "127.0.0.1", engine.port))
     broker = running(broker_on(engine.url))
-    before = until(commanding)
-    ask(engine, "REPLICAOF", "127.0.0.1", primary.port)
-    until(lambda: health(broker) == 503)
-    until(lambda: not before & {each["id"] for each in ask(engine, "CLIENT LIST")})
-    ask(engine, "REPLICAOF", "NO", "ONE")
-    until(lambda: health(broker) == 200)
+    ann, bob = seat_table(broker.url, "ann", "bob", game="minesweeper")
+    worker = QueueClient(broker, "/queue/a").send("before").subscribe()
+    (job,) = worker.take()
+    until(lambda: ask(replica, "EXISTS", "turtleship:queue:a"))
+    with Redis.from_url(engine.url, protocol=2) as old, Redis.from_url(replica.url, protocol=2) as new:
+        old.replicaof("127.0.0.1", free_port())  # of nothing, so it is merely read-only
+        new.replicaof("NO", "ONE")
+        until(lambda: health_now() == 503)
+        old.config_set("port", free_port())
+        new.config_set("port", engine.port)
+    until(lambda: health_now() == 200)
+    assert ann.do("flag", x=0, y=0)["version"] == bob.until(lambda state: state["version"] > 2)["version"]
+    assert worker.ack(job).send("after").bodies(1) == ["after"]
 
 
 async def test_a_read_waits_for_a_subscription_that_someone_else_is_confirming(engine):

@@ -188,7 +188,15 @@ def test_a_frozen_broker_loses_its_seats_and_then_sends_its_players_back(engine,
     ann, bob = coin_table(frozen.url, "ann", "bob")
     (bob,) = resumed(survivor, bob)
     frozen.process.send_signal(signal.SIGSTOP)
-    until(lambda: ask(engine, "ZCARD", "turtleship:outages"))
+    frozen_id = ann.wire.connected.headers["session"].partition(".")[0]
+
+    def has_lapsed():
+        """Moves the end of its lease forward by the five seconds that a lease lasts."""
+        ask(engine, "ZADD", "turtleship:leases", "XX", "INCR", -5_000, frozen_id)
+        survivor.advance(0)
+        return ask(engine, "ZCARD", "turtleship:outages")
+
+    assert has_lapsed() or has_lapsed()  # a renewal may have been on its way
     survivor.advance(0)
     assert bob.news() == []
     survivor.advance(15)
