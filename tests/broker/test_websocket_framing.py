@@ -2,7 +2,7 @@
 
 from itertools import pairwise
 from types import SimpleNamespace
-from unittest.mock import Mock
+from unittest.mock import MagicMock, Mock
 
 import pytest
 from hypothesis import given, settings
@@ -30,16 +30,15 @@ def messages(draw):
 
 def read(pieces):
     """The STOMP bytes that a transport finds, and the bytes that it writes."""
-    received, flushes, socket = [], [], Mock(is_closing=lambda: False)
-    batcher, decoder = SimpleNamespace(add=flushes.append), SimpleNamespace(version="1.2")
+    received, socket = [], Mock(is_closing=lambda: False)
+    batcher, decoder = MagicMock(), SimpleNamespace(version="1.2")
     transport = WebSocketTransport(socket, set(), batcher, Mock(), decoder, Settings(), Mock())
     for piece in pieces:
         transport._unread += piece
         while unread := transport._unread:
             transport._unread = b""
             received.append(transport.unwrap(unread))
-    for flush in flushes:
-        flush(0.0)
+    transport.flush(0.0)
     assert transport._protocol is None
     return b"".join(received), b"".join(call.args[0] for call in socket.write.call_args_list)
 

@@ -14,6 +14,7 @@ def fetch_document(broker):
 
 
 def official_verdicts(*documents):
+    """Node's optimizing compiler costs more than it saves in so short a run."""
     return json.loads(
         output_of(node_command("--no-opt", HERE / "validate_asyncapi.mjs"), json.dumps(documents))
     )

@@ -1,10 +1,13 @@
 """Full queues, slow consumers, and queues that are closed to clients."""
 
+import threading
+
 import pytest
 
 from broker.settings import Settings
 from broker.threaded import ThreadedBroker
 from game.store import store_at
+from game.store.contract import StoreError
 from tests.queues.clients import QueueClient
 from tests.support.players import TcpWire, pack, seat_table
 
@@ -148,14 +151,24 @@ def test_a_refused_commit_has_no_effect_at_all(address, broker_on, running, last
 
 
 def test_a_round_stores_only_so_much_of_what_a_consumer_held(running):
-    store, sizes = store_at("memory"), []
-    exchange = store.queues.exchange
-    store.queues.exchange = lambda each: sizes.append(len(each.returns + each.removals)) or exchange(each)
+    async def watched(each):
+        if is_down.is_set():
+            raise StoreError("it is down")
+        sizes.append(len(each.returns + each.removals))
+        return await exchange(each)
+
+    store, sizes, is_down = store_at("memory"), [], threading.Event()
+    exchange, store.queues.exchange = store.queues.exchange, watched
     broker = running(ThreadedBroker(Settings(port=0, log_level="critical"), store=store))
     bodies = [f"{number:02}" * 100_000 for number in range(30)]
     client = QueueClient(broker, "/queue/a").send(*bodies).subscribe("client")
     client.take(30)
-    again = client.unsubscribe().subscribe("client").take(30)
+    is_down.set()
+    client.unsubscribe().wire.send("SEND", {"destination": "/queue/a"})
+    assert client.wire.fault().headers["message"] == "store-unavailable"  # and is not left waiting
+    is_down.clear()
+    client = QueueClient(broker, "/queue/a").subscribe("client")
+    again = client.take(30)
     assert [each.body.decode() for each in again] == bodies
     client.ack(again[-1])
     assert sum(sizes) >= 60 and max(sizes) < 15

@@ -18,7 +18,8 @@ def install_wheel(home):
     output(sys.executable, "-m", "build", "--wheel", "--no-isolation", "--outdir", home, ROOT)
     venv.create(home, symlinks=True)
     (wheel,) = home.glob("*.whl")
-    output(sys.executable, "-m", "pip", "--python", home, "install", "--no-deps", "--no-index", wheel)
+    pip = sys.executable, "-m", "pip", "--python", home
+    output(*pip, "install", "--no-deps", "--no-index", "--no-compile", wheel)
     (packages,) = home.glob("lib/*/site-packages")
     (packages / "dependencies.pth").write_text(sysconfig.get_path("purelib"))
     return packages

@@ -10,6 +10,7 @@ from game.store import store_at
 from game.store.base_queues import PURGE_MESSAGES
 from game.store.contract import StoreSilent, Verdict, Write
 from game.store.queues import (
+    EXPIRE_BYTES,
     EXPIRE_MESSAGES,
     TAKE_BYTES,
     Exchange,
@@ -112,6 +113,13 @@ async def test_no_expired_message_is_taken_however_many_there_are(store):
     first = await exchange(store, NOW + 1, wants={"a": 5})
     assert (first.taken, first.drained, first.expiring) == ({}, set(), True)
     assert list(await take(store, "a", now=NOW + 1)) == [b"fresh"]
+
+
+async def test_sqlite_deletes_only_so_many_expired_bytes_at_once(opened):
+    store = await opened("memory")
+    await put(store, "a", *[bytes(EXPIRE_BYTES // 2)] * 3, expires_at=NOW)
+    assert [(await exchange(store, NOW + 1)).expiring for _ in range(2)] == [True, False]
+    assert await sizes(store, NOW + 1) == {}
 
 
 async def test_a_moved_message_passes_the_limits_and_stops_expiring(store):
