@@ -27,7 +27,7 @@ class BaseQueues(Queues):
     async def _list(self) -> list[QueueSummary]: ...
 
     async def summaries(self, now: int) -> list[QueueSummary]:
-        while (await self.exchange(Exchange(now))).expiring:  # noqa: ASYNC110
+        while (await self.exchange(Exchange(now))).unfinished:  # noqa: ASYNC110
             await asyncio.sleep(0)
         return sorted(await self._list(), key=lambda summary: summary.name)
 
@@ -41,7 +41,7 @@ class BaseQueues(Queues):
             want = min(waiting - purged, PURGE_MESSAGES)
             result = await self.exchange(Exchange(0, removals=removals, wants={queue: want}))
             removals = [Held(queue, at, len(payload), 0) for at, _, payload in result.taken.get(queue, ())]
-            if not removals:
+            if not (removals or result.unfinished):
                 await self.exchange(Exchange(0, wants={queue: 0}))
                 self.announce(queue)  # so that a consumer's want is made again
                 return purged

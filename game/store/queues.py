@@ -13,6 +13,7 @@ from msgspec import Struct
 # What one exchange does at most, so that it keeps no game waiting.
 TAKE_BYTES = 1024 * 1024
 TAKE_OVERHEAD_BYTES = 512  # what each message counts for, besides its payload
+RECOVER_MESSAGES = 1_000  # of those that a dead broker held
 EXPIRE_MESSAGES = 500
 EXPIRE_BYTES = 4 * 1024 * 1024
 
@@ -82,7 +83,7 @@ class ExchangeResult(Struct):
     refusals: dict[int, tuple[int, str]] = {}  # by sender: which of its puts passed a limit, and the limit
     taken: dict[str, list[Taken]] = {}
     drained: set[str] = set()  # these have no more to give until a listener hears otherwise
-    expiring: bool = False  # expired messages remain to be deleted, so nothing was taken
+    unfinished: bool = False  # messages remain to be expired or recovered, so a want went unmet
 
 
 class QueueSummary(Struct, frozen=True):

@@ -9,6 +9,7 @@ from game.store.base_queues import BaseQueues
 from game.store.queues import (
     EXPIRE_BYTES,
     EXPIRE_MESSAGES,
+    RECOVER_MESSAGES,
     TAKE_BYTES,
     TAKE_OVERHEAD_BYTES,
     Exchange,
@@ -100,12 +101,9 @@ class SqliteQueues(BaseQueues):
     async def exchange(self, exchange: Exchange) -> ExchangeResult:
         result = ExchangeResult()
         async with self.database:
-            if not self._recovered:
-                self.database.execute(
-                    "UPDATE messages SET held = 0, failures = max(failures, 1) WHERE held = 1"
-                )
+            recovered = self._recovered or self._recover()
             totals = _Totals(self.database)
-            result.expiring = self._expire(exchange.now, totals)
+            result.unfinished = self._expire(exchange.now, totals) or not recovered
             if exchange.removals:
                 self._delete([held.position for held in exchange.removals], totals)
             if exchange.returns:
@@ -114,10 +112,10 @@ class SqliteQueues(BaseQueues):
                 self._move(held, queue, totals)
             if exchange.sends:
                 self._insert(self._admit(exchange, totals, result))
-            if not result.expiring:
+            if not result.unfinished:
                 self._take_wanted(exchange.wants, result)
             totals.save()
-        self._recovered = True
+        self._recovered = recovered
         return result
 
     def add(self, puts: Sequence[Put]) -> None:
@@ -133,6 +131,12 @@ class SqliteQueues(BaseQueues):
         held = "SELECT count(*) * ? FROM messages WHERE held = 1 AND queue = name"
         query = f"SELECT name, messages, ({held}), bytes FROM queues WHERE name != ?"
         return [QueueSummary(*row) for row in self.database.rows(query, self._recovered, ALL)]
+
+    def _recover(self) -> bool:
+        """Put back some of what the last broker held. Returns whether that was all."""
+        some = "SELECT position FROM messages WHERE held = 1 LIMIT ?"
+        statement = f"UPDATE messages SET held = 0, failures = max(failures, 1) WHERE position IN ({some})"
+        return self.database.execute(statement, (RECOVER_MESSAGES,)).rowcount < RECOVER_MESSAGES
 
     def _expire(self, now: int, totals: _Totals) -> bool:
         query = "SELECT position, length(payload) FROM messages WHERE expires_at < ? LIMIT ?"

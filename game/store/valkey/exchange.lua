@@ -1,11 +1,12 @@
 -- Applies an Exchange to the queues.
 -- ARGV[4] is the exchange as JSON, and the payloads of its puts follow.
--- Returns the refusals, what was taken, the drained queues, and whether expired messages remain.
+-- Returns the refusals, what was taken, the drained queues, and whether it left work unfinished.
 local exchange = cjson.decode(ARGV[4])
 local RETURNED = "returned" -- the consumer that holds messages which wait again
 local last_exchange = prefix .. "exchange:" .. broker
 local LAST_EXCHANGE_KEPT_MS = 86400000
 local changed = {} -- the queues whose other takers should look again
+local unfinished = false -- messages remain to be expired or recovered
 
 local function remove(queue, position, size)
   local total = total_of(queue)
@@ -101,7 +102,24 @@ local function is_alive(other)
   return redis.call("ZSCORE", leases, other)
 end
 
--- Takes back what dead brokers held. Returns how many messages wait, and how many of those were returned.
+local recover_room = exchange.recover
+
+-- Takes back what a dead broker held, or as much of it as this exchange has room for.
+local function recover(queue, holder, messages)
+  local most = math.min(messages, recover_room)
+  for _, entry in ipairs(redis.call("XPENDING", stream(queue), GROUP, "-", "+", most, holder)) do
+    redis.call("XCLAIM", stream(queue), GROUP, RETURNED, 0, entry[1], "JUSTID")
+  end
+  recover_room = recover_room - most
+  if most == messages then
+    redis.call("XGROUP", "DELCONSUMER", stream(queue), GROUP, holder)
+  else
+    unfinished = true
+  end
+  changed[queue] = true
+end
+
+-- Returns how many messages wait, and how many of those were returned.
 local function count_waiting(queue)
   local total, held, returned = total_of(queue), 0, 0
   for _, holding in ipairs(total.exists and redis.call("XPENDING", stream(queue), GROUP)[4] or {}) do
@@ -111,11 +129,7 @@ local function count_waiting(queue)
     else
       returned = returned + messages
       if holder ~= RETURNED then
-        for _, entry in ipairs(redis.call("XPENDING", stream(queue), GROUP, "-", "+", messages, holder)) do
-          redis.call("XCLAIM", stream(queue), GROUP, RETURNED, 0, entry[1], "JUSTID")
-        end
-        redis.call("XGROUP", "DELCONSUMER", stream(queue), GROUP, holder)
-        changed[queue] = true
+        recover(queue, holder, messages)
       end
     end
   end
@@ -179,6 +193,9 @@ end
 
 local function serve(queue, most)
   local waiting, returned = count_waiting(queue)
+  if unfinished then
+    return
+  end
   local share = math.min(most, share_of(queue, waiting))
   local messages = share > 0 and take(queue, share, returned) or {}
   local got = #messages / 3
@@ -209,7 +226,7 @@ if last.number > exchange.answered then -- the broker never received that exchan
   end
 end
 
-local expiring = expire()
+unfinished = expire()
 for _, held in ipairs(exchange.removals) do
   remove(held.queue, held.position, held.size)
 end
@@ -224,7 +241,7 @@ for _, want in ipairs(exchange.wants) do
   local queue, most = want[1], want[2]
   if most == 0 then
     changed[queue] = redis.call("LREM", wanted(queue), 0, broker) > 0 or changed[queue]
-  elseif room > 0 and not expiring then
+  elseif room > 0 and not unfinished then
     serve(queue, most)
   end
 end
@@ -236,4 +253,4 @@ for queue, has_changed in pairs(changed) do
 end
 local record = cjson.encode({ number = exchange.number, taken = taken_positions })
 redis.call("SET", last_exchange, record, "PX", LAST_EXCHANGE_KEPT_MS)
-return { refusals, taken, drained, expiring and 1 or 0 }
+return { refusals, taken, drained, unfinished and 1 or 0 }

@@ -7,6 +7,7 @@ import msgspec
 from game.store.base_queues import BaseQueues
 from game.store.queues import (
     EXPIRE_MESSAGES,
+    RECOVER_MESSAGES,
     TAKE_BYTES,
     TAKE_OVERHEAD_BYTES,
     Exchange,
@@ -37,11 +38,12 @@ class ValkeyQueues(BaseQueues):
                 "take_bytes": TAKE_BYTES,
                 "take_overhead": TAKE_OVERHEAD_BYTES,
                 "expire": EXPIRE_MESSAGES,
+                "recover": RECOVER_MESSAGES,
             }
             payloads = (put.payload for puts in exchange.sends for put in puts)
             answer = await self._engine.run("exchange", msgspec.json.encode(outline), *payloads)
             self._answered = self._number
-        refusals, taken, drained, expiring = answer
+        refusals, taken, drained, unfinished = answer
         return ExchangeResult(
             {sender: (stored, limit.decode()) for sender, stored, limit in refusals},
             {
@@ -49,7 +51,7 @@ class ValkeyQueues(BaseQueues):
                 for queue, flat in taken
             },
             {queue.decode() for queue in drained},
-            bool(expiring),
+            bool(unfinished),
         )
 
     async def _list(self) -> list[QueueSummary]:

@@ -12,6 +12,7 @@ from game.store.contract import StoreSilent, Verdict, Write
 from game.store.queues import (
     EXPIRE_BYTES,
     EXPIRE_MESSAGES,
+    RECOVER_MESSAGES,
     TAKE_BYTES,
     Exchange,
     Held,
@@ -111,14 +112,14 @@ async def test_no_expired_message_is_taken_however_many_there_are(store):
     await put(store, "a", *[b"stale"] * (EXPIRE_MESSAGES + 1), expires_at=NOW)
     await put(store, "a", b"fresh")
     first = await exchange(store, NOW + 1, wants={"a": 5})
-    assert (first.taken, first.drained, first.expiring) == ({}, set(), True)
+    assert (first.taken, first.drained, first.unfinished) == ({}, set(), True)
     assert list(await take(store, "a", now=NOW + 1)) == [b"fresh"]
 
 
 async def test_sqlite_deletes_only_so_many_expired_bytes_at_once(opened):
     store = await opened("memory")
     await put(store, "a", *[bytes(EXPIRE_BYTES // 2)] * 3, expires_at=NOW)
-    assert [(await exchange(store, NOW + 1)).expiring for _ in range(2)] == [True, False]
+    assert [(await exchange(store, NOW + 1)).unfinished for _ in range(2)] == [True, False]
     assert await sizes(store, NOW + 1) == {}
 
 
@@ -223,3 +224,21 @@ async def test_what_an_unanswered_exchange_took_is_given_again(engine, opened, m
         b"1": 0,
         b"2": 0,
     }
+
+
+@pytest.mark.parametrize("purges", [False, True])
+async def test_much_that_a_broker_held_is_recovered_in_parts_before_any_is_taken(address, opened, purges):
+    payloads = [b"%d" % number for number in range(RECOVER_MESSAGES + 1)]
+    old = store_at(address)
+    await old.open(0)
+    await put(old, "a", *payloads)
+    assert len(await take(old, "a", len(payloads))) == len(payloads)
+    await old.close(0)
+    new = await opened(address)
+    if purges:
+        assert await new.queues.purge("a") == len(payloads)
+        return
+    first = await exchange(new, wants={"a": 5})
+    assert (first.taken, first.drained, first.unfinished) == ({}, set(), True)
+    again = await take(new, "a", len(payloads))
+    assert (list(again), {held.failures for held in again.values()}) == (payloads, {1})
