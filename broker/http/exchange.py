@@ -53,12 +53,14 @@ class Exchange:
             raise BadRequest(431, f"A request may have at most {MOST_HEAD_LINES} lines of headers.")
         if _FORBIDDEN.search(head):
             raise BadRequest(400, "The request contains a control character.")
+        if b"\nhost:" not in head.lower():  # h11 requires one, but probes written by hand often have none
+            head = head.rstrip(b"\r\n") + b"\r\nHost:\r\n\r\n"
         try:
             self._http.receive_data(head)
             event = self._http.next_event()
             has_body = not isinstance(self._http.next_event(), h11.EndOfMessage)
         except h11.RemoteProtocolError:
-            advice = "Send a valid HTTP request, with a Host header. STOMP over TCP uses a separate port."
+            advice = "Send a valid HTTP request. STOMP over TCP uses a separate port."
             raise BadRequest(400, advice) from None
         assert isinstance(event, h11.Request)
         self._method = event.method.decode()
