@@ -33,6 +33,7 @@ class GameHandler(Handler):
         self._service = service
         self._subscribers = subscribers
         self._bus = bus
+        self._starting = Subscribers()  # until this broker has caught up with the others
         self._players: dict[Connection, Player] = {}
         self._keep_seats = False
 
@@ -71,14 +72,17 @@ class GameHandler(Handler):
                 detail = f"A connection may subscribe {MOST_COPIES} times to one topic of a session"
                 raise Fault("too-many-subscriptions", detail, limit="max-subscriptions")
             self._service.watch(topic[1])
-            self._subscribers.add(subscription, connection)
             if self._bus:
-                connection.wait_for(confirm_listening(self._bus))
+                self._starting.add(subscription, connection)
+                connection.wait_for(self._start_when_current(self._bus, topic[1], subscription, connection))
+            else:
+                self._subscribers.add(subscription, connection)
 
     def unsubscribe(self, connection: Connection, subscription: Subscription) -> None:
         if topic := _SESSION_TOPIC.fullmatch(subscription.destination):
             self._subscribers.remove(subscription)
-            if not any(SESSION_TOPIC + topic[1] + suffix in self._subscribers for suffix in SESSION_SUFFIXES):
+            topics = [SESSION_TOPIC + topic[1] + suffix for suffix in SESSION_SUFFIXES]
+            if not any(each in self._subscribers or each in self._starting for each in topics):
                 self._service.unwatch(topic[1])
 
     def closed(self, connection: Connection) -> dict[str, object]:
@@ -91,6 +95,17 @@ class GameHandler(Handler):
     def keep_seats(self) -> None:
         """The broker is stopping, and a restart must cost nobody a seat or a turn."""
         self._keep_seats = True
+
+    async def _start_when_current(
+        self, bus: Bus, session_id: str, subscription: Subscription, connection: Connection
+    ) -> None:
+        """A broker that is behind would show steps older than the client has seen on another."""
+        try:
+            await confirm_listening(bus)
+            await self._service.catch_up(session_id)
+        finally:
+            self._starting.remove(subscription)
+            self._subscribers.add(subscription, connection)
 
 
 @lru_cache(maxsize=256)

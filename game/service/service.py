@@ -155,6 +155,11 @@ class SessionService:
     async def kick(self, session_id: str, user_id: str) -> None:
         await self._jobs.run(session_id, Kick(user_id))
 
+    async def catch_up(self, session_id: str) -> None:
+        """Publish all that the store has of a session, if it can be read."""
+        with suppress(Refusal, StoreError):
+            await self._jobs.run(session_id, Refresh())
+
     async def holder_of(self, session_id: str, user_id: str) -> str | None:
         """The connection that holds a seat."""
         session = (await self._jobs.run(session_id, Refresh())).session

@@ -1,4 +1,4 @@
-"""A broker that was paused past its lease does nothing more for its old connections."""
+"""A broker that wakes from a pause does nothing that has become out of date."""
 
 import json
 import os
@@ -6,6 +6,8 @@ import signal
 
 from redis import Redis
 
+from broker.settings import Settings
+from broker.threaded import ThreadedBroker
 from tests.support.players import Player, coin_table
 from tests.support.processes import BrokerProcess, EngineProcess
 from tests.support.waiting import until
@@ -38,3 +40,22 @@ def test_it_does_not_take_back_a_seat_that_was_resumed_elsewhere(tmp_path):
             until(lambda: "version" in back.resume(ann.token))
             assert back.do("skip-turn")["version"] == version + 2  # the turn waited for her
             assert not [each for each in moved.command("skip-turn") if "errorType" in each]
+
+
+def test_it_does_not_show_a_new_subscriber_the_steps_that_it_is_catching_up_on(tmp_path):
+    with (
+        EngineProcess(tmp_path) as engine,
+        BrokerProcess("--store", engine.url) as paused,
+        ThreadedBroker(Settings(port=0, store=engine.url, log_level="error")) as other,
+    ):
+        players = coin_table(other.url, "ann", "bob")
+        session_id = players[0].session_id
+        follower, newcomer = Player(paused.url).watch(session_id), Player(paused.url)
+        os.kill(paused.pid, signal.SIGSTOP)
+        versions = [player.do("skip-turn")["version"] for player in players * 2]
+        newcomer.wire.send("SUBSCRIBE", {"id": "state", "destination": f"/topic/session/{session_id}"})
+        os.kill(paused.pid, signal.SIGCONT)
+        assert [follower.next_step()[1]["version"] for _ in versions] == versions
+        assert newcomer.news() == []
+        players[0].do("skip-turn")
+        assert newcomer.next_step()[1]["version"] == versions[-1] + 1
