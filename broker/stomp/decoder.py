@@ -6,8 +6,7 @@ from broker.settings import Settings
 from broker.stomp.frames import Fault, Frame, unescape
 
 _PADDING = re.compile(rb"[\r\n\0]*")
-# stomper's DISCONNECT has no blank line, so a NUL ends the headers too.
-_HEAD_END = re.compile(rb"\n\r?\n|\0")
+_BLANK_LINE = re.compile(rb"\n\r?\n")
 
 
 class Decoder:
@@ -60,14 +59,19 @@ class Decoder:
         buffer = self._buffer
         if buffer[0] in b"\r\n\0" and (padding := _PADDING.match(buffer)):
             del buffer[: padding.end()]  # heart-beats, or spare line ends and NULs between frames
-        found = _HEAD_END.search(buffer, self._scanned and self._scanned - 2)
-        if found is None:
+        start = self._scanned and self._scanned - 2
+        nul = buffer.find(0, start)
+        if blank := _BLANK_LINE.search(buffer, start, len(buffer) if nul < 0 else nul):
+            head_end, body_at = blank.span()
+        elif nul >= 0:  # stomper's DISCONNECT has no blank line
+            head_end = body_at = nul
+        else:
             self._check_partial_head()
             return None
-        self._body_at = self._scanned = found.end() if found[0] != b"\0" else found.start()
-        if self._body_at >= self.largest():
+        self._body_at = self._scanned = body_at
+        if body_at >= self.largest():
             raise self.too_large()
-        self.frame = frame = self._parse_head(buffer[: found.start()])
+        self.frame = frame = self._parse_head(buffer[:head_end])
         self._length = self._declared_length(frame)
         return frame
 

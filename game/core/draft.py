@@ -38,18 +38,6 @@ NO_GAME = _NoGame()
 class Draft:
     """A session with the changes of one step. The session that it began from stays as it was."""
 
-    messages: tuple[Message, ...] = ()
-    closes: tuple[Close, ...] = ()
-    actor: str | None = None  # the seat that the step is for
-    refuses_in_public = False  # once a command's seat is known
-    is_secret = False  # who sent the command
-
-    # For when the game fails:
-    method = ""  # the last of its methods that was called
-    timer: str | None = None  # the timer of its own that is running
-    must_take_effect = False
-    skips_hooks = False
-
     def __init__(self, session: Session, context: Context) -> None:
         self.before = self.session = session
         self.context = context
@@ -58,6 +46,15 @@ class Draft:
         self.state, self.state_json = session.live_state, session.state
         self.requests = session.requests
         self.seating: Seating = session.seating or Seating(session.claims)
+        self.messages: tuple[Message, ...] = ()
+        self.closes: tuple[Close, ...] = ()
+        self.actor: str | None = None  # the seat that the step is for
+        self.refuses_in_public = False  # once a command's seat is known
+        self.is_secret = False  # who sent the command
+        # For when the game fails:
+        self.method = ""  # the last of its methods that was called
+        self.timer: str | None = None  # the timer of its own that is running
+        self.must_take_effect = self.skips_hooks = False
         recovered_at = session.recovered_at
         if context.outages or context.clock_jumped_at or session.writer != context.broker_id:
             outages = (
