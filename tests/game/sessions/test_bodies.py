@@ -18,6 +18,7 @@ def created(player, body):
     return {key: state[key] for key in state.keys() - {"sessionId", "entryCode", "resumeToken"}}
 
 
+@pytest.mark.filterwarnings("ignore:turtleship. unknown-option")
 def test_odd_but_ordinary_json_is_clean_json(ann):
     pretty = json.dumps(CREATE, indent="\t", ensure_ascii=False)
     expected = created(ann, CLEAN.encode())

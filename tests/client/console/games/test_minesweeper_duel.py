@@ -83,7 +83,8 @@ async def test_a_broken_network_ends_the_duel_and_both_players_are_told(start, t
     async with Cable(turtleship_broker.port) as cable:
         mina = start("--name", "Mina", "duel")
         jun = start("--name", "Jun", "--url", cable.url, "duel")
-        await to_thread(jun.expect, MINEFIELD)
+        for console in (mina, jun):
+            await to_thread(console.expect, MINEFIELD)
         cable.cut()
         cable.dead = True
         await to_thread(mina.expect, "Jun has disconnected.")
