@@ -102,6 +102,7 @@ class GameStateDto(Struct, frozen=True, kw_only=True, rename="camel", omit_defau
     stage: str | None = None
     available_moves: dict[str, dict[str, list[Any]]] | None = None
     resume_token: str | None = None
+    # These two stay last, where each seat's copy of an encoded state replaces them.
     is_my_turn: bool
     is_president: bool
 

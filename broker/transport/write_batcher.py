@@ -15,9 +15,9 @@ class WriteBatcher(list[Flushable]):
     """The sockets to flush at the end of this turn. Whoever appends the first also calls `start`."""
 
     def start(self) -> None:
-        asyncio.get_running_loop().call_soon(self._flush_all)
+        asyncio.get_running_loop().call_soon(self.flush)
 
-    def _flush_all(self) -> None:
+    def flush(self) -> None:
         sockets, now = self.copy(), monotonic()
         self.clear()
         for each in sockets:

@@ -1,5 +1,6 @@
 """Turns a draft into a step. All that can fail is done here, before anything is stored."""
 
+from msgspec import Raw
 from msgspec.structs import force_setattr, replace
 
 from game.core import deadlines, seats
@@ -27,8 +28,8 @@ def next_version(draft: Draft, caps: tuple[tuple[str, int], ...] = ()) -> Step:
         session,
         format=FORMAT,
         state=draft.state_json,
-        live_state=None,
-        seating=None,
+        live_state=draft.state,
+        seating=draft.seating,
         requests=draft.requests,
         is_listed=session.room_options.listed and seats.is_open(draft),
         bot_times=deadlines.plan_bots(draft, view) if has_bots else {},
@@ -61,7 +62,7 @@ def quietly(draft: Draft) -> Step:
     if wake_at == before.wake_at and draft.session is before:
         return Step(before, user_id=draft.actor)
     draft.session = replace(
-        draft.session, format=FORMAT, live_state=None, seating=None, quiet_steps=before.quiet_steps + 1
+        draft.session, format=FORMAT, seating=draft.seating, quiet_steps=before.quiet_steps + 1
     )
     write = _write(draft, wake_at)
     _update_keys(write, before, draft.session)
@@ -75,9 +76,10 @@ def deletion(session: Session) -> Step:
 def _write(draft: Draft, wake_at: int) -> Write:
     before, after = draft.before, draft.session
     force_setattr(after, "wake_at", wake_at)  # nobody else has seen this copy yet
-    document = encode(after)
-    force_setattr(after, "live_state", draft.state)
-    force_setattr(after, "seating", draft.seating)
+    if not (seating := draft.seating).encoded:
+        seating.encoded = Raw(encode(after.members)), Raw(encode(after.claims))
+    members, claims = seating.encoded
+    document = encode(replace(after, members=members, claims=claims, live_state=None, seating=None))
     revision = before.version + before.quiet_steps
     return Write(after.id, revision, revision + 1, document, wake_at, wake_at != before.wake_at)
 

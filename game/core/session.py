@@ -110,7 +110,7 @@ class Template(Struct, frozen=True):
 class Seating:
     """What follows from a session's seats. Most steps change none of it, so they share one of these."""
 
-    __slots__ = ("away", "seats_by_holder", "template")
+    __slots__ = ("away", "encoded", "seats_by_holder", "template")
 
     def __init__(self, claims: dict[str, Claim]) -> None:
         self.away = {user_id: claim for user_id, claim in claims.items() if not claim.holder}
@@ -119,6 +119,7 @@ class Seating:
             if claim.holder:
                 self.seats_by_holder[claim.holder] = (*self.seats_by_holder.get(claim.holder, ()), user_id)
         self.template: Template | None = None
+        self.encoded: tuple[Any, Any] | None = None  # the members and the claims, as they are stored
 
 
 def hash_token(token: str) -> str:

@@ -24,6 +24,13 @@ _STATUS: dict[Phase, Status] = {
 }
 _COINS = set(product([None, "head", "tail"], repeat=2))
 
+# A state ends with its two flags. With no secrets, a seat's copy differs only there.
+_FLAGS = {
+    (turn, president): encode({"isMyTurn": turn, "isPresident": president})[1:]
+    for turn, president in product([False, True], repeat=2)
+}
+_BEFORE_FLAGS = -len(_FLAGS[False, False])
+
 
 def state_for(draft: Draft, view: View, user_id: str | None, token: str | None = None) -> GameStateDto:
     """The state as one seat sees it, or as a watcher does."""
@@ -38,17 +45,21 @@ def encode_state(draft: Draft, user_id: str | None, token: str | None = None) ->
 def encode_states(draft: Draft, view: View) -> States:
     """A connection with several seats sees as the one that acted, or else as its first."""
     state = _watchers_state(draft, view, to_encode=True)
+    states = States(encode(state), {})
     claims, seats_by_holder, actor = draft.session.claims, draft.seating.seats_by_holder, draft.actor
     has_secrets = view.private_boards or view.moves is not None
-    by_connection = {}
-    for user_id in claims if has_secrets else {state.president_id, view.current, *view.movers}:
+    president, movers = state.president_id, (view.current, *view.movers)
+    for user_id in claims if has_secrets else {president, *movers}:
         if user_id in claims:
-            body = encode(_as_seen_by(user_id, state, view))  # even for a dropped seat, to check it
+            if has_secrets:  # even for a dropped seat, to check it
+                body = encode(_as_seen_by(user_id, state, view))
+            else:
+                body = states.for_watchers[:_BEFORE_FLAGS] + _FLAGS[user_id in movers, user_id == president]
             if holder := claims[user_id].holder:
                 seats = seats_by_holder[holder]
                 if user_id == (actor if actor in seats else seats[0]):
-                    by_connection[holder] = body
-    return States(encode(state), by_connection)
+                    states.by_connection[holder] = body
+    return states
 
 
 @lru_cache(maxsize=4096)
@@ -57,12 +68,10 @@ def local_time(seconds: int) -> str:
 
 
 def _as_seen_by(user_id: str, state: GameStateDto, view: View, token: str | None = None) -> GameStateDto:
-    is_my_turn = user_id == view.current or user_id in view.movers
-    state = replace(state, is_my_turn=is_my_turn, is_president=user_id == state.president_id)
-    if not (token or view.private_boards or view.moves is not None):
-        return state
     return replace(
         state,
+        is_my_turn=user_id == view.current or user_id in view.movers,
+        is_president=user_id == state.president_id,
         board=view.private_boards.get(user_id, view.board) if view.private_boards else view.board,
         available_moves=None if view.moves is None else _listed(view.moves.get(user_id, {})),
         resume_token=token,
