@@ -15,6 +15,7 @@ from game.errors import ErrorType, OverLimit, Refusal, invalid_request
 
 RESERVED_CODE = "123456"
 MORE_TOKENS = 4  # for one seat, besides its first
+MORE_HOLDERS = 4  # of one seat in a finished session
 
 
 class NoMatch(Refusal):
@@ -140,8 +141,14 @@ def _resume(draft: Draft, resume: Resume) -> Step:
     if not (is_held or session.result):
         seats.resume(draft, user_id, resume.connection)
         return finish.next_version(draft)
-    if not is_held:  # so that it can chat, and ask for a rematch
-        seats.change_claims(draft, [user_id], holder=resume.connection)
+    if not is_held:  # nobody is displaced: a resume from a dead connection may arrive last
+        claim = session.claims[user_id]
+        earlier = [
+            each for each in (*claim.earlier_holders, claim.holder) if each and each != resume.connection
+        ]
+        seats.change_claims(
+            draft, [user_id], holder=resume.connection, earlier_holders=tuple(earlier[-MORE_HOLDERS:])
+        )
     return Step(session, user_id=user_id) if draft.session is session else finish.quietly(draft)
 
 

@@ -37,6 +37,7 @@ class Claim(Struct, frozen=True, omit_defaults=True, gc=False):
     dropped_at: int | None = None
     lost_at: int | None = None  # when its connection ended, until that counts as a drop
     more_token_hashes: tuple[str, ...] = ()  # of the player's other devices
+    earlier_holders: tuple[str, ...] = ()  # after the end, these can still chat and ask for a rematch
     origin: str = ""  # after a rematch: the token hash of the player's first seat in the series
 
     @property
@@ -116,8 +117,9 @@ class Seating:
         self.away = {user_id: claim for user_id, claim in claims.items() if not claim.holder}
         self.seats_by_holder: dict[str, tuple[str, ...]] = {}
         for user_id, claim in claims.items():
-            if claim.holder:
-                self.seats_by_holder[claim.holder] = (*self.seats_by_holder.get(claim.holder, ()), user_id)
+            for holder in (claim.holder, *claim.earlier_holders):
+                if holder:
+                    self.seats_by_holder[holder] = (*self.seats_by_holder.get(holder, ()), user_id)
         self.template: Template | None = None
         self.encoded: tuple[Any, Any] | None = None  # the members and the claims, as they are stored
 

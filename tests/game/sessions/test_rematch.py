@@ -58,6 +58,12 @@ def test_someone_who_was_away_finds_it_and_joins(url, finished):
     assert ids(rematch(back)["players"]) == ["ann", "bot-1", "cho"]
 
 
+def test_resuming_a_finished_seat_elsewhere_does_not_take_the_rematch_away(url, finished):
+    ann = finished[0]
+    come_back(url, ann).wire.close()
+    assert rematch(ann)["isPresident"]
+
+
 def test_two_at_once_make_one_game(url, store, finished):
     ann, bob, _ = finished
     store.may_commit.clear()
