@@ -95,8 +95,9 @@ async def test_sigterm_among_moves_skips_no_turn_and_ends_no_duel(address):
             await asyncio.to_thread(broker.start)
             await flagging
             state = await first.send("get-state")
+            errors = [each for each in heard if isinstance(each, GameErrorDto)]  # before closing drops them
     assert state.version == 2 + flags + 2  # the entrances, each flag once, and the resumes
-    assert (state.result, [each for each in heard if isinstance(each, GameErrorDto)]) == (None, [])
+    assert (state.result, errors) == (None, [])
 
 
 async def comes_back(seat):
