@@ -14,6 +14,7 @@ YOUNG_SECONDS = 0.2
 YOUNG_PER_CHECK = 25
 QUIET_CPU_SHARE = 0.01
 BLOCKS_PER_CONNECTION = 1_000  # several times what a player and a share of a session need
+LEAST_ALLOWANCE = 3_000_000  # blocks, for a few connections with many subscriptions or seats
 
 
 async def collect_garbage(count_connections: Callable[[], int]) -> None:
@@ -31,7 +32,7 @@ async def collect_garbage(count_connections: Callable[[], int]) -> None:
             gc.collect(1)
         is_quiet = process_time() - cpu_before < QUIET_CPU_SHARE * (monotonic() - started_at)
         live_blocks = min(live_blocks, blocks := sys.getallocatedblocks())
-        allowance = 0 if is_quiet else BLOCKS_PER_CONNECTION * count_connections()
+        allowance = 0 if is_quiet else max(LEAST_ALLOWANCE, BLOCKS_PER_CONNECTION * count_connections())
         if blocks >= 2 * live_blocks + allowance:
             gc.collect()
             live_blocks = sys.getallocatedblocks()

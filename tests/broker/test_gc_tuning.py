@@ -16,7 +16,7 @@ async def doses(count):
         await asyncio.sleep(0)
 
 async def main():
-    connections, gc_tuning.QUIET_CPU_SHARE = 10_000, 0
+    connections, gc_tuning.QUIET_CPU_SHARE, gc_tuning.LEAST_ALLOWANCE = 10_000, 0, 0
     gc_tuning.YOUNG_SECONDS, gc_tuning.YOUNG_PER_CHECK = 0, 5
     task = asyncio.create_task(gc_tuning.collect_garbage(lambda: connections))
     await doses(1)
