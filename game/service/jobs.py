@@ -11,6 +11,8 @@ from game.service.requests import Request
 
 Outcome = Step | Exception  # the step that was stored and published, or why there was none
 
+MOVE, ENTRANCE, BACKGROUND = range(3)  # priorities; the background is timers, bots and drops
+
 
 class Job(Struct):
     """An input, and who receives its outcome."""
@@ -19,42 +21,42 @@ class Job(Struct):
     input: Input
     done: "Callable[[Job, Outcome], None]"
     request: Request | None = None
-    in_background: bool = False
+    priority: int = MOVE
     yielded: tuple[int, int] | None = None  # when it first let a timer go first, and at which revision last
 
 
 class JobQueue:
-    """Sessions take turns, and those with a job that a person waits for go first.
+    """A line of sessions for each priority. A session waits in the line of its most urgent job.
 
     One session's jobs run in the order that they came. Its queue is short, since a connection waits for its
     command.
     """
 
     def __init__(self) -> None:
-        self.foreground: dict[str, list[Job]] = {}
-        self.background: dict[str, list[Job]] = {}  # timers, bots and drops
+        self.by_session: dict[str, list[Job]] = {}
+        self.lines: tuple[dict[str, list[Job]], ...] = {}, {}, {}
         self.has_work = asyncio.Event()
         self.is_empty = asyncio.Event()
 
     def submit(self, job: Job) -> None:
         session_id = job.session_id
-        if queue := self.foreground.get(session_id):
-            queue.append(job)
-        elif job.in_background:
-            self.background.setdefault(session_id, []).append(job)
-        elif session_id in self.background:
-            self.foreground[session_id] = [*self.background.pop(session_id), job]
+        if (queue := self.by_session.get(session_id)) is None:
+            self.by_session[session_id] = self.lines[job.priority][session_id] = [job]
         else:
-            self.foreground[session_id] = [job]
+            if job.priority < (priority := _priority_of(queue)):
+                self.lines[job.priority][session_id] = self.lines[priority].pop(session_id)
+            queue.append(job)
         self.has_work.set()
 
     def pop(self, session_id: str) -> Job:
         """Take a session's first job. The session goes to the back, so that every one gets its turn."""
-        queue = self.foreground.pop(session_id, None) or self.background.pop(session_id)
+        queue = self.by_session[session_id]
+        if len(queue) == 1:
+            del self.by_session[session_id], self.lines[queue[0].priority][session_id]
+            return queue[0]
+        del self.lines[_priority_of(queue)][session_id]
         job = queue.pop(0)
-        if queue:
-            line = self.background if all(each.in_background for each in queue) else self.foreground
-            line[session_id] = queue
+        self.lines[_priority_of(queue)][session_id] = queue
         return job
 
     async def run(
@@ -73,7 +75,7 @@ class JobQueue:
             if not future.done():
                 future.set_result(outcome)
 
-        self.submit(Job(session_id, event, done, request))
+        self.submit(Job(session_id, event, done, request, ENTRANCE))
         outcome = await future
         if isinstance(outcome, Exception):
             raise outcome
@@ -82,6 +84,10 @@ class JobQueue:
         return outcome
 
     async def drain(self) -> None:
-        while self.foreground or self.background:
+        while self.by_session:
             self.is_empty.clear()
             await self.is_empty.wait()
+
+
+def _priority_of(queue: list[Job]) -> int:
+    return min(job.priority for job in queue)

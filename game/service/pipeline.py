@@ -20,11 +20,8 @@ from game.service.publisher import Publisher
 from game.service.scheduler import HORIZON_MS, Scheduler
 from game.store.contract import Store, StoreError, Verdict
 
-ROUND_SESSIONS = 256
-ROUND_SECONDS = 0.005  # spent deciding, before the sockets get their turn
-# Background work has a smaller share of its own, so that it neither delays people nor stops for them.
-BACKGROUND_SESSIONS = 32
-BACKGROUND_SECONDS = 0.002
+# Each priority's share of a round: the most sessions, and the seconds spent deciding.
+SHARES = (256, 0.005), (32, 0.002), (32, 0.002)
 
 Found = Session | Exception | None
 
@@ -64,9 +61,9 @@ class Pipeline:
             await jobs.has_work.wait()
             jobs.has_work.clear()
             self._publisher.read_notices()
-            if jobs.foreground or jobs.background:
+            if jobs.by_session:
                 await self._round()
-            if jobs.foreground or jobs.background:
+            if jobs.by_session:
                 jobs.has_work.set()
                 await asyncio.sleep(0)
             else:
@@ -76,10 +73,7 @@ class Pipeline:
         # A job that arrives during a read must not be judged by it, so note who is here now.
         shares = [
             ({each: len(queue) for each, queue in islice(line.items(), most)}, seconds)
-            for line, most, seconds in (
-                (self._jobs.foreground, ROUND_SESSIONS, ROUND_SECONDS),
-                (self._jobs.background, BACKGROUND_SESSIONS, BACKGROUND_SECONDS),
-            )
+            for line, (most, seconds) in zip(self._jobs.lines, SHARES, strict=True)
             if line
         ]
         cached, to_reread = self._publisher.sessions, self._to_reread
@@ -134,7 +128,7 @@ class Pipeline:
         session = self._publisher.sessions.get(session_id, session)
         if session is None and session_id not in found:
             return None  # it left the cache during the read; the next round fetches it
-        queue = self._jobs.foreground.get(session_id) or self._jobs.background[session_id]
+        queue = self._jobs.by_session[session_id]
         for _ in range(count):
             if session and session.wake_at <= context.now:
                 self._put_timer_first(queue, session, context.now)

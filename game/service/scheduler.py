@@ -11,7 +11,7 @@ from game.core.inputs import Input, Wake
 from game.core.loading import Unreadable
 from game.logger import Logger
 from game.service.clock import Clock
-from game.service.jobs import Job, JobQueue, Outcome
+from game.service.jobs import BACKGROUND, Job, JobQueue, Outcome
 from game.store.contract import HELD_BY, LeaseLost, Store, StoreError, StoreFull
 
 POLL_SECONDS = 0.5
@@ -68,11 +68,11 @@ class Scheduler:
 
     def wake_job(self, session_id: str) -> Job:
         self._waking.add(session_id)
-        return Job(session_id, Wake(), self._woke, in_background=True)
+        return Job(session_id, Wake(), self._woke, priority=BACKGROUND)
 
     def submit_until_done(self, session_id: str, event: Input, not_before: int = 0) -> None:
         """If the store fails, the input is submitted again once it works."""
-        self._submit_at(not_before, Job(session_id, event, self._retry_if_failed, in_background=True))
+        self._submit_at(not_before, Job(session_id, event, self._retry_if_failed, priority=BACKGROUND))
 
     def note_failure(self, error: StoreError) -> None:
         if self.store_is_up:

@@ -2,9 +2,11 @@
 
 import time
 
-from game.service.pipeline import BACKGROUND_SESSIONS, ROUND_SECONDS
+from game.service.pipeline import SHARES
 from tests.support.players import Player, seat_table
 from tests.support.waiting import until
+
+(_, ROUND_SECONDS), _, (BACKGROUND_SESSIONS, _) = SHARES
 
 
 def send(player, session_id, verb):
@@ -66,6 +68,21 @@ def test_a_persons_move_goes_before_the_drops_that_were_waiting(url, store):
     until(lambda: sum(map(len, store.commits)) == 101)
     assert store.commits[1][0] == ann.session_id
     assert max(map(len, store.commits)) <= 1 + BACKGROUND_SESSIONS
+
+
+def test_a_move_goes_before_a_crowd_that_is_opening_rooms(url, store):
+    ann, crowd = Player(url), [Player(url) for _ in range(4)]
+    ann.create()
+    store.commits.clear()
+    store.may_commit.clear()
+    for player in crowd:
+        player.wire.send("SEND", {"destination": "/app/create-session"}, '{"userId": "a", "name": "A"}')
+        until(lambda: store.commits)
+    send(ann, ann.session_id, "add-bot")
+    Player(url)
+    store.may_commit.set()
+    until(lambda: sum(map(len, store.commits)) == 5)
+    assert store.commits[1][0] == ann.session_id
 
 
 def test_steps_that_wait_together_share_commits_of_a_bounded_size(broker, url, store):
