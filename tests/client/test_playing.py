@@ -182,7 +182,7 @@ async def test_on_receive_sees_other_players_refusals_too(client, turtleship_bro
         with pytest.raises(Refused):
             await jun.send("skip-turn")
         await mina.send("skip-turn")
-    assert [each.user_id for each in received if isinstance(each, GameErrorDto)] == ["jun"]
+        assert [each.user_id for each in received if isinstance(each, GameErrorDto)] == ["jun"]
 
 
 async def test_leaving_the_block_leaves_no_task_behind(turtleship_broker):
