@@ -163,7 +163,7 @@ def test_under_a_memory_cap_a_game_outlasts_clients_that_would_hold_more():
             with suppress(OSError):
                 hold(wires.enter_context(TcpWire(port)).connect(), 3)
             players[turn % 2].do("skip-turn")
-        assert refusals_by_limit(broker)["max-buffer-bytes"] > 30
+        until(lambda: refusals_by_limit(broker)["max-buffer-bytes"] > 30)
         assert not broker.logged("internal-error")
 
 
