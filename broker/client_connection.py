@@ -85,7 +85,8 @@ class ClientConnection:
 
     __slots__ = (
         "_after_frame", "_deferred", "_deferred_bytes", "_ending", "_owner", "_protocol", "_table", "_timers",
-        "_work", "address", "id", "is_admin", "state", "timer_slot", "transport", "user", "verified_user",
+        "_work", "address", "id", "is_admin", "sequence", "state", "timer_slot", "transport", "user",
+        "verified_user",
     )  # fmt: skip
 
     def __init__(
@@ -104,6 +105,7 @@ class ClientConnection:
         self.user: str | None = None
         self.verified_user: str | None = None
         self.is_admin = False
+        self.sequence: tuple[str, int] | None = None
         self.state: State = "idle"
         self.timer_slot = 0
         self._protocol = protocol
@@ -300,6 +302,7 @@ class ClientConnection:
             case Connect():
                 self.verified_user = self._owner.authenticate(self, action.headers)
                 self.user = self.verified_user or action.headers.get("login") or None
+                self.sequence = action.sequence
                 self.transport.send(connected_frame(action, self.id, self.user))
                 self._check_liveness(now)
             case Disconnect():

@@ -17,7 +17,6 @@ from client.query import Query
 from client.reconnect import Dialer, ReconnectingConnection
 from client.seat import Seat
 from client.session_follower import SessionFollower, resume_command
-from client.stomp_connection import StompConnection
 from client.updates import Observer
 from game.dto import ListedSessionDto, SessionListDto
 from game.errors import ErrorType
@@ -44,7 +43,8 @@ async def connect(
     repeat, as stale, or as somebody else's refusal.
     """
     endpoint = Endpoint(websocket_url(url), login, passcode, token, ssl, admin_token)
-    dialer = Dialer(endpoint, await StompConnection.open(endpoint), retry_seconds)
+    dialer = Dialer(endpoint, retry_seconds)
+    await dialer.check()
     try:
         yield Client(dialer, on_receive)
     finally:

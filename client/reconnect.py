@@ -1,8 +1,10 @@
 """A connection that is opened again whenever it fails. It knows nothing of games."""
 
 import asyncio
+import secrets
 from collections.abc import AsyncIterator, Awaitable, Callable, Coroutine, Iterator
 from contextlib import asynccontextmanager, contextmanager
+from itertools import count
 from typing import Protocol, TypeVar
 
 from client.address import Endpoint
@@ -33,16 +35,24 @@ class Listener(Protocol):
 class Dialer:
     """Opens the connections of one client, and closes them all at its end."""
 
-    def __init__(self, endpoint: Endpoint, first: StompConnection, retry_seconds: float) -> None:
+    def __init__(self, endpoint: Endpoint, retry_seconds: float) -> None:
         self.endpoint = endpoint
         self.retry_seconds = retry_seconds
         self.is_closed = False
-        self._spare: StompConnection | None = first  # it proved the address and the login
+        # Numbered, so that a request that is late on an old connection cannot take a seat from a new one.
+        self._sequences = map(f"{secrets.token_urlsafe(9)}.{{}}".format, count(1))
+        self._spare: StompConnection | None = None
         self._tasks: set[asyncio.Task[None]] = set()
+
+    async def check(self) -> None:
+        """Prove the address and the login, and keep that connection for the first `dial`."""
+        self._spare = await self.dial()
 
     async def dial(self) -> StompConnection:
         spare, self._spare = self._spare, None
-        return spare if spare and spare.is_open else await StompConnection.open(self.endpoint)
+        if spare and spare.is_open:
+            return spare
+        return await StompConnection.open(self.endpoint, next(self._sequences))
 
     def start(self, work: Coroutine[None, None, None]) -> asyncio.Task[None]:
         task = asyncio.create_task(work)

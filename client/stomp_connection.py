@@ -64,12 +64,12 @@ class StompConnection:
             self._tasks.append(asyncio.create_task(self._beat(max(wants, HEART_BEAT_MS) / 1000)))
 
     @classmethod
-    async def open(cls, endpoint: Endpoint) -> Self:
+    async def open(cls, endpoint: Endpoint, sequence: str | None = None) -> Self:
         try:
             async with asyncio.timeout(CONNECT_SECONDS):
                 socket = await _open_socket(endpoint)
                 try:
-                    return cls(socket, await _log_in(socket, endpoint))
+                    return cls(socket, await _log_in(socket, endpoint, sequence))
                 except BaseException:
                     socket.transport.abort()
                     raise
@@ -189,12 +189,13 @@ async def _open_socket(endpoint: Endpoint) -> ClientConnection:
     )
 
 
-async def _log_in(socket: ClientConnection, endpoint: Endpoint) -> str:
+async def _log_in(socket: ClientConnection, endpoint: Endpoint, sequence: str | None) -> str:
     """Returns the heart-beats that the broker agrees to."""
     headers: Mapping[str, str | None] = {
         "accept-version": VERSION,
         "host": urlsplit(endpoint.url).hostname,
         "heart-beat": f"{HEART_BEAT_MS},{HEART_BEAT_MS}",
+        "client-sequence": sequence,
         "login": endpoint.login,
         "passcode": endpoint.passcode,
         "admin-token": endpoint.admin_token,

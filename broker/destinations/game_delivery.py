@@ -36,6 +36,7 @@ class Player(Caller):
     def __init__(self, connection: Connection) -> None:
         super().__init__(connection.id, connection.address.name, is_local=connection.address.is_local)
         self.identity = connection.verified_user
+        self.sequence = connection.sequence
         self.connection = connection
         self.asked_at = 0.0
 

@@ -17,6 +17,7 @@ class Connection(Protocol):
     user: str | None  # the JWT's subject, or else CONNECT's login, which proves nothing
     verified_user: str | None  # the JWT's subject
     is_admin: bool
+    sequence: tuple[str, int] | None  # from CONNECT's `client-sequence`
 
     @property
     def subscriptions(self) -> Iterable[Subscription]: ...

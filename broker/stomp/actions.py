@@ -10,6 +10,7 @@ class Connect(Struct):
 
     headers: dict[str, str]
     agreed: dict[str, str]  # CONNECTED's version and heart-beat
+    sequence: tuple[str, int] | None = None  # the client's name for itself, and this connection's number
 
 
 class Subscribe(Struct):

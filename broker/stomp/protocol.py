@@ -5,6 +5,7 @@ has a table of the commands that it takes. A command's handler checks its frame 
 action; the RECEIPT is the action after that, so it follows the frame's effect.
 """
 
+import re
 from collections.abc import Callable
 
 from broker.settings import Settings
@@ -28,6 +29,8 @@ from broker.stomp.transactions import Transactions
 
 ACK_MODES = ("auto", "client", "client-individual")
 BURST_SECONDS = 5
+
+_SEQUENCE = re.compile(r"([A-Za-z0-9_-]{1,64})\.([0-9]{1,15})")
 
 
 class StompProtocol:
@@ -167,7 +170,8 @@ class StompProtocol:
         heart_beat = negotiate(frame.headers.get("heart-beat") or "0,0")
         self.liveness = Liveness(heart_beat, idle_seconds=self._limits.idle_seconds, can_ping=self._can_ping)
         self.decoder.version = version = max(each for each in VERSIONS if each in offered)
-        return Connect(frame.headers, {"version": version, "heart-beat": "{},{}".format(*heart_beat)})
+        agreed = {"version": version, "heart-beat": "{},{}".format(*heart_beat)}
+        return Connect(frame.headers, agreed, _sequence_in(frame))
 
     def _send(self, frame: Frame) -> Send | Hold:
         send = Send(self._destination(frame), frame.headers, frame.body)
@@ -252,6 +256,12 @@ def connected_frame(connect: Connect, session: str, user: str | None) -> bytes:
     if user:
         headers["user-name"] = user.replace("\0", "")
     return encode(Frame("CONNECTED", headers), "1.0")  # which has no escapes in any version
+
+
+def _sequence_in(connect: Frame) -> tuple[str, int] | None:
+    """As with any header that STOMP does not define, a value of another form is not ours, and is ignored."""
+    found = _SEQUENCE.fullmatch(connect.headers.get("client-sequence", "").strip())
+    return (found[1], int(found[2])) if found else None
 
 
 def _required(frame: Frame, header: str) -> str:

@@ -467,6 +467,8 @@ class Link {
   /** @type {Map<string, {isAnswer: ((body: any) => boolean) | null, resolve: Function, reject: Function}>} */
   #requests = new Map();
   #life = new AbortController();
+  #name = randomId(6);
+  #socketCount = 0;
   #lastId = 0;
   #failures = 0;
   #onlineSince = 0;
@@ -561,7 +563,9 @@ class Link {
     const socket = this.#newSocket();
     this.#socket = socket;
     socket.binaryType = "arraybuffer";
-    socket.onopen = () => this.#transmit(encodeFrame("CONNECT", this.#hello));
+    // Numbered, so that a request that is late on an old socket cannot take a seat from a new one.
+    const hello = { ...this.#hello, "client-sequence": `${this.#name}.${++this.#socketCount}` };
+    socket.onopen = () => this.#transmit(encodeFrame("CONNECT", hello));
     socket.onmessage = ({ data }) => this.#read(typeof data === "string" ? data : utf8.decode(data));
     socket.onerror = () => {}; // a close follows
     socket.onclose = ({ code }) =>

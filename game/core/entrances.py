@@ -101,11 +101,12 @@ def _join(draft: Draft, join: Join) -> Step:
     session, user_id = draft.session, join.member.user_id
     claim = session.claims.get(user_id)
     if claim and hash_token(join.token) in claim.token_hashes:  # an earlier try was stored meanwhile
-        return _resume(draft, Resume(join.connection, join.token))
+        return _resume(draft, Resume(join.connection, join.token, sequence=join.sequence))
     if session.result:
         raise not_found(join)
     if join.origin and claim and claim.origin == join.origin:
         draft.actor = user_id  # asked for the rematch again
+        _follow_sequence(draft, user_id, join)
         _add_token(draft, user_id, join.token)
         seats.resume(draft, user_id, join.connection)
     else:
@@ -136,6 +137,8 @@ def _resume(draft: Draft, resume: Resume) -> Step:
     is_held = session.claims[user_id].holder == resume.connection
     if resume.at_seat_limit and not (is_held or session.result):
         raise too_many_seats(ErrorType.RATE_LIMIT_EXCEEDED, draft.context.policy)
+    if not (is_held or session.result):
+        _follow_sequence(draft, user_id, resume)
     if resume.by_identity:
         _add_token(draft, user_id, resume.token)
     if not (is_held or session.result):
@@ -170,6 +173,17 @@ def _seat_to_resume(session: Session, resume: Resume) -> str:
     return user_id
 
 
+def _follow_sequence(draft: Draft, user_id: str, entrance: Entrance) -> None:
+    """A request from a connection that its client has abandoned can arrive after the next connection's."""
+    last, sequence = draft.session.claims[user_id].sequence, entrance.sequence
+    if last and sequence and last[0] == sequence[0] and last[1] > sequence[1]:
+        raise Refusal(
+            ErrorType.PLAYER_NOT_FOUND, "A later connection of this client has the seat.", "replaced"
+        )
+    if last != sequence:
+        seats.change_claims(draft, [user_id], sequence=sequence)
+
+
 def _add_token(draft: Draft, user_id: str, token: str) -> None:
     hashes = (*draft.session.claims[user_id].more_token_hashes, hash_token(token))
     seats.change_claims(draft, [user_id], more_token_hashes=hashes[-MORE_TOKENS:])
@@ -177,5 +191,7 @@ def _add_token(draft: Draft, user_id: str, token: str) -> None:
 
 def _take_seat(draft: Draft, entrance: Create | Join) -> None:
     draft.actor = entrance.member.user_id
-    claim = Claim(hash_token(entrance.token), entrance.connection, origin=entrance.origin)
+    claim = Claim(
+        hash_token(entrance.token), entrance.connection, origin=entrance.origin, sequence=entrance.sequence
+    )
     seats.take_seat(draft, entrance.member, claim)

@@ -7,7 +7,7 @@ from typing import Any, Protocol
 from msgspec import Struct
 
 from game.catalog import Catalog
-from game.core.session import DEFAULT_ROOM
+from game.core.session import DEFAULT_ROOM, ClientSequence
 from game.dto import MemberDto, RematchDto, RoomOptions
 
 
@@ -49,7 +49,13 @@ class Context(Struct, frozen=True):
     results_queue: str | None = None  # where each finished game's result goes
 
 
-class Entrance(Struct, frozen=True):
+class _Sequenced(Struct, frozen=True, kw_only=True):
+    """Keeps this field out of the positional ones of every entrance."""
+
+    sequence: ClientSequence | None = None
+
+
+class Entrance(_Sequenced, frozen=True):
     """A connection asks for a seat, which this token is to hold."""
 
     connection: str

@@ -28,6 +28,8 @@ LISTED = "listed"  # those with someone connected first, and then the newest
 
 DEFAULT_ROOM = RoomOptions()
 
+ClientSequence = tuple[str, int]  # a client's name for itself, and which of its connections this is
+
 
 class Claim(Struct, frozen=True, omit_defaults=True, gc=False):
     """A person's hold on a seat."""
@@ -39,6 +41,7 @@ class Claim(Struct, frozen=True, omit_defaults=True, gc=False):
     more_token_hashes: tuple[str, ...] = ()  # of the player's other devices
     earlier_holders: tuple[str, ...] = ()  # after the end, these can still chat and ask for a rematch
     origin: str = ""  # after a rematch: the token hash of the player's first seat in the series
+    sequence: ClientSequence | None = None  # of the last connection that took the seat
 
     @property
     def token_hashes(self) -> tuple[str, ...]:

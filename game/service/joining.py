@@ -233,7 +233,7 @@ class Joining:
 
     async def _admit(self, request: Request, session_id: str, entrance: Entrance) -> Step:
         caller = request.caller
-        caller.entering = session_id
+        caller.entering, entrance = session_id, replace(entrance, sequence=caller.sequence)
         self._publisher.seat(caller, session_id)
         may_have_seat = False
         try:

@@ -4,6 +4,7 @@ from typing import Literal, Protocol
 
 from msgspec import Struct
 
+from game.core.session import ClientSequence
 from game.core.step import Message, States
 from game.errors import Refusal
 
@@ -11,13 +12,17 @@ from game.errors import Refusal
 class Caller:
     """A connection, as far as the service is concerned."""
 
-    __slots__ = ("address", "chat_paid_until", "drops_at", "entering", "id", "identity", "is_local", "seats")
+    __slots__ = (
+        "address", "chat_paid_until", "drops_at", "entering", "id", "identity", "is_local", "seats",
+        "sequence",
+    )  # fmt: skip
 
     def __init__(self, connection_id: str, address: str, *, is_local: bool) -> None:
         self.id = connection_id
         self.address = address
         self.is_local = is_local
         self.identity: str | None = None  # the only userId that it may use, where a token says so
+        self.sequence: ClientSequence | None = None
         self.chat_paid_until = 0  # each line of chat moves this time ahead
         self.drops_at = 0  # if the broker closes it for its own outage, its seats wait until this time
         self.entering: str | None = None  # the session in which it is taking a seat

@@ -229,3 +229,23 @@ async def test_pauses_double_up_to_a_ceiling_and_no_two_are_alike(monkeypatch):
     assert all(earlier <= later for earlier, later in pairwise(pauses[:5]))
     assert pauses[0] <= 0.1 and all(1 <= pause <= 2 for pause in pauses[5:])
     assert len(set(pauses)) == 10
+
+
+async def test_a_resume_that_arrives_after_the_next_one_does_not_take_the_seat(cable, remote, client):
+    mina = await remote.create("Mina")
+    jun = await client.join(mina.state.entry_code, "Jun")
+    cable.delays = b"resume-session"
+    cable.cut()
+    await jun.until(lambda state: state.version == 4)  # dropped, and resumed on the third connection
+    await cable.deliver_late()
+    assert (await mina.send("add-bot")).version == 5
+    assert mina.resume_token
+
+
+async def test_a_join_that_arrives_after_its_repeat_does_not_take_the_seat(cable, remote, client):
+    mina = await client.create("Mina")
+    cable.delays = b"join-session"
+    jun = await remote.join(mina.state.entry_code, "Jun")
+    await cable.deliver_late()
+    assert (await jun.send("get-state")).version == 2
+    assert jun.resume_token

@@ -51,6 +51,20 @@ const checks = {
     await assert.rejects(guest.send("get-state"), { code: "closed" });
   },
 
+  async lateResume() {
+    const [ann, line] = await player();
+    const host = await ann.create("Ann");
+    line.sockets[0].terminate();
+    const { version } = await host.send("add-bot");
+
+    const late = new RealSocket(line.sockets[0].url);
+    await next(late, "open");
+    const resume = line.sent.find((frame) => frame.includes("resume-session"));
+    late.send(line.sent[0] + resume);
+    await next(late, "close"); // with no subscription, its refusal is an ERROR
+    assert.equal((await host.send("add-bot")).version, version + 1);
+  },
+
   async order() {
     const [ann, line] = await player();
     const host = await ann.create("Ann", { game: "2048" });

@@ -34,7 +34,7 @@ def test_the_manuals_example_prints_what_its_comments_say(run, broker):
 
 
 @pytest.mark.turtleship(error_prefix=True)
-@pytest.mark.parametrize("check", ["retries", "order", "rooms", "displaced", "mistakes"])
+@pytest.mark.parametrize("check", ["retries", "lateResume", "order", "rooms", "displaced", "mistakes"])
 def test_the_client_passes(run, broker, check):
     run(CHECKS, check, broker.http_url)
 
