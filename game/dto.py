@@ -71,7 +71,7 @@ class Result(Struct, frozen=True, rename="camel"):
     loser_ids: tuple[str, ...] = ()
 
 
-class GameStateDto(Struct, frozen=True, kw_only=True, rename="camel", omit_defaults=True):
+class GameStateDto(Struct, frozen=True, kw_only=True, rename="camel", omit_defaults=True, gc=False):
     """A session as one recipient sees it."""
 
     session_id: str

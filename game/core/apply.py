@@ -8,7 +8,7 @@ from msgspec import EncodeError
 from msgspec.structs import replace
 
 from game.core import commands, deadlines, entrances, finish, seats
-from game.core.draft import GAME_ERROR, NO_GAME, Draft, decoder_of, encode, require
+from game.core.draft import GAME_ERROR, NO_GAME, Draft, decoder_of, draft_of, encode, require
 from game.core.inputs import (
     Command,
     Context,
@@ -37,7 +37,7 @@ def apply(session: Session | None, event: Input, context: Context) -> Step:
         session = entrances.empty_session(event, context)
     if session is None:
         return Step(None, refusal=_no_session(event))
-    draft = Draft(session, context)
+    draft = draft_of(session, context)
     step = guarded(draft, _decide, event)
     return _recover(draft, event, step) if step.failures else step
 
@@ -144,12 +144,12 @@ def _recover(failed: Draft, event: Input, refused: Step) -> Step:
     session, context = refused.session, failed.context
     if session is None or not failed.must_take_effect:
         return refused
-    draft, failures = Draft(session, context), [*refused.failures]
+    draft, failures = draft_of(session, context), [*refused.failures]
     draft.skips_hooks = draft.must_take_effect = True
     step = guarded(draft, _retry_later, failed.timer) if failed.timer else guarded(draft, _decide, event)
     if step.failures:
         failures += step.failures
-        step = guarded(Draft(step.session or session, context), _end_without_game, event)
+        step = guarded(draft_of(step.session or session, context), _end_without_game, event)
     step.failures = [*failures, *step.failures]
     return step
 

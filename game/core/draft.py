@@ -5,7 +5,7 @@ from functools import cache
 from typing import Any
 
 import msgspec
-from msgspec import UNSET, Raw
+from msgspec import UNSET, Raw, Struct
 from msgspec.structs import replace
 
 from game.core.inputs import Context
@@ -35,44 +35,28 @@ class _NoGame(Game[Any]):
 NO_GAME = _NoGame()
 
 
-class Draft:
+class Draft(Struct, gc=False):
     """A session with the changes of one step. The session that it began from stays as it was."""
 
-    def __init__(self, session: Session, context: Context) -> None:
-        self.before = self.session = session
-        self.context = context
-        broken = session.result and session.result.reason == GAME_ERROR
-        self.game = NO_GAME if broken else context.games[session.game]
-        self.state, self.state_json = session.live_state, session.state
-        self.requests = session.requests
-        self.seating: Seating = session.seating or Seating(session.claims)
-        self.messages: tuple[Message, ...] = ()
-        self.closes: tuple[Close, ...] = ()
-        self.actor: str | None = None  # the seat that the step is for
-        self.refuses_in_public = False  # once a command's seat is known
-        self.is_secret = False  # who sent the command
-        # For when the game fails:
-        self.method = ""  # the last of its methods that was called
-        self.timer: str | None = None  # the timer of its own that is running
-        self.must_take_effect = self.skips_hooks = False
-        recovered_at = session.recovered_at
-        if context.outages or context.clock_jumped_at or session.writer != context.broker_id:
-            outages = (
-                context.clock_jumped_at,
-                context.down_since(session.writer) or 0,
-                *self.orphans().values(),
-            )
-            recovered_at = max(recovered_at, *outages)
-        game_ms = round(context.policy.game_seconds * 1000)
-        self.room = Room(
-            session.members,
-            session.president,
-            context.now,
-            context.random,
-            game_ms,
-            recovered_at,
-            session.former_members,
-        )
+    before: Session
+    session: Session
+    context: Context
+    game: Game[Any]
+    room: Room
+    seating: Seating
+    state: Any
+    state_json: Raw
+    requests: dict[str, tuple[str, ...]]
+    messages: tuple[Message, ...] = ()
+    closes: tuple[Close, ...] = ()
+    actor: str | None = None  # the seat that the step is for
+    refuses_in_public: bool = False  # once a command's seat is known
+    is_secret: bool = False  # who sent the command
+    # For when the game fails:
+    method: str = ""  # the last of its methods that was called
+    timer: str | None = None  # the timer of its own that is running
+    must_take_effect: bool = False
+    skips_hooks: bool = False
 
     def orphans(self) -> dict[str, int]:
         """The seats held through a broker that is gone, and since when."""
@@ -181,6 +165,28 @@ class Draft:
         if view.phase == Phase.GAME_FINISHED:  # only a result finishes a game
             return replace(view, phase=Phase.GAME_PLAYING)
         return view
+
+
+def draft_of(session: Session, context: Context) -> Draft:
+    is_broken = session.result and session.result.reason == GAME_ERROR
+    game = NO_GAME if is_broken else context.games[session.game]
+    room = Room(
+        session.members,
+        session.president,
+        context.now,
+        context.random,
+        round(context.policy.game_seconds * 1000),
+        session.recovered_at,
+        session.former_members,
+    )
+    seating = session.seating or Seating(session.claims)
+    draft = Draft(
+        session, session, context, game, room, seating, session.live_state, session.state, session.requests
+    )
+    if context.outages or context.clock_jumped_at or session.writer != context.broker_id:
+        outages = context.clock_jumped_at, context.down_since(session.writer) or 0, *draft.orphans().values()
+        draft.room = replace(room, recovered_at=max(session.recovered_at, *outages))
+    return draft
 
 
 decoder_of: Callable[[Any], Callable[[bytes | Raw], Any]] = cache(

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from game.catalog import Catalog
 from game.core import seats
 from game.core.apply import guarded
-from game.core.draft import Draft, decoder_of, encode
+from game.core.draft import decoder_of, draft_of, encode
 from game.core.inputs import Context
 from game.core.session import FORMAT, Session
 from game.core.step import Close, Step
@@ -62,7 +62,7 @@ def _options_in(state: Any) -> dict[str, Any]:
 
 def render(session: Session, context: Context, actor: str | None, since: Session | None = None) -> Step:
     """The states of a stored version. If steps were missed `since` one, also who has lost a seat."""
-    draft = Draft(session, context)
+    draft = draft_of(session, context)
     draft.actor, draft.must_take_effect = actor, True
     for user_id, old in since.claims.items() if since and not session.result else ():
         claim = session.claims.get(user_id)

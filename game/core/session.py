@@ -55,7 +55,7 @@ class Retry(Struct, frozen=True, gc=False):
     failures: int
 
 
-class Session(Struct, frozen=True, kw_only=True, omit_defaults=True):
+class Session(Struct, frozen=True, kw_only=True, omit_defaults=True, gc=False):
     """One game with its seats."""
 
     format: int

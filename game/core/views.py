@@ -48,13 +48,14 @@ def encode_states(draft: Draft, view: View) -> States:
     states = States(encode(state), {})
     claims, seats_by_holder, actor = draft.session.claims, draft.seating.seats_by_holder, draft.actor
     has_secrets = view.private_boards or view.moves is not None
-    president, movers = state.president_id, (view.current, *view.movers)
+    start, president = states.for_watchers[:_BEFORE_FLAGS], state.president_id
+    movers = view.current, *view.movers
     for user_id in claims if has_secrets else {president, *movers}:
         if user_id in claims:
             if has_secrets:  # even for a dropped seat, to check it
                 body = encode(_as_seen_by(user_id, state, view))
             else:
-                body = states.for_watchers[:_BEFORE_FLAGS] + _FLAGS[user_id in movers, user_id == president]
+                body = start + _FLAGS[user_id in movers, user_id == president]
             if holder := claims[user_id].holder:
                 seats = seats_by_holder[holder]
                 if user_id == (actor if actor in seats else seats[0]):

@@ -25,7 +25,7 @@ class NoFields(Struct, frozen=True):
     """The body of a move, or the options of a game, that takes nothing."""
 
 
-class Room(Struct, frozen=True):
+class Room(Struct, frozen=True, gc=False):
     """All that a rule may know beyond its own state."""
 
     members: tuple[MemberDto, ...]
@@ -79,7 +79,7 @@ class Move(Struct, Generic[State], frozen=True):
     too_early: ErrorType = ErrorType.GAME_NOT_STARTED  # the refusal in the waiting room
 
 
-class View(Struct, frozen=True, kw_only=True):
+class View(Struct, frozen=True, kw_only=True, gc=False):
     """What may be seen of a state. Nothing else of it leaves the broker."""
 
     board: Any

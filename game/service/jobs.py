@@ -14,7 +14,7 @@ Outcome = Step | Exception  # the step that was stored and published, or why the
 MOVE, ENTRANCE, BACKGROUND = range(3)  # priorities; the background is timers, bots and drops
 
 
-class Job(Struct):
+class Job(Struct, gc=False):
     """An input, and who receives its outcome."""
 
     session_id: str

@@ -10,7 +10,7 @@ from msgspec import Struct
 
 from game.catalog import checked, installed_games
 from game.core.apply import apply
-from game.core.draft import Draft
+from game.core.draft import Draft, draft_of
 from game.core.inputs import Command, Context, Create, Disconnect, Input, Join, Resume, Wake
 from game.core.loading import load
 from game.core.session import DEFAULT_ROOM, Session
@@ -201,7 +201,7 @@ class Table:
             raise ValueError(f"{user_id!r} is not at this table.")
 
     def _draft(self) -> Draft:
-        return Draft(self._session, self._context())
+        return draft_of(self._session, self._context())
 
     def _context(self) -> Context:
         return Context(self._games, _Policy(), self._now, self._random)

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from contextlib import ExitStack
 from pathlib import Path
 
-from game.store.contract import HELD_BY, StoreError, Verdict, Warn, Write
+from game.store.contract import HELD_BY, STORED, StoreError, Verdict, Warn, Write
 from game.store.local import LocalStore
 from game.store.sqlite.database import Database
 from game.store.sqlite.file import open_again, open_file
@@ -15,6 +15,7 @@ from game.store.sqlite.upkeep import Upkeep
 
 PROBE_BYTES = 65_536  # more than a step needs, so that health does not flap on a nearly full disk
 UPDATE = "UPDATE sessions SET version = ?, document = ? WHERE id = ? AND version = ?"
+SCHEDULE = "INSERT OR REPLACE INTO deadlines VALUES (?, ?)"
 
 
 class SqliteStore(LocalStore):
@@ -67,13 +68,14 @@ class SqliteStore(LocalStore):
         if len(writes) == 1 and not (write := writes[0]).rescheduled and _is_plain(write):
             # One statement is a transaction by itself.
             row = write.version, write.document, write.session_id, write.follows
-            return [Verdict.STORED if await self._database.write(UPDATE, row) else Verdict.STALE]
+            return [STORED if await self._database.write(UPDATE, row) else Verdict.STALE]
         sizes = None
         try:
             async with self._database:
-                if any(write.added or write.removed for write in writes):
-                    sizes, self._sizes = self._sizes, +self._sizes  # a copy, without emptied indexes
-                return [self._write(write) for write in writes]
+                if all(map(_is_plain, writes)):
+                    return list(map(self._replace, writes))
+                sizes, self._sizes = self._sizes, +self._sizes  # a copy, without emptied indexes
+                return list(map(self._write, writes))
         except StoreError:
             if sizes is not None:
                 self._sizes = sizes
@@ -103,23 +105,30 @@ class SqliteStore(LocalStore):
 
     def _write(self, write: Write) -> Verdict:
         execute, session_id = self._database.execute, write.session_id
-        if not _is_plain(write):
-            if (verdict := self._admit(write)) is not Verdict.STORED:
-                return verdict
-            self._write_keys(write)
-            if write.messages:
-                self._queues.add(write.messages)
+        if _is_plain(write):
+            return self._replace(write)
+        if (verdict := self._admit(write)) is not STORED:
+            return verdict
+        self._write_keys(write)
+        if write.messages:
+            self._queues.add(write.messages)
         if write.document is None:
             execute("DELETE FROM sessions WHERE id = ?", (session_id,))
             execute("DELETE FROM deadlines WHERE session_id = ?", (session_id,))
-            return Verdict.STORED
-        if not write.follows:
+        elif write.follows:
+            self._replace(write)
+        else:
             execute("INSERT INTO sessions VALUES (?, ?, ?)", (session_id, write.version, write.document))
-        elif not execute(UPDATE, (write.version, write.document, session_id, write.follows)).rowcount:
+            execute(SCHEDULE, (session_id, write.wake_at))
+        return STORED
+
+    def _replace(self, write: Write) -> Verdict:
+        execute = self._database.execute
+        if not execute(UPDATE, (write.version, write.document, write.session_id, write.follows)).rowcount:
             return Verdict.STALE
         if write.rescheduled:
-            execute("INSERT OR REPLACE INTO deadlines VALUES (?, ?)", (session_id, write.wake_at))
-        return Verdict.STORED
+            execute(SCHEDULE, (write.session_id, write.wake_at))
+        return STORED
 
     def _write_keys(self, write: Write) -> None:
         self._database.execute_many("DELETE FROM keys WHERE name = ? AND key = ?", write.removed)
