@@ -23,7 +23,7 @@ from broker.stomp.actions import (
     Unsubscribe,
 )
 from broker.stomp.frames import Fault
-from broker.stomp.messages import Message, Subscription
+from broker.stomp.messages import Subscription
 from broker.stomp.protocol import StompProtocol, connected_frame
 from broker.timer_wheel import TimerWheel
 from broker.transport.addresses import Address
@@ -148,7 +148,7 @@ class ClientConnection:
             self.resume()  # the handler may never
 
     def receive(self, data: bytes) -> None:
-        self._protocol.decoder.receive_data(data)
+        self._protocol.decoder.buffer += data
         self.guard(self._run)
 
     def count_frames(self, count: int) -> None:
@@ -164,11 +164,6 @@ class ClientConnection:
     def writable(self) -> None:
         for handler in self._table.handlers:
             self.guard(handler.writable, self)
-
-    def deliver(self, subscription: Subscription, message: Message, newest_only: bool = False) -> None:
-        self._protocol.free_acks += 1
-        rest = message.encoded.get(subscription.dialect) or message.encode(subscription.dialect)
-        self.transport.send(subscription.head, rest, message.is_text, newest_only and subscription)
 
     def wait(self) -> None:
         self._change("wait")
@@ -257,7 +252,7 @@ class ClientConnection:
                 calls, self._after_frame = self._after_frame, ()
                 for call in calls:
                     call()
-            elif not (action := self._protocol.next_action(now)):
+            elif not (action := self._protocol.next_action(now, self.transport.deliveries)):
                 self._change("need-data")
                 self.transport.request_data()
             elif self._deferred and not self._can_share_commit(action):
@@ -265,7 +260,8 @@ class ClientConnection:
                 self._change("wait")
             else:
                 self._perform(action, now)
-                if monotonic() > now + TURN_SECONDS:  # one ACK or UNSUBSCRIBE can cover thousands of messages
+                # One ACK or UNSUBSCRIBE can cover thousands of messages. A SEND's handler paces its own work.
+                if not isinstance(action, Send) and monotonic() > now + TURN_SECONDS:
                     break
         if self._change("yield"):
             self.schedule(self._run, urgent=False)

@@ -20,7 +20,7 @@ from broker.timer_wheel import TimerWheel
 from broker.transport.addresses import Address, address_of
 from broker.transport.base import Transport
 from broker.transport.sockets import Socket, peer_host
-from broker.transport.write_batcher import WriteBatcher
+from broker.transport.writing import WriteBatcher
 from broker.work_queue import WorkQueue
 from game.logger import Logger
 

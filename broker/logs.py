@@ -22,7 +22,7 @@ LogListener = Callable[[list[Record]], None]
 
 LEVELS = ("debug", "info", "warning", "error", "critical")
 BATCH_SECONDS = 0.1
-BATCH_RECORDS = 128
+BATCH_RECORDS = 512
 
 # A failure costs a client nothing to cause, so its lines are limited: this many a second for each event.
 MOST_REFUSALS = 100

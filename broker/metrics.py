@@ -17,7 +17,7 @@ class Metrics:
 
     def __init__(self) -> None:
         self.connections = Counter(websocket=0, sockjs=0, tcp=0)
-        self.outcomes = Counter(ok=0)
+        self.refusals: Counter[str] = Counter()
         self.limits: Counter[str] = Counter()
         self.wrong_logins: Counter[str] = Counter()
         self.dropped_log_lines = 0
@@ -25,7 +25,6 @@ class Metrics:
         self._latency_sum = 0.0
 
     def count_success(self, seconds: float) -> None:
-        self.outcomes["ok"] += 1
         self._latencies[bisect_left(LATENCY_BOUNDS, seconds)] += 1
         self._latency_sum += seconds
 
@@ -41,7 +40,7 @@ class Metrics:
         logins = CounterMetricFamily("turtleship_wrong_logins", "Wrong credentials.", labels=["kind"])
         for family, counts in (
             (connections, self.connections),
-            (commands, self.outcomes),
+            (commands, {"ok": sum(self._latencies), **self.refusals}),
             (limits, self.limits),
             (logins, self.wrong_logins),
         ):

@@ -35,7 +35,7 @@ from broker.settings import Settings, StartupError
 from broker.tls import reload_certificate, tls_context
 from broker.transport.addresses import authority
 from broker.transport.listeners import BACKLOG, listen
-from broker.transport.write_batcher import WriteBatcher
+from broker.transport.writing import WriteBatcher
 from broker.work_queue import WorkQueue
 from game.catalog import Catalog, installed_games
 from game.service.clock import Clock

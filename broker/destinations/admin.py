@@ -79,7 +79,7 @@ class AdminHandler(Handler):
         if "request-id" in send.headers:
             headers["request-id"] = send.headers["request-id"]
         for subscription in [each for each in connection.subscriptions if each.destination == REPLIES]:
-            connection.deliver(subscription, Message(headers, body))
+            connection.transport.deliver(subscription, Message(headers, body))
 
     async def _carry_out(self, verb: str, arguments: Arguments) -> object:
         if verb == "sessions":

@@ -16,7 +16,7 @@ from broker.work_queue import WorkQueue
 UNIT_BYTES = 1_024  # writing this much costs about as much as one more delivery
 STEP_UNITS = 128
 MESSAGE_UNITS = 2_000  # done at once for one message
-BURST_UNITS = 16_000  # done at once for all messages, before one has to go through the work queue
+BURST_UNITS = 16_000  # done at once for all messages in one turn of the loop
 BACKLOG_BYTES = 64 << 20  # of messages from the bus, whose senders this broker cannot slow down
 
 Group = Mapping[Subscription, Connection]
@@ -45,9 +45,9 @@ class FanOut:
         if key in self._jobs or cost > MESSAGE_UNITS or cost > self._credit:
             self.run(key, deliveries(group, message), len(message.body))
             return
-        self._credit -= cost
+        self._spend(cost)
         for subscription, connection in group.items():
-            connection.deliver(subscription, message)
+            connection.transport.deliver(subscription, message)
 
     def run(self, key: str, steps: Steps, size: int) -> None:
         if key not in self._jobs:
@@ -55,7 +55,7 @@ class FanOut:
             while self._credit > floor:
                 if (cost := next(steps, None)) is None:
                     return
-                self._credit -= cost
+                self._spend(cost)
             self._jobs[key] = deque()
             self._work.add(partial(self._step, key))
         self._jobs[key].append(_Job(steps, size + UNIT_BYTES, asyncio.get_running_loop().create_future()))
@@ -71,8 +71,15 @@ class FanOut:
             deque(jobs[0].steps, maxlen=0)
             self._finish(jobs.popleft())
 
-    def _step(self, key: str) -> None:
+    def _spend(self, cost: int) -> None:
+        if self._credit >= BURST_UNITS // 2 > self._credit - cost:
+            asyncio.get_running_loop().call_soon(self._refill)
+        self._credit -= cost
+
+    def _refill(self) -> None:
         self._credit = BURST_UNITS
+
+    def _step(self, key: str) -> None:
         jobs = self._jobs[key]
         try:
             if jobs and next(jobs[0].steps, None) is None:
@@ -96,5 +103,5 @@ def deliveries(group: Group, message: Message) -> Steps:
         batch = subscriptions[start : start + per_step]
         for subscription in batch:
             if connection := group.get(subscription):
-                connection.deliver(subscription, message)
+                connection.transport.deliver(subscription, message)
         yield cost * len(batch)

@@ -10,7 +10,7 @@ from broker.destinations.subscribers import Subscribers
 from broker.metrics import Metrics
 from broker.stomp.frames import Fault
 from broker.stomp.messages import Message
-from broker.transport.write_batcher import WriteBatcher
+from broker.transport.writing import WriteBatcher
 from game.core import step
 from game.errors import OverLimit, Refusal
 from game.service.entrance_bodies import ENTRANCES
@@ -23,7 +23,7 @@ JOINED = "/topic/session-joined"
 SESSION_LIST = "/user/queue/sessions"
 ANSWER_TOPICS = dict.fromkeys(ENTRANCES, JOINED) | {"create-session": CREATED, "list-sessions": SESSION_LIST}
 
-CROWD = 16  # connections with output waiting
+CROWD = 64  # connections with output waiting
 
 _JSON = b"content-type:application/json\n"
 
@@ -53,7 +53,7 @@ class GameDelivery:
         topic, frame = f"{SESSION_TOPIC}{session_id}/{message.topic}", Message(_JSON, message.body)
         for subscription, connection in self._subscribers.get(topic, {}).items():
             if not (but and but.id == connection.id):
-                connection.deliver(subscription, frame, newest_only=message.is_refusal)
+                connection.transport.deliver(subscription, frame, newest_only=message.is_refusal)
 
     def tell(self, caller: Caller, session_id: str, message: step.Message) -> None:
         topic = f"{SESSION_TOPIC}{session_id}/{message.topic}"
@@ -67,19 +67,17 @@ class GameDelivery:
         own_states, usual = states.by_connection, Message(_JSON, states.for_watchers)
         sender = cause and cause.request_id and cause.caller.id
         for subscription, connection in self._subscribers.get(SESSION_TOPIC + session_id, {}).items():
-            if connection.id == sender:
-                body = own_states.get(connection.id, usual.body)
-                connection.deliver(subscription, Message(_headers(cause), body))
-            elif connection.id in own_states:
-                connection.deliver(subscription, Message(_JSON, own_states[connection.id]), True)
+            own = own_states.get(connection.id)
+            if sender and sender == connection.id:
+                connection.transport.deliver(subscription, Message(_headers(cause), own or usual.body))
             else:
-                connection.deliver(subscription, usual, True)
+                connection.transport.deliver(subscription, Message(_JSON, own) if own else usual, True)
 
     def reply(self, request: Request, body: bytes) -> None:
         _send(request.caller, [_reply_topic(request)], Message(_headers(request), body))
 
     def conclude(self, request: Request, reply: bytes | None, refusal: Refusal | None) -> None:
-        player = cast(Player, request.caller)
+        player: Player = request.caller  # type: ignore[assignment]
         if refusal:
             self._refuse(request, Message(_headers(request), reply or b""), refusal)
         else:
@@ -87,7 +85,7 @@ class GameDelivery:
                 self.reply(request, reply)
             self._metrics.count_success(monotonic() - player.asked_at)
         player.connection.resume()
-        if len(self._batcher) >= CROWD:  # they have had their step, and it is still in the CPU's cache
+        if len(self._batcher.sockets) >= CROWD:  # their frames are still in the CPU's cache
             self._batcher.flush()
 
     def close(self, caller: Caller, *, come_back: bool) -> None:
@@ -98,7 +96,7 @@ class GameDelivery:
             close(CloseCode.NORMAL_CLOSURE, "game-over", unless=lambda: any(caller.seats.values()))
 
     def _refuse(self, request: Request, message: Message, refusal: Refusal) -> None:
-        self._metrics.outcomes[refusal.error_type] += 1
+        self._metrics.refusals[refusal.error_type] += 1
         if isinstance(refusal, OverLimit):
             self._metrics.limits[refusal.limit] += 1
         player = cast(Player, request.caller)
@@ -130,7 +128,7 @@ def _send(caller: Caller, choices: list[str], message: Message) -> bool:
     for destination in choices:
         subscriptions = [each for each in connection.subscriptions if each.destination == destination]
         for subscription in subscriptions:
-            connection.deliver(subscription, message)
+            connection.transport.deliver(subscription, message)
         if subscriptions:
             return True
     return False

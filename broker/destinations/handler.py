@@ -9,6 +9,16 @@ from broker.stomp.messages import Message, Subscription
 from broker.transport.addresses import Address
 
 
+class Output(Protocol):
+    """A connection's socket."""
+
+    def deliver(self, subscription: Subscription, message: Message, newest_only: bool = False) -> None:
+        """Send a MESSAGE. A connection that falls too far behind is closed.
+
+        With `newest_only`, one that is behind skips this message if the subscription's next comes first.
+        """
+
+
 class Connection(Protocol):
     """A client's connection, as a handler sees it. No call here runs a frame or calls a handler."""
 
@@ -20,17 +30,14 @@ class Connection(Protocol):
     sequence: tuple[str, int] | None  # from CONNECT's `client-sequence`
 
     @property
+    def transport(self) -> Output: ...
+
+    @property
     def subscriptions(self) -> Iterable[Subscription]: ...
 
     @property
     def has_room(self) -> bool:
         """Whether it is open and keeps up with its messages. If it is behind, `writable` follows."""
-
-    def deliver(self, subscription: Subscription, message: Message, newest_only: bool = False) -> None:
-        """Send a MESSAGE. A connection that falls too far behind is closed.
-
-        With `newest_only`, one that is behind skips this message if the subscription's next comes first.
-        """
 
     def wait(self) -> None:
         """Hold back this frame's RECEIPT, later frames and `Handler.closed`, until `resume`."""

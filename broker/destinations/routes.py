@@ -141,7 +141,7 @@ class RouteHandler(Handler):
                 reply = Outgoing(*encode_body(answer))
                 own = [each for each in connection.subscriptions if each.destination == to]
                 for each in [subscription] if subscription else own:
-                    connection.deliver(each, reply)
+                    connection.transport.deliver(each, reply)
             else:
                 await self._publish(to, answer)
         except (Exception, SystemExit):  # the guard around a handler

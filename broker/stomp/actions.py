@@ -26,7 +26,7 @@ class Unsubscribe(Struct):
     subscriptions: list[Subscription]
 
 
-class Send(Struct):
+class Send(Struct, gc=False):
     """A SEND that takes effect now."""
 
     destination: str
@@ -41,7 +41,7 @@ class Hold(Struct):
     destination: str
 
 
-class Ack(Struct):
+class Ack(Struct, gc=False):
     """An ACK, or a NACK if not `accepted`, that takes effect now. It looks the same in every version."""
 
     message_id: str

@@ -13,50 +13,45 @@ class Decoder:
     """The bytes that a connection has received, and how far they have been read."""
 
     __slots__ = (
-        "_body_at", "_buffer", "_length", "_limits", "_line_at", "_lines", "_scanned", "frame", "version",
+        "_body_at", "_length", "_limits", "_line_at", "_lines", "_scanned", "buffer", "frame", "largest",
+        "version",
     )  # fmt: skip
 
     def __init__(self, limits: Settings) -> None:
+        self.buffer = bytearray()  # add what arrives to this
         self.version: str | None = None  # until CONNECT, which has a smaller limit and no escapes
+        self.largest = limits.max_connect_bytes
         self.frame: Frame | None = None  # the one being read, once its headers are in
         self._limits = limits
-        self._buffer = bytearray()
         self._scanned = self._body_at = self._line_at = self._lines = 0
         self._length: int | None = None
 
     @property
-    def mid_frame(self) -> bool:
-        return bool(self._buffer)
-
-    @property
     def held_bytes(self) -> int:
-        return len(self._buffer) + (2 * self._body_at if self.frame else 0)  # its headers are parsed
+        return len(self.buffer) + (2 * self._body_at if self.frame else 0)  # its headers are parsed
 
-    def receive_data(self, data: bytes | bytearray) -> None:
-        self._buffer += data
+    def use_version(self, version: str) -> None:
+        self.version, self.largest = version, self._limits.max_frame_bytes
 
     def next_frame(self) -> Frame | None:
         """The next whole frame, or None until more data comes."""
-        if not self._buffer:
+        if not self.buffer:
             return None
         frame = self.frame or self._read_head()
         if frame is None or (end := self._find_end()) is None:
             return None
-        frame.body = bytes(self._buffer[self._body_at : end])
-        del self._buffer[: end + 1]
+        frame.body = bytes(self.buffer[self._body_at : end])
+        del self.buffer[: end + 1]
         self.frame = None
         self._scanned = self._line_at = self._lines = 0
         return frame
 
     def too_large(self) -> Fault:
         limit = "max-frame-bytes" if self.version else "max-connect-bytes"
-        return Fault("frame-too-large", f"A frame here may have {self.largest()} bytes at most", limit=limit)
-
-    def largest(self) -> int:
-        return self._limits.max_frame_bytes if self.version else self._limits.max_connect_bytes
+        return Fault("frame-too-large", f"A frame here may have {self.largest} bytes at most", limit=limit)
 
     def _read_head(self) -> Frame | None:
-        buffer = self._buffer
+        buffer = self.buffer
         if buffer[0] in b"\r\n\0" and (padding := _PADDING.match(buffer)):
             del buffer[: padding.end()]  # heart-beats, or spare line ends and NULs between frames
         start = self._scanned and self._scanned - 2
@@ -69,22 +64,23 @@ class Decoder:
             self._check_partial_head()
             return None
         self._body_at = self._scanned = body_at
-        if body_at >= self.largest():
+        if body_at >= self.largest:
             raise self.too_large()
         self.frame = frame = self._parse_head(buffer[:head_end])
-        self._length = self._declared_length(frame)
+        declared = frame.headers.get("content-length")
+        self._length = None if declared is None else self._read_length(declared.strip())
         return frame
 
     def _check_partial_head(self) -> None:
         """Refuse at once a head that can no longer come out within the limits."""
-        buffer, start = self._buffer, self._scanned
+        buffer, start = self.buffer, self._scanned
         if lines := buffer.count(b"\n", start):
             self._lines += lines
             self._line_at = buffer.rindex(b"\n", start) + 1
         self._scanned = len(buffer) if len(buffer) > 1 else 0
         if not self._scanned:
             self._lines = 0
-        if len(buffer) >= self.largest():
+        if len(buffer) >= self.largest:
             raise self.too_large()
         self._check_sizes(self._lines - 1, len(buffer) - self._line_at - len(b"\r"))
 
@@ -118,19 +114,16 @@ class Decoder:
                 headers[name] = value
         return Frame(command, headers)
 
-    def _declared_length(self, frame: Frame) -> int | None:
-        if "content-length" not in frame.headers:
-            return None
-        digits = frame.headers["content-length"].strip()
+    def _read_length(self, digits: str) -> int:
         if not (digits.isascii() and digits.isdigit()):
             raise Fault("malformed-frame", "content-length must be a number of bytes.")
-        if len(digits) > 20 or self._body_at + int(digits) >= self.largest():
+        if len(digits) > 20 or self._body_at + int(digits) >= self.largest:
             raise self.too_large()
         return int(digits)
 
     def _find_end(self) -> int | None:
         """Where the frame's NUL is."""
-        buffer = self._buffer
+        buffer = self.buffer
         if self._length is not None:
             end = self._body_at + self._length
             if end >= len(buffer):
@@ -140,6 +133,6 @@ class Decoder:
             return end
         end = buffer.find(0, self._scanned)
         self._scanned = len(buffer)
-        if (self._scanned if end < 0 else end) >= self.largest():
+        if (self._scanned if end < 0 else end) >= self.largest:
             raise self.too_large()
         return None if end < 0 else end

@@ -1,7 +1,7 @@
 """Frames, each version's escaping, and the faults that end a connection."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 
 from msgspec import Struct
 
@@ -19,7 +19,7 @@ _ESCAPE_CODE = re.compile(r"\\.?", re.DOTALL)
 _SPECIAL = re.compile(r"[\\\n\r:]")
 
 
-class Frame(Struct):
+class Frame(Struct, gc=False):
     """A frame, with its headers unescaped."""
 
     command: str
@@ -36,10 +36,6 @@ class Fault(Exception):
         self.limit = limit
 
 
-def escape(text: str, version: str) -> str:
-    return text.translate(_ESCAPE_TABLES[version]) if _SPECIAL.search(text) else text
-
-
 def unescape(text: str, version: str) -> str:
     text = text.replace("\\\\", "\0")  # no header holds a NUL, so it can stand for a backslash
     for character, code in _ESCAPES[version].items():
@@ -50,12 +46,12 @@ def unescape(text: str, version: str) -> str:
 
 
 def encode_headers(headers: Mapping[str, str], version: str) -> bytes:
-    lines = (
+    pairs: Iterable[tuple[str, str]] = headers.items()
+    if _SPECIAL.search("".join([*headers, *headers.values()])):
+        table = _ESCAPE_TABLES[version]
         # Only 1.0 leaves a colon in a name, where it would end the name early.
-        escape(name, version).replace(":", "\\c") + f":{escape(value, version)}\n"
-        for name, value in headers.items()
-    )
-    return "".join(lines).encode()
+        pairs = [(name.translate(table).replace(":", "\\c"), text.translate(table)) for name, text in pairs]
+    return "".join([f"{name}:{value}\n" for name, value in pairs]).encode()
 
 
 def encode(frame: Frame, version: str) -> bytes:

@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Mapping
+from functools import cache
 from itertools import count
 
 from msgspec import Struct
@@ -14,8 +15,16 @@ _NOT_RELAYED |= {"subscription", "message-id", "ack"}
 
 _message_ids = count(1)
 
-Dialect = tuple[str, bool, bool]  # the STOMP version; whether to add `ack`; whether only text can be sent
-_dialects: dict[Dialect, Dialect] = {}  # so that subscriptions share them
+
+class Dialect(Struct, frozen=True, eq=False):
+    """All that makes one subscription's copy of a message differ from another's. See `dialect_of`."""
+
+    version: str
+    adds_ack: bool
+    text_only: bool
+
+
+dialect_of = cache(Dialect)  # one of each, so that they are compared by identity
 
 
 class Subscription:
@@ -27,9 +36,9 @@ class Subscription:
         self.id = name or destination  # 1.0 needs no id
         self.destination = destination
         self.ack_mode = ack_mode
-        self.dialect = _dialects.setdefault(dialect, dialect)
+        self.dialect = dialect
         headers = {"destination": destination} | ({} if name is None else {"subscription": name})
-        self.head = b"MESSAGE\n" + encode_headers(headers, dialect[0])
+        self.head = b"MESSAGE\n" + encode_headers(headers, dialect.version)
 
     @property
     def held_bytes(self) -> int:
@@ -44,7 +53,7 @@ class Subscription:
 class Message(Struct, gc=False):
     """A message for any number of recipients."""
 
-    headers: Mapping[str, str] | bytes  # bytes are whole lines that need no escaping
+    headers: Mapping[str, str] | bytes  # bytes are the broker's own lines, for a body of text
     body: bytes
     id: bytes = b""  # the default is a new number; an id given here must need no escaping
     is_text: bool = True  # known once it is encoded
@@ -52,15 +61,15 @@ class Message(Struct, gc=False):
 
     def encode(self, dialect: Dialect) -> bytes:
         """The frame after a subscription's head."""
-        version, wants_ack, text_only = dialect
         self.id = message_id = self.id or b"%d" % next(_message_ids)
-        body = self.body
-        lines = self.headers if isinstance(self.headers, bytes) else encode_headers(self.headers, version)
-        if wants_ack:
+        lines, body = self.headers, self.body
+        if not isinstance(lines, bytes):
+            lines = encode_headers(lines, dialect.version)
+            if not (body.isascii() or _is_utf8(body)):
+                self.is_text = False
+                body = body.decode(errors="replace").encode() if dialect.text_only else body
+        if dialect.adds_ack:
             lines = b"ack:%b\n%b" % (message_id, lines)
-        if not (body.isascii() or _is_utf8(body)):
-            self.is_text = False
-            body = body.decode(errors="replace").encode() if text_only else body
         rest = b"message-id:%b\n%bcontent-length:%d\n\n%b\0" % (message_id, lines, len(body), body)
         self.encoded[dialect] = rest
         return rest

@@ -24,7 +24,7 @@ from broker.stomp.actions import (
 from broker.stomp.decoder import Decoder
 from broker.stomp.frames import VERSIONS, Fault, Frame, encode
 from broker.stomp.liveness import Liveness, negotiate
-from broker.stomp.messages import Subscription
+from broker.stomp.messages import Subscription, dialect_of
 from broker.stomp.transactions import Transactions
 
 ACK_MODES = ("auto", "client", "client-individual")
@@ -37,16 +37,16 @@ class StompProtocol:
     """Turns a client's frames into actions, and checks their form and their rate."""
 
     __slots__ = (
-        "_allowance", "_allowance_at", "_backlog", "_burst", "_can_ping", "_limits", "_over_rate_run",
-        "_subscription_bytes", "_text_only", "_transactions", "decoder", "free_acks", "liveness", "receipt",
-        "subscriptions",
+        "_allowance", "_allowance_at", "_backlog", "_burst", "_can_ping", "_free_acks", "_limits",
+        "_over_rate_run", "_subscription_bytes", "_text_only", "_transactions", "decoder", "liveness",
+        "receipt", "subscriptions",
     )  # fmt: skip
 
     def __init__(self, limits: Settings, *, can_ping: bool = False, text_only: bool = False) -> None:
         self.decoder = Decoder(limits)
         self.liveness: Liveness | None = None  # set by CONNECT
         self.subscriptions: dict[str, Subscription] = {}
-        self.free_acks = 0  # one for each message delivered: these are outside the rate limit
+        self._free_acks = 0  # how many have been outside the rate limit
         self._subscription_bytes = 0
         self._limits = limits
         self._can_ping = can_ping
@@ -58,14 +58,17 @@ class StompProtocol:
         self._allowance_at = 0.0
         self._over_rate_run = 0
 
-    def next_action(self, now: float) -> Action | None:
-        """The next thing to do, or None until more data comes. After a Fault, there is no more."""
+    def next_action(self, now: float, deliveries: int = 0) -> Action | None:
+        """The next thing to do, or None until more data comes. After a Fault, there is no more.
+
+        For each of the connection's deliveries so far, one ACK or NACK is outside the rate limit.
+        """
         while not self._backlog:
             self.receipt = None
             frame = self.decoder.next_frame()
             if frame is None:
                 return None
-            if action := self._receive(frame, now):
+            if action := self._receive(frame, now, deliveries):
                 return action
         return self._backlog.pop()
 
@@ -75,7 +78,7 @@ class StompProtocol:
         return bool(self._backlog)
 
     def has_input(self) -> bool:
-        return bool(self._backlog or self.decoder.mid_frame)
+        return bool(self._backlog or self.decoder.buffer)
 
     @property
     def held_bytes(self) -> int:
@@ -123,11 +126,11 @@ class StompProtocol:
 
     def connect_timeout(self) -> Fault:
         detail = f"No CONNECT came within {self._limits.connect_seconds:g} seconds"
-        if self.decoder.mid_frame:
+        if self.decoder.buffer:
             detail += ". A frame began, but lacks the NUL byte (^@) that ends it"
         return Fault("connect-timeout", detail, limit="connect-seconds")
 
-    def _receive(self, frame: Frame, now: float) -> Action | None:
+    def _receive(self, frame: Frame, now: float, deliveries: int) -> Action | None:
         self.receipt = frame.headers.get("receipt")
         version = self.decoder.version
         if version is None:
@@ -140,8 +143,8 @@ class StompProtocol:
             raise Fault("unexpected-command", f"{frame.command[:40]!r} is not one of {known}.")
         if self.receipt is not None:
             self._owe_receipt()
-        if frame.command in ("ACK", "NACK") and self.free_acks:
-            self.free_acks -= 1
+        if frame.command in ("ACK", "NACK") and self._free_acks < deliveries:
+            self._free_acks += 1
         elif self._limits.rate_limit and not self._within_rate(now):
             if frame.command != "SEND" or "transaction" in frame.headers:  # the rest must not be committed
                 raise self.over_rate()
@@ -169,7 +172,8 @@ class StompProtocol:
             raise Fault("unsupported-version", f"The broker speaks STOMP {', '.join(VERSIONS)}.")
         heart_beat = negotiate(frame.headers.get("heart-beat") or "0,0")
         self.liveness = Liveness(heart_beat, idle_seconds=self._limits.idle_seconds, can_ping=self._can_ping)
-        self.decoder.version = version = max(each for each in VERSIONS if each in offered)
+        version = max(each for each in VERSIONS if each in offered)
+        self.decoder.use_version(version)
         agreed = {"version": version, "heart-beat": "{},{}".format(*heart_beat)}
         return Connect(frame.headers, agreed, _sequence_in(frame))
 
@@ -192,7 +196,7 @@ class StompProtocol:
         if len(self.subscriptions) >= (most := self._limits.max_subscriptions) > 0:
             detail = f"A connection may have {most} subscriptions"
             raise Fault("too-many-subscriptions", detail, limit="max-subscriptions")
-        dialect = version, mode != "auto" and version == "1.2", self._text_only
+        dialect = dialect_of(version, mode != "auto" and version == "1.2", self._text_only)
         return Subscribe(Subscription(name, destination, mode, dialect), frame.headers)
 
     def _unsubscribe(self, frame: Frame) -> Unsubscribe:
@@ -233,7 +237,7 @@ class StompProtocol:
         return self._transactions
 
     def _destination(self, frame: Frame) -> str:
-        destination = _required(frame, "destination")
+        destination = frame.headers.get("destination") or _required(frame, "destination")
         # The examples in the 1.0 specification pad their values.
         return destination.strip() if self.decoder.version == "1.0" else destination
 

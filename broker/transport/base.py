@@ -12,8 +12,7 @@ from broker.settings import Settings
 from broker.stomp.decoder import Decoder
 from broker.stomp.frames import Fault
 from broker.transport.sockets import Socket
-from broker.transport.write_batcher import WriteBatcher
-from broker.transport.writing import WritingSocket
+from broker.transport.writing import WriteBatcher, WritingSocket
 
 URGENT_BYTES = 2_048  # this little input, such as a move, is read at once; more waits in the work queue
 SLICE_BYTES = 8_192  # read from one connection in one step
@@ -93,10 +92,12 @@ class Transport(WritingSocket):
         if self.closed or self._end_of_input:
             return
         self._heard_at = monotonic()
-        self._unread += data
-        if self._data_requested and len(self._unread) <= URGENT_BYTES:
-            self._pass_on()
+        if self._data_requested and len(data) <= URGENT_BYTES:  # so nothing is unread
+            self._data_requested = False
+            self._until_recount -= len(data)
+            self._receiver.receive(self.unwrap(data))
             return
+        self._unread += data
         if len(self._unread) > SLICE_BYTES:
             self.socket.pause_reading()
             self._recount()
@@ -123,9 +124,11 @@ class Transport(WritingSocket):
 
     def request_data(self) -> None:
         """Pass on the next slice of input when there is one, and never within this call."""
-        self._data_requested = not (self._unread or self._end_of_input)
-        if not self._data_requested:
+        if self._unread or self._end_of_input:
+            self._data_requested = False
             self._receiver.schedule(self._pass_on, urgent=0 < len(self._unread) <= URGENT_BYTES)
+        else:
+            self._data_requested = True
         if self._until_recount < 0:
             self._recount()
 

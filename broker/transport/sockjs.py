@@ -63,13 +63,15 @@ class SockJsTransport(WebSocketTransport):
     def partial_message_bytes(self) -> int:
         return super().partial_message_bytes() + len(self._message)
 
-    def send(self, start: bytes, rest: bytes = b"", is_text: bool = True, replaces: object = None) -> None:
-        if not self.closed:
-            super().send(b"a[" + msgspec.json.encode(start.decode())[:-1], _json_ending(rest), True, replaces)
+    def wrap(self, start: bytes, rest: bytes) -> tuple[bytes, bytes]:
+        return b"a[" + msgspec.json.encode(start.decode())[:-1], _json_ending(rest)
+
+    def send(self, frame: bytes) -> None:
+        super().send(b"a" + msgspec.json.encode([frame.decode()]))
 
     def closing_bytes(self, code: int, reason: str) -> bytes:
         self._message.clear()
-        super().send(b"c", msgspec.json.encode([int(code), reason]))
+        super().send(b"c" + msgspec.json.encode([int(code), reason]))
         return super().closing_bytes(code, reason)
 
 

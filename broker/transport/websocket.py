@@ -6,7 +6,6 @@ closes and mistakes) goes to the sans-I/O protocol of websockets, which is kept 
 
 import logging
 import struct
-from functools import lru_cache
 from typing import Any, ClassVar, cast
 
 from websockets.exceptions import PayloadTooBig
@@ -15,6 +14,7 @@ from websockets.protocol import State
 from websockets.server import ServerProtocol
 
 from broker.transport.base import Transport
+from broker.transport.writing import Framing
 
 TEXT, BINARY, PONG = 0x81, 0x82, 0x8A  # first bytes: the opcode, with FIN set
 PING = b"\x89\x00"
@@ -26,6 +26,13 @@ SLACK_BYTES = 1_024  # for line ends around a frame of the largest size
 QUIET = logging.Logger("turtleship.websockets", logging.CRITICAL)
 
 
+def _header(size: int, is_text: bool) -> bytes:
+    first = TEXT if is_text else BINARY
+    if size < 126:
+        return struct.pack("!BB", first, size)
+    return struct.pack("!BBH", first, 126, size) if size < 65_536 else struct.pack("!BBQ", first, 127, size)
+
+
 class WebSocketTransport(Transport):
     """STOMP frames in WebSocket messages."""
 
@@ -33,6 +40,7 @@ class WebSocketTransport(Transport):
 
     name = "websocket"
     can_ping = True
+    framing = Framing(_header)
     inflation: ClassVar[int] = 1  # how many times longer its framing can make a STOMP frame
 
     def __init__(self, *arguments: Any) -> None:
@@ -40,16 +48,6 @@ class WebSocketTransport(Transport):
         self._protocol: ServerProtocol | None = None
         self._unparsed_bytes = 0  # what the protocol has been given, and has made no frame of yet
         self._closing_frame = b""
-
-    @staticmethod
-    @lru_cache(maxsize=4096)
-    def header(size: int, is_text: bool) -> bytes:
-        first = TEXT if is_text else BINARY
-        if size < 126:
-            return struct.pack("!BB", first, size)
-        return (
-            struct.pack("!BBH", first, 126, size) if size < 65_536 else struct.pack("!BBQ", first, 127, size)
-        )
 
     def read_fragment(self, data: bytes, is_last: bool) -> bytes:
         """STOMP is a byte stream, so a message's bounds and type mean nothing.
@@ -59,11 +57,13 @@ class WebSocketTransport(Transport):
         return data
 
     def largest_message(self) -> int:
-        return self._decoder.largest() * self.inflation + SLACK_BYTES
+        return self._decoder.largest * self.inflation + SLACK_BYTES
 
     def unwrap(self, data: bytes) -> bytes:
         if self._protocol or not (message := _split_message(data)):
             return self._parse(data)
+        if message[0] and not message[1]:
+            return self.read_fragment(message[0], True)
         found, empty_frames = b"", 0
         while message:
             payload, data = message
@@ -97,7 +97,7 @@ class WebSocketTransport(Transport):
         self._feed(protocol, data)
         found, empty_frames = b"", 0
         for frame in cast(list[Frame], protocol.events_received()):
-            self._unparsed_bytes -= len(self.header(len(frame.data), True)) + MASK_BYTES + len(frame.data)
+            self._unparsed_bytes -= len(self.framing[len(frame.data)]) + MASK_BYTES + len(frame.data)
             empty_frames += not (frame.opcode in DATA_OPCODES and frame.data)
             if frame.opcode in DATA_OPCODES:
                 found += self.read_fragment(cast(bytes, frame.data), frame.fin)
@@ -144,13 +144,13 @@ def _open_protocol() -> ServerProtocol:
 
 def _split_message(data: bytes) -> tuple[bytes, bytes] | None:
     """The payload and the rest, if the data starts with a whole short message, or a pong to `PING`."""
-    if len(data) < 2 + MASK_BYTES:
+    if len(data) < 6:  # a header has two bytes, two more if they give the size as 126, and four of mask
         return None
-    first, size, start = data[0], data[1] ^ MASKED, 2 + MASK_BYTES
-    if size > 126 or not (first in (TEXT, BINARY) or (first == PONG and not size)):
+    first, size, start = data[0], data[1] ^ MASKED, 6
+    if size > 126 or not (first == TEXT or first == BINARY or (first == PONG and not size)):  # noqa: SIM109
         return None
     if size == 126:
-        size, start = data[2] << 8 | data[3], 4 + MASK_BYTES
+        size, start = data[2] << 8 | data[3], 8
     end = start + size
     if end > len(data):
         return None

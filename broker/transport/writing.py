@@ -1,36 +1,71 @@
 """The writing half of every transport: one write in each turn, and a backlog for a slow reader."""
 
 import asyncio
+from collections.abc import Callable
 from time import monotonic
 
 from broker.memory_budget import MemoryBudget
+from broker.stomp.messages import Message, Subscription
 from broker.transport.backlog import Backlog
 from broker.transport.sockets import Socket
-from broker.transport.write_batcher import WriteBatcher
 
 BATCH_BYTES = 32_768  # gathered for one connection before it is written early
+WRITE_BYTES = 65_536  # the most that is given to asyncio at once
 FULL_BYTES = 16_384  # in asyncio's buffer, which is a copy, before the rest waits in the backlog
+REMEMBERED_SIZES = 4_096
+
+
+class Framing(dict[int, bytes]):
+    """What goes before a text frame of each size. `header` also gives it for a binary one."""
+
+    def __init__(self, header: Callable[[int, bool], bytes]) -> None:
+        self.header = header
+
+    def __missing__(self, size: int) -> bytes:
+        header = self.header(size, True)
+        return self.setdefault(size, header) if size < REMEMBERED_SIZES else header
+
+
+class WriteBatcher:
+    """Writes to each socket once, at the end of a turn of the loop."""
+
+    def __init__(self) -> None:
+        self.sockets: list[WritingSocket] = []  # whoever appends the first also calls `start`
+
+    def start(self) -> None:
+        asyncio.get_running_loop().call_soon(self.flush)
+
+    def flush(self) -> None:
+        sockets, self.sockets, now = self.sockets, [], monotonic()
+        for each in sockets:
+            each.flush(now)
 
 
 class WritingSocket(Socket):
     """A socket that is given whole frames to write."""
 
-    __slots__ = ("_backlog", "_batcher", "_budget", "_is_full", "_output", "_output_bytes", "spoke_at")
+    __slots__ = (
+        "_backlog", "_batcher", "_budget", "_framing", "_is_full", "_output", "_output_bytes", "deliveries",
+        "spoke_at",
+    )  # fmt: skip
+
+    framing = Framing(lambda size, is_text: b"")
 
     def __init__(self, open_sockets: set[Socket], batcher: WriteBatcher, budget: MemoryBudget) -> None:
         super().__init__(open_sockets)
         self.spoke_at = monotonic()
+        self.deliveries = 0
         self._batcher = batcher
         self._budget = budget
-        self._output: list[bytes] = []
+        self._framing = self.framing  # a slot is quicker to read
+        self._output: list[bytes] | None = None
         self._output_bytes = 0
         self._is_full = False
         self._backlog: Backlog | None = None  # only while the reader is behind
 
-    @staticmethod
-    def header(size: int, is_text: bool) -> bytes:
-        """What goes before a frame of this size."""
-        return b""
+    def wrap(self, start: bytes, rest: bytes) -> tuple[bytes, bytes]:
+        """The two parts of a frame, as a transport that carries only text sends them."""
+        raise NotImplementedError
 
     def backlog_changed(self) -> None:
         raise NotImplementedError
@@ -43,33 +78,44 @@ class WritingSocket(Socket):
     def unsent_bytes(self) -> int:
         return self._backlog.size + self.socket.get_write_buffer_size() if self._backlog else 0
 
-    def send(self, start: bytes, rest: bytes = b"", is_text: bool = True, replaces: object = None) -> None:
-        """Send one whole frame. It comes in two parts, so that recipients can share the long one.
-
-        A reader that is behind gets only the newest of the frames with the same `replaces`.
-        """
-        if self.closed:
-            return
+    def deliver(self, subscription: Subscription, message: Message, newest_only: bool = False) -> None:
+        """Send a MESSAGE in two parts, so that its recipients share the long one."""
+        self.deliveries += 1
+        start, dialect = subscription.head, subscription.dialect
+        rest = message.encoded.get(dialect) or message.encode(dialect)
+        if dialect.text_only:
+            start, rest = self.wrap(start, rest)
         size = len(start) + len(rest)
-        if self._backlog and replaces:
-            self._replace(replaces, [self.header(size, is_text), start, rest])
+        header = self._framing[size] if message.is_text else self._framing.header(size, dialect.text_only)
+        if self._backlog and newest_only:
+            self._replace(subscription, [header, start, rest])
             return
-        if not self._output:
-            if not self._batcher:
-                self._batcher.start()
-            self._batcher.append(self)
-        self._output += self.header(size, is_text), start, rest
-        self._output_bytes += size
-        if self._output_bytes > BATCH_BYTES:
+        if self._output:
+            self._output += header, start, rest
+            size += self._output_bytes
+        else:  # as in `write`, without the cost of a call
+            self._output, batcher = [header, start, rest], self._batcher
+            if not batcher.sockets:
+                batcher.start()
+            batcher.sockets.append(self)
+        self._output_bytes = size
+        if size > BATCH_BYTES:
             self.flush(monotonic())
+
+    def send(self, frame: bytes) -> None:
+        """Send any other frame."""
+        self.write(self._framing[len(frame)] + frame)
 
     def write(self, data: bytes) -> None:
         """Send bytes that are framed already."""
-        if not self._output:
-            if not self._batcher:
-                self._batcher.start()
-            self._batcher.append(self)
-        self._output.append(data)
+        if self._output:
+            self._output.append(data)
+            self._output_bytes += len(data)
+        else:
+            self._output, self._output_bytes, batcher = [data], len(data), self._batcher
+            if not batcher.sockets:
+                batcher.start()
+            batcher.sockets.append(self)
 
     def connection_made(self, transport: asyncio.BaseTransport) -> None:
         super().connection_made(transport)
@@ -98,13 +144,12 @@ class WritingSocket(Socket):
 
     def flush(self, now: float) -> None:
         self.spoke_at = now
-        output, size = self._output, self._output_bytes
-        self._output, self._output_bytes = [], 0
+        output, self._output = self._output, None
         if not output or self.closed or self.socket.is_closing():
             return
         if self._backlog:
             self._backlog.add(output)
-        elif size > 2 * BATCH_BYTES:
+        elif self._output_bytes > WRITE_BYTES:
             self._backlog = Backlog(self._budget)
             self._backlog.add(output)
             self._write_backlog(self._backlog)

@@ -10,6 +10,7 @@ from broker.metrics import Metrics
 from tests.support.pages import metrics
 from tests.support.players import Player
 from tests.support.processes import BrokerProcess
+from tests.support.waiting import until
 
 
 def written(capsys):
@@ -60,9 +61,12 @@ def test_when_nobody_reads_the_log_games_go_on_and_sigterm_ends_the_broker():
         try:
             player = Player(process.stdout.readline().split()[-1])
             player.create()
-            for _ in range(700):
-                assert "errorType" not in player.resume(player.token)
-            assert metrics(broker)["turtleship_dropped_log_lines_total",] > 0
+
+            def lines_are_dropped():
+                assert not any("errorType" in player.resume(player.token) for _ in range(200))
+                return metrics(broker)["turtleship_dropped_log_lines_total",] > 0
+
+            until(lines_are_dropped)
             process.send_signal(signal.SIGTERM)
             assert process.wait(30) == 0
         finally:

@@ -65,7 +65,9 @@ def test_readers_that_stop_share_one_copy_and_then_get_it_all_before_the_close(
 def test_a_reader_that_is_behind_skips_to_the_newest_but_never_past_another_frame(dial, monkeypatch):
     def send(handler, _, send):
         for subscription, connection in handler._subscribers["/topic/a"].items():
-            connection.deliver(subscription, Message({}, send.body), newest_only="state" in send.headers)
+            connection.transport.deliver(
+                subscription, Message({}, send.body), newest_only="state" in send.headers
+            )
 
     monkeypatch.setattr(TopicHandler, "send", send)
     slow, sender = subscriber(dial("tcp")), dial("tcp").connect()

@@ -34,7 +34,7 @@ def codec(data):
         isinstance(each, str) or each for each in cut
     ]
     connection = StompProtocol(SETTINGS)
-    connection.decoder.receive_data(data)
+    connection.decoder.buffer += data
     try:
         while connection.next_action(1.0):
             pass

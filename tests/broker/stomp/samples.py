@@ -42,10 +42,11 @@ REFUSED = {
 def decode(pieces, version="1.2", **limits):
     """The frames in a stream that arrives in these pieces, and then the code of its fault, if any."""
     decoder, found = Decoder(_settings(**limits)), []
-    decoder.version = version
+    if version:
+        decoder.use_version(version)
     try:
         for piece in pieces:
-            decoder.receive_data(piece)
+            decoder.buffer += piece
             found += iter(decoder.next_frame, None)
     except Fault as fault:
         found.append(fault.code)

@@ -10,7 +10,7 @@ TOPIC = {"destination": "/topic/a"}
 
 
 def actions(connection, *frames, now=100.0):
-    connection.decoder.receive_data(b"".join(frames))
+    connection.decoder.buffer += b"".join(frames)
     return list(iter(lambda: connection.next_action(now), None))
 
 
