@@ -267,8 +267,13 @@ class ClientConnection:
             self.schedule(self._run, urgent=False)
 
     def _can_share_commit(self, action: Action) -> bool:
-        joins_it = isinstance(action, Send) and self._table.find(action.destination).defers
-        return (joins_it or isinstance(action, Ack | Hold)) and self._deferred_bytes < DEFERRED_BYTES
+        if self._deferred_bytes >= DEFERRED_BYTES:
+            return False
+        return (
+            self._table.find(action.destination).defers
+            if type(action) is Send
+            else type(action) in (Ack, Hold)
+        )
 
     def _perform(self, action: Action, now: float) -> None:  # noqa: C901
         table = self._table
@@ -277,11 +282,11 @@ class ClientConnection:
                 (handler := table.for_send(action.destination)).send(self, action)
                 if handler.defers:
                     self._protocol.refund(1)
+            case Ack():
+                for handler in table.deferring:
+                    handler.acknowledge(self, action)
             case Reply():
                 self.transport.send(action.frame)
-            case Ack():
-                for handler in table.handlers:
-                    handler.acknowledge(self, action)
             case Send():
                 if not table.for_send(action.destination).refuse_over_rate(self, action):
                     raise self._protocol.over_rate()

@@ -78,6 +78,9 @@ class Handler:
     def send_together(self, connection: Connection, sends: list[Send]) -> None:
         """If it `defers`: store all of a transaction's SENDs or none, and have the connection wait."""
 
+    def acknowledge(self, connection: Connection, ack: Ack) -> None:
+        """If it `defers`: called for every ACK and NACK, whoever delivered the message."""
+
     def refuse_over_rate(self, connection: Connection, send: Send) -> bool:
         """Answer a SEND that is over the rate limit. If this returns False, the connection is closed."""
         return False
@@ -90,8 +93,6 @@ class Handler:
         """Also called for each subscription of a closed connection."""
 
     # The remaining methods are called on every handler, for every connection.
-
-    def acknowledge(self, connection: Connection, ack: Ack) -> None: ...
 
     def writable(self, connection: Connection) -> None:
         """A connection that had no room has caught up."""

@@ -20,6 +20,7 @@ class DestinationTable:
     def add(self, rows: Mapping[str, Handler]) -> None:
         self._rows = self._rows | dict(rows)
         self.handlers = list(dict.fromkeys(self._rows.values()))
+        self.deferring = [handler for handler in self.handlers if handler.defers]
         longest_first = sorted(self._rows, key=len, reverse=True)
         patterns = (re.escape(row) + ("" if row.endswith(("/", ".")) else r"\Z") for row in longest_first)
         self._prefix = re.compile("|".join(patterns))

@@ -57,3 +57,8 @@ def encode_headers(headers: Mapping[str, str], version: str) -> bytes:
 def encode(frame: Frame, version: str) -> bytes:
     head = encode_headers(frame.headers, version)
     return b"%b\n%bcontent-length:%d\n\n%b\0" % (frame.command.encode(), head, len(frame.body), frame.body)
+
+
+def encode_receipt(receipt_id: str, version: str) -> bytes:
+    escaped = receipt_id.translate(_ESCAPE_TABLES[version])
+    return f"RECEIPT\nreceipt-id:{escaped}\ncontent-length:0\n\n\0".encode()

@@ -22,7 +22,7 @@ from broker.stomp.actions import (
     Unsubscribe,
 )
 from broker.stomp.decoder import Decoder
-from broker.stomp.frames import VERSIONS, Fault, Frame, encode
+from broker.stomp.frames import VERSIONS, Fault, Frame, encode, encode_receipt
 from broker.stomp.liveness import Liveness, negotiate
 from broker.stomp.messages import Subscription, dialect_of
 from broker.stomp.transactions import Transactions
@@ -153,8 +153,7 @@ class StompProtocol:
 
     def _owe_receipt(self) -> None:
         if self.receipt is not None:
-            receipt = Frame("RECEIPT", {"receipt-id": self.receipt})
-            self._backlog.append(Reply(encode(receipt, self.decoder.version or "1.0")))
+            self._backlog.append(Reply(encode_receipt(self.receipt, self.decoder.version or "1.0")))
 
     def _within_rate(self, now: float) -> bool:
         earned = (now - self._allowance_at) * self._limits.rate_limit
