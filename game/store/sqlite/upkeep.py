@@ -7,7 +7,8 @@ copies most of it while writes go on, and then has them wait, but not the event 
 import asyncio
 import os
 import sqlite3
-from collections.abc import Awaitable
+import time
+from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from pathlib import Path
 
@@ -17,6 +18,7 @@ from game.store.sqlite.file import FORMAT, LOG_BYTES
 WRITES_PER_LOOK = 16  # at the size of the log
 LONG_LOG_BYTES = 3 * LOG_BYTES
 FIXED_HEADER_BYTES = 20  # these say that a file is SQLite's, and in write-ahead mode
+PAUSE_EVERY_SECONDS, PAUSE_SECONDS = 0.001, 0.0002
 CHANGE_COUNTER = slice(24, 28)  # in the header; it only rises, unless an older copy is written over the file
 
 
@@ -106,7 +108,7 @@ class Upkeep:
         try:
             await asyncio.to_thread(self._copy_most)
             self._writes_wait = True
-            self._blocked = not await asyncio.to_thread(self._copy_rest)
+            self._blocked = not await _run_urgently(self._copy_rest)
         except (OSError, sqlite3.Error):  # a full disk shows when a write fails
             self._blocked = True
         finally:
@@ -136,3 +138,11 @@ class Upkeep:
         # The write that starts the log again also syncs and truncates it, so make that one here.
         self._connection.execute(f"PRAGMA user_version = {FORMAT}")
         return True
+
+
+async def _run_urgently(work: Callable[[], bool]) -> bool:
+    """On a thread. A busy loop takes the GIL back before a thread can, so it pauses until this is done."""
+    done = asyncio.get_running_loop().run_in_executor(None, work)
+    while not (await asyncio.wait([done], timeout=PAUSE_EVERY_SECONDS))[0]:
+        time.sleep(PAUSE_SECONDS)  # noqa: ASYNC251
+    return done.result()
