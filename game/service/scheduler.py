@@ -16,7 +16,7 @@ from game.store.contract import HELD_BY, LeaseLost, Store, StoreError, StoreFull
 
 POLL_SECONDS = 0.5
 HORIZON_MS = 1_500
-TIMERS_PER_TURN = 500
+TIMERS_PER_TURN = 100
 
 
 class Scheduler:
@@ -55,12 +55,12 @@ class Scheduler:
             self._disarm()
 
     def arm(self, session_id: str, at: int) -> None:
+        if (armed := self._timers.get(session_id)) and armed[0] <= at:
+            return
         wait_ms = at - self._clock.now()
         if wait_ms > HORIZON_MS or self._stopped:
             return
-        if armed := self._timers.get(session_id):
-            if armed[0] <= at:
-                return
+        if armed:
             armed[1].cancel()
         # The loop rounds to milliseconds. One more avoids waking too early to act.
         timer = asyncio.get_running_loop().call_later(max(0, wait_ms + 1) / 1000, self._wake, session_id)
