@@ -174,6 +174,26 @@ async def large_messages(others, _seconds):
         await wire.read(b"RECEIPT")
 
 
+async def large_transactions(others, _seconds):
+    wire, inside = await others.connect(), {"transaction": "t"}
+    for _ in range(3):
+        send = frame("SEND", {"destination": "/queue/q"} | inside, b".")
+        wire.write(frame("BEGIN", inside) + send * len(others.count(9_000)))
+        await wire.confirm("COMMIT", inside)
+
+
+async def dropped_consumer(others, _seconds):
+    """It takes as many messages as six subscriptions may, and acknowledges none."""
+    sender, consumer = await others.connect(), await others.connect()
+    for number in range(6):
+        queue, messages = {"destination": f"/queue/{number}"}, len(others.count(10_000))
+        sender.write(frame("SEND", queue) * (messages - 1))
+        await sender.confirm("SEND", queue)
+        consumer.write(frame("SUBSCRIBE", queue | {"id": number, "ack": "client", "prefetch-count": 0}))
+        for _ in range(messages):
+            await consumer.read(b"MESSAGE")
+
+
 async def flags_against_a_slow_line(others, seconds):
     """The opponent reads 1 Mbit a second, and must end up with the last state."""
     flagger, state = await enter(others, "create-session", "created", userId="fast", game="minesweeper")

@@ -1,5 +1,5 @@
 -- Applies an Exchange to the queues.
--- ARGV[4] is the exchange as JSON, and the payloads of its puts follow.
+-- ARGV[4] is the exchange as JSON, and ARGV[5] the payloads of its puts, end to end.
 -- Returns the refusals, what was taken, the drained queues, and whether it left work unfinished.
 local exchange = cjson.decode(ARGV[4])
 local RETURNED = "returned" -- the consumer that holds messages which wait again
@@ -53,8 +53,7 @@ local function passes(limit, need)
   return most > 0 and need > most and limit
 end
 
-local function limit_passed(queue, size)
-  local own = total_of(queue)
+local function limit_passed(own, size)
   return passes("max_queue_messages", own.messages + 1)
     or passes("max_queue_bytes", own.bytes + size)
     or passes("max_queued_messages", all.messages + 1)
@@ -62,38 +61,41 @@ local function limit_passed(queue, size)
     or passes("max_queues", own.messages == 0 and all.queues + 1 or 0)
 end
 
--- How many of a sender's puts fit, and the limit that the next one passes. Their payloads follow ARGV[at].
-local function count_fitting(puts, at, full)
+-- Adds to the totals as many of a sender's puts as fit. Returns how many, and the limit that the next passes.
+local function count_fitting(puts, full)
   local fitting, limit = 0, nil
   for number, each in ipairs(puts) do
-    limit = full and "maxmemory" or limit_passed(each[1], #ARGV[at + number])
+    local total = total_of(each[1])
+    limit = full and "maxmemory" or limit_passed(total, each[3])
     if limit then
       break
     end
-    count(total_of(each[1]), 1, #ARGV[at + number])
+    count(total, 1, each[3])
     fitting = number
-  end
-  for number = 1, fitting do
-    count(total_of(puts[number][1]), -1, -#ARGV[at + number])
   end
   return fitting, limit
 end
 
 local function send(full)
-  local refusals, at, is_atomic = {}, 4, {}
+  local refusals, at, is_atomic = {}, 0, {}
   for _, sender in ipairs(exchange.atomic) do
     is_atomic[sender + 1] = true
   end
   for sender, puts in ipairs(exchange.sends) do
-    local fitting, limit = count_fitting(puts, at, full)
+    local fitting, limit = count_fitting(puts, full)
     if limit then
       table.insert(refusals, { sender - 1, fitting, limit })
     end
-    for number = 1, (limit and is_atomic[sender]) and 0 or fitting do
-      put(puts[number][1], ARGV[at + number], puts[number][2])
-      changed[puts[number][1]] = true
+    for number, each in ipairs(puts) do
+      local queue, expires_at, size = each[1], each[2], each[3]
+      if number <= fitting and limit and is_atomic[sender] then
+        count(total_of(queue), -1, -size)
+      elseif number <= fitting then
+        append(queue, string.sub(ARGV[5], at + 1, at + size), expires_at)
+        changed[queue] = true
+      end
+      at = at + size
     end
-    at = at + #puts
   end
   return refusals
 end

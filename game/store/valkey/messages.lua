@@ -43,12 +43,13 @@ local function total_of(queue)
 end
 
 local function count(total, messages, bytes)
-  all.queues = all.queues + math.min(total.messages + messages, 1) - math.min(total.messages, 1)
+  all.queues = all.queues + (total.messages + messages > 0 and 1 or 0) - (total.messages > 0 and 1 or 0)
   total.messages, total.bytes, total.changed = total.messages + messages, total.bytes + bytes, true
   all.messages, all.bytes, all.changed = all.messages + messages, all.bytes + bytes, true
 end
 
-local function put(queue, payload, expires_at)
+-- Adds a message that has been counted.
+local function append(queue, payload, expires_at)
   local total = total_of(queue)
   if not total.exists then
     redis.call("XGROUP", "CREATE", stream(queue), GROUP, 0, "MKSTREAM")
@@ -59,7 +60,11 @@ local function put(queue, payload, expires_at)
   if expires_at ~= cjson.null then
     redis.call("ZADD", expiries, expires_at, expiry(queue, last_position, #payload))
   end
-  count(total, 1, #payload)
+end
+
+local function put(queue, payload, expires_at)
+  count(total_of(queue), 1, #payload)
+  append(queue, payload, expires_at)
 end
 
 local function save_totals()

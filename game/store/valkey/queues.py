@@ -31,7 +31,9 @@ class ValkeyQueues(BaseQueues):
         async with self._one_at_a_time:
             self._number += 1
             outline = msgspec.structs.asdict(exchange) | {
-                "sends": [[(put.queue, put.expires_at) for put in puts] for puts in exchange.sends],
+                "sends": [
+                    [(put.queue, put.expires_at, len(put.payload)) for put in puts] for puts in exchange.sends
+                ],
                 "wants": list(exchange.wants.items()),
                 "number": self._number,
                 "answered": self._answered,
@@ -40,8 +42,8 @@ class ValkeyQueues(BaseQueues):
                 "expire": EXPIRE_MESSAGES,
                 "recover": RECOVER_MESSAGES,
             }
-            payloads = (put.payload for puts in exchange.sends for put in puts)
-            answer = await self._engine.run("exchange", msgspec.json.encode(outline), *payloads)
+            payloads = b"".join(put.payload for puts in exchange.sends for put in puts)
+            answer = await self._engine.run("exchange", msgspec.json.encode(outline), payloads)
             self._answered = self._number
         refusals, taken, drained, unfinished = answer
         return ExchangeResult(
