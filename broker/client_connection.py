@@ -269,11 +269,9 @@ class ClientConnection:
     def _can_share_commit(self, action: Action) -> bool:
         if self._deferred_bytes >= DEFERRED_BYTES:
             return False
-        return (
-            self._table.find(action.destination).defers
-            if type(action) is Send
-            else type(action) in (Ack, Hold)
-        )
+        if isinstance(action, Send):
+            return self._table.find(action.destination).defers
+        return isinstance(action, (Ack, Hold))
 
     def _perform(self, action: Action, now: float) -> None:  # noqa: C901
         table = self._table

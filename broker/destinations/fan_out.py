@@ -16,7 +16,7 @@ from broker.work_queue import WorkQueue
 UNIT_BYTES = 1_024  # writing this much costs about as much as one more delivery
 STEP_UNITS = 128
 MESSAGE_UNITS = 2_000  # done at once for one message
-BURST_UNITS = 16_000  # done at once for all messages in one turn of the loop
+BURST_UNITS = 10_000  # done at once for all messages in one turn of the loop
 BACKLOG_BYTES = 64 << 20  # of messages from the bus, whose senders this broker cannot slow down
 
 Group = Mapping[Subscription, Connection]
@@ -72,7 +72,7 @@ class FanOut:
             self._finish(jobs.popleft())
 
     def _spend(self, cost: int) -> None:
-        if self._credit >= BURST_UNITS // 2 > self._credit - cost:
+        if self._credit >= BURST_UNITS - MESSAGE_UNITS > self._credit - cost:
             asyncio.get_running_loop().call_soon(self._refill)
         self._credit -= cost
 

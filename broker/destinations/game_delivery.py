@@ -77,7 +77,7 @@ class GameDelivery:
         _send(request.caller, [_reply_topic(request)], Message(_headers(request), body))
 
     def conclude(self, request: Request, reply: bytes | None, refusal: Refusal | None) -> None:
-        player: Player = request.caller  # type: ignore[assignment]
+        player = cast(Player, request.caller)
         if refusal:
             self._refuse(request, Message(_headers(request), reply or b""), refusal)
         else:

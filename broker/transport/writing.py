@@ -37,7 +37,7 @@ class WriteBatcher:
 
     def flush(self) -> None:
         sockets, self.sockets, now = self.sockets, [], monotonic()
-        for each in sockets:
+        for each in reversed(sockets):  # so that a game's step does not wait for a fan-out before it
             each.flush(now)
 
 

@@ -18,7 +18,7 @@ from game.logger import Logger
 from game.service.jobs import Job, JobQueue, Outcome
 from game.service.publisher import Publisher
 from game.service.scheduler import HORIZON_MS, Scheduler
-from game.store.contract import STORED, Store, StoreError, Verdict
+from game.store.contract import Store, StoreError, Verdict
 
 # Each priority's share of a round: the most sessions, and the seconds spent deciding.
 SHARES = (256, 0.005), (32, 0.002), (32, 0.002)
@@ -167,7 +167,7 @@ class Pipeline:
             return
         for session_id, verdict in zip(list(steps), verdicts, strict=True):
             step = steps.pop(session_id)  # so that its memory is used again while it is in the CPU's cache
-            if verdict is STORED:
+            if verdict is Verdict.STORED:
                 self._settle(session_id, step)
             elif verdict is Verdict.STALE and step.write:
                 self._to_reread.add(session_id)

@@ -54,9 +54,6 @@ class Verdict(IntEnum):
     FULL = 3  # an index has reached its cap
 
 
-STORED = Verdict.STORED  # an Enum's members are slow to look up before Python 3.12
-
-
 class Write(Struct, gc=False):
     """A change to one session."""
 

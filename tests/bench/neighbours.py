@@ -60,6 +60,7 @@ CASES = {  # what the others do: how the broker is started, and their script
     STALLED: (as_shipped, nuisances.stalled_readers),
     "99,900 subscriptions to one topic": (as_shipped, nuisances.many_subscriptions),
     "99,900 wildcard subscriptions": (as_shipped, nuisances.many_wildcards),
+    "floods of messages to 2,000 subscribers": (as_shipped, nuisances.busy_topic),
     "200 races of seven bots": (as_shipped, partial(nuisances.races_of_bots, races=200)),
     "700 races of seven bots": (as_shipped, partial(nuisances.races_of_bots, races=700)),
     "20,000 seats dropped at once": (as_shipped, nuisances.dropped_seats),

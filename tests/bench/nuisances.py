@@ -152,6 +152,13 @@ async def flood(frames, others, seconds):
     await asyncio.gather(*(_keep_sending(others, seconds, first, again * 10_000) for _ in others.count(10)))
 
 
+async def busy_topic(others, seconds):
+    for wire in await in_batches(lambda _: others.subscriber(TOPIC), others.count(2_000)):
+        ignore_input(wire)
+    messages = frame("SEND", {"destination": TOPIC}, b"." * 100) * 10
+    await asyncio.gather(*(_keep_sending(others, seconds, b"", messages) for _ in others.count(10)))
+
+
 async def long_refusals(others, seconds):
     await _keep_sending(others, seconds, b"", command(f"session/{'s' * 4000}/{'v' * 4000}") * 50)
 

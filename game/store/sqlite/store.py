@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from contextlib import ExitStack
 from pathlib import Path
 
-from game.store.contract import HELD_BY, STORED, StoreError, Verdict, Warn, Write
+from game.store.contract import HELD_BY, StoreError, Verdict, Warn, Write
 from game.store.local import LocalStore
 from game.store.sqlite.database import Database
 from game.store.sqlite.file import open_again, open_file
@@ -68,7 +68,7 @@ class SqliteStore(LocalStore):
         if len(writes) == 1 and not (write := writes[0]).rescheduled and _is_plain(write):
             # One statement is a transaction by itself.
             row = write.version, write.document, write.session_id, write.follows
-            return [STORED if await self._database.write(UPDATE, row) else Verdict.STALE]
+            return [Verdict.STORED if await self._database.write(UPDATE, row) else Verdict.STALE]
         sizes = None
         try:
             async with self._database:
@@ -107,7 +107,7 @@ class SqliteStore(LocalStore):
         execute, session_id = self._database.execute, write.session_id
         if _is_plain(write):
             return self._replace(write)
-        if (verdict := self._admit(write)) is not STORED:
+        if (verdict := self._admit(write)) is not Verdict.STORED:
             return verdict
         self._write_keys(write)
         if write.messages:
@@ -120,7 +120,7 @@ class SqliteStore(LocalStore):
         else:
             execute("INSERT INTO sessions VALUES (?, ?, ?)", (session_id, write.version, write.document))
             execute(SCHEDULE, (session_id, write.wake_at))
-        return STORED
+        return Verdict.STORED
 
     def _replace(self, write: Write) -> Verdict:
         execute = self._database.execute
@@ -128,7 +128,7 @@ class SqliteStore(LocalStore):
             return Verdict.STALE
         if write.rescheduled:
             execute(SCHEDULE, (write.session_id, write.wake_at))
-        return STORED
+        return Verdict.STORED
 
     def _write_keys(self, write: Write) -> None:
         self._database.execute_many("DELETE FROM keys WHERE name = ? AND key = ?", write.removed)
