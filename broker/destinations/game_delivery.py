@@ -64,14 +64,15 @@ class GameDelivery:
         )
 
     def publish(self, session_id: str, states: step.States, cause: Request | None) -> None:
-        own_states, usual = states.by_connection, Message(_JSON, states.for_watchers)
+        own_states, usual = states.by_connection, Message(_JSON, *states.for_watchers)
         sender = cause and cause.request_id and cause.caller.id
         for subscription, connection in self._subscribers.get(SESSION_TOPIC + session_id, {}).items():
             own = own_states.get(connection.id)
             if sender and sender == connection.id:
-                connection.transport.deliver(subscription, Message(_headers(cause), own or usual.body))
+                answer = Message(_headers(cause), *own or states.for_watchers)
+                connection.transport.deliver(subscription, answer)
             else:
-                connection.transport.deliver(subscription, Message(_JSON, own) if own else usual, True)
+                connection.transport.deliver(subscription, Message(_JSON, *own) if own else usual, True)
 
     def reply(self, request: Request, body: bytes) -> None:
         _send(request.caller, [_reply_topic(request)], Message(_headers(request), body))

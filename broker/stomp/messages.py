@@ -1,4 +1,4 @@
-"""Outgoing MESSAGE frames, in two halves: one for each subscription, and one that recipients share."""
+"""Outgoing MESSAGE frames, in parts: a head for each subscription, and the rest, which recipients share."""
 
 import sys
 from collections.abc import Mapping
@@ -14,6 +14,8 @@ _NOT_RELAYED = {"destination", "receipt", "transaction", "content-length"}
 _NOT_RELAYED |= {"subscription", "message-id", "ack"}
 
 _message_ids = count(1)
+
+Encoded = tuple[bytes, bytes, bytes, int]  # the headers, the body, the frame's end, and their total size
 
 
 class Dialect(Struct, frozen=True, eq=False):
@@ -55,12 +57,13 @@ class Message(Struct, gc=False):
 
     headers: Mapping[str, str] | bytes  # bytes are the broker's own lines, for a body of text
     body: bytes
+    body_end: bytes = b""  # text that follows `body`, so that messages which differ only here share that
     id: bytes = b""  # the default is a new number; an id given here must need no escaping
     is_text: bool = True  # known once it is encoded
-    encoded: dict[Dialect, bytes] = {}
+    encoded: dict[Dialect, Encoded] = {}
 
-    def encode(self, dialect: Dialect) -> bytes:
-        """The frame after a subscription's head."""
+    def encode(self, dialect: Dialect) -> Encoded:
+        """The frame after a subscription's head. The body is not copied until it is written."""
         self.id = message_id = self.id or b"%d" % next(_message_ids)
         lines, body = self.headers, self.body
         if not isinstance(lines, bytes):
@@ -70,9 +73,10 @@ class Message(Struct, gc=False):
                 body = body.decode(errors="replace").encode() if dialect.text_only else body
         if dialect.adds_ack:
             lines = b"ack:%b\n%b" % (message_id, lines)
-        rest = b"message-id:%b\n%bcontent-length:%d\n\n%b\0" % (message_id, lines, len(body), body)
-        self.encoded[dialect] = rest
-        return rest
+        length = len(body) + len(self.body_end)
+        lines = b"message-id:%b\n%bcontent-length:%d\n\n" % (message_id, lines, length)
+        encoded = self.encoded[dialect] = lines, body, self.body_end + b"\0", len(lines) + length + 1
+        return encoded
 
 
 def relayed_headers(headers: Mapping[str, str]) -> dict[str, str]:

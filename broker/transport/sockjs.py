@@ -63,8 +63,8 @@ class SockJsTransport(WebSocketTransport):
     def partial_message_bytes(self) -> int:
         return super().partial_message_bytes() + len(self._message)
 
-    def wrap(self, start: bytes, rest: bytes) -> tuple[bytes, bytes]:
-        return b"a[" + msgspec.json.encode(start.decode())[:-1], _json_ending(rest)
+    def wrap(self, head: bytes, headers: bytes, body: bytes, end: bytes) -> tuple[bytes, bytes, bytes, bytes]:
+        return b'a["' + _escape(head), _escape_shared(headers), _escape_shared(body), _escape(end) + b'"]'
 
     def send(self, frame: bytes) -> None:
         super().send(b"a" + msgspec.json.encode([frame.decode()]))
@@ -75,6 +75,9 @@ class SockJsTransport(WebSocketTransport):
         return super().closing_bytes(code, reason)
 
 
-@lru_cache(maxsize=4)  # so that a message's recipients share this too
-def _json_ending(rest: bytes) -> bytes:
-    return msgspec.json.encode([rest.decode()])[len('["') :]
+def _escape(text: bytes) -> bytes:
+    """As it stands between the quotes of a JSON string."""
+    return msgspec.json.encode(text.decode())[1:-1]
+
+
+_escape_shared = lru_cache(maxsize=8)(_escape)  # so that a message's recipients share these too

@@ -63,8 +63,8 @@ class WritingSocket(Socket):
         self._is_full = False
         self._backlog: Backlog | None = None  # only while the reader is behind
 
-    def wrap(self, start: bytes, rest: bytes) -> tuple[bytes, bytes]:
-        """The two parts of a frame, as a transport that carries only text sends them."""
+    def wrap(self, head: bytes, headers: bytes, body: bytes, end: bytes) -> tuple[bytes, bytes, bytes, bytes]:
+        """The parts of a frame, as a transport that carries only text sends them."""
         raise NotImplementedError
 
     def backlog_changed(self) -> None:
@@ -79,22 +79,23 @@ class WritingSocket(Socket):
         return self._backlog.size + self.socket.get_write_buffer_size() if self._backlog else 0
 
     def deliver(self, subscription: Subscription, message: Message, newest_only: bool = False) -> None:
-        """Send a MESSAGE in two parts, so that its recipients share the long one."""
+        """Send a MESSAGE in parts, so that its recipients share the long ones."""
         self.deliveries += 1
-        start, dialect = subscription.head, subscription.dialect
-        rest = message.encoded.get(dialect) or message.encode(dialect)
+        head, dialect = subscription.head, subscription.dialect
+        headers, body, end, size = message.encoded.get(dialect) or message.encode(dialect)
+        size += len(head)
         if dialect.text_only:
-            start, rest = self.wrap(start, rest)
-        size = len(start) + len(rest)
-        header = self._framing[size] if message.is_text else self._framing.header(size, dialect.text_only)
+            head, headers, body, end = self.wrap(head, headers, body, end)
+            size = len(head) + len(headers) + len(body) + len(end)
+        framing = self._framing[size] if message.is_text else self._framing.header(size, dialect.text_only)
         if self._backlog and newest_only:
-            self._replace(subscription, [header, start, rest])
+            self._replace(subscription, [framing, head, headers, body, end])
             return
         if self._output:
-            self._output += header, start, rest
+            self._output += framing, head, headers, body, end
             size += self._output_bytes
         else:  # as in `write`, without the cost of a call
-            self._output, batcher = [header, start, rest], self._batcher
+            self._output, batcher = [framing, head, headers, body, end], self._batcher
             if not batcher.sockets:
                 batcher.start()
             batcher.sockets.append(self)

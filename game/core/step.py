@@ -31,10 +31,10 @@ class Close(Struct, frozen=True, gc=False):
 
 
 class States(Struct, gc=False):
-    """One version of a session, encoded for each recipient."""
+    """One version of a session, encoded for each recipient: as a start, which many may share, and an end."""
 
-    for_watchers: bytes
-    by_connection: dict[str, bytes]  # for those who see it differently
+    for_watchers: tuple[bytes, bytes]
+    by_connection: dict[str, tuple[bytes, bytes]]  # for those who see it differently
 
 
 class GameFailure(Struct, frozen=True):

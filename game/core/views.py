@@ -45,17 +45,17 @@ def encode_state(draft: Draft, user_id: str | None, token: str | None = None) ->
 def encode_states(draft: Draft, view: View) -> States:
     """A connection with several seats sees as the one that acted, or else as its first."""
     state = _watchers_state(draft, view, to_encode=True)
-    states = States(encode(state), {})
+    start, president = encode(state)[:_BEFORE_FLAGS], state.president_id
+    states = States((start, _FLAGS[False, False]), {})
     claims, seats_by_holder, actor = draft.session.claims, draft.seating.seats_by_holder, draft.actor
     has_secrets = view.private_boards or view.moves is not None
-    start, president = states.for_watchers[:_BEFORE_FLAGS], state.president_id
     movers = view.current, *view.movers
     for user_id in claims if has_secrets else {president, *movers}:
         if user_id in claims:
             if has_secrets:  # even for a dropped seat, to check it
-                body = encode(_as_seen_by(user_id, state, view))
+                body = encode(_as_seen_by(user_id, state, view)), b""
             else:
-                body = start + _FLAGS[user_id in movers, user_id == president]
+                body = start, _FLAGS[user_id in movers, user_id == president]
             if holder := claims[user_id].holder:
                 seats = seats_by_holder[holder]
                 if user_id == (actor if actor in seats else seats[0]):

@@ -129,7 +129,7 @@ class Delivery:
             headers["redelivered"] = "true"
         if sent_to != held.queue:
             headers["original-destination"] = QUEUE + sent_to
-        message = Message(headers, body, message_id.encode())
+        message = Message(headers, body, id=message_id.encode())
         consumer.connection.transport.deliver(consumer.subscription, message)
         if consumer.subscription.ack_mode == "auto":
             self.rounds.removals.append(held)
