@@ -64,15 +64,15 @@ class GameDelivery:
         )
 
     def publish(self, session_id: str, states: step.States, cause: Request | None) -> None:
-        own_states, usual = states.by_connection, Message(_JSON, *states.for_watchers)
-        sender = cause and cause.request_id and cause.caller.id
+        start, ends, usual = states.start, states.ends, Message(_JSON, states.start, states.watchers_end)
+        asker = cause.caller.id if cause and cause.request_id else None
         for subscription, connection in self._subscribers.get(SESSION_TOPIC + session_id, {}).items():
-            own = own_states.get(connection.id)
-            if sender and sender == connection.id:
-                answer = Message(_headers(cause), *own or states.for_watchers)
+            end = ends.get(connection.id)
+            if connection.id == asker:
+                answer = Message(_headers(cause), start, end or states.watchers_end)
                 connection.transport.deliver(subscription, answer)
             else:
-                connection.transport.deliver(subscription, Message(_JSON, *own) if own else usual, True)
+                connection.transport.deliver(subscription, Message(_JSON, start, end) if end else usual, True)
 
     def reply(self, request: Request, body: bytes) -> None:
         _send(request.caller, [_reply_topic(request)], Message(_headers(request), body))

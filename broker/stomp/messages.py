@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from functools import cache
 from itertools import count
 
-from msgspec import Struct
+from msgspec import Struct, field
 
 from broker.stomp.frames import encode_headers
 
@@ -13,7 +13,7 @@ from broker.stomp.frames import encode_headers
 _NOT_RELAYED = {"destination", "receipt", "transaction", "content-length"}
 _NOT_RELAYED |= {"subscription", "message-id", "ack"}
 
-_message_ids = count(1)
+_message_ids = map(b"%d".__mod__, count(1))
 
 Encoded = tuple[bytes, bytes, bytes, int]  # the headers, the body, the frame's end, and their total size
 
@@ -58,13 +58,12 @@ class Message(Struct, gc=False):
     headers: Mapping[str, str] | bytes  # bytes are the broker's own lines, for a body of text
     body: bytes
     body_end: bytes = b""  # text that follows `body`, so that messages which differ only here share that
-    id: bytes = b""  # the default is a new number; an id given here must need no escaping
+    id: bytes = field(default_factory=_message_ids.__next__)  # it must need no escaping
     is_text: bool = True  # known once it is encoded
     encoded: dict[Dialect, Encoded] = {}
 
     def encode(self, dialect: Dialect) -> Encoded:
         """The frame after a subscription's head. The body is not copied until it is written."""
-        self.id = message_id = self.id or b"%d" % next(_message_ids)
         lines, body = self.headers, self.body
         if not isinstance(lines, bytes):
             lines = encode_headers(lines, dialect.version)
@@ -72,9 +71,9 @@ class Message(Struct, gc=False):
                 self.is_text = False
                 body = body.decode(errors="replace").encode() if dialect.text_only else body
         if dialect.adds_ack:
-            lines = b"ack:%b\n%b" % (message_id, lines)
+            lines = b"ack:%b\n%b" % (self.id, lines)
         length = len(body) + len(self.body_end)
-        lines = b"message-id:%b\n%bcontent-length:%d\n\n" % (message_id, lines, length)
+        lines = b"message-id:%b\n%bcontent-length:%d\n\n" % (self.id, lines, length)
         encoded = self.encoded[dialect] = lines, body, self.body_end + b"\0", len(lines) + length + 1
         return encoded
 

@@ -64,7 +64,7 @@ class SockJsTransport(WebSocketTransport):
         return super().partial_message_bytes() + len(self._message)
 
     def wrap(self, head: bytes, headers: bytes, body: bytes, end: bytes) -> tuple[bytes, bytes, bytes, bytes]:
-        return b'a["' + _escape(head), _escape_shared(headers), _escape_shared(body), _escape(end) + b'"]'
+        return b'a["' + _escape(head), _escape_shared(headers), _escape_shared(body), _last_part(end)
 
     def send(self, frame: bytes) -> None:
         super().send(b"a" + msgspec.json.encode([frame.decode()]))
@@ -80,4 +80,6 @@ def _escape(text: bytes) -> bytes:
     return msgspec.json.encode(text.decode())[1:-1]
 
 
-_escape_shared = lru_cache(maxsize=8)(_escape)  # so that a message's recipients share these too
+# Remembered, so that a message's recipients share these too.
+_escape_shared = lru_cache(maxsize=8)(_escape)
+_last_part = lru_cache(maxsize=4)(lambda end: _escape(end) + b'"]')

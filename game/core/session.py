@@ -114,7 +114,7 @@ class Template(Struct, frozen=True):
 class Seating:
     """What follows from a session's seats. Most steps change none of it, so they share one of these."""
 
-    __slots__ = ("away", "encoded", "seats_by_holder", "template")
+    __slots__ = ("away", "encoded", "seats_by_holder", "template", "viewers")
 
     def __init__(self, claims: dict[str, Claim]) -> None:
         self.away = {user_id: claim for user_id, claim in claims.items() if not claim.holder}
@@ -123,8 +123,18 @@ class Seating:
             for holder in (claim.holder, *claim.earlier_holders):
                 if holder:
                     self.seats_by_holder[holder] = (*self.seats_by_holder.get(holder, ()), user_id)
+        self.viewers = viewers_of(claims, None)
         self.template: Template | None = None
         self.encoded: tuple[Any, Any] | None = None  # the members and the claims, as they are stored
+
+
+def viewers_of(claims: dict[str, Claim], actor: str | None) -> dict[str | None, str]:
+    """The connection that sees as each seat. One with several sees as the actor, or else as its first."""
+    seats: dict[str, str] = {}
+    for user_id, claim in claims.items():
+        if claim.holder and (user_id == actor or claim.holder not in seats):
+            seats[claim.holder] = user_id
+    return {user_id: holder for holder, user_id in seats.items()}
 
 
 def hash_token(token: str) -> str:

@@ -31,10 +31,11 @@ class Close(Struct, frozen=True, gc=False):
 
 
 class States(Struct, gc=False):
-    """One version of a session, encoded for each recipient: as a start, which many may share, and an end."""
+    """One version of a session, encoded. Each recipient's state is the start, and then its own end."""
 
-    for_watchers: tuple[bytes, bytes]
-    by_connection: dict[str, tuple[bytes, bytes]]  # for those who see it differently
+    start: bytes
+    watchers_end: bytes
+    ends: dict[str | None, bytes]  # by connection, for those who see it differently
 
 
 class GameFailure(Struct, frozen=True):

@@ -10,7 +10,7 @@ from msgspec import Raw
 from msgspec.structs import replace
 
 from game.core.draft import Draft, encode
-from game.core.session import Session, Template
+from game.core.session import Session, Template, viewers_of
 from game.core.step import States
 from game.dto import GameStateDto, Phase, PlayerDto, Status
 from game.rules.contract import View
@@ -43,24 +43,19 @@ def encode_state(draft: Draft, user_id: str | None, token: str | None = None) ->
 
 
 def encode_states(draft: Draft, view: View) -> States:
-    """A connection with several seats sees as the one that acted, or else as its first."""
     state = _watchers_state(draft, view, to_encode=True)
-    start, president = encode(state)[:_BEFORE_FLAGS], state.president_id
-    states = States((start, _FLAGS[False, False]), {})
-    claims, seats_by_holder, actor = draft.session.claims, draft.seating.seats_by_holder, draft.actor
-    has_secrets = view.private_boards or view.moves is not None
-    movers = view.current, *view.movers
-    for user_id in claims if has_secrets else {president, *movers}:
-        if user_id in claims:
-            if has_secrets:  # even for a dropped seat, to check it
-                body = encode(_as_seen_by(user_id, state, view)), b""
-            else:
-                body = start, _FLAGS[user_id in movers, user_id == president]
-            if holder := claims[user_id].holder:
-                seats = seats_by_holder[holder]
-                if user_id == (actor if actor in seats else seats[0]):
-                    states.by_connection[holder] = body
-    return states
+    viewers = draft.seating.viewers
+    if draft.actor not in viewers:
+        viewers = viewers_of(draft.session.claims, draft.actor)
+    if view.private_boards or view.moves is not None:
+        # Even a dropped seat's state is encoded, to check it.
+        own = {viewers.get(each): encode(_as_seen_by(each, state, view)) for each in draft.session.claims}
+        return States(b"", encode(state), own)
+    president = state.president_id
+    ends = {viewers.get(president): _FLAGS[False, True]}
+    for mover in view.current, *view.movers:
+        ends[viewers.get(mover)] = _FLAGS[True, mover == president]
+    return States(encode(state)[:_BEFORE_FLAGS], _FLAGS[False, False], ends)
 
 
 @lru_cache(maxsize=4096)

@@ -106,7 +106,7 @@ def check(before, step, keys, context):
     if after.room_options.handover and not after.result and after.claims:
         assert after.president in after.claims
     if step.states:
-        assert json.loads(b"".join(step.states.for_watchers))["version"] == after.version
+        assert json.loads(step.states.start + step.states.watchers_end)["version"] == after.version
         assert after.version == (before.version if before else 0) + 1
         assert render(stored, context, step.user_id).states == step.states  # as another broker shows it
 
