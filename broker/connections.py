@@ -36,7 +36,6 @@ class Connections:
         authenticator: Authenticator,
         metrics: Metrics,
         work: WorkQueue,
-        batcher: WriteBatcher,
         log: Logger,
     ) -> None:
         self.by_id: dict[str, ClientConnection] = {}
@@ -46,7 +45,7 @@ class Connections:
         self.timers = TimerWheel()
         self.stopping = False
         self._ids = map(f"{broker_id}.{{}}".format, count(1))
-        self._batcher = batcher
+        self._batcher = WriteBatcher()
         self._budget = MemoryBudget(settings.max_buffer_bytes)
         self._work = work
         self._settings = settings

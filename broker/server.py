@@ -35,7 +35,6 @@ from broker.settings import Settings, StartupError
 from broker.tls import reload_certificate, tls_context
 from broker.transport.addresses import authority
 from broker.transport.listeners import BACKLOG, listen
-from broker.transport.writing import WriteBatcher
 from broker.work_queue import WorkQueue
 from game.catalog import Catalog, installed_games
 from game.service.clock import Clock
@@ -159,8 +158,7 @@ class Server:
         resources.push_async_callback(lambda: store.close(self._clock.now()))
 
         followers, work = Subscribers(), WorkQueue()
-        batcher = WriteBatcher()
-        delivery = GameDelivery(followers, batcher, metrics)
+        delivery = GameDelivery(followers, metrics)
         self.service = SessionService(
             games, store, settings, self._clock, self._random, delivery, self._close_clients, log
         )
@@ -171,7 +169,7 @@ class Server:
         self._table = table = self._destinations(store, FanOut(work))
         self._publisher, self._is_serving = Publisher(table, log), True
         self._connections = connections = Connections(
-            store.broker_id, settings, table, authenticator, metrics, work, batcher, log
+            store.broker_id, settings, table, authenticator, metrics, work, log
         )
         routes = Routes(settings, games, self.service, metrics, lambda: connections.stopping)
 

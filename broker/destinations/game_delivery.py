@@ -10,7 +10,6 @@ from broker.destinations.subscribers import Subscribers
 from broker.metrics import Metrics
 from broker.stomp.frames import Fault
 from broker.stomp.messages import Message
-from broker.transport.writing import WriteBatcher
 from game.core import step
 from game.errors import OverLimit, Refusal
 from game.service.entrance_bodies import ENTRANCES
@@ -22,8 +21,6 @@ CREATED = "/topic/session-created"
 JOINED = "/topic/session-joined"
 SESSION_LIST = "/user/queue/sessions"
 ANSWER_TOPICS = dict.fromkeys(ENTRANCES, JOINED) | {"create-session": CREATED, "list-sessions": SESSION_LIST}
-
-CROWD = 64  # connections with output waiting
 
 _JSON = b"content-type:application/json\n"
 
@@ -44,9 +41,8 @@ class Player(Caller):
 class GameDelivery:
     """The session service's way to the connections."""
 
-    def __init__(self, subscribers: Subscribers, batcher: WriteBatcher, metrics: Metrics) -> None:
+    def __init__(self, subscribers: Subscribers, metrics: Metrics) -> None:
         self._subscribers = subscribers
-        self._batcher = batcher
         self._metrics = metrics
 
     def broadcast(self, session_id: str, message: step.Message, but: Caller | None) -> None:
@@ -86,8 +82,6 @@ class GameDelivery:
                 self.reply(request, reply)
             self._metrics.count_success(monotonic() - player.asked_at)
         player.connection.resume()
-        if len(self._batcher.sockets) >= CROWD:  # their frames are still in the CPU's cache
-            self._batcher.flush()
 
     def close(self, caller: Caller, *, come_back: bool) -> None:
         close = cast(Player, caller).connection.close_after_frame
