@@ -35,7 +35,7 @@ class States(Struct, gc=False):
 
     start: bytes
     watchers_end: bytes
-    ends: dict[str | None, bytes]  # by connection, for those who see it differently
+    ends: dict[str | None, bytes]  # by connection, for those who see it differently; None is nobody
 
 
 class GameFailure(Struct, frozen=True):

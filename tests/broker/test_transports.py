@@ -181,3 +181,23 @@ def test_a_seat_moves_while_a_dead_socket_still_holds_it(mixed_table, dial):
     assert returned.resume(mixed_table[0].token)["isMyTurn"]
     assert returned.do("skip-turn")["currentPlayerIndex"] == 1
     assert mixed_table[0].refused("leave") == "PLAYER_NOT_FOUND"
+
+
+def test_recipients_of_one_state_get_the_same_text_with_their_own_flags(dial, transport):
+    name = '이순신 "\\ 🐢'
+    ann, bob, cho = players = [Player(dial(transport), user_id) for user_id in ("ann", "bob", "cho")]
+    ann.create(name=name)
+    bob.join(ann.code)
+    cho.join(ann.code)
+    ann.do("start-game")
+    for player in players:
+        player.do("register-order")
+    ann.do("start-playing")
+    watcher = Player(dial(transport), "watcher").watch(ann.session_id)
+    caught_up(players)
+
+    states = [ann.do("skip-turn", request_id="r"), *(each.next_step()[1] for each in (bob, cho, watcher))]
+    flags = [(state.pop("isPresident"), state.pop("isMyTurn")) for state in states]
+    assert flags == [(True, False), (False, True), (False, False), (False, False)]
+    assert states == [states[0]] * 4
+    assert states[0]["players"][0]["name"] == name
