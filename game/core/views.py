@@ -44,12 +44,12 @@ def encode_state(draft: Draft, user_id: str | None, token: str | None = None) ->
 
 def encode_states(draft: Draft, view: View) -> States:
     state = _watchers_state(draft, view, to_encode=True)
-    viewers = draft.seating.viewers
-    if draft.actor not in viewers:
-        viewers = viewers_of(draft.session.claims, draft.actor)
+    claims, viewers = draft.session.claims, draft.seating.viewers
+    if draft.actor not in viewers and draft.actor in claims:  # it may be a connection's second seat
+        viewers = viewers_of(claims, draft.actor)
     if view.private_boards or view.moves is not None:
         # Even a dropped seat's state is encoded, to check it.
-        own = {viewers.get(each): encode(_as_seen_by(each, state, view)) for each in draft.session.claims}
+        own = {viewers.get(each): encode(_as_seen_by(each, state, view)) for each in claims}
         return States(b"", encode(state), own)
     president = state.president_id
     ends = {viewers.get(president): _FLAGS[False, True]}
