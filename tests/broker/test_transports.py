@@ -9,7 +9,7 @@ from broker.server import run_loop
 from broker.stomp.frames import Fault
 from broker.transport.sockjs import SockJsReader
 from tests.broker.stomp.samples import bytewise
-from tests.support.players import Player, Wire, caught_up, pack
+from tests.support.players import Player, Wire, pack, start_coin_game
 
 pytestmark = pytest.mark.usefixtures("event_loop_runner")
 
@@ -132,11 +132,7 @@ def mixed_table(dial):
     code = players[0].create()["entryCode"]
     for player in players[1:]:
         player.join(code)
-    players[0].do("start-game")
-    for player in players:
-        player.do("register-order")
-    players[0].do("start-playing")
-    return caught_up(players)
+    return start_coin_game(players)
 
 
 def turn_frames(player, **headers):
@@ -189,12 +185,8 @@ def test_recipients_of_one_state_get_the_same_text_with_their_own_flags(dial, tr
     ann.create(name=name)
     bob.join(ann.code)
     cho.join(ann.code)
-    ann.do("start-game")
-    for player in players:
-        player.do("register-order")
-    ann.do("start-playing")
+    start_coin_game(players)
     watcher = Player(dial(transport), "watcher").watch(ann.session_id)
-    caught_up(players)
 
     states = [ann.do("skip-turn", request_id="r"), *(each.next_step()[1] for each in (bob, cho, watcher))]
     flags = [(state.pop("isPresident"), state.pop("isMyTurn")) for state in states]

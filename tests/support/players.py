@@ -235,7 +235,11 @@ def seat_table(url, *user_ids, **create_body):
 
 def coin_table(url, *user_ids, **options):
     """Players in a coin game at its first turn, in the order given."""
-    players = seat_table(url, *user_ids, options=options)
+    return start_coin_game(seat_table(url, *user_ids, options=options))
+
+
+def start_coin_game(players):
+    """Take seated players to the first turn, with nothing left to read. The first is president."""
     players[0].do("start-game")
     for player in players:
         player.do("register-order")
