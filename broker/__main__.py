@@ -10,14 +10,14 @@ from typing import Any, get_args
 
 import click
 
-from broker.background_writer import BackgroundWriter
-from broker.banner import banner
-from broker.connection_limits import raise_open_file_limit
-from broker.environment import is_from_kubernetes, unknown_variables, variable_of
-from broker.gc_tuning import collect_garbage
+from broker.cli.banner import banner
+from broker.cli.environment import is_from_kubernetes, unknown_variables, variable_of
+from broker.cli.signals import handle_signals
+from broker.connection.limits import raise_open_file_limit
+from broker.runtime.background_writer import BackgroundWriter
+from broker.runtime.gc_tuning import collect_garbage
 from broker.server import Server, run_loop
 from broker.settings import Settings, StartupError
-from broker.signals import handle_signals
 
 
 def main() -> None:

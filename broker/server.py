@@ -11,36 +11,37 @@ from typing import Any, Self
 from platformdirs import user_state_path
 from websockets.frames import CloseCode
 
-from broker.auth import Authenticator
-from broker.connections import Connections, TcpAcceptor
+from broker.access.authentication import Authenticator
+from broker.connection.connections import Connections, TcpAcceptor
 from broker.destinations.admin import ADMIN, AdminHandler
 from broker.destinations.controls import TEST, ControlHandler
-from broker.destinations.fan_out import FanOut
-from broker.destinations.game_delivery import CREATED, JOINED, SESSION_TOPIC, GameDelivery
-from broker.destinations.games import APP, GameHandler
+from broker.destinations.games.delivery import CREATED, JOINED, SESSION_TOPIC, GameDelivery
+from broker.destinations.games.handler import APP, GameHandler
 from broker.destinations.handler import Handler
-from broker.destinations.publishing import Publisher
+from broker.destinations.publishing import ProgramPublisher
 from broker.destinations.queues.delivery import QUEUE
 from broker.destinations.queues.handler import QueueHandler
 from broker.destinations.routes import Function, Route, RouteHandler, make_route
 from broker.destinations.subscribers import Subscribers
 from broker.destinations.table import DestinationTable
-from broker.destinations.topics import TOPIC, TopicHandler
+from broker.destinations.topics.fan_out import FanOut
+from broker.destinations.topics.handler import TOPIC, TopicHandler
 from broker.destinations.users import BROKERS_OWN, USER, UserHandler
 from broker.http.connection import HttpConnection
 from broker.http.routes import Routes
-from broker.logs import Log, LogListener
-from broker.metrics import Metrics
+from broker.runtime.logs import Log, LogListener
+from broker.runtime.metrics import Metrics
+from broker.runtime.work_queue import WorkQueue
 from broker.settings import Settings, StartupError
-from broker.tls import reload_certificate, tls_context
 from broker.transport.addresses import authority
 from broker.transport.listeners import BACKLOG, listen
-from broker.work_queue import WorkQueue
-from game.catalog import Catalog, installed_games
+from broker.transport.tls import reload_certificate, tls_context
+from game.plugins.catalog import Catalog, installed_games
 from game.service.clock import Clock
 from game.service.service import SessionService
 from game.store import store_at
-from game.store.contract import Store, StoreError
+from game.store.contract import Store
+from game.store.errors import StoreError
 
 # When the broker stops: for the frames in progress to take effect, then for clients to answer the close.
 FINISHING_SECONDS = 5.0
@@ -167,7 +168,7 @@ class Server:
         resources.push_async_callback(self._queue_handler.close)
         self._route_handler = RouteHandler(self._routes, self.publish, log)
         self._table = table = self._destinations(store, FanOut(work))
-        self._publisher, self._is_serving = Publisher(table, log), True
+        self._publisher, self._is_serving = ProgramPublisher(table, log), True
         self._connections = connections = Connections(
             store.broker_id, settings, table, authenticator, metrics, work, log
         )

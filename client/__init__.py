@@ -8,7 +8,7 @@ from client.errors import ConnectionFailed, LoginRefused, Refused
 from client.messaging import Message, Subscription
 from client.seat import Seat
 from client.updates import Notice
-from game.dto import GameErrorDto, GameEventDto, GameStateDto, ListedSessionDto, Phase
+from game.wire.dto import GameErrorDto, GameEventDto, GameStateDto, ListedSessionDto, Phase
 
 __all__ = [
     "Client",

@@ -18,8 +18,8 @@ from client.reconnect import Dialer, ReconnectingConnection
 from client.seat import Seat
 from client.session_follower import SessionFollower, resume_command
 from client.updates import Observer
-from game.dto import ListedSessionDto, SessionListDto
-from game.errors import ErrorType
+from game.wire.dto import ListedSessionDto, SessionListDto
+from game.wire.errors import ErrorType
 
 RETRY_SECONDS = 600  # as long as a broker keeps a seat by default
 ENTRY_CODE = re.compile(r"[\d\s-]{1,20}")  # as people type one; a session's id is longer

@@ -12,8 +12,8 @@ from client.backoff import Backoff
 from client.errors import Refused, UnreadableAnswer
 from client.frames import Frame
 from client.stomp_connection import StompConnection
-from game.dto import GameErrorDto
-from game.errors import ErrorType
+from game.wire.dto import GameErrorDto
+from game.wire.errors import ErrorType
 
 T = TypeVar("T")
 

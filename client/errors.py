@@ -1,7 +1,7 @@
 """What the library raises."""
 
-from game.dto import GameErrorDto
-from game.errors import ErrorType
+from game.wire.dto import GameErrorDto
+from game.wire.errors import ErrorType
 
 
 class Refused(Exception):

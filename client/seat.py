@@ -10,8 +10,8 @@ from client.errors import Closed, ConnectionFailed, Refused, refused
 from client.session_follower import KICKED, SessionFollower
 from client.stomp_connection import StompConnection
 from client.updates import Notice, Update
-from game.dto import GameErrorDto, GameEventDto, GameStateDto
-from game.errors import ErrorType
+from game.wire.dto import GameErrorDto, GameEventDto, GameStateDto
+from game.wire.errors import ErrorType
 
 
 class Seat:

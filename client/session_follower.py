@@ -9,8 +9,8 @@ from client.frames import Frame
 from client.reconnect import ReconnectingConnection
 from client.stomp_connection import StompConnection
 from client.updates import Notice, Observer, Update, UpdateBuffer
-from game.dto import GameErrorDto, GameEventDto, GameStateDto, Phase
-from game.errors import ErrorType
+from game.wire.dto import GameErrorDto, GameEventDto, GameStateDto, Phase
+from game.wire.errors import ErrorType
 
 KICKED = "kicked"
 

@@ -4,7 +4,7 @@ from collections import deque
 from collections.abc import Callable
 from enum import Enum
 
-from game.dto import GameErrorDto, GameEventDto, GameStateDto
+from game.wire.dto import GameErrorDto, GameEventDto, GameStateDto
 
 UNREAD_UPDATES = 1_000  # a program that never iterates must not grow without bound
 

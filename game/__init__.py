@@ -3,7 +3,8 @@
 The names exported here are public, and so is `game.testing`. Every other submodule is private and may change.
 """
 
-from game.dto import (
+from game.rules.contract import Announcement, Event, Game, Move, Outcome, Room, UserId, View
+from game.wire.dto import (
     FormerMemberDto,
     GameErrorDto,
     GameEventDto,
@@ -16,8 +17,7 @@ from game.dto import (
     Result,
     RoomOptions,
 )
-from game.errors import ErrorType, Refusal
-from game.rules.contract import Announcement, Event, Game, Move, Outcome, Room, UserId, View
+from game.wire.errors import ErrorType, Refusal
 
 __all__ = [
     "Announcement",

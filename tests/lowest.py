@@ -11,10 +11,10 @@ from pathlib import Path
 ROOT = Path(__file__).parents[1]
 # Between them, these use every dependency.
 TESTS = [
-    "tests/broker/test_access.py",  # PyJWT, cryptography
-    "tests/broker/test_command_line.py",  # click, platformdirs, segno, structlog
-    "tests/broker/test_http.py",  # h11, prometheus-client
-    "tests/broker/test_websocket_framing.py",  # uvloop, websockets
+    "tests/broker/access/test_access.py",  # PyJWT, cryptography
+    "tests/broker/cli/test_command_line.py",  # click, platformdirs, segno, structlog
+    "tests/broker/http/test_http.py",  # h11, prometheus-client
+    "tests/broker/transport/test_websocket_framing.py",  # uvloop, websockets
     "tests/client/test_playing.py",  # stomper
     "tests/client/console/test_messages.py",  # rich
     "tests/client/console/test_terminal_shortcuts.py",  # prompt-toolkit

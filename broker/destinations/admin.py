@@ -8,18 +8,19 @@ from msgspec import Meta, Raw, Struct
 from broker.destinations.handler import Connection, Handler
 from broker.stomp.actions import Send
 from broker.stomp.frames import Fault
-from broker.stomp.messages import Message, Subscription
+from broker.stomp.messages import OutgoingMessage, StompSubscription
 from game.core.bodies import convert, read_fields, user_id_of
-from game.core.inputs import Policy
-from game.core.session import BY_CODE
-from game.core.step import encode_error
-from game.errors import ErrorType, Refusal, invalid_request
+from game.core.model.inputs import Policy
+from game.core.model.session import BY_CODE
+from game.core.model.step import encode_error
 from game.logger import Logger
 from game.service.clock import Clock
 from game.service.entrance_bodies import entry_code_of
 from game.service.service import SessionService
-from game.store.contract import Store, StoreError
-from game.text import clean_text
+from game.store.contract import Store
+from game.store.errors import StoreError
+from game.wire.errors import ErrorType, Refusal, invalid_request
+from game.wire.text import clean_text
 
 ADMIN = "/app/admin/"
 REPLIES = f"{ADMIN}replies"
@@ -55,7 +56,9 @@ class AdminHandler(Handler):
     def accepts_subscription(self, destination: str) -> bool:
         return destination == REPLIES
 
-    def subscribe(self, connection: Connection, subscription: Subscription, headers: dict[str, str]) -> None:
+    def subscribe(
+        self, connection: Connection, subscription: StompSubscription, headers: dict[str, str]
+    ) -> None:
         _require_admin(connection)
 
     def send(self, connection: Connection, send: Send) -> None:
@@ -79,7 +82,7 @@ class AdminHandler(Handler):
         if "request-id" in send.headers:
             headers["request-id"] = send.headers["request-id"]
         for subscription in [each for each in connection.subscriptions if each.destination == REPLIES]:
-            connection.transport.deliver(subscription, Message(headers, body))
+            connection.transport.deliver(subscription, OutgoingMessage(headers, body))
 
     async def _carry_out(self, verb: str, arguments: Arguments) -> object:
         if verb == "sessions":

@@ -10,8 +10,8 @@ from broker.destinations.handler import Connection, Handler
 from broker.settings import LONGEST_SECONDS
 from broker.stomp.actions import Send
 from broker.stomp.frames import Fault
-from game.errors import ErrorType
 from game.service.service import SessionService
+from game.wire.errors import ErrorType
 
 TEST = "/app/test/"
 

@@ -5,14 +5,16 @@ from typing import Protocol
 
 from broker.stomp.actions import Ack, Send
 from broker.stomp.frames import Fault
-from broker.stomp.messages import Message, Subscription
+from broker.stomp.messages import OutgoingMessage, StompSubscription
 from broker.transport.addresses import Address
 
 
 class Output(Protocol):
     """A connection's socket."""
 
-    def deliver(self, subscription: Subscription, message: Message, newest_only: bool = False) -> None:
+    def deliver(
+        self, subscription: StompSubscription, message: OutgoingMessage, newest_only: bool = False
+    ) -> None:
         """Send a MESSAGE. A connection that falls too far behind is closed.
 
         With `newest_only`, one that is behind skips this message if the subscription's next comes first.
@@ -33,7 +35,7 @@ class Connection(Protocol):
     def transport(self) -> Output: ...
 
     @property
-    def subscriptions(self) -> Iterable[Subscription]: ...
+    def subscriptions(self) -> Iterable[StompSubscription]: ...
 
     @property
     def has_room(self) -> bool:
@@ -86,10 +88,10 @@ class Handler:
         return False
 
     def subscribe(
-        self, connection: Connection, subscription: Subscription, headers: dict[str, str]
+        self, connection: Connection, subscription: StompSubscription, headers: dict[str, str]
     ) -> None: ...
 
-    def unsubscribe(self, connection: Connection, subscription: Subscription) -> None:
+    def unsubscribe(self, connection: Connection, subscription: StompSubscription) -> None:
         """Also called for each subscription of a closed connection."""
 
     # The remaining methods are called on every handler, for every connection.

@@ -24,7 +24,7 @@ def encode_body(body: object) -> tuple[dict[str, str], bytes]:
     return {"content-type": "application/json"}, msgspec.json.encode(body)
 
 
-class Publisher:
+class ProgramPublisher:
     """Hands messages to the destinations' handlers, in the order given, from any thread."""
 
     def __init__(self, table: DestinationTable, log: Logger) -> None:

@@ -13,8 +13,7 @@ from typing import Any, TypeVar
 from broker.destinations.handler import Connection, Handler
 from broker.destinations.publishing import encode_body
 from broker.stomp.actions import Send
-from broker.stomp.messages import Message as Outgoing
-from broker.stomp.messages import Subscription
+from broker.stomp.messages import OutgoingMessage, StompSubscription
 from game.logger import Logger
 
 APP = "/app/"
@@ -97,7 +96,9 @@ class RouteHandler(Handler):
     def send(self, connection: Connection, send: Send) -> None:
         connection.wait_for(self._serve(connection, send, None))
 
-    def subscribe(self, connection: Connection, subscription: Subscription, headers: dict[str, str]) -> None:
+    def subscribe(
+        self, connection: Connection, subscription: StompSubscription, headers: dict[str, str]
+    ) -> None:
         connection.wait_for(
             self._serve(connection, Send(subscription.destination, headers, b""), subscription)
         )
@@ -109,7 +110,9 @@ class RouteHandler(Handler):
                 return route, found.groupdict()
         return None
 
-    async def _serve(self, connection: Connection, send: Send, subscription: Subscription | None) -> None:
+    async def _serve(
+        self, connection: Connection, send: Send, subscription: StompSubscription | None
+    ) -> None:
         found = self._find(send.destination)
         assert found, "it was accepted"
         route, variables = found
@@ -130,7 +133,7 @@ class RouteHandler(Handler):
                 self._log.error("route-timeout", destination=send.destination[:200], seconds=route.timeout)
 
     async def _answer(
-        self, route: Route, message: Message, connection: Connection, subscription: Subscription | None
+        self, route: Route, message: Message, connection: Connection, subscription: StompSubscription | None
     ) -> None:
         try:
             answer = await _call(route.function, message)
@@ -138,7 +141,7 @@ class RouteHandler(Handler):
             if answer is None:
                 return
             if subscription or to.startswith(("/user/queue/", "/user/topic/")):
-                reply = Outgoing(*encode_body(answer))
+                reply = OutgoingMessage(*encode_body(answer))
                 own = [each for each in connection.subscriptions if each.destination == to]
                 for each in [subscription] if subscription else own:
                     connection.transport.deliver(each, reply)

@@ -3,10 +3,10 @@
 import re
 
 from broker.destinations.handler import Connection
-from broker.destinations.topics import RelayHandler
+from broker.destinations.topics.handler import RelayHandler
 from broker.stomp.actions import Send
 from broker.stomp.frames import Fault
-from broker.stomp.messages import Subscription
+from broker.stomp.messages import StompSubscription
 
 USER = "/user/"
 BROKERS_OWN = ("/queue/errors", "/queue/sessions")  # only the games send to these
@@ -30,10 +30,12 @@ class UserHandler(RelayHandler):
         assert named, "it was accepted"
         self._publish(connection, _channel(_decode(named[1]), named[2]), send)
 
-    def subscribe(self, connection: Connection, subscription: Subscription, headers: dict[str, str]) -> None:
+    def subscribe(
+        self, connection: Connection, subscription: StompSubscription, headers: dict[str, str]
+    ) -> None:
         self._listen(connection, subscription, _channel_of(connection, subscription))
 
-    def unsubscribe(self, connection: Connection, subscription: Subscription) -> None:
+    def unsubscribe(self, connection: Connection, subscription: StompSubscription) -> None:
         self._unlisten(subscription, _channel_of(connection, subscription))
 
 
@@ -48,7 +50,7 @@ def _channel(user: str, rest: str) -> str:
     )
 
 
-def _channel_of(connection: Connection, subscription: Subscription) -> str:
+def _channel_of(connection: Connection, subscription: StompSubscription) -> str:
     user = connection.user or connection.id
     if own := _OWN.fullmatch(subscription.destination):
         return _channel(user, own[1])

@@ -5,15 +5,15 @@ from typing import Any
 
 import msgspec
 
-from broker.destinations.game_delivery import ANSWER_TOPICS, CREATED, JOINED, SESSION_LIST, USER_ERRORS
-from broker.destinations.games import APP
+from broker.destinations.games.delivery import ANSWER_TOPICS, CREATED, JOINED, SESSION_LIST, USER_ERRORS
+from broker.destinations.games.handler import APP
 from broker.http.public_address import PublicAddress
-from game.catalog import Catalog
 from game.core.verbs import REMATCH, verbs_of
-from game.description import has_schema
-from game.dto import GameErrorDto, GameEventDto, GameStateDto, SessionListDto
-from game.errors import ErrorType
+from game.plugins.catalog import Catalog
+from game.plugins.description import has_schema
 from game.service.entrance_bodies import ENTRANCES
+from game.wire.dto import GameErrorDto, GameEventDto, GameStateDto, SessionListDto
+from game.wire.errors import ErrorType
 
 Json = dict[str, Any]
 

@@ -6,18 +6,18 @@ from collections.abc import Callable
 from functools import partial
 from time import monotonic
 
-from broker.connections import Connections
+from broker.connection.connections import Connections
 from broker.http import handshake
-from broker.http.exchange import MOST_HEAD_BYTES, BadRequest, Exchange, head_size
-from broker.http.messages import Request, Response, plain
+from broker.http.exchange import MOST_HEAD_BYTES, BadRequest, HttpExchange, head_size
+from broker.http.messages import HttpRequest, HttpResponse, plain
 from broker.http.origins import allows_origin
 from broker.http.routes import Routes
-from broker.metrics import Metrics
+from broker.runtime.metrics import Metrics
+from broker.runtime.work_queue import WorkQueue
 from broker.settings import Settings
 from broker.stomp.frames import Fault
 from broker.transport.addresses import Proxies, address_of
 from broker.transport.sockets import Socket, peer_host
-from broker.work_queue import WorkQueue
 from game.logger import Logger
 
 _FIRST_SEGMENT = re.compile(rb"[A-Z]{1,8} /[\w.]{0,32}|")
@@ -46,7 +46,7 @@ class HttpConnection(Socket):
         self._proxies = Proxies(settings.trusted_proxy)
         self._unread = bytearray()
         self._searched = 0  # how much of it is known to hold no whole head
-        self._exchange: Exchange | None = None  # the request in progress
+        self._exchange: HttpExchange | None = None  # the request in progress
         self._has_answered = False
         self._input_ended = False
         self._socket_is_full = False
@@ -106,7 +106,7 @@ class HttpConnection(Socket):
             return
         if size := head_size(self._unread, self._searched):
             self._timeout.cancel()
-            self._exchange, head = Exchange(), bytes(self._unread[:size])
+            self._exchange, head = HttpExchange(), bytes(self._unread[:size])
             del self._unread[:size]
             self._searched = 0
             # So a flood of one route from one address delays only itself.
@@ -118,20 +118,20 @@ class HttpConnection(Socket):
             self._searched = len(self._unread)
             self.socket.resume_reading()
 
-    def _serve(self, exchange: Exchange, head: bytes, seconds_used: float) -> None:
+    def _serve(self, exchange: HttpExchange, head: bytes, seconds_used: float) -> None:
         request = exchange.read(head, from_proxy=self._from_proxy)
         if request.header("upgrade").lower() == "websocket":
             self._upgrade(request, monotonic() - seconds_used)  # time in the queue is not the client's
-        elif isinstance(response := self._routes.respond(request), Response):
+        elif isinstance(response := self._routes.respond(request), HttpResponse):
             self._respond(response)
         else:
             self._connections.start_task(response).add_done_callback(self._response_ready)
 
-    def _response_ready(self, response: asyncio.Future[Response]) -> None:
+    def _response_ready(self, response: asyncio.Future[HttpResponse]) -> None:
         if not response.cancelled():
             self._submit(lambda: self._respond(response.result()))
 
-    def _upgrade(self, request: Request, accepted_at: float) -> None:
+    def _upgrade(self, request: HttpRequest, accepted_at: float) -> None:
         kind = self._routes.endpoints.transport_at(request.path)
         address = self._proxies.client_of(self._host, request.header("x-forwarded-for"))
         origin = request.header("origin")
@@ -157,10 +157,10 @@ class HttpConnection(Socket):
             if self._input_ended:
                 transport.eof_received()
 
-    def _respond(self, response: Response, *, close: bool = False) -> None:
+    def _respond(self, response: HttpResponse, *, close: bool = False) -> None:
         if self.closed or self.socket.is_closing():
             return
-        exchange, self._exchange = self._exchange or Exchange(), None
+        exchange, self._exchange = self._exchange or HttpExchange(), None
         self.socket.writelines(exchange.write(response, close=close or self._connections.stopping))
         self._has_answered = True
         if exchange.keeps_alive:

@@ -6,7 +6,7 @@ from http import HTTPStatus
 
 import h11
 
-from broker.http.messages import Request, Response
+from broker.http.messages import HttpRequest, HttpResponse
 
 MOST_HEAD_BYTES = 65_536
 MOST_HEAD_LINES = 200
@@ -36,7 +36,7 @@ def head_size(data: bytearray, searched: int = 0) -> int:
     return 0
 
 
-class Exchange:
+class HttpExchange:
     """Reads one request, and writes its response."""
 
     def __init__(self) -> None:
@@ -48,7 +48,7 @@ class Exchange:
         """After the response: whether another request may follow."""
         return self._http.our_state is h11.DONE
 
-    def read(self, head: bytes, *, from_proxy: bool) -> Request:
+    def read(self, head: bytes, *, from_proxy: bool) -> HttpRequest:
         if head.count(b"\n") > MOST_HEAD_LINES:
             raise BadRequest(431, f"A request may have at most {MOST_HEAD_LINES} lines of headers.")
         if _FORBIDDEN.search(head):
@@ -71,9 +71,9 @@ class Exchange:
             name, value = raw_name.decode(), raw_value.decode("latin-1")
             headers[name] = f"{headers[name]}, {value}" if name in headers else value
         path, _, query = _ORIGIN.sub("", event.target.decode()).partition("?")
-        return Request(self._method, path or "/", query, headers, from_proxy)
+        return HttpRequest(self._method, path or "/", query, headers, from_proxy)
 
-    def write(self, response: Response, *, close: bool) -> list[bytes]:
+    def write(self, response: HttpResponse, *, close: bool) -> list[bytes]:
         """The response's bytes. The body is not copied."""
         status, headers = response.status, response.headers | {"Date": formatdate(usegmt=True)}
         if status != HTTPStatus.NO_CONTENT:

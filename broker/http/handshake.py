@@ -10,7 +10,7 @@ from websockets.server import ServerProtocol
 from websockets.typing import Subprotocol
 
 from broker.http.exchange import BadRequest
-from broker.http.messages import Request
+from broker.http.messages import HttpRequest
 from broker.transport.sockjs import SockJsTransport
 from broker.transport.websocket import QUIET, WebSocketTransport, discard
 
@@ -38,7 +38,7 @@ class Endpoints:
         raise BadRequest(404, "The WebSocket is at /ws. Start the broker with --endpoint to add a path.")
 
 
-def accept(request: Request) -> tuple[bool, bytes]:
+def accept(request: HttpRequest) -> tuple[bool, bytes]:
     """Whether the handshake is good, and the response either way."""
     headers = {name: request.headers[name] for name in _HEADERS if name in request.headers}
     if not all(map(_HEADER_VALUE.fullmatch, headers.values())):
@@ -49,7 +49,7 @@ def accept(request: Request) -> tuple[bool, bytes]:
     return response.status_code == HTTPStatus.SWITCHING_PROTOCOLS, response.serialize()
 
 
-def tokens_in(request: Request) -> list[str]:
+def tokens_in(request: HttpRequest) -> list[str]:
     """Many STOMP clients can put a JWT only in the handshake."""
     return [token for token in (request.header("authorization"), request.parameter("access_token")) if token]
 

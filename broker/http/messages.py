@@ -8,7 +8,7 @@ from msgspec import Struct
 MOST_QUERY_FIELDS = 100
 
 
-class Request(Struct):
+class HttpRequest(Struct):
     """A request's head. Header names are in lower case, and a repeated header's values are joined."""
 
     method: str
@@ -25,7 +25,7 @@ class Request(Struct):
         return next((value for key, value in parse_qsl("&".join(fields)) if key == name), "")
 
 
-class Response(Struct):
+class HttpResponse(Struct):
     """A response, without the headers that the connection adds."""
 
     status: int
@@ -33,14 +33,14 @@ class Response(Struct):
     headers: dict[str, str]
 
 
-def reply(status: int, body: bytes, media_type: str, *, caching: str = "no-store") -> Response:
+def reply(status: int, body: bytes, media_type: str, *, caching: str = "no-store") -> HttpResponse:
     headers = {"Content-Type": media_type, "Cache-Control": caching, "X-Content-Type-Options": "nosniff"}
-    return Response(status, body, headers)
+    return HttpResponse(status, body, headers)
 
 
-def plain(status: int, text: str) -> Response:
+def plain(status: int, text: str) -> HttpResponse:
     return reply(status, f"{text}\n".encode(), "text/plain; charset=utf-8")
 
 
-def json(document: object, status: int = 200) -> Response:
+def json(document: object, status: int = 200) -> HttpResponse:
     return reply(status, msgspec.json.encode(document), "application/json")

@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-from broker.http.messages import Request
+from broker.http.messages import HttpRequest
 
 _HOST = re.compile(r"([\w.-]{1,253}|\[[0-9a-fA-F:.]{2,45}\])(:[0-9]{1,5})?", re.ASCII)
 _PREFIX = re.compile(r"[\w.~%@+=,:/-]{0,128}", re.ASCII)
@@ -26,7 +26,7 @@ class PublicAddress(NamedTuple):
         return f"{'https' if self.is_secure else 'http'}://{self.host}{self.prefix}/"
 
 
-def public_address(request: Request, *, has_tls: bool) -> PublicAddress:
+def public_address(request: HttpRequest, *, has_tls: bool) -> PublicAddress:
     """The host and the prefix are believed from anyone, since they affect only that request's response."""
     host = _HOST.fullmatch(request.header("host"))
     scheme = request.header("x-forwarded-proto").partition(",")[0].strip().lower()

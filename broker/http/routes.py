@@ -10,16 +10,16 @@ from functools import cached_property
 from pathlib import Path
 
 from broker.http.handshake import Endpoints
-from broker.http.messages import Request, Response, json, plain, reply
+from broker.http.messages import HttpRequest, HttpResponse, json, plain, reply
 from broker.http.origins import allows_origin
 from broker.http.public_address import PublicAddress, public_address
 from broker.http.static import MEDIA_TYPES, page_file, screen_file
-from broker.metrics import Metrics
+from broker.runtime.metrics import Metrics
 from broker.settings import Settings
 from broker.transport.addresses import EVERY_INTERFACE, is_loopback, lan_address
-from game.catalog import Catalog
+from game.plugins.catalog import Catalog
 from game.service.service import SessionService
-from game.store.contract import StoreError
+from game.store.errors import StoreError
 
 METHODS = ("GET", "HEAD", "OPTIONS")
 
@@ -46,13 +46,13 @@ class Routes:
         self._is_stopping = is_stopping
         self._scrape: asyncio.Task[bytes] | None = None
 
-    def respond(self, request: Request) -> Response | Awaitable[Response]:
+    def respond(self, request: HttpRequest) -> HttpResponse | Awaitable[HttpResponse]:
         if request.method not in METHODS:
             response = plain(405, f"The broker answers {', '.join(METHODS)}.")
         elif request.method == "OPTIONS":
             # Some load balancers check health with OPTIONS.
             is_down = request.path == "/health" and not self._is_up()
-            response = self._health() if is_down else Response(204, b"", {"Cache-Control": "no-store"})
+            response = self._health() if is_down else HttpResponse(204, b"", {"Cache-Control": "no-store"})
         elif request.path == "/metrics":
             return self._metrics_page(request)
         else:
@@ -61,7 +61,7 @@ class Routes:
             response.headers["Allow"] = response.headers["Access-Control-Allow-Methods"] = ", ".join(METHODS)
         return self._with_cors(request, response)
 
-    def _get(self, request: Request) -> Response | None:
+    def _get(self, request: HttpRequest) -> HttpResponse | None:
         path, address = request.path, public_address(request, has_tls=self._settings.tls_cert is not None)
         match path:
             case "/health":
@@ -81,7 +81,7 @@ class Routes:
             return screen_file(folder, found[2], address.host) if isinstance(folder, Path) else None
         return page_file(path, address.host) or self._sockjs_page(path)
 
-    def _with_cors(self, request: Request, response: Response) -> Response:
+    def _with_cors(self, request: HttpRequest, response: HttpResponse) -> HttpResponse:
         origin, allowed = request.header("origin"), self._settings.allow_origin
         is_printable = origin and origin.isascii() and origin.isprintable()
         if is_printable and allows_origin(allowed, origin, request.header("host")):
@@ -95,10 +95,10 @@ class Routes:
     def _is_up(self) -> bool:
         return self._service.store_is_up and not self._is_stopping()
 
-    def _health(self) -> Response:
+    def _health(self) -> HttpResponse:
         return json({"status": "UP"}) if self._is_up() else json({"status": "DOWN"}, 503)
 
-    def _sockjs_page(self, path: str) -> Response | None:
+    def _sockjs_page(self, path: str) -> HttpResponse | None:
         if self.endpoints.serve(path, "/info"):
             info = {"websocket": True, "origins": ["*:*"], "cookie_needed": False}
             return json(info | {"entropy": secrets.randbits(31)})
@@ -112,11 +112,11 @@ class Routes:
 
     @cached_property
     def _descriptions(self) -> object:
-        from game.description import describe_games
+        from game.plugins.description import describe_games
 
         return describe_games(self._games)
 
-    async def _metrics_page(self, request: Request) -> Response:
+    async def _metrics_page(self, request: HttpRequest) -> HttpResponse:
         if self._scrape is None or self._scrape.done():  # requests that overlap share the work
             self._scrape = asyncio.create_task(self._render_metrics())
         return self._with_cors(
@@ -129,7 +129,7 @@ class Routes:
             census = await service.census() if service.store_is_up else {}
         return self._metrics.render(census, store_is_up=service.store_is_up)
 
-    def _invitation(self, request: Request, address: PublicAddress) -> Response:
+    def _invitation(self, request: HttpRequest, address: PublicAddress) -> HttpResponse:
         code = request.parameter("code")
         if not _ENTRY_CODE.fullmatch(code):
             return plain(400, "`code` must be six digits.")

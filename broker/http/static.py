@@ -9,7 +9,7 @@ from functools import cache, lru_cache
 from pathlib import Path
 from urllib.parse import unquote
 
-from broker.http.messages import Response, reply
+from broker.http.messages import HttpResponse, reply
 
 WEB = Path(__file__).parent.parent / "web"
 MEDIA_TYPES = {
@@ -32,7 +32,7 @@ CONTENT_POLICY = (
 IMMUTABLE = "max-age=31536000, immutable"
 
 
-def page_file(path: str, host: str) -> Response | None:
+def page_file(path: str, host: str) -> HttpResponse | None:
     name = path.removeprefix("/static/")
     folder, _, rest = name.partition("/")
     if folder.startswith("@"):  # another release's too: during an upgrade, its page may ask here
@@ -46,7 +46,7 @@ def page_file(path: str, host: str) -> Response | None:
     )
 
 
-def screen_file(folder: Path, name: str, host: str) -> Response | None:
+def screen_file(folder: Path, name: str, host: str) -> HttpResponse | None:
     """A file of a game's own screen. An author's edit shows at the next reload."""
     name = unquote(name)
     if len(name) > 256 or any(
@@ -62,7 +62,7 @@ def screen_file(folder: Path, name: str, host: str) -> Response | None:
     return _reply(body, media_type, host)
 
 
-def _reply(body: bytes, media_type: str, host: str, caching: str = "no-store") -> Response:
+def _reply(body: bytes, media_type: str, host: str, caching: str = "no-store") -> HttpResponse:
     response = reply(200, body, media_type, caching=caching)
     response.headers["Content-Security-Policy"] = CONTENT_POLICY.format(host=host)
     response.headers["Referrer-Policy"] = "no-referrer"

@@ -2,7 +2,7 @@
 
 from msgspec import Struct
 
-from broker.stomp.messages import Subscription
+from broker.stomp.messages import StompSubscription
 
 
 class Connect(Struct):
@@ -16,14 +16,14 @@ class Connect(Struct):
 class Subscribe(Struct):
     """Start a subscription."""
 
-    subscription: Subscription
+    subscription: StompSubscription
     headers: dict[str, str]
 
 
 class Unsubscribe(Struct):
     """End these subscriptions."""
 
-    subscriptions: list[Subscription]
+    subscriptions: list[StompSubscription]
 
 
 class Send(Struct, gc=False):

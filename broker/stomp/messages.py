@@ -29,7 +29,7 @@ class Dialect(Struct, frozen=True, eq=False):
 dialect_of = cache(Dialect)  # one of each, so that they are compared by identity
 
 
-class Subscription:
+class StompSubscription:
     """One SUBSCRIBE, with the start of every MESSAGE that it gets."""
 
     __slots__ = ("ack_mode", "destination", "dialect", "head", "id")
@@ -52,7 +52,7 @@ class Subscription:
         self.head = b"MESSAGE\n" + self.head.split(b"\n", 2)[2]
 
 
-class Message(Struct, gc=False):
+class OutgoingMessage(Struct, gc=False):
     """A message for any number of recipients."""
 
     headers: Mapping[str, str] | bytes  # bytes are the broker's own lines, for a body of text

@@ -24,7 +24,7 @@ from broker.stomp.actions import (
 from broker.stomp.decoder import Decoder
 from broker.stomp.frames import VERSIONS, Fault, Frame, encode, encode_receipt
 from broker.stomp.liveness import Liveness, negotiate
-from broker.stomp.messages import Subscription, dialect_of
+from broker.stomp.messages import StompSubscription, dialect_of
 from broker.stomp.transactions import Transactions
 
 ACK_MODES = ("auto", "client", "client-individual")
@@ -45,7 +45,7 @@ class StompProtocol:
     def __init__(self, limits: Settings, *, can_ping: bool = False, text_only: bool = False) -> None:
         self.decoder = Decoder(limits)
         self.liveness: Liveness | None = None  # set by CONNECT
-        self.subscriptions: dict[str, Subscription] = {}
+        self.subscriptions: dict[str, StompSubscription] = {}
         self._free_acks = 0  # how many have been outside the rate limit
         self._subscription_bytes = 0
         self._limits = limits
@@ -85,7 +85,7 @@ class StompProtocol:
         in_transactions = self._transactions.held_bytes if self._transactions else 0
         return self.decoder.held_bytes + self._subscription_bytes + in_transactions
 
-    def add_subscription(self, subscription: Subscription) -> None:
+    def add_subscription(self, subscription: StompSubscription) -> None:
         """Its handler has taken it."""
         self.subscriptions[subscription.id] = subscription
         self._subscription_bytes += subscription.held_bytes
@@ -196,7 +196,7 @@ class StompProtocol:
             detail = f"A connection may have {most} subscriptions"
             raise Fault("too-many-subscriptions", detail, limit="max-subscriptions")
         dialect = dialect_of(version, mode != "auto" and version == "1.2", self._text_only)
-        return Subscribe(Subscription(name, destination, mode, dialect), frame.headers)
+        return Subscribe(StompSubscription(name, destination, mode, dialect), frame.headers)
 
     def _unsubscribe(self, frame: Frame) -> Unsubscribe:
         if self.decoder.version == "1.0" and "id" not in frame.headers:

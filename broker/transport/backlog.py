@@ -4,7 +4,7 @@ from collections import deque
 from collections.abc import Iterable, Sequence
 from itertools import groupby
 
-from broker.memory_budget import MemoryBudget
+from broker.runtime.memory_budget import MemoryBudget
 
 SHARED_BYTES = 256  # a part this long is kept by reference, so that its recipients share one copy
 

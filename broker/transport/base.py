@@ -7,7 +7,7 @@ from typing import ClassVar, Protocol
 
 from websockets.frames import CloseCode
 
-from broker.memory_budget import MemoryBudget
+from broker.runtime.memory_budget import MemoryBudget
 from broker.settings import Settings
 from broker.stomp.decoder import Decoder
 from broker.stomp.frames import Fault

@@ -4,8 +4,8 @@ import asyncio
 from collections.abc import Callable
 from time import monotonic
 
-from broker.memory_budget import MemoryBudget
-from broker.stomp.messages import Message, Subscription
+from broker.runtime.memory_budget import MemoryBudget
+from broker.stomp.messages import OutgoingMessage, StompSubscription
 from broker.transport.backlog import Backlog
 from broker.transport.sockets import Socket
 
@@ -78,7 +78,9 @@ class WritingSocket(Socket):
     def unsent_bytes(self) -> int:
         return self._backlog.size + self.socket.get_write_buffer_size() if self._backlog else 0
 
-    def deliver(self, subscription: Subscription, message: Message, newest_only: bool = False) -> None:
+    def deliver(
+        self, subscription: StompSubscription, message: OutgoingMessage, newest_only: bool = False
+    ) -> None:
         """Send a MESSAGE in parts, so that its recipients share the long ones."""
         self.deliveries += 1
         head, dialect = subscription.head, subscription.dialect

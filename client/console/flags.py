@@ -13,8 +13,8 @@ from client.address import Endpoint, websocket_url
 from client.console.messages import common
 from client.console.messages.phrase import LANGUAGES
 from client.console.settings import DEFAULT_URL, Settings
-from game.errors import Refusal
-from game.text import clean_text, visible_text
+from game.wire.errors import Refusal
+from game.wire.text import clean_text, visible_text
 
 
 class CheckedText(click.ParamType[Any]):

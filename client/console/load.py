@@ -15,7 +15,7 @@ from client.console.messages.phrase import printable
 from client.console.online.failures import Abandoned, explaining_failures
 from client.console.settings import Settings
 from client.console.ui.screen import Screen
-from game.dto import GameStateDto, Phase
+from game.wire.dto import GameStateDto, Phase
 
 PERCENTILES = {"p50": 0.5, "p90": 0.9, "p99": 0.99, "max": 1.0}
 SEATED_AT_ONCE = 20

@@ -9,12 +9,12 @@ from msgspec.structs import replace
 
 from game.core import commands, deadlines, entrances, finish, seats
 from game.core.draft import GAME_ERROR, NO_GAME, Draft, decoder_of, draft_of, encode, require
-from game.core.inputs import (
+from game.core.model.inputs import (
     Command,
+    ConnectionEnded,
     Context,
     Create,
     Delete,
-    Disconnect,
     End,
     Entrance,
     Input,
@@ -24,11 +24,11 @@ from game.core.inputs import (
     Wake,
     Watch,
 )
-from game.core.session import Retry, Session
-from game.core.step import GameFailure, Message, Step, encode_error
+from game.core.model.session import Retry, Session
+from game.core.model.step import GameFailure, SessionMessage, Step, encode_error
 from game.core.views import encode_state
-from game.dto import Result
-from game.errors import ErrorType, Refusal
+from game.wire.dto import Result
+from game.wire.errors import ErrorType, Refusal
 
 
 def apply(session: Session | None, event: Input, context: Context) -> Step:
@@ -69,7 +69,7 @@ def _refused(draft: Draft, refusal: Refusal) -> Step:
     step = Step(_as_stored(draft), user_id=draft.actor, is_secret=draft.is_secret, refusal=refusal)
     if draft.refuses_in_public:
         body = encode_error(refusal, draft.before.id, draft.actor, draft.context.policy, refusal.reason)
-        step.messages = [Message("errors", body, is_refusal=True)]
+        step.messages = [SessionMessage("errors", body, is_refusal=True)]
     return step
 
 
@@ -87,12 +87,12 @@ def _decide(draft: Draft, event: Input) -> Step:
 
 
 def _before_the_end(draft: Draft, event: Input) -> Step:
-    draft.must_take_effect = isinstance(event, Wake | Disconnect)
+    draft.must_take_effect = isinstance(event, Wake | ConnectionEnded)
     match event:
         case Wake():
             if not deadlines.run_due_timer(draft):
                 return finish.quietly(draft)
-        case Disconnect() if held := draft.session.seats_of(event.connection):
+        case ConnectionEnded() if held := draft.session.seats_of(event.connection):
             if draft.session.room_options.drop_delay_seconds:
                 seats.note_lost_connection(draft, held)
                 return finish.quietly(draft)
@@ -166,7 +166,7 @@ def _retry_later(draft: Draft, timer: str) -> Step:
 
 def _end_without_game(draft: Draft, event: Input) -> Step:
     draft.game = NO_GAME
-    if isinstance(event, Disconnect):
+    if isinstance(event, ConnectionEnded):
         seats.drop(draft, draft.session.seats_of(event.connection))
     draft.change(result=Result(GAME_ERROR))
     step = finish.next_version(draft)

@@ -10,9 +10,9 @@ from typing import Any, TypeVar
 import msgspec
 from msgspec import Struct, inspect
 
-from game.core.inputs import Policy
-from game.errors import ErrorType, OverLimit, invalid_request
-from game.text import clean_text
+from game.core.model.inputs import Policy
+from game.wire.errors import ErrorType, OverLimit, invalid_request
+from game.wire.text import clean_text
 
 Fields = dict[str, Any]
 Body = TypeVar("Body", bound=Struct)

@@ -2,16 +2,16 @@
 
 from msgspec.structs import replace
 
-from game.catalog import has_hook
 from game.core import finish, seats, verbs
 from game.core.bodies import convert, read_fields, user_id_of
 from game.core.draft import NO_GAME, Draft
-from game.core.inputs import Command, Create
-from game.core.step import Step
+from game.core.model.inputs import Command, Create
+from game.core.model.step import Step
 from game.core.views import encode_state
-from game.errors import ErrorType, OverLimit, Refusal, invalid_request
+from game.plugins.catalog import has_hook
 from game.rules.contract import Announcement
-from game.text import visible_text
+from game.wire.errors import ErrorType, OverLimit, Refusal, invalid_request
+from game.wire.text import visible_text
 
 REMEMBERED_REQUESTS = 16
 LONGEST_CHAT = 500

@@ -5,11 +5,11 @@ from operator import itemgetter
 
 from game.core import seats, verbs
 from game.core.draft import Draft
-from game.core.session import Claim, Retry
-from game.core.step import Close
+from game.core.model.session import Claim, Retry
+from game.core.model.step import Close
 from game.core.views import state_for
-from game.errors import Refusal
 from game.rules.contract import View
+from game.wire.errors import Refusal
 
 ORPHAN_MS = 15_000  # how long a seat outlives its broker unchanged
 CLOCK_SKEW_MS = 2_000  # a step that is later than now by more was taken before the clock was set back

@@ -8,12 +8,12 @@ import msgspec
 from msgspec import UNSET, Raw, Struct
 from msgspec.structs import replace
 
-from game.core.inputs import Context
-from game.core.session import Seating, Session, broker_of
-from game.core.step import Close, Message, encode_error
-from game.dto import GameEventDto, Phase, Result
-from game.errors import ErrorType, Refusal
+from game.core.model.inputs import Context
+from game.core.model.session import Seating, Session, broker_of
+from game.core.model.step import Close, SessionMessage, encode_error
 from game.rules.contract import Announcement, Event, Game, Move, Outcome, Room, View
+from game.wire.dto import GameEventDto, Phase, Result
+from game.wire.errors import ErrorType, Refusal
 
 GAME_ERROR = "game-error"  # the reason for ending a session whose game keeps failing
 
@@ -47,7 +47,7 @@ class Draft(Struct, gc=False):
     state: Any
     state_json: Raw
     requests: dict[str, tuple[str, ...]]
-    messages: tuple[Message, ...] = ()
+    messages: tuple[SessionMessage, ...] = ()
     closes: tuple[Close, ...] = ()
     actor: str | None = None  # the seat that the step is for
     refuses_in_public: bool = False  # once a command's seat is known
@@ -90,15 +90,15 @@ class Draft(Struct, gc=False):
 
     def announce(self, event: Event, reason: str | None = None, to: tuple[str, ...] | None = None) -> None:
         body = encode_error(event, self.session.id, event.user_id, self.context.policy, reason)
-        self.messages += (Message("errors", body, to),)
+        self.messages += (SessionMessage("errors", body, to),)
 
-    def message_of(self, announcement: Announcement) -> Message:
+    def message_of(self, announcement: Announcement) -> SessionMessage:
         name, to = require(tuple[str, list[str] | None], (announcement.name, announcement.to))
         body = encode(GameEventDto(name, None if announcement.anonymous else self.actor, announcement.data))
         if to is None:
-            return Message("events", body)
+            return SessionMessage("events", body)
         holders = {claim.holder for user_id, claim in self.session.claims.items() if user_id in to}
-        return Message("events", body, tuple(sorted(filter(None, holders))))
+        return SessionMessage("events", body, tuple(sorted(filter(None, holders))))
 
     def run(self, method: str, rule: Callable[..., Any], *arguments: Any) -> None:
         """Go on with the state that a rule returns."""

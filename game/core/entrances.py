@@ -6,12 +6,12 @@ from msgspec.structs import fields
 from game.core import finish, seats
 from game.core.bodies import convert
 from game.core.draft import Draft
-from game.core.inputs import Context, Create, Entrance, Join, Policy, Resume
-from game.core.session import FORMAT, Claim, Session, hash_token
-from game.core.step import Close, Step
+from game.core.model.inputs import Context, Create, Entrance, Join, Policy, Resume
+from game.core.model.session import FORMAT, Claim, Session, hash_token
+from game.core.model.step import Close, Step
 from game.core.views import encode_state
-from game.dto import PlayerDto
-from game.errors import ErrorType, OverLimit, Refusal, invalid_request
+from game.wire.dto import PlayerDto
+from game.wire.errors import ErrorType, OverLimit, Refusal, invalid_request
 
 RESERVED_CODE = "123456"
 MORE_TOKENS = 4  # for one seat, besides its first

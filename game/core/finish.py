@@ -5,12 +5,12 @@ from msgspec.structs import force_setattr, replace
 
 from game.core import deadlines, seats
 from game.core.draft import Draft, encode
-from game.core.session import FORMAT, Session, keys_of
-from game.core.step import Step
+from game.core.model.session import FORMAT, Session, keys_of
+from game.core.model.step import Step
 from game.core.views import encode_states
-from game.dto import Phase
-from game.store.contract import Write
 from game.store.queues import QueuedMessage
+from game.store.sessions import Write
+from game.wire.dto import Phase
 
 DISTANT_MS = 10_000
 

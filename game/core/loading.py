@@ -6,15 +6,15 @@ import msgspec
 from msgspec import Raw, Struct
 from msgspec.structs import replace
 
-from game.catalog import Catalog
 from game.core import seats
 from game.core.apply import guarded
 from game.core.draft import decoder_of, draft_of, encode
-from game.core.inputs import Context
-from game.core.session import FORMAT, Session
-from game.core.step import Close, Step
+from game.core.model.inputs import Context
+from game.core.model.session import FORMAT, Session
+from game.core.model.step import Close, Step
 from game.core.views import encode_states
-from game.errors import ErrorType, Refusal
+from game.plugins.catalog import Catalog
+from game.wire.errors import ErrorType, Refusal
 
 
 class Unreadable(Refusal):

@@ -4,13 +4,13 @@ from collections.abc import Collection
 
 from msgspec.structs import replace
 
-from game.catalog import allows_late_join
 from game.core.draft import Draft
-from game.core.session import Claim
-from game.core.step import Close
-from game.dto import FormerMemberDto, MemberDto, Result
-from game.errors import ErrorType, Refusal
+from game.core.model.session import Claim
+from game.core.model.step import Close
+from game.plugins.catalog import allows_late_join
 from game.rules.contract import Event
+from game.wire.dto import FormerMemberDto, MemberDto, Result
+from game.wire.errors import ErrorType, Refusal
 
 REMEMBERED_SEATS = 100  # of those that were removed
 

@@ -5,20 +5,20 @@ from typing import Annotated, Any
 
 from msgspec import Meta, Struct
 
-from game.catalog import has_bots
 from game.core import seats
 from game.core.bodies import user_id_of
 from game.core.draft import Draft
-from game.dto import FormerMemberDto, MemberDto
-from game.errors import ErrorType, Refusal, invalid_request
+from game.plugins.catalog import has_bots
 from game.rules.contract import Game, NoFields
+from game.wire.dto import FormerMemberDto, MemberDto
+from game.wire.errors import ErrorType, Refusal, invalid_request
 
 GET_STATE, SAY, REMATCH = "get-state", "say", "rematch"
 
 NewToken = Annotated[str, Meta(min_length=22, max_length=512)]
 
 
-class Target(Struct, frozen=True, rename="camel"):
+class TargetSeat(Struct, frozen=True, rename="camel"):
     """Another seat."""
 
     target_id: str | int
@@ -82,7 +82,7 @@ def _leave(draft: Draft, user_id: str, _: NoFields) -> None:
     seats.remove(draft, user_id, "left")
 
 
-def _kick(draft: Draft, user_id: str, target: Target) -> None:
+def _kick(draft: Draft, user_id: str, target: TargetSeat) -> None:
     draft.require_president(user_id)
     if draft.is_contest():
         raise Refusal(ErrorType.GAME_IN_PROGRESS, "Nobody can be removed from a contest.")
@@ -91,7 +91,7 @@ def _kick(draft: Draft, user_id: str, target: Target) -> None:
     seats.kick(draft, target_id)
 
 
-def _make_president(draft: Draft, user_id: str, target: Target) -> None:
+def _make_president(draft: Draft, user_id: str, target: TargetSeat) -> None:
     draft.require_president(user_id)
     member = seats.member_of(draft, user_id_of(target.target_id, "targetId"))
     if member.bot or not member.connected:
@@ -104,8 +104,8 @@ RESERVED = GET_STATE, "start-game", "add-bot", "delete", "leave"
 
 _BODIES: dict[str, type[Struct]] = {
     **dict.fromkeys(RESERVED, NoFields),
-    "kick": Target,
-    "make-president": Target,
+    "kick": TargetSeat,
+    "make-president": TargetSeat,
     SAY: Say,
     REMATCH: Rematch,
 }

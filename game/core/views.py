@@ -10,10 +10,10 @@ from msgspec import Raw
 from msgspec.structs import replace
 
 from game.core.draft import Draft, encode
-from game.core.session import Session, Template, viewers_of
-from game.core.step import States
-from game.dto import GameStateDto, Phase, PlayerDto, Status
+from game.core.model.session import Session, Template, viewers_of
+from game.core.model.step import States
 from game.rules.contract import View
+from game.wire.dto import GameStateDto, Phase, PlayerDto, Status
 
 _STATUS: dict[Phase, Status] = {
     Phase.WAITING_ROOM: "pending",

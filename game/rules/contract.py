@@ -13,8 +13,8 @@ from typing import Annotated, Any, Generic, TypeVar
 
 from msgspec import Meta, Struct
 
-from game.dto import CoinState, FormerMemberDto, GameStateDto, MemberDto, Phase, Result
-from game.errors import ErrorType
+from game.wire.dto import CoinState, FormerMemberDto, GameStateDto, MemberDto, Phase, Result
+from game.wire.errors import ErrorType
 
 State = TypeVar("State")
 

@@ -6,10 +6,10 @@ from typing import Annotated
 from msgspec import Meta, Struct
 from msgspec.structs import replace
 
-from game.dto import CoinState, GameStateDto, Phase
-from game.errors import ErrorType, Refusal
 from game.rules.contract import Event, Game, Move, NoFields, Outcome, Room, View
-from game.text import clean_optional_text
+from game.wire.dto import CoinState, GameStateDto, Phase
+from game.wire.errors import ErrorType, Refusal
+from game.wire.text import clean_optional_text
 
 SIDES: tuple[CoinState, CoinState] = ("head", "tail")
 COINS = ("first", "second")
@@ -51,7 +51,7 @@ class CoinBoard(Struct, frozen=True, rename="camel"):
     turn_remaining_ms: int | None
 
 
-class Table(Struct, frozen=True):
+class CoinTable(Struct, frozen=True):
     """The stored state."""
 
     options: Options
@@ -67,7 +67,7 @@ class Table(Struct, frozen=True):
     latecomers: tuple[str, ...] = ()  # joined during registration: they follow `order` once play begins
 
 
-def register_order(table: Table, room: Room, player: str, _: NoFields) -> Table:
+def register_order(table: CoinTable, room: Room, player: str, _: NoFields) -> CoinTable:
     if table.phase is not Phase.ORDER_REGISTER:
         raise Refusal(ErrorType.WRONG_GAME_STATE, "The order is already fixed.")
     if player in table.order + table.latecomers:
@@ -75,7 +75,7 @@ def register_order(table: Table, room: Room, player: str, _: NoFields) -> Table:
     return replace(table, order=(*table.order, player))
 
 
-def start_playing(table: Table, room: Room, player: str, start: StartPlaying) -> Table:
+def start_playing(table: CoinTable, room: Room, player: str, start: StartPlaying) -> CoinTable:
     if table.phase is not Phase.ORDER_REGISTER:
         raise Refusal(ErrorType.GAME_IN_PROGRESS, "Play has already started.")
     unplaced = [member for member in room.members if member.user_id not in table.order + table.latecomers]
@@ -90,7 +90,7 @@ def start_playing(table: Table, room: Room, player: str, start: StartPlaying) ->
     )
 
 
-def set_coin(table: Table, room: Room, player: str, toss: Toss) -> Table:
+def set_coin(table: CoinTable, room: Room, player: str, toss: Toss) -> CoinTable:
     require_turn(table, room, player)
     coin = toss.coin_type.strip().lower()
     if coin not in COINS:
@@ -104,21 +104,21 @@ def set_coin(table: Table, room: Room, player: str, toss: Toss) -> Table:
     return pay_forfeit(table, player) if coins == TWO_HEADS else replace(table, coins=coins)
 
 
-def next_turn(table: Table, room: Room, player: str, _: NoFields) -> Table:
+def next_turn(table: CoinTable, room: Room, player: str, _: NoFields) -> CoinTable:
     require_turn(table, room, player)
     if not all(table.coins):
         raise Refusal(ErrorType.COIN_NOT_SET, "Toss both coins before passing the turn.")
     return pass_turn(apply_tails(table), room, player)
 
 
-def skip_turn(table: Table, room: Room, player: str, _: NoFields) -> Table:
+def skip_turn(table: CoinTable, room: Room, player: str, _: NoFields) -> CoinTable:
     require_turn(table, room, player)
     if table.options.server_coins and table.coins != UNTOSSED:
         raise Refusal(ErrorType.WRONG_GAME_STATE, "One coin has been tossed: toss the other.")
     return pass_turn(table, room, player)
 
 
-def continue_game(table: Table, room: Room, player: str, _: NoFields) -> Table:
+def continue_game(table: CoinTable, room: Room, player: str, _: NoFields) -> CoinTable:
     if table.phase is not Phase.LEE_SOON_SIN or table.current is None:
         raise Refusal(ErrorType.NOT_LEE_SOON_SIN_STATE, "Nobody is paying a forfeit.")
     if player not in (room.president, table.current):
@@ -126,7 +126,7 @@ def continue_game(table: Table, room: Room, player: str, _: NoFields) -> Table:
     return pass_turn(table, room, table.current)
 
 
-def require_turn(table: Table, room: Room, player: str) -> None:
+def require_turn(table: CoinTable, room: Room, player: str) -> None:
     if table.phase is not Phase.GAME_PLAYING:
         if table.phase is Phase.LEE_SOON_SIN:
             raise Refusal(ErrorType.WRONG_GAME_STATE, "Continue from the forfeit first.")
@@ -135,7 +135,7 @@ def require_turn(table: Table, room: Room, player: str) -> None:
         raise Refusal(ErrorType.NOT_CURRENT_TURN, f"It is {room.name_of(table.current or 'nobody')}'s turn.")
 
 
-def called_side(table: Table, word: str | None) -> CoinState | None:
+def called_side(table: CoinTable, word: str | None) -> CoinState | None:
     if word is None:
         return None
     if table.options.server_coins:
@@ -147,17 +147,17 @@ def called_side(table: Table, word: str | None) -> CoinState | None:
     raise Refusal(ErrorType.INVALID_COIN_STATE, "`state` is `head` or `tail`.")
 
 
-def apply_tails(table: Table) -> Table:
+def apply_tails(table: CoinTable) -> CoinTable:
     """Two tails reverse the order when their turn ends, even if the thrower is gone or out of time."""
     return replace(table, clockwise=not table.clockwise) if table.coins == TWO_TAILS else table
 
 
-def pay_forfeit(table: Table, loser: str) -> Table:
+def pay_forfeit(table: CoinTable, loser: str) -> CoinTable:
     losses = table.losses | {loser: table.losses.get(loser, 0) + 1}
     return replace(table, phase=Phase.LEE_SOON_SIN, coins=TWO_HEADS, losses=losses)
 
 
-def pass_turn(table: Table, room: Room, player: str) -> Table:
+def pass_turn(table: CoinTable, room: Room, player: str) -> CoinTable:
     """Give the turn to the next player present after this one, or to nobody."""
     if table.phase is Phase.LEE_SOON_SIN and room.now >= (table.ends_at or 0):
         table = replace(table, ends_at=room.now + room.game_ms)
@@ -170,7 +170,7 @@ def pass_turn(table: Table, room: Room, player: str) -> Table:
     return begin_turn(table, room, None)
 
 
-def begin_turn(table: Table, room: Room, player: str | None) -> Table:
+def begin_turn(table: CoinTable, room: Room, player: str | None) -> CoinTable:
     return replace(
         table,
         phase=Phase.GAME_PLAYING,
@@ -181,14 +181,14 @@ def begin_turn(table: Table, room: Room, player: str | None) -> Table:
     )
 
 
-def game_end(table: Table, room: Room) -> int | None:
+def game_end(table: CoinTable, room: Room) -> int | None:
     """When the time is up. The clock stands still while nobody is at the table."""
     if table.ends_at is None or table.current is not None:
         return table.ends_at
     return table.ends_at + room.now - table.turn_began_at
 
 
-def turn_end(table: Table, room: Room) -> int | None:
+def turn_end(table: CoinTable, room: Room) -> int | None:
     """When the current turn becomes too slow, at a table that times turns."""
     if not table.options.turn_seconds or table.phase is not Phase.GAME_PLAYING or table.current is None:
         return None
@@ -204,7 +204,7 @@ def turn_skipped(room: Room, player: str) -> Event:
     return Event(ErrorType.TURN_SKIPPED, f"{room.name_of(player)}'s turn was skipped.", player)
 
 
-class LeeSoonSin(Game[Table]):
+class LeeSoonSin(Game[CoinTable]):
     """The game `lee-soon-sin`."""
 
     title = {"en": "Lee Soon Sin", "ko": "이순신 게임"}
@@ -212,7 +212,7 @@ class LeeSoonSin(Game[Table]):
         "en": "Toss two coins in turn. Two heads, and you pay the forfeit.",
         "ko": "돌아가며 동전 두 개를 던집니다. 둘 다 앞면이면 벌칙!",
     }
-    state_type = Table
+    state_type = CoinTable
     board_type = CoinBoard
     options_type = Options
     max_players = 32
@@ -226,10 +226,10 @@ class LeeSoonSin(Game[Table]):
         "continue-lee-soon-sin": Move(continue_game, too_early=ErrorType.NOT_LEE_SOON_SIN_STATE),
     }
 
-    def setup(self, options: Options) -> Table:
-        return Table(replace(options, forfeit=clean_optional_text(options.forfeit, "forfeit", 200)))
+    def setup(self, options: Options) -> CoinTable:
+        return CoinTable(replace(options, forfeit=clean_optional_text(options.forfeit, "forfeit", 200)))
 
-    def view(self, state: Table, room: Room) -> View:
+    def view(self, state: CoinTable, room: Room) -> View:
         options, too_slow_at = state.options, turn_end(state, room)
         turn_left = None if too_slow_at is None else max(0, too_slow_at - room.now)
         return View(
@@ -244,35 +244,35 @@ class LeeSoonSin(Game[Table]):
             ends_at=game_end(state, room),
         )
 
-    def join(self, state: Table, room: Room, user_id: str) -> Table:
+    def join(self, state: CoinTable, room: Room, user_id: str) -> CoinTable:
         if state.phase is Phase.ORDER_REGISTER:
             return replace(state, latecomers=(*state.latecomers, user_id))
         return self.resume(replace(state, order=(*state.order, user_id)), room, user_id)
 
-    def drop(self, state: Table, room: Room, user_id: str) -> Table | Outcome[Table]:
+    def drop(self, state: CoinTable, room: Room, user_id: str) -> CoinTable | Outcome[CoinTable]:
         if user_id != state.current:
             return state
         return Outcome(pass_turn(apply_tails(state), room, user_id), (turn_skipped(room, user_id),))
 
-    def resume(self, state: Table, room: Room, user_id: str) -> Table:
+    def resume(self, state: CoinTable, room: Room, user_id: str) -> CoinTable:
         if state.phase is not Phase.GAME_PLAYING or state.current is not None:
             return state
         return begin_turn(replace(state, ends_at=game_end(state, room)), room, user_id)
 
-    def leave(self, state: Table, room: Room, user_id: str) -> Table:
+    def leave(self, state: CoinTable, room: Room, user_id: str) -> CoinTable:
         return replace(
             state, order=without(state.order, user_id), latecomers=without(state.latecomers, user_id)
         )
 
-    def abandon(self, state: Table, room: Room) -> Table:
+    def abandon(self, state: CoinTable, room: Room) -> CoinTable:
         return replace(state, current=None)
 
-    def deadline(self, state: Table, room: Room) -> int | None:
+    def deadline(self, state: CoinTable, room: Room) -> int | None:
         if state.phase is not Phase.GAME_PLAYING or state.current is None or state.ends_at is None:
             return None
         return min(state.ends_at, turn_end(state, room) or state.ends_at)
 
-    def expire(self, state: Table, room: Room) -> Outcome[Table]:
+    def expire(self, state: CoinTable, room: Room) -> Outcome[CoinTable]:
         player, state = state.current, apply_tails(state)
         assert player is not None and state.ends_at is not None, "no deadline was armed"
         name = room.name_of(player)

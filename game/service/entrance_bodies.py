@@ -8,9 +8,9 @@ from msgspec import Struct
 
 from game.core.bodies import user_id_of
 from game.core.verbs import NewToken
-from game.dto import MemberDto, RoomOptions
-from game.errors import invalid_request
-from game.text import clean_optional_text, visible_text
+from game.wire.dto import MemberDto, RoomOptions
+from game.wire.errors import invalid_request
+from game.wire.text import clean_optional_text, visible_text
 
 DEFAULT_GAME = "lee-soon-sin"
 

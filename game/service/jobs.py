@@ -5,8 +5,8 @@ from collections.abc import Callable
 
 from msgspec import Struct
 
-from game.core.inputs import Input
-from game.core.step import Step
+from game.core.model.inputs import Input
+from game.core.model.step import Step
 from game.service.requests import Request
 
 Outcome = Step | Exception  # the step that was stored and published, or why there was none

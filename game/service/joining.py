@@ -13,9 +13,9 @@ from msgspec.structs import replace
 
 from game.core.bodies import convert, read_fields
 from game.core.entrances import NoMatch, no_seat, token_in_use, too_many_seats, wrong_code
-from game.core.inputs import Context, Create, Delete, Entrance, Join, LinkRematch, Resume, Watch
 from game.core.loading import Unreadable
-from game.core.session import (
+from game.core.model.inputs import Context, Create, Delete, Entrance, Join, LinkRematch, Resume, Watch
+from game.core.model.session import (
     BY_CODE,
     BY_SERIES,
     BY_TOKEN,
@@ -25,9 +25,7 @@ from game.core.session import (
     hash_token,
     queue_index,
 )
-from game.core.step import Step
-from game.dto import MemberDto, RematchDto
-from game.errors import ErrorType, OverLimit, Refusal, invalid_request
+from game.core.model.step import Step
 from game.service.entrance_bodies import (
     ENTRANCES,
     CreateSession,
@@ -42,10 +40,14 @@ from game.service.entrance_bodies import (
 from game.service.jobs import JobQueue
 from game.service.listing import list_sessions
 from game.service.pipeline import Collision
-from game.service.publisher import Publisher
+from game.service.publisher import StepPublisher
 from game.service.requests import Caller, Delivery, Request
 from game.service.scheduler import Scheduler
-from game.store.contract import Store, StoreError, StoreSilent, Verdict
+from game.store.contract import Store
+from game.store.errors import StoreError, StoreSilent
+from game.store.sessions import Verdict
+from game.wire.dto import MemberDto, RematchDto
+from game.wire.errors import ErrorType, OverLimit, Refusal, invalid_request
 
 ATTEMPTS = 100  # at a free code, a place in the queue, or room among the sessions
 MATCH_CANDIDATES = 8  # a player passes over only the rooms that have their own userId
@@ -58,7 +60,7 @@ class Joining:
         self,
         jobs: JobQueue,
         store: Store,
-        publisher: Publisher,
+        publisher: StepPublisher,
         scheduler: Scheduler,
         delivery: Delivery,
         context: Callable[[], Context],

@@ -6,11 +6,11 @@ from itertools import product
 
 import msgspec
 
-from game.catalog import Catalog
-from game.core.session import Session, census_index, listed_index
+from game.core.model.session import Session, census_index, listed_index
 from game.core.views import local_time
-from game.dto import ListedSessionDto, Phase, SessionListDto
+from game.plugins.catalog import Catalog
 from game.store.contract import Store
+from game.wire.dto import ListedSessionDto, Phase, SessionListDto
 
 MOST_LISTED = 50
 

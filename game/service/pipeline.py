@@ -10,15 +10,17 @@ from itertools import islice
 from time import perf_counter
 
 from game.core.apply import apply
-from game.core.inputs import Command, Context, Disconnect
 from game.core.loading import Unreadable, load
-from game.core.session import Session
-from game.core.step import Step
+from game.core.model.inputs import Command, ConnectionEnded, Context
+from game.core.model.session import Session
+from game.core.model.step import Step
 from game.logger import Logger
 from game.service.jobs import Job, JobQueue, Outcome
-from game.service.publisher import Publisher
+from game.service.publisher import StepPublisher
 from game.service.scheduler import HORIZON_MS, Scheduler
-from game.store.contract import Store, StoreError, Verdict
+from game.store.contract import Store
+from game.store.errors import StoreError
+from game.store.sessions import Verdict
 
 # Each priority's share of a round: the most sessions, and the seconds spent deciding.
 SHARES = (256, 0.005), (32, 0.002), (32, 0.002)
@@ -40,7 +42,7 @@ class Pipeline:
         self,
         jobs: JobQueue,
         store: Store,
-        publisher: Publisher,
+        publisher: StepPublisher,
         scheduler: Scheduler,
         context: Callable[[], Context],
         log: Logger,
@@ -148,7 +150,7 @@ class Pipeline:
         job = queue[0]
         since, revision = job.yielded or (now, 0)
         if (
-            isinstance(job.input, Command | Disconnect)
+            isinstance(job.input, Command | ConnectionEnded)
             and session.wake_at <= since
             and session.revision != revision
         ):

@@ -9,21 +9,22 @@ from functools import partial
 import msgspec
 from msgspec import Struct
 
-from game.core.inputs import Context
 from game.core.loading import Unreadable, load, render
-from game.core.session import Session
-from game.core.step import Close, Message, Step
+from game.core.model.inputs import Context
+from game.core.model.session import Session
+from game.core.model.step import Close, SessionMessage, Step
 from game.logger import Logger
 from game.service.requests import Caller, Delivery, Request
-from game.store.contract import Store, session_channel
+from game.store.bus import session_channel
+from game.store.contract import Store
 
 
-class Notice(Struct, frozen=True, omit_defaults=True):
+class StepNotice(Struct, frozen=True, omit_defaults=True):
     """A line that tells the other brokers of a step. The document follows it, if one was stored."""
 
     origin: str
     revision: int = 0  # 0 if nothing was stored
-    messages: Sequence[Message] = ()
+    messages: Sequence[SessionMessage] = ()
     closes: Sequence[Close] = ()
     actor: str | None = None
     has_states: bool = False
@@ -32,10 +33,10 @@ class Notice(Struct, frozen=True, omit_defaults=True):
         return msgspec.json.encode(self) + b"\n"
 
 
-_decode_notice = msgspec.json.Decoder(Notice).decode
+_decode_notice = msgspec.json.Decoder(StepNotice).decode
 
 
-class Publisher:
+class StepPublisher:
     """The followed sessions, and who has a seat in each."""
 
     def __init__(
@@ -101,7 +102,7 @@ class Publisher:
         for step in steps:
             if write := step.write:
                 origin, revision, has_states = self._store.broker_id, write.follows + 1, bool(step.states)
-                write.notice = Notice(
+                write.notice = StepNotice(
                     origin, revision, step.messages, step.closes, step.user_id, has_states
                 ).encode()
 
@@ -137,7 +138,7 @@ class Publisher:
         elif shown is None or shown.revision < notice.revision:
             self.publish(session_id, self._step_to(load(document, self._context().games), shown, notice))
 
-    def _step_to(self, session: Session, shown: Session | None, notice: Notice | None) -> Step:
+    def _step_to(self, session: Session, shown: Session | None, notice: StepNotice | None) -> Step:
         """The step to a revision that this broker did not store, with its notice if that came."""
         if notice:
             is_new = notice.has_states or (shown and shown.version < session.version)
@@ -150,7 +151,7 @@ class Publisher:
             step.messages, step.closes = [*step.messages, *notice.messages], [*step.closes, *notice.closes]
         return step
 
-    def _deliver(self, session_id: str, message: Message, but: Caller | None) -> None:
+    def _deliver(self, session_id: str, message: SessionMessage, but: Caller | None) -> None:
         if message.to is None:
             self._delivery.broadcast(session_id, message, but)
         for connection in message.to or ():

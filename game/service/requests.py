@@ -4,9 +4,9 @@ from typing import Literal, Protocol
 
 from msgspec import Struct
 
-from game.core.session import ClientSequence
-from game.core.step import Message, States
-from game.errors import Refusal
+from game.core.model.session import ClientSequence
+from game.core.model.step import SessionMessage, States
+from game.wire.errors import Refusal
 
 
 class Caller:
@@ -45,10 +45,10 @@ class Request(Struct, gc=False):
 class Delivery(Protocol):
     """How the service speaks to connections, without knowing STOMP."""
 
-    def broadcast(self, session_id: str, message: Message, but: Caller | None) -> None:
+    def broadcast(self, session_id: str, message: SessionMessage, but: Caller | None) -> None:
         """Send a message to its topic's subscribers."""
 
-    def tell(self, caller: Caller, session_id: str, message: Message) -> None:
+    def tell(self, caller: Caller, session_id: str, message: SessionMessage) -> None:
         """Send a message to one connection."""
 
     def publish(self, session_id: str, states: States, cause: Request | None) -> None:

@@ -7,12 +7,14 @@ import asyncio
 from collections.abc import Awaitable, Callable
 
 from game.core.deadlines import ORPHAN_MS
-from game.core.inputs import Input, Wake
 from game.core.loading import Unreadable
+from game.core.model.inputs import Input, Wake
 from game.logger import Logger
 from game.service.clock import Clock
 from game.service.jobs import BACKGROUND, Job, JobQueue, Outcome
-from game.store.contract import HELD_BY, LeaseLost, Store, StoreError, StoreFull
+from game.store.contract import Store
+from game.store.errors import LeaseLost, StoreError, StoreFull
+from game.store.sessions import HELD_BY
 
 POLL_SECONDS = 0.5
 HORIZON_MS = 1_500

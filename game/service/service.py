@@ -4,38 +4,43 @@ import asyncio
 from collections.abc import Awaitable, Callable, Coroutine
 from contextlib import suppress
 from random import Random
-from typing import Any, Protocol
+from typing import Any
 
-from game.catalog import Catalog
 from game.core.bodies import read_fields
 from game.core.deadlines import ORPHAN_MS
-from game.core.inputs import Command, Context, Delete, Disconnect, End, Kick, Policy, Refresh, Watch
-from game.core.session import EVERY_SESSION, census_index
-from game.core.step import Step, encode_error
+from game.core.model.inputs import (
+    Command,
+    ConnectionEnded,
+    Context,
+    Delete,
+    End,
+    Kick,
+    Policy,
+    Refresh,
+    Watch,
+)
+from game.core.model.session import EVERY_SESSION, census_index
+from game.core.model.step import Step, encode_error
 from game.core.verbs import SAY, unknown_verb, verbs_of
-from game.dto import Phase
-from game.errors import ErrorType, Refusal, invalid_request
 from game.logger import Logger
+from game.plugins.catalog import Catalog
 from game.service import listing
 from game.service.clock import Clock
 from game.service.entrance_bodies import ENTRANCES
 from game.service.jobs import Job, JobQueue, Outcome
 from game.service.joining import Joining
 from game.service.pipeline import Pipeline
-from game.service.publisher import Notice, Publisher
+from game.service.publisher import StepNotice, StepPublisher
 from game.service.requests import Caller, Delivery, Request
 from game.service.scheduler import Scheduler
-from game.store.contract import Bus, Store, StoreError, StoreSilent, session_channel
+from game.store.bus import Bus, session_channel
+from game.store.contract import Store
+from game.store.errors import StoreError, StoreSilent
+from game.wire.dto import Phase
+from game.wire.errors import ErrorType, Refusal, invalid_request
 
 LONGEST_SESSION_ID = 64
 CHAT_LINE_MS, CHAT_BURST = 1_000, 10  # a connection may say a line a second, after a burst of ten
-
-
-class Settings(Policy, Protocol):
-    """The settings that the service reads."""
-
-    @property
-    def results(self) -> str | None: ...
 
 
 class SessionService:
@@ -45,7 +50,7 @@ class SessionService:
         self,
         games: Catalog,
         store: Store,
-        policy: Settings,
+        policy: Policy,
         clock: Clock,
         random: Random,
         delivery: Delivery,
@@ -64,7 +69,7 @@ class SessionService:
         self._failure_to_fake: list[ErrorType] = []
         jobs = self._jobs = JobQueue()
         scheduler = self._scheduler = Scheduler(jobs, store, clock, self._close_old_connections, log)
-        publisher = self._publisher = Publisher(store, delivery, self._context, jobs.has_work.set, log)
+        publisher = self._publisher = StepPublisher(store, delivery, self._context, jobs.has_work.set, log)
         self._pipeline = Pipeline(jobs, store, publisher, scheduler, self._context, log)
         self._joining = Joining(jobs, store, publisher, scheduler, delivery, self._context)
         self.watch, self.unwatch, self.advance = publisher.watch, publisher.unwatch, scheduler.advance
@@ -131,7 +136,7 @@ class SessionService:
         """A connection has ended, with no command in flight."""
         for session_id in list(caller.seats):
             self._publisher.unseat(caller, session_id)
-            self._scheduler.submit_until_done(session_id, Disconnect(caller.id), caller.drops_at)
+            self._scheduler.submit_until_done(session_id, ConnectionEnded(caller.id), caller.drops_at)
 
     async def census(self) -> dict[tuple[str, Phase], int]:
         """How many sessions the store holds, by game and phase."""
@@ -212,7 +217,7 @@ class SessionService:
                 self._spawn(self._conclude_after(request, rematch))
                 return
             if outcome.messages and self._store.bus:
-                notice = Notice(self._store.broker_id, messages=outcome.messages).encode()
+                notice = StepNotice(self._store.broker_id, messages=outcome.messages).encode()
                 self._spawn(_try_to_publish(self._store.bus, session_channel(job.session_id), notice))
             if outcome.messages and not outcome.refusal:
                 request.reply_kind, caller = "chat", request.caller

@@ -3,7 +3,8 @@
 import os.path
 from pathlib import Path
 
-from game.store.contract import Store, StoreError, Warn
+from game.store.contract import Store, Warn
+from game.store.errors import StoreError
 
 
 def _ignore(event: str, /, *, cause: str) -> None:

@@ -3,7 +3,8 @@
 from abc import abstractmethod
 from collections import Counter, OrderedDict
 
-from game.store.contract import TALLY_MS, Store, Verdict, Write
+from game.store.contract import Store
+from game.store.sessions import TALLY_MS, Verdict, Write
 
 
 class LocalStore(Store):

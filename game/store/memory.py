@@ -5,8 +5,8 @@ from collections import defaultdict
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from game.store.contract import Verdict, Write
 from game.store.local import LocalStore
+from game.store.sessions import Verdict, Write
 
 if TYPE_CHECKING:
     from game.store.sqlite.queues import SqliteQueues

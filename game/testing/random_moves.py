@@ -7,10 +7,10 @@ from typing import Any
 
 import msgspec
 
-from game.catalog import has_bots
-from game.description import Json, form_schema
-from game.dto import GameStateDto
+from game.plugins.catalog import has_bots
+from game.plugins.description import Json, form_schema
 from game.rules.contract import Game
+from game.wire.dto import GameStateDto
 
 WORDS = ("a", "Hello there", "안녕 🙂", "7", "")
 

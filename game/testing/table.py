@@ -8,18 +8,18 @@ from typing import Any
 import msgspec
 from msgspec import Struct
 
-from game.catalog import checked, installed_games
 from game.core.apply import apply
 from game.core.draft import Draft, draft_of
-from game.core.inputs import Command, Context, Create, Disconnect, Input, Join, Resume, Wake
 from game.core.loading import load
-from game.core.session import DEFAULT_ROOM, Session
-from game.core.step import Message, Step
+from game.core.model.inputs import Command, ConnectionEnded, Context, Create, Input, Join, Resume, Wake
+from game.core.model.session import DEFAULT_ROOM, Session
+from game.core.model.step import SessionMessage, Step
 from game.core.views import encode_state, state_for
-from game.dto import GameErrorDto, GameEventDto, GameStateDto, MemberDto, RoomOptions
-from game.errors import Refusal
+from game.plugins.catalog import checked, installed_games
 from game.rules.contract import Game
 from game.testing.random_moves import random_move
+from game.wire.dto import GameErrorDto, GameEventDto, GameStateDto, MemberDto, RoomOptions
+from game.wire.errors import Refusal
 
 START_MS = 1_700_000_000_000
 RANDOM_ACTIONS = {
@@ -45,6 +45,7 @@ class _Policy(Struct, frozen=True):
     max_new_sessions: int = 0
     max_command_bytes: int = 0
     max_command_depth: int = 0
+    results: str | None = None
 
 
 class Table:
@@ -111,7 +112,7 @@ class Table:
         """End a player's connection."""
         self._require_known(user_id)
         self._offline.add(user_id)
-        self._apply(Disconnect(user_id))
+        self._apply(ConnectionEnded(user_id))
 
     def resume(self, user_id: str) -> None:
         self._apply(Resume(user_id, user_id))
@@ -187,7 +188,7 @@ class Table:
                     f"and came back as\n{self.state!r}"
                 )
 
-    def _deliver(self, message: Message) -> None:
+    def _deliver(self, message: SessionMessage) -> None:
         heard: GameEventDto | GameErrorDto = msgspec.json.decode(
             message.body, type=GameEventDto if message.topic == "events" else GameErrorDto
         )

@@ -5,8 +5,8 @@ import ssl
 import jwt
 import pytest
 
+from broker.embedding.threaded import ThreadedBroker
 from broker.settings import Settings
-from broker.threaded import ThreadedBroker
 from client import ConnectionFailed, LoginRefused, connect
 
 SECRET = "a secret that is long enough for HS256"

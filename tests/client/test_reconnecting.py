@@ -6,8 +6,8 @@ from itertools import pairwise
 
 import pytest
 
+from broker.embedding.threaded import ThreadedBroker
 from broker.settings import Settings
-from broker.threaded import ThreadedBroker
 from client import (
     ConnectionFailed,
     GameStateDto,
@@ -19,7 +19,7 @@ from client import (
     stomp_connection,
 )
 from game.rules.lee_soon_sin import LeeSoonSin
-from game.store.contract import StoreSilent
+from game.store.errors import StoreSilent
 from game.store.memory import MemoryStore
 from tests.client.seats import coin_game, next_news
 from tests.support.processes import free_port

@@ -7,10 +7,10 @@ from random import Random
 import pytest
 from msgspec.structs import replace
 
+from broker.embedding.threaded import ThreadedBroker
 from broker.settings import Settings
-from broker.threaded import ThreadedBroker
 from client import GameErrorDto, Phase
-from game.dto import Result
+from game.wire.dto import Result
 from tests.faults.audit import audit
 from tests.faults.queue_traffic import Ledger
 from tests.faults.scripts import CLOCK_SECONDS, SCRIPTS

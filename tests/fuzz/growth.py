@@ -7,7 +7,7 @@ from broker.settings import Settings
 from broker.stomp.frames import Fault
 from broker.transport.sockjs import SockJsReader
 from game.core.bodies import read_fields
-from game.errors import Refusal
+from game.wire.errors import Refusal
 from tests.broker.stomp.samples import bytewise, decode
 
 SMALL, LARGE = 32_000, 512_000

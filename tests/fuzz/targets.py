@@ -7,12 +7,12 @@ from broker.settings import Settings
 from broker.stomp.frames import Fault
 from broker.stomp.protocol import StompProtocol
 from broker.transport.sockjs import SockJsReader
-from game.catalog import installed_games
 from game.core.bodies import convert, read_fields
-from game.errors import ErrorType, Refusal
+from game.plugins.catalog import installed_games
 from game.service.entrance_bodies import ENTRANCES, Entrant, JoinSession, entry_code_of
+from game.wire.errors import ErrorType, Refusal
 from tests.broker.stomp.samples import ACCEPTED, REFUSED, bytewise, decode
-from tests.broker.test_transports import BAD_SOCKJS_MESSAGES, SOCKJS_MESSAGES
+from tests.broker.transport.test_transports import BAD_SOCKJS_MESSAGES, SOCKJS_MESSAGES
 from tests.support.players import pack, unpack
 
 SMALL = {"max_frame_bytes": 300, "max_connect_bytes": 100, "max_headers": 6, "max_header_bytes": 60}

@@ -5,11 +5,11 @@ import pytest
 from msgspec import Struct
 
 from broker import Settings
+from broker.embedding.threaded import ThreadedBroker
 from broker.http.asyncapi import describe, with_server
 from broker.http.public_address import PublicAddress
-from broker.threaded import ThreadedBroker
 from game import Game, Move, View
-from game.catalog import installed_games
+from game.plugins.catalog import installed_games
 from tests.interop.asyncapi import channel_of, faults, fetch_document, official_verdicts
 from tests.support.players import Player, Wire
 

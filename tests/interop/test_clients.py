@@ -3,8 +3,8 @@ from contextlib import ExitStack, closing
 
 import pytest
 
+from tests.broker.destinations.queues.clients import QueueClient
 from tests.interop.clients import CLIENTS
-from tests.queues.clients import QueueClient
 
 pytestmark = pytest.mark.turtleship(tcp_port=0)
 

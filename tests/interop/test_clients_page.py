@@ -7,8 +7,8 @@ import sys
 
 import pytest
 
+from tests.broker.destinations.queues.clients import QueueClient
 from tests.interop.node import HERE, node_command, output_of
-from tests.queues.clients import QueueClient
 from tests.support.manual import page, snippets
 from tests.support.players import Player
 from tests.support.processes import BrokerProcess, free_port

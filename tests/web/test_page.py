@@ -6,7 +6,7 @@ import pytest
 from playwright.sync_api import expect
 
 from broker.http.static import WEB
-from game.errors import ErrorType
+from game.wire.errors import ErrorType
 from tests.support.players import Player, coin_table, seat_table
 from tests.support.plugins import HIGHER_LOWER, install_games
 from tests.web.tabs import PHONE

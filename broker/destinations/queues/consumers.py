@@ -3,7 +3,7 @@
 from collections import OrderedDict
 
 from broker.destinations.handler import Connection
-from broker.stomp.messages import Subscription
+from broker.stomp.messages import StompSubscription
 from game.store.queues import Held
 
 MOST_AT_ONCE = 256  # messages taken from one queue in one round
@@ -15,7 +15,7 @@ class Consumer:
     __slots__ = ("connection", "prefetch", "queue", "subscription", "unacknowledged")
 
     def __init__(
-        self, connection: Connection, subscription: Subscription, queue: "ConsumedQueue", prefetch: int
+        self, connection: Connection, subscription: StompSubscription, queue: "ConsumedQueue", prefetch: int
     ) -> None:
         self.connection = connection
         self.subscription = subscription

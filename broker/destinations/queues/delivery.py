@@ -7,7 +7,7 @@ from broker.destinations.queues.consumers import ConsumedQueue, Consumer
 from broker.destinations.queues.rounds import Rounds
 from broker.settings import Settings
 from broker.stomp.actions import Ack
-from broker.stomp.messages import Message, Subscription
+from broker.stomp.messages import OutgoingMessage, StompSubscription
 from game.logger import Logger
 from game.service.clock import Clock
 from game.store.contract import Store
@@ -23,11 +23,11 @@ class _Client:
     __slots__ = ("consumers", "holders")
 
     def __init__(self) -> None:
-        self.consumers: dict[Subscription, Consumer] = {}
+        self.consumers: dict[StompSubscription, Consumer] = {}
         self.holders: dict[str, Consumer] = {}
 
 
-class Delivery:
+class QueueDelivery:
     """Every consumer on this broker."""
 
     def __init__(self, store: Store, settings: Settings, clock: Clock, log: Logger) -> None:
@@ -39,7 +39,7 @@ class Delivery:
         self._queues: dict[str, ConsumedQueue] = {}
         self._clients: dict[Connection, _Client] = {}
 
-    def add(self, connection: Connection, subscription: Subscription, prefetch: int) -> None:
+    def add(self, connection: Connection, subscription: StompSubscription, prefetch: int) -> None:
         name = subscription.destination.removeprefix(QUEUE)
         self._store.queues.listen(self._look_again)  # not sooner, since queues cost nothing until used
         queue = self._queues.setdefault(name, ConsumedQueue(name))
@@ -48,7 +48,7 @@ class Delivery:
         queue.consumers += 1
         self._offer_turn(consumer)
 
-    def remove(self, connection: Connection, subscription: Subscription) -> None:
+    def remove(self, connection: Connection, subscription: StompSubscription) -> None:
         client = self._clients[connection]
         consumer = client.consumers.pop(subscription)
         if not client.consumers:
@@ -129,7 +129,7 @@ class Delivery:
             headers["redelivered"] = "true"
         if sent_to != held.queue:
             headers["original-destination"] = QUEUE + sent_to
-        message = Message(headers, body, id=message_id.encode())
+        message = OutgoingMessage(headers, body, id=message_id.encode())
         consumer.connection.transport.deliver(consumer.subscription, message)
         if consumer.subscription.ack_mode == "auto":
             self.rounds.removals.append(held)

@@ -5,11 +5,11 @@ from itertools import count
 from time import time
 
 from broker.destinations.handler import Connection, Handler
-from broker.destinations.queues.delivery import QUEUE, Delivery
+from broker.destinations.queues.delivery import QUEUE, QueueDelivery
 from broker.settings import LONGEST_QUEUE_NAME, Settings
 from broker.stomp.actions import Ack, Send
 from broker.stomp.frames import Fault
-from broker.stomp.messages import Subscription, relayed_headers
+from broker.stomp.messages import StompSubscription, relayed_headers
 from game.logger import Logger
 from game.service.clock import Clock
 from game.store.contract import Store
@@ -30,7 +30,7 @@ class QueueHandler(Handler):
         self._store = store
         self._results = settings.results
         self._only_results = settings.no_relay
-        self._delivery = Delivery(store, settings, clock, log)
+        self._delivery = QueueDelivery(store, settings, clock, log)
         self._rounds = self._delivery.rounds
         self._numbers = count(1)
 
@@ -63,7 +63,9 @@ class QueueHandler(Handler):
     def send_together(self, connection: Connection, sends: list[Send]) -> None:
         connection.wait_for(self._store_together(connection, sends))
 
-    def subscribe(self, connection: Connection, subscription: Subscription, headers: dict[str, str]) -> None:
+    def subscribe(
+        self, connection: Connection, subscription: StompSubscription, headers: dict[str, str]
+    ) -> None:
         self._queue_of(connection, subscription.destination)
         if headers.get("selector", "").strip():
             raise Fault(
@@ -71,7 +73,7 @@ class QueueHandler(Handler):
             )
         self._delivery.add(connection, subscription, _prefetch(headers))
 
-    def unsubscribe(self, connection: Connection, subscription: Subscription) -> None:
+    def unsubscribe(self, connection: Connection, subscription: StompSubscription) -> None:
         self._delivery.remove(connection, subscription)
 
     def acknowledge(self, connection: Connection, ack: Ack) -> None:

@@ -12,7 +12,8 @@ from broker.destinations.handler import Connection
 from broker.stomp.frames import Fault
 from game.logger import Logger
 from game.service.clock import Clock
-from game.store.contract import Store, StoreError
+from game.store.contract import Store
+from game.store.errors import StoreError
 from game.store.queues import Exchange, ExchangeResult, Held, Put, QueueLimits
 
 # One round's share, so that no game waits long for it.

@@ -15,8 +15,8 @@ from client.console.messages.errors import explain
 from client.console.messages.phrase import Command, clock, printable
 from client.console.ui.layout import command_list, heading, lines
 from client.console.ui.screen import Screen
-from game.dto import GameErrorDto, GameEventDto, GameStateDto, MemberDto, Phase, Result
-from game.errors import ErrorType
+from game.wire.dto import GameErrorDto, GameEventDto, GameStateDto, MemberDto, Phase, Result
+from game.wire.errors import ErrorType
 
 
 class GameView(ABC):

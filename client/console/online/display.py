@@ -9,8 +9,8 @@ from client.console.messages import common
 from client.console.online.failures import Kicked
 from client.console.ui.layout import lines
 from client.console.ui.screen import Shortcuts
-from game.dto import GameErrorDto, GameEventDto, GameStateDto, Result
-from game.errors import ErrorType
+from game.wire.dto import GameErrorDto, GameEventDto, GameStateDto, Result
+from game.wire.errors import ErrorType
 
 NOTICES = {
     Notice.RECONNECTING: common.RECONNECTING,

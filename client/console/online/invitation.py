@@ -12,7 +12,7 @@ from client.console.messages import common
 from client.console.messages.phrase import Phrase, printable
 from client.console.settings import Settings
 from client.console.ui.screen import Screen
-from game.dto import GameStateDto
+from game.wire.dto import GameStateDto
 
 
 def invite(screen: Screen, settings: Settings, state: GameStateDto) -> None:

@@ -29,8 +29,8 @@ from client.console.online.saved_seats import SeatExpired, SeatKeeper
 from client.console.settings import Settings
 from client.console.ui.prompts import choose, confirm
 from client.console.ui.screen import Screen
-from game.dto import ListedSessionDto, Phase
-from game.errors import ErrorType
+from game.wire.dto import ListedSessionDto, Phase
+from game.wire.errors import ErrorType
 
 RETRYABLE = {
     ErrorType.INVALID_ENTRY_CODE,

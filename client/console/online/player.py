@@ -17,7 +17,7 @@ from client.console.saved.seats import SavedSeat
 from client.console.settings import Settings
 from client.console.ui.prompts import confirm
 from client.console.ui.screen import Screen
-from game.dto import Phase
+from game.wire.dto import Phase
 
 
 class Player:

@@ -13,8 +13,8 @@ from client.console.settings import Settings
 from client.console.ui.commands import is_command
 from client.console.ui.prompts import ask_until_valid, choose
 from client.console.ui.screen import Screen
-from game.errors import Refusal
-from game.text import visible_text
+from game.wire.errors import Refusal
+from game.wire.text import visible_text
 
 
 async def ask_or_abandon(screen: Screen, question: Phrase) -> str:

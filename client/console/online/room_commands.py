@@ -7,7 +7,7 @@ from client.console.messages.commands import BOT, END, HELP, KICK, PRESIDENT, QU
 from client.console.messages.phrase import Command, Phrase, UserError
 from client.console.ui.commands import parse
 from client.console.ui.layout import help_table, lines
-from game.errors import ErrorType
+from game.wire.errors import ErrorType
 
 VERBS = {START: "start-game", BOT: "add-bot"}
 LONGEST_CHAT = 500

@@ -16,7 +16,7 @@ from client.console.settings import Settings
 from client.console.ui.keyboard import normalize
 from client.console.ui.prompts import choose
 from client.console.ui.screen import Screen
-from game.errors import ErrorType
+from game.wire.errors import ErrorType
 
 SEAT_LOST = (ErrorType.PLAYER_NOT_FOUND, ErrorType.SESSION_NOT_FOUND)
 

@@ -3,8 +3,8 @@
 from collections.abc import Callable
 
 from client.console.saved.json_file import JsonFile, Versioned
-from game.errors import Refusal
-from game.text import visible_text
+from game.wire.errors import Refusal
+from game.wire.text import visible_text
 
 FILE = "profile.json"
 

@@ -5,11 +5,11 @@ from random import Random
 from msgspec import Struct
 from msgspec.structs import replace
 
-from game.dto import GameStateDto, Phase, Result
 from game.rules.contract import NoFields, Room, View
 from game.rules.minesweeper.field import EASY, FLAG, Minefield
 from game.rules.minesweeper.match import Flag, Match, MineBoard, Minesweeper, Target, board_of, opponents
 from game.rules.minesweeper.solver import best_guesses, safe_cells
+from game.wire.dto import GameStateDto, Phase, Result
 
 BOT_PAUSE_SECONDS = 2.0
 BOT_EFFORT = 1_500  # keeps the bot's search to a millisecond or two

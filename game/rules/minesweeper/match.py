@@ -5,9 +5,9 @@ from typing import Annotated, Any, Literal, TypeVar
 from msgspec import Meta, Struct
 from msgspec.structs import replace
 
-from game.dto import Result
 from game.rules.contract import Game, Move, Room
 from game.rules.minesweeper.field import Minefield, deal
+from game.wire.dto import Result
 
 
 class Target(Struct, frozen=True):

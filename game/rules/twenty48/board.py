@@ -8,7 +8,7 @@ from typing import Self
 from msgspec import Struct
 from msgspec.structs import replace
 
-from game.errors import ErrorType, Refusal
+from game.wire.errors import ErrorType, Refusal
 
 Line = tuple[int, ...]
 Tiles = tuple[Line, ...]

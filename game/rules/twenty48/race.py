@@ -5,10 +5,10 @@ from random import Random
 from msgspec import Struct
 from msgspec.structs import replace
 
-from game.dto import GameStateDto, Result
 from game.rules.contract import Game, Move, NoFields, Room, View
 from game.rules.twenty48.board import Board, Direction, Status, Tiles
 from game.rules.twenty48.bot import choose_direction
+from game.wire.dto import GameStateDto, Result
 
 BOT_PAUSE_SECONDS = 0.5
 COUNTDOWN_MS = 15_000  # long enough to reload a page

@@ -8,7 +8,7 @@ from time import monotonic
 from types import TracebackType
 from typing import Any
 
-from game.store.contract import StoreError
+from game.store.errors import StoreError
 
 LOCK_SECONDS = 2  # how long another process may hold the write lock before that counts as an outage
 RETRY_SECONDS = 0.002

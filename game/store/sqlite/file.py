@@ -6,7 +6,7 @@ from contextlib import AbstractContextManager, closing, contextmanager
 from itertools import chain
 from pathlib import Path
 
-from game.store.contract import StoreError
+from game.store.errors import StoreError
 from game.store.sqlite.database import LOCK_SECONDS
 from game.store.sqlite.queues import QUEUE_SCHEMA
 

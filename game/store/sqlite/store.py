@@ -6,8 +6,10 @@ from collections.abc import Sequence
 from contextlib import ExitStack
 from pathlib import Path
 
-from game.store.contract import HELD_BY, StoreError, Verdict, Warn, Write
+from game.store.contract import Warn
+from game.store.errors import StoreError
 from game.store.local import LocalStore
+from game.store.sessions import HELD_BY, Verdict, Write
 from game.store.sqlite.database import Database
 from game.store.sqlite.file import open_again, open_file
 from game.store.sqlite.queues import SqliteQueues

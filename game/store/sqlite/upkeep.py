@@ -12,7 +12,8 @@ from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from pathlib import Path
 
-from game.store.contract import StoreError, Warn
+from game.store.contract import Warn
+from game.store.errors import StoreError
 from game.store.sqlite.file import FORMAT, LOG_BYTES
 
 WRITES_PER_LOOK = 16  # at the size of the log

@@ -9,7 +9,8 @@ from contextlib import suppress
 from redis.asyncio.connection import AbstractConnection
 from redis.exceptions import NoPermissionError, RedisError, ResponseError
 
-from game.store.contract import StoreError, StoreSilent, Warn
+from game.store.contract import Warn
+from game.store.errors import StoreError, StoreSilent
 from game.store.valkey.engine import PATIENCE_SECONDS, PREFIX, Engine
 
 RETRY_SECONDS = 0.2

@@ -21,7 +21,7 @@ from redis.exceptions import (
     ResponseError,
 )
 
-from game.store.contract import LeaseLost, StoreError, StoreFull, StoreSilent
+from game.store.errors import LeaseLost, StoreError, StoreFull, StoreSilent
 
 PATIENCE_SECONDS = 2
 PREFIX = "turtleship:"

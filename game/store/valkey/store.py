@@ -6,19 +6,10 @@ from time import monotonic
 
 import msgspec
 
-from game.store.contract import (
-    HELD_BY,
-    TALLY_MS,
-    LeaseLost,
-    Store,
-    StoreError,
-    StoreFull,
-    StoreSilent,
-    Verdict,
-    Warn,
-    Write,
-    session_channel,
-)
+from game.store.bus import session_channel
+from game.store.contract import Store, Warn
+from game.store.errors import LeaseLost, StoreError, StoreFull, StoreSilent
+from game.store.sessions import HELD_BY, TALLY_MS, Verdict, Write
 from game.store.valkey.bus import ValkeyBus
 from game.store.valkey.engine import FULL, PREFIX, Engine
 from game.store.valkey.queues import ValkeyQueues

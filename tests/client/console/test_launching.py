@@ -8,8 +8,8 @@ import jwt
 import pytest
 from click.testing import CliRunner
 
+from broker.embedding.threaded import ThreadedBroker
 from broker.settings import Settings
-from broker.threaded import ThreadedBroker
 from client.__main__ import main
 from tests.client.console.reading import assert_in_order
 from tests.support.consoles import environment

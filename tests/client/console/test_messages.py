@@ -10,7 +10,7 @@ import pytest
 import client.console
 from client.console.messages.errors import SENTENCES, explain
 from client.console.messages.phrase import Command, Phrase, clock, locale_language
-from game.errors import ErrorType
+from game.wire.errors import ErrorType
 from tests.support.players import Player
 
 HANGUL = re.compile("[가-힣]")
@@ -84,7 +84,7 @@ def test_a_name_or_forfeit_that_looks_like_markup_is_shown_as_typed(start, turtl
 def test_an_escape_from_a_broker_that_checks_nothing_reaches_no_terminal(
     start, turtleship_broker, monkeypatch
 ):
-    monkeypatch.setattr("game.text._CONTROL", re.compile("(?!)"))
+    monkeypatch.setattr("game.wire.text._CONTROL", re.compile("(?!)"))
     host = Player(turtleship_broker.url, "host")
     console = start("join", host.create(name="a\x1b]0;owned\x07\x9b2J\u202eb\nYou win!")["entryCode"])
     console.expect("a\ufffd]0;owned\ufffd\ufffd2J\ufffdb\ufffdYou win! (president)")

@@ -3,7 +3,7 @@
 import pytest
 
 from game import Game, Move, View
-from game.catalog import has_hook
+from game.plugins.catalog import has_hook
 
 
 class Teams(Game[int]):

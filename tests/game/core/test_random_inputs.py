@@ -8,23 +8,23 @@ from msgspec.structs import replace
 
 from broker.settings import Settings
 from game import MemberDto, Phase, RematchDto, RoomOptions
-from game.catalog import installed_games
 from game.core.apply import apply
-from game.core.inputs import (
+from game.core.loading import load, render
+from game.core.model.inputs import (
     Command,
+    ConnectionEnded,
     Context,
     Create,
     Delete,
-    Disconnect,
     Join,
     Kick,
     LinkRematch,
     Resume,
     Wake,
 )
-from game.core.loading import load, render
-from game.core.session import BY_CODE, keys_of
+from game.core.model.session import BY_CODE, keys_of
 from game.core.verbs import verbs_of
+from game.plugins.catalog import installed_games
 
 GAMES = {
     name: game for name, game in installed_games(print).items() if type(game).__module__.startswith("game.")
@@ -64,7 +64,7 @@ def random_input(random, session):
         Command(anyone, verb, random_body(random)): 2,
         Join(anyone, f"token of {person}", member(person)): 4,
         Resume(anyone, f"token of {person}"): 3,
-        Disconnect(holder): 1,
+        ConnectionEnded(holder): 1,
         Wake(): 6,
         Kick(person): 0.1,
         LinkRematch(RematchDto(anyone, "000000")): 1,

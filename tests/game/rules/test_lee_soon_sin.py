@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.game.sessions.scenes import coins, current, drop, gist, ids, toss
+from tests.game.core.sessions.scenes import coins, current, drop, gist, ids, toss
 from tests.support.players import coin_table, seat_table
 
 PHASES = ("WAITING_ROOM", "ORDER_REGISTER", "GAME_PLAYING", "LEE_SOON_SIN")

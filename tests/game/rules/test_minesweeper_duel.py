@@ -6,12 +6,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from msgspec.structs import replace
 
-from game.dto import MemberDto, Result
 from game.rules.contract import NoFields, Room
 from game.rules.minesweeper.duel import Duel
 from game.rules.minesweeper.field import EASY
 from game.rules.minesweeper.match import Match, Target
 from game.rules.minesweeper.solver import safe_cell
+from game.wire.dto import MemberDto, Result
 from tests.game.rules.minefields import cells_marked, drawn, open_cells, touching, unfinished_fields
 
 DUEL = Duel()

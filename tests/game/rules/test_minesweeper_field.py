@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from game.errors import ErrorType, Refusal
 from game.rules.minesweeper.field import DIFFICULTIES, EASY, Minefield, marked_cells
+from game.wire.errors import ErrorType, Refusal
 from tests.game.rules.minefields import NO_LUCK, cells_marked, drawn, open_cells, touching, unfinished_fields
 
 quick = settings(derandomize=True, max_examples=40, deadline=None, database=None)

@@ -5,8 +5,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from game.errors import ErrorType, Refusal
 from game.rules.twenty48.board import Board, Direction, Status
+from game.wire.errors import ErrorType, Refusal
 
 EMPTY = [0, 0, 0, 0]
 STUCK = [[2, 4, 2, 4], [4, 2, 4, 2], [2, 4, 2, 4], [4, 2, 4, 2]]

@@ -2,11 +2,11 @@ from random import Random
 
 import msgspec
 
-from game.dto import MemberDto, Result
 from game.rules.contract import NoFields, Room
 from game.rules.twenty48.board import Board, Direction, Status
 from game.rules.twenty48.bot import choose_direction
 from game.rules.twenty48.race import Lane, Race, Slide, Track, slide
+from game.wire.dto import MemberDto, Result
 
 RACE = Race()
 ROOM = Room((), "ann", 0, Random(0))

@@ -1,8 +1,8 @@
 import pytest
 
-from game.catalog import installed_games
+from game.plugins.catalog import installed_games
+from tests.game.core.sessions.conftest import broker, clock, store, url  # noqa: F401
 from tests.game.service.faulty_game import FaultyGame
-from tests.game.sessions.conftest import broker, clock, store, url  # noqa: F401
 
 
 @pytest.fixture

@@ -1,6 +1,6 @@
 """One room through a whole evening, on two brokers, with a kill in the middle."""
 
-from tests.game.sessions.scenes import ids, send, toss
+from tests.game.core.sessions.scenes import ids, send, toss
 from tests.support.players import Player
 from tests.support.processes import BrokerProcess, EngineProcess
 

@@ -3,7 +3,7 @@
 import pytest
 
 from game.service.clock import Clock
-from tests.game.sessions.scenes import current, drop, ids
+from tests.game.core.sessions.scenes import current, drop, ids
 from tests.support.players import coin_table, seat_table
 from tests.support.waiting import until
 

@@ -6,8 +6,8 @@ import signal
 
 from redis import Redis
 
+from broker.embedding.threaded import ThreadedBroker
 from broker.settings import Settings
-from broker.threaded import ThreadedBroker
 from tests.support.players import Player, coin_table
 from tests.support.processes import BrokerProcess, EngineProcess
 from tests.support.waiting import until

@@ -2,8 +2,8 @@
 
 import pytest
 
-from game.store.contract import StoreError
-from tests.game.sessions.scenes import ids
+from game.store.errors import StoreError
+from tests.game.core.sessions.scenes import ids
 from tests.support.players import Wire, seat_table
 
 TOKEN = "an admin token that is long enough"

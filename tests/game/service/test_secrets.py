@@ -5,8 +5,8 @@ from contextlib import ExitStack
 import pytest
 from msgspec import Struct
 
+from broker.embedding.threaded import ThreadedBroker
 from broker.settings import Settings
-from broker.threaded import ThreadedBroker
 from game import Announcement, ErrorType, Game, Move, Outcome, Refusal, Result, View
 from tests.support.players import Player, caught_up
 from tests.support.processes import EngineProcess

@@ -3,8 +3,8 @@ from copy import copy
 
 import pytest
 
+from broker.embedding.threaded import ThreadedBroker
 from broker.settings import Settings
-from broker.threaded import ThreadedBroker
 from game.service.clock import Clock
 from game.store import store_at
 from tests.support.processes import EngineProcess

@@ -5,7 +5,8 @@ import asyncio
 import pytest
 
 from game.store import store_at
-from game.store.contract import TALLY_MS, StoreError, Verdict, Write
+from game.store.errors import StoreError
+from game.store.sessions import TALLY_MS, Verdict, Write
 
 NOW = 1_800_000_000_123
 STORED, STALE, TAKEN, FULL = Verdict

@@ -8,9 +8,10 @@ import trustme
 from redis import Redis
 
 from game.store import store_at
-from game.store.contract import StoreError, Verdict, Write
+from game.store.errors import StoreError
+from game.store.sessions import Verdict, Write
+from tests.broker.destinations.queues.clients import QueueClient
 from tests.game.store.probes import ask, health
-from tests.queues.clients import QueueClient
 from tests.support.players import Player, seat_table
 from tests.support.processes import BrokerProcess, EngineProcess, free_port
 from tests.support.waiting import until

@@ -5,8 +5,9 @@ from contextlib import suppress
 
 import pytest
 
-from game.store.contract import LeaseLost, StoreError, StoreFull, Verdict, Write
+from game.store.errors import LeaseLost, StoreError, StoreFull
 from game.store.queues import Exchange, Held, Put
+from game.store.sessions import Verdict, Write
 from tests.game.store.probes import ask
 from tests.support.processes import EngineProcess
 

@@ -8,8 +8,8 @@ from pathlib import Path
 import pytest
 from redis import Redis
 
+from tests.broker.destinations.queues.clients import QueueClient, marked_bodies
 from tests.game.store.kept.stores import STORES, broker_at, play_on
-from tests.queues.clients import QueueClient, marked_bodies
 from tests.support.players import Player
 
 FOLDERS = sorted(Path(__file__).with_name("kept").glob("v*"))

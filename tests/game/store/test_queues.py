@@ -8,7 +8,7 @@ import pytest
 
 from game.store import store_at
 from game.store.base_queues import PURGE_MESSAGES
-from game.store.contract import StoreSilent, Verdict, Write
+from game.store.errors import StoreSilent
 from game.store.queues import (
     EXPIRE_BYTES,
     EXPIRE_MESSAGES,
@@ -20,6 +20,7 @@ from game.store.queues import (
     QueueLimits,
     QueueSummary,
 )
+from game.store.sessions import Verdict, Write
 from tests.game.store.probes import ask
 
 NOW = 1_800_000_000_123

@@ -10,7 +10,8 @@ from pathlib import Path
 import pytest
 
 from game.store import store_at
-from game.store.contract import StoreError, Verdict, Write
+from game.store.errors import StoreError
+from game.store.sessions import Verdict, Write
 from game.store.sqlite.file import open_file
 from tests.support.players import Player
 from tests.support.processes import BrokerProcess

@@ -10,8 +10,9 @@ from pathlib import Path
 import pytest
 
 from game.store import store_at
-from game.store.contract import StoreError, Verdict, Write
+from game.store.errors import StoreError
 from game.store.queues import Exchange, Put
+from game.store.sessions import Verdict, Write
 from game.store.sqlite.file import LOG_BYTES
 from game.store.sqlite.upkeep import LONG_LOG_BYTES, WRITES_PER_LOOK
 

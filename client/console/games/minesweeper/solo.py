@@ -27,9 +27,9 @@ from client.console.ui.keyboard import look_up
 from client.console.ui.layout import command_list, heading, help_table, numbered
 from client.console.ui.prompts import ask_until_valid, retry_or_exit
 from client.console.ui.screen import Screen
-from game.errors import Refusal
 from game.rules.minesweeper.field import DIFFICULTIES, FLAG, Minefield, deal
 from game.rules.minesweeper.solver import deal_without_guessing, safe_cell
+from game.wire.errors import Refusal
 
 COMMANDS = (*MOVES, messages.HINT_COMMAND, NEW, EXIT, HELP)
 LEVEL_NAMES = {

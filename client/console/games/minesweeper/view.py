@@ -18,9 +18,9 @@ from client.console.games.minesweeper.board import (
 from client.console.games.view import GameView
 from client.console.messages.phrase import Command, clock
 from client.console.ui.layout import lines
-from game.dto import GameStateDto, Result
 from game.rules.minesweeper.duel import DuelBoard
 from game.rules.minesweeper.field import FLAG
+from game.wire.dto import GameStateDto, Result
 
 
 class FieldView(GameView):

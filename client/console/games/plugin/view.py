@@ -16,8 +16,8 @@ from client.console.messages import common
 from client.console.messages.phrase import Command, Phrase, UserError, printable
 from client.console.ui.layout import lines
 from client.console.ui.screen import Screen
-from game.dto import GameErrorDto, GameEventDto, GameStateDto, Result
-from game.errors import ErrorType
+from game.wire.dto import GameErrorDto, GameEventDto, GameStateDto, Result
+from game.wire.errors import ErrorType
 
 # Any other code may be the game's own, with a meaning of its own.
 BROKERS_REFUSALS = {

@@ -16,8 +16,8 @@ from client.console.ui.commands import is_command, parse, words_of
 from client.console.ui.layout import command_list, heading, help_table, lines
 from client.console.ui.prompts import retry_or_exit
 from client.console.ui.screen import Screen, Shortcuts
-from game.errors import Refusal
 from game.rules.twenty48.board import Board, Direction, Status
+from game.wire.errors import Refusal
 
 COMMANDS = (*SLIDES, NEW, EXIT, HELP)
 SHORTCUTS = Shortcuts(keys=KEYS, words=words_of(COMMANDS))

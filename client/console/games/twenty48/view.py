@@ -23,9 +23,9 @@ from client.console.messages.phrase import Command
 from client.console.saved.scores import BestScore
 from client.console.ui.layout import lines
 from client.console.ui.screen import Screen
-from game.dto import GameStateDto, Result
 from game.rules.twenty48.board import Status
 from game.rules.twenty48.race import PlayerBoard, RaceBoard
+from game.wire.dto import GameStateDto, Result
 
 GAP = 3
 OTHER_LINES = 5  # a blank, the title, the key hint, the commands and the prompt

@@ -12,7 +12,7 @@ from client.console.games.plugin.form import Form
 from client.console.games.roster import Roster
 from client.console.messages.phrase import UserError
 from game import PlayerDto, UserId
-from game.description import form_schema
+from game.plugins.description import form_schema
 
 GAME = Description("cards", words={"ko": {"value.hearts": "하트", "field.amount": "판돈"}})
 NAMES = {"u1": "Mina", "u2": "Mina", "u3": "Jun Ho", "u4": "소라"}

@@ -8,8 +8,8 @@ import sys
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from tests.broker.destinations.queues.clients import QueueClient
 from tests.game.store.kept.stores import STORES, broker_at, play_on
-from tests.queues.clients import QueueClient
 from tests.support.players import Player, coin_table, seat_table
 
 WRITTEN_AT = 1_798_000_000_000

@@ -7,8 +7,8 @@ from itertools import chain
 
 from redis import Redis
 
+from broker.embedding.threaded import ThreadedBroker
 from broker.settings import Settings
-from broker.threaded import ThreadedBroker
 from tests.support.clocks import StillClock
 from tests.support.players import Player
 from tests.support.processes import EngineProcess

@@ -1,0 +1,1 @@
+"""`python -m broker`: its flags, variables, banner and signals."""

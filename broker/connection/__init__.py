@@ -1,0 +1,1 @@
+"""A connection's life, and its limits."""

@@ -1,0 +1,358 @@
+"""One client: carries out its frames in order, in turns that are short enough to be fair."""
+
+import asyncio
+from collections.abc import Awaitable, Callable, Iterable
+from functools import partial
+from time import monotonic
+from typing import Any, Literal, Protocol
+
+from websockets.frames import CloseCode
+
+from broker.destinations.handler import Handler
+from broker.destinations.table import DestinationTable
+from broker.runtime.timer_wheel import TimerWheel
+from broker.runtime.work_queue import TURN_SECONDS, WorkQueue
+from broker.stomp.actions import (
+    Ack,
+    Action,
+    Commit,
+    Connect,
+    Disconnect,
+    Hold,
+    Reply,
+    Send,
+    Subscribe,
+    Unsubscribe,
+)
+from broker.stomp.frames import Fault
+from broker.stomp.messages import StompSubscription
+from broker.stomp.protocol import StompProtocol, connected_frame
+from broker.transport.addresses import Address
+from broker.transport.base import Receiver, Transport
+
+ACTIONS_PER_TURN = 32
+DEFERRED_BYTES = 1 << 20  # of one connection's frames that may await a commit together
+LEAST_FRAME_BYTES = 1 << 10  # what a frame counts as
+
+State = Literal["idle", "running", "queued", "waiting", "stopped", "closing", "closed"]
+Event = Literal["run", "need-data", "yield", "wait", "resume", "stop", "close"]
+
+# An event that a state does not list is ignored. Only the loop and the transport raise "run",
+# so no frame ever runs inside a handler's call or a commit.
+TRANSITIONS: dict[State, dict[Event, State]] = {
+    # Needs data from the transport.
+    "idle": {"run": "running", "wait": "waiting", "stop": "stopped", "close": "closed"},
+    # Carrying out frames.
+    "running": {
+        "need-data": "idle",
+        "yield": "queued",
+        "wait": "waiting",
+        "stop": "stopped",
+        "close": "closed",
+    },
+    # Has more to do in the next turn of the loop.
+    "queued": {
+        "run": "running",
+        "need-data": "idle",
+        "wait": "waiting",
+        "stop": "stopped",
+        "close": "closed",
+    },
+    # A handler is still at work on a frame.
+    "waiting": {"resume": "queued", "close": "closing"},
+    # The broker is stopping: messages still go out, but no frame is started.
+    "stopped": {"wait": "waiting", "close": "closed"},
+    # Closed while waiting. The handlers are notified when that work is done.
+    "closing": {"resume": "closed"},
+    "closed": {},
+}
+
+
+class Owner(Protocol):
+    """Authenticates, counts and logs connections."""
+
+    def authenticate(self, connection: "ClientConnection", headers: dict[str, str]) -> str | None: ...
+
+    def start_task(self, work: Awaitable[object]) -> asyncio.Future[Any]: ...
+
+    def report(self, connection: "ClientConnection", error: Exception) -> None: ...
+
+    def remove(self, connection: "ClientConnection", reason: str) -> None: ...
+
+
+class ClientConnection:
+    """Joins a transport, the STOMP protocol and the handlers, for which it is a `handler.Connection`."""
+
+    __slots__ = (
+        "_after_frame", "_deferred", "_deferred_bytes", "_ending", "_owner", "_protocol", "_table", "_timers",
+        "_work", "address", "id", "is_admin", "sequence", "state", "timer_slot", "transport", "user",
+        "verified_user",
+    )  # fmt: skip
+
+    def __init__(
+        self,
+        connection_id: str,
+        address: Address,
+        protocol: StompProtocol,
+        make_transport: Callable[[Receiver], Transport],
+        table: DestinationTable,
+        timers: TimerWheel,
+        work: WorkQueue,
+        owner: Owner,
+    ) -> None:
+        self.id = connection_id
+        self.address = address
+        self.user: str | None = None
+        self.verified_user: str | None = None
+        self.is_admin = False
+        self.sequence: tuple[str, int] | None = None
+        self.state: State = "idle"
+        self.timer_slot = 0
+        self._protocol = protocol
+        self._table = table
+        self._timers = timers
+        self._work = work
+        self._owner = owner
+        self._after_frame: tuple[Callable[[], object], ...] = ()
+        self._deferred: list[tuple[int, str | None, bytes | None]] = []  # size, receipt id, RECEIPT frame
+        self._deferred_bytes = 0
+        self._ending: tuple[int, str, bytes] | None = None  # close code, reason, last frame
+        self.transport = make_transport(self)
+
+    @property
+    def subscriptions(self) -> Iterable[StompSubscription]:
+        return self._protocol.subscriptions.values()
+
+    @property
+    def has_room(self) -> bool:
+        return not self._ending and self.transport.has_room
+
+    @property
+    def is_mid_frame(self) -> bool:
+        """Whether any frame has had some of its effect, and not all."""
+        return bool(self._deferred) or self._is_at_work()
+
+    @property
+    def held_bytes(self) -> int:
+        return 0 if self._ending else self._protocol.held_bytes + self._deferred_bytes
+
+    def guard(self, function: Callable[..., object], *arguments: object) -> None:
+        """Whatever goes wrong in this call costs this connection only."""
+        try:
+            function(*arguments)
+        except Fault as fault:
+            self.fail(fault)
+        except Exception as error:
+            self._owner.report(self, error)
+            self.close(CloseCode.INTERNAL_ERROR, "internal-error")
+            self.resume()  # the handler may never
+
+    def receive(self, data: bytes) -> None:
+        self._protocol.decoder.buffer += data
+        self.guard(self._run)
+
+    def count_frames(self, count: int) -> None:
+        self.guard(self._protocol.count_frames, count, monotonic())
+
+    def schedule(self, step: Callable[[], object], *, urgent: bool) -> None:
+        """Run a step in the next turn of the loop or, unless it is urgent, when the work queue gets to it."""
+        if urgent:
+            asyncio.get_running_loop().call_soon(self.guard, step)
+        else:
+            self._work.add(partial(self.guard, step))
+
+    def writable(self) -> None:
+        for handler in self._table.handlers:
+            self.guard(handler.writable, self)
+
+    def wait(self) -> None:
+        self._change("wait")
+
+    def wait_for(self, work: Awaitable[object]) -> None:
+        self.wait()
+        self._owner.start_task(work).add_done_callback(self._work_done)
+
+    def resume(self) -> None:
+        if not self._change("resume") or self.state == "closed":
+            return
+        if receipt := self._protocol.take_reply():  # now, so that it shares a write with the answer
+            self.transport.send(receipt)
+        if self._after_frame or self._protocol.has_input():
+            self.schedule(self._run, urgent=True)
+        elif self._change("need-data"):
+            self.transport.request_data()
+
+    def defer(self, size: int) -> None:
+        size = max(size, LEAST_FRAME_BYTES)
+        self._deferred.append((size, self._protocol.receipt, self._protocol.take_reply()))
+        self._deferred_bytes += size
+
+    def settle(self, fault: Fault | None = None) -> None:
+        size, receipt, reply = self._deferred.pop(0)
+        self._deferred_bytes -= size
+        if fault:
+            self._deferred = [(size, None, None) for size, _, _ in self._deferred]  # no RECEIPT may follow
+            self._protocol.receipt = receipt
+            self.fail(fault)
+        elif reply:
+            self.transport.send(reply)
+        if not self._deferred:
+            self.resume()
+
+    def fail(self, fault: Fault) -> None:
+        if not self._ending:
+            self._owner.report(self, fault)
+            code = CloseCode.POLICY_VIOLATION if fault.limit else CloseCode.PROTOCOL_ERROR
+            self.close(code, fault.code, self._protocol.error_frame(fault))
+
+    def close(self, code: int, reason: str, last_frame: bytes = b"") -> None:
+        if self._deferred:
+            self._change("wait")  # their receipts go first
+        if self._change("close"):
+            self._ending = code, reason, last_frame
+            self._timers.cancel(self)
+            if not self._deferred:
+                self.transport.close(*self._ending)
+
+    def close_after_frame(self, code: int, reason: str, unless: Callable[[], bool] | None = None) -> None:
+        self._between_frames(lambda: None if unless and unless() else self.close(code, reason))
+
+    def stop(self) -> None:
+        """Finish the frame in progress, and start no other."""
+        self._between_frames(lambda: self._change("stop"))
+
+    def tick(self, now: float) -> None:
+        self.guard(self._check_liveness, now)
+
+    def _change(self, event: Event) -> bool:
+        if (state := TRANSITIONS[self.state].get(event)) is None:
+            return False
+        self.state = state
+        if state == "closed":  # not at once: a handler may be going through its subscribers
+            self.schedule(self._clean_up, urgent=False)
+        return True
+
+    def _is_at_work(self) -> bool:
+        has_queued_rest = self.state == "queued" and self._protocol.has_backlog
+        return has_queued_rest or self.state in ("running", "waiting", "closing")
+
+    def _between_frames(self, call: Callable[[], object]) -> None:
+        if self._is_at_work():
+            self._after_frame += (call,)
+        else:
+            call()
+
+    def _run(self) -> None:
+        self._change("run")
+        now = monotonic()
+        for _ in range(ACTIONS_PER_TURN):
+            if self.state != "running":
+                return
+            if self._after_frame and not self._protocol.has_backlog:
+                calls, self._after_frame = self._after_frame, ()
+                for call in calls:
+                    call()
+            elif not (action := self._protocol.next_action(now, self.transport.deliveries)):
+                self._change("need-data")
+                self.transport.request_data()
+            elif self._deferred and not self._can_share_commit(action):
+                self._protocol.put_back(action)
+                self._change("wait")
+            else:
+                self._perform(action, now)
+                # One ACK or UNSUBSCRIBE can cover thousands of messages. A SEND's handler paces its own work.
+                if not isinstance(action, Send) and monotonic() > now + TURN_SECONDS:
+                    break
+        if self._change("yield"):
+            self.schedule(self._run, urgent=False)
+
+    def _can_share_commit(self, action: Action) -> bool:
+        if self._deferred_bytes >= DEFERRED_BYTES:
+            return False
+        if isinstance(action, Send):
+            return self._table.find(action.destination).defers
+        return isinstance(action, (Ack, Hold))
+
+    def _perform(self, action: Action, now: float) -> None:  # noqa: C901
+        table = self._table
+        match action:
+            case Send() if not action.over_rate:
+                (handler := table.for_send(action.destination)).send(self, action)
+                if handler.defers:
+                    self._protocol.refund(1)
+            case Ack():
+                for handler in table.deferring:
+                    handler.acknowledge(self, action)
+            case Reply():
+                self.transport.send(action.frame)
+            case Send():
+                if not table.for_send(action.destination).refuse_over_rate(self, action):
+                    raise self._protocol.over_rate()
+            case Hold():
+                if table.for_send(action.destination).defers:
+                    self._protocol.refund(1)
+            case Commit():
+                self._commit(action.actions)
+            case Subscribe(subscription):
+                table.for_subscription(subscription.destination).subscribe(self, subscription, action.headers)
+                self._protocol.add_subscription(subscription)
+            case Unsubscribe():
+                self._unsubscribe(action.subscriptions)
+            case Connect():
+                self.verified_user = self._owner.authenticate(self, action.headers)
+                self.user = self.verified_user or action.headers.get("login") or None
+                self.sequence = action.sequence
+                self.transport.send(connected_frame(action, self.id, self.user))
+                self._check_liveness(now)
+            case Disconnect():
+                self.close(CloseCode.NORMAL_CLOSURE, "disconnect")
+
+    def _commit(self, actions: list[Send | Ack]) -> None:
+        """What must be stored goes first, and together. If the store refuses it, nothing else happens."""
+        stored: dict[Handler, list[Send]] = {}
+        rest: list[Send | Ack] = []
+        for action in actions:
+            if isinstance(action, Send) and (handler := self._table.find(action.destination)).defers:
+                stored.setdefault(handler, []).append(action)
+            else:
+                rest.append(action)
+        if stored or any(isinstance(action, Ack) for action in rest):
+            self._protocol.refund(2)  # BEGIN and COMMIT
+        self._protocol.put_back(*rest)
+        for handler, sends in stored.items():
+            handler.send_together(self, sends)
+
+    def _unsubscribe(self, subscriptions: Iterable[StompSubscription]) -> None:
+        for subscription in subscriptions:
+            self.guard(self._table.find(subscription.destination).unsubscribe, self, subscription)
+
+    def _work_done(self, work: asyncio.Future[Any]) -> None:
+        if not work.cancelled():
+            self.guard(work.result)
+        self.resume()
+
+    def _check_liveness(self, now: float) -> None:
+        liveness, transport = self._protocol.liveness, self.transport
+        if liveness is None:
+            raise self._protocol.connect_timeout()
+        heard_at = transport.last_heard(now)
+        beat, ping = liveness.check(now, heard_at, transport.spoke_at)
+        if beat:
+            transport.send(b"\n")
+        if ping:
+            transport.ping()
+        if not self._ending:
+            self._timers.schedule(self, liveness.next_check(heard_at, transport.spoke_at))
+
+    def _clean_up(self) -> None:
+        assert self._ending
+        self.transport.close(*self._ending)
+        left, stop_at = self._protocol.subscriptions, monotonic() + TURN_SECONDS
+        while left and monotonic() < stop_at:
+            self._unsubscribe([left.popitem()[1]])
+        if left:
+            self.schedule(self._clean_up, urgent=False)
+            return
+        self._after_frame = ()
+        self._owner.remove(self, self._ending[1])
+        self.transport.detach()

@@ -1,0 +1,1 @@
+"""The games' destinations: commands in, and states, events and refusals out."""

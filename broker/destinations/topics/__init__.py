@@ -1,0 +1,1 @@
+"""Plain topics: a SEND goes to whoever is subscribed at that moment."""

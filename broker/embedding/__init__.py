@@ -1,0 +1,1 @@
+"""A broker inside another program: `Broker`, and the pytest fixture."""

@@ -1,0 +1,1 @@
+"""Timers, the work queue, logs, metrics and memory. Nothing here knows STOMP."""

@@ -1,0 +1,153 @@
+"""Everything that can happen to a session, and the context in which it happens."""
+
+from collections.abc import Callable, Mapping
+from random import Random
+from typing import Any, Protocol
+
+from msgspec import Struct
+
+from game.core.model.session import DEFAULT_ROOM, ClientSequence
+from game.plugins.catalog import Catalog
+from game.wire.dto import MemberDto, RematchDto, RoomOptions
+
+
+class Policy(Protocol):
+    """The settings that sessions read. A limit of 0 is off."""
+
+    @property
+    def game_seconds(self) -> float: ...
+    @property
+    def grace_seconds(self) -> float: ...
+    @property
+    def error_prefix(self) -> bool: ...
+    @property
+    def max_sessions(self) -> int: ...
+    @property
+    def max_seats(self) -> int: ...
+    @property
+    def max_wrong_codes(self) -> int: ...
+    @property
+    def max_new_sessions(self) -> int: ...
+    @property
+    def max_command_bytes(self) -> int: ...
+    @property
+    def max_command_depth(self) -> int: ...
+    @property
+    def results(self) -> str | None: ...
+
+
+class Context(Struct, frozen=True):
+    """All that a step may know besides its session and its input."""
+
+    games: Catalog
+    policy: Policy
+    now: int
+    random: Random
+    broker_id: str = ""
+    outages: Mapping[str, int] = {}  # the brokers that are gone and still have seats, and since when
+    down_since: Callable[[str], int | None] = lambda _: None  # the same, for any broker
+    store_failed_at: int = 0
+    clock_jumped_at: int = 0  # the time before it was skipped, so it counts as an outage
+    results_queue: str | None = None  # where each finished game's result goes
+
+
+class _Sequenced(Struct, frozen=True, kw_only=True):
+    """Keeps this field out of the positional ones of every entrance."""
+
+    sequence: ClientSequence | None = None
+
+
+class Entrance(_Sequenced, frozen=True):
+    """A connection asks for a seat, which this token is to hold."""
+
+    connection: str
+    token: str
+
+
+class Create(Entrance, frozen=True):
+    """Open a session, and take its first seat."""
+
+    member: MemberDto
+    session_id: str
+    game: str
+    options: dict[str, Any] = {}
+    room_options: RoomOptions = DEFAULT_ROOM
+    quick_match: bool = False
+    caps: tuple[tuple[str, int], ...] = ()  # indexes that must hold fewer keys than this
+    # For a rematch:
+    series: str = ""
+    origin: str = ""
+    others: tuple[MemberDto, ...] = ()  # the bots to seat, and the people to wait for
+
+
+class Join(Entrance, frozen=True):
+    """Take a seat in a session that was found by its code, in the quick-match queue, or as a rematch."""
+
+    member: MemberDto
+    quick_match: bool = False
+    origin: str = ""
+
+
+class Resume(Entrance, frozen=True):
+    """Move a seat to a connection. A repeated entrance also says which seat it expects."""
+
+    identity: str | None = None  # the only userId that the connection may use
+    at_seat_limit: bool = False
+    by_identity: bool = False  # the seat is the identity's, and the token is a new one for it
+    user_id: str | None = None
+    game: str | None = None
+    code: str | None = None
+    series: str | None = None
+
+
+class Command(Struct, frozen=True, gc=False):
+    """A verb that a connection sent to a session."""
+
+    connection: str
+    verb: str
+    body: bytes = b""
+    request_id: str | None = None
+    over_chat_rate: bool = False
+
+
+class ConnectionEnded(Struct, frozen=True):
+    """A connection has ended."""
+
+    connection: str
+
+
+class Wake(Struct, frozen=True):
+    """Run the session's earliest timer, if it is due."""
+
+
+class Watch(Struct, frozen=True):
+    """Ask for the state as a watcher sees it."""
+
+
+class LinkRematch(Struct, frozen=True):
+    """Say in a finished session which one follows it."""
+
+    rematch: RematchDto
+
+
+class Kick(Struct, frozen=True):
+    """The operator removes a seat."""
+
+    user_id: str
+
+
+class End(Struct, frozen=True):
+    """The operator ends the session."""
+
+
+class Delete(Struct, frozen=True):
+    """Delete the session now."""
+
+    only_if_finished: bool = True
+
+
+class Refresh(Struct, frozen=True):
+    """Nothing: it makes the shell read the session again."""
+
+
+Input = Entrance | Command | ConnectionEnded | Wake | Watch | LinkRematch | Kick | End | Delete | Refresh

@@ -1,0 +1,187 @@
+"""A session as it is stored: one JSON document, and the index keys that lead to it."""
+
+import hashlib
+from typing import Any
+
+from msgspec import Raw, Struct
+
+from game.store.sessions import HELD_BY, Key
+from game.wire.dto import (
+    FormerMemberDto,
+    GameStateDto,
+    MemberDto,
+    Phase,
+    PlayerDto,
+    RematchDto,
+    Result,
+    RoomOptions,
+)
+
+FORMAT = 2
+
+BY_CODE = "code"
+BY_TOKEN = "token"
+BY_SERIES = "series"  # the one unfinished session among a game and its rematches
+EVERY_SESSION = "session"
+FINISHED = "finished"  # oldest first
+LISTED = "listed"  # those with someone connected first, and then the newest
+
+DEFAULT_ROOM = RoomOptions()
+
+ClientSequence = tuple[str, int]  # a client's name for itself, and which of its connections this is
+
+
+class Claim(Struct, frozen=True, omit_defaults=True, gc=False):
+    """A person's hold on a seat."""
+
+    token_hash: str
+    holder: str | None = None  # a connection, as "<broker id>.<number>"
+    dropped_at: int | None = None
+    lost_at: int | None = None  # when its connection ended, until that counts as a drop
+    more_token_hashes: tuple[str, ...] = ()  # of the player's other devices
+    earlier_holders: tuple[str, ...] = ()  # after the end, these can still chat and ask for a rematch
+    origin: str = ""  # after a rematch: the token hash of the player's first seat in the series
+    sequence: ClientSequence | None = None  # of the last connection that took the seat
+
+    @property
+    def token_hashes(self) -> tuple[str, ...]:
+        return self.token_hash, *self.more_token_hashes
+
+
+class Retry(Struct, frozen=True, gc=False):
+    """When to try again a timer in which the game has failed."""
+
+    at: int
+    failures: int
+
+
+class Session(Struct, frozen=True, kw_only=True, omit_defaults=True, gc=False):
+    """One game with its seats."""
+
+    format: int
+    game: str
+    state_format: int
+    id: str
+    code: str
+    president: str
+    created_at: int
+    state: Raw  # the game's state as JSON
+    live_state: Any = None  # the same as the game's own type; not stored
+    seating: Any = None  # a Seating, once a step has needed it; not stored
+    options: dict[str, Any] = {}  # the game's, as they were asked for
+    room_options: RoomOptions = DEFAULT_ROOM
+    version: int = 0
+    quiet_steps: int = 0  # stored, but with nothing to show
+    phase: Phase = Phase.WAITING_ROOM
+    started: bool = False
+    result: Result | None = None
+    quick_match: bool = False
+    is_contest: bool = False
+    is_listed: bool = False  # whether it is listed now, which takes a free seat
+    series: str = ""  # in a rematch: the id of the first game's session
+    awaited: tuple[PlayerDto, ...] = ()  # in a rematch: those of the last game who have not come
+    rematch: RematchDto | None = None
+    members: tuple[MemberDto, ...] = ()
+    former_members: tuple[FormerMemberDto, ...] = ()
+    kicked_token_hashes: tuple[str, ...] = ()  # kept to tell their holders why
+    claims: dict[str, Claim] = {}  # by user id; bots have none
+    requests: dict[str, tuple[str, ...]] = {}  # by user id: its latest accepted request ids
+    bot_times: dict[str, int] = {}  # when each bot with a move to make will make it
+    retries: dict[str, Retry] = {}  # by a bot's id, or "expire"
+    writer: str = ""  # the broker that took the last step
+    stepped_at: int = 0  # the time of the last step, or of the one that finished it
+    recovered_at: int = 0
+    wake_at: int = 0
+
+    @property
+    def revision(self) -> int:
+        """The number that the store compares."""
+        return self.version + self.quiet_steps
+
+    def seats_of(self, connection: str) -> list[str]:
+        return [user_id for user_id, claim in self.claims.items() if claim.holder == connection]
+
+
+class Template(Struct, frozen=True):
+    """A watcher's state with only the fields that follow from the seats and a game's order of them."""
+
+    order: tuple[str, ...] | None
+    places: dict[str | None, int]  # in `players`
+    state: GameStateDto
+    to_encode: GameStateDto  # the same, with its long fields encoded already
+
+
+class Seating:
+    """What follows from a session's seats. Most steps change none of it, so they share one of these."""
+
+    __slots__ = ("away", "encoded", "seats_by_holder", "template", "viewers")
+
+    def __init__(self, claims: dict[str, Claim]) -> None:
+        self.away = {user_id: claim for user_id, claim in claims.items() if not claim.holder}
+        self.seats_by_holder: dict[str, tuple[str, ...]] = {}
+        for user_id, claim in claims.items():
+            for holder in (claim.holder, *claim.earlier_holders):
+                if holder:
+                    self.seats_by_holder[holder] = (*self.seats_by_holder.get(holder, ()), user_id)
+        self.viewers = viewers_of(claims, None)
+        self.template: Template | None = None
+        self.encoded: tuple[Any, Any] | None = None  # the members and the claims, as they are stored
+
+
+def viewers_of(claims: dict[str, Claim], actor: str | None) -> dict[str | None, str]:
+    """The connection that sees as each seat. One with several sees as the actor, or else as its first."""
+    seats: dict[str, str] = {}
+    for user_id, claim in claims.items():
+        if claim.holder and (user_id == actor or claim.holder not in seats):
+            seats[claim.holder] = user_id
+    return {user_id: holder for holder, user_id in seats.items()}
+
+
+def hash_token(token: str) -> str:
+    return hashlib.sha256(token.encode()).hexdigest()[:32]
+
+
+def broker_of(holder: str) -> str:
+    return holder.partition(".")[0]
+
+
+def census_index(game: str, phase: Phase) -> str:
+    return f"phase:{game}:{phase}"
+
+
+def queue_index(game: str) -> str:
+    return f"queue:{game}"
+
+
+def listed_index(game: str | None) -> str:
+    return f"{LISTED}:{game}" if game else LISTED
+
+
+def keys_of(session: Session) -> set[Key]:
+    """Every index entry of a session. A change here is a change of the stored format."""
+    if not session.version:
+        return set()
+    claims = session.claims.values()
+    keys = {(EVERY_SESSION, session.id), (census_index(session.game, session.phase), session.id)}
+    keys |= {(BY_TOKEN, each) for claim in claims for each in claim.token_hashes}
+    keys |= {(BY_TOKEN, each) for each in session.kicked_token_hashes}
+    if session.result:
+        return keys | {(FINISHED, f"{session.stepped_at:015}:{session.id}")}
+    keys.add((BY_CODE, session.code))
+    keys |= {(HELD_BY + broker_of(claim.holder), session.id) for claim in claims if claim.holder}
+    if session.series:
+        keys.add((BY_SERIES, session.series))
+    deserted = "" if any(claim.holder for claim in claims) else "~"  # sorts after the digits
+    if _is_queued(session):
+        keys.add((queue_index(session.game), f"{deserted}{session.created_at:015}:{session.id}"))
+    if session.is_listed:
+        key = f"{deserted}{10**15 - session.created_at:015}:{session.id}"
+        keys |= {(listed_index(None), key), (listed_index(session.game), key)}
+    return keys
+
+
+def _is_queued(session: Session) -> bool:
+    if session.format == 1:
+        waiting = session.quick_match and session.phase is Phase.WAITING_ROOM
+        return waiting and all(member.connected for member in session.members)
+    return session.quick_match and not session.started

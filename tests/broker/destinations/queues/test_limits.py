@@ -1,0 +1,174 @@
+"""Full queues, slow consumers, and queues that are closed to clients."""
+
+import threading
+
+import pytest
+
+from broker.embedding.threaded import ThreadedBroker
+from broker.settings import Settings
+from game.store import store_at
+from game.store.errors import StoreError
+from tests.broker.destinations.queues.clients import QueueClient
+from tests.support.players import TcpWire, pack, seat_table
+
+
+@pytest.mark.parametrize(
+    ("setting", "most"),
+    [
+        ("max_queue_messages", 2),
+        ("max_queued_messages", 2),
+        ("max_queue_bytes", 2_500),
+        ("max_queued_bytes", 2_500),
+    ],
+)
+def test_a_full_queue_refuses_by_name_and_drops_nothing(broker_on, running, setting, most):
+    broker = running(broker_on("memory", **{setting: most}))
+    wire = QueueClient(broker, "/queue/a").wire
+    bodies = ["1" * 1_000, "2" * 1_000, "3" * 1_000, ""]
+    wire.write(
+        b"".join(pack("SEND", {"destination": "/queue/a", "receipt": len(b) and b[0]}, b) for b in bodies)
+    )
+    assert [wire.frame().headers["receipt-id"] for _ in range(2)] == ["1", "2"]
+    error = wire.fault()
+    assert (error.headers["message"], error.headers["receipt-id"], wire.close_code) == (
+        "queue-full",
+        "3",
+        1008,
+    )
+    assert b"/queue/a" in error.body and setting.replace("_", "-").encode() in error.body
+    consumer = QueueClient(broker, "/queue/a").subscribe("auto")
+    assert consumer.rest() == bodies[:2]
+    assert consumer.send(bodies[2]).rest() == [bodies[2]]
+
+
+def test_a_consumer_that_stops_reading_is_given_less_and_not_cut_off(broker_on, running):
+    broker = running(broker_on("memory", max_unsent_bytes=500_000, tcp_port=0))
+    slow = TcpWire(broker.tcp_port).connect()
+    slow.subscribe("/queue/a")
+    QueueClient(broker, "/queue/a").send(*(f"{number:03}" * 30_000 for number in range(200)))
+    quick = QueueClient(broker, "/queue/a").subscribe(prefetch=1)
+    (taken,) = quick.take()
+    numbers = [int(slow.frame().body[:3]) for _ in range(199)]
+    assert numbers == [each for each in range(200) if each != int(taken.body[:3])]
+    slow.close()
+
+
+def test_acknowledgements_are_free_of_the_rate_limit(broker_on, running):
+    broker = running(broker_on("memory", rate_limit=1, rate_burst=20))
+    for _ in range(5):
+        QueueClient(broker, "/queue/a").send(*"x" * 15)
+    consumer = QueueClient(broker, "/queue/a").subscribe()
+    for message in consumer.take(75):
+        consumer.ack(message)
+    assert consumer.unsubscribe().subscribe().rest() == []
+
+
+def test_sends_that_arrive_together_share_a_commit(running):
+    store, sizes = store_at("memory"), []
+    exchange = store.queues.exchange
+    store.queues.exchange = lambda each: sizes.append(sum(map(len, each.sends))) or exchange(each)
+    broker = running(ThreadedBroker(Settings(port=0, log_level="critical"), store=store))
+    wire = QueueClient(broker, "/queue/a").wire
+    wire.write(b"".join(pack("SEND", {"destination": "/queue/a", "receipt": each}) for each in range(100)))
+    assert [int(wire.frame().headers["receipt-id"]) for _ in range(100)] == list(range(100))
+    assert sum(sizes) == 100 and len(sizes) <= 25
+
+
+def test_no_relay_turns_queues_off(broker_on, running):
+    wire = QueueClient(running(broker_on("memory", no_relay=True)), "/queue/a").wire
+    wire.send("SEND", {"destination": "/queue/a"})
+    assert wire.fault().headers["message"] == "bad-destination"
+
+
+@pytest.mark.parametrize("command", ["SEND", "SUBSCRIBE"])
+@pytest.mark.parametrize("name", ["results", "/queue/results"])
+def test_the_results_queue_is_closed_to_other_clients(broker_on, running, name, command):
+    wire = QueueClient(running(broker_on("memory", results=name)), "/queue/results").wire
+    wire.send(command, {"destination": "/queue/results", "id": "s"})
+    assert wire.fault().headers["message"] == "admin-only"
+
+
+@pytest.mark.parametrize("name", ["/queue/", "DLQ", "/topic/results"])
+def test_results_need_a_queue_of_their_own(name):
+    with pytest.raises(ValueError, match="--results must name a queue"):
+        Settings(results=name)
+
+
+def test_results_pass_every_limit_and_never_become_dead_letters(address, broker_on, running):
+    token = "a-long-enough-admin-token"
+    strict = {"no_relay": True, "max_queued_messages": 1, "max_deliveries": 1}
+    broker = running(broker_on(address, results="scores", admin_token=token, **strict))
+    admin = QueueClient(broker, "/queue/scores", connect_headers={"admin-token": token}).subscribe(prefetch=1)
+    hosts = [seat_table(broker.url, name)[0] for name in ("ann", "bob")]
+    for host in hosts:
+        host.do("delete")
+    for host in hosts:
+        (again,) = admin.nack(admin.take()[0]).take()
+        assert (
+            again.headers["message-id"] == f"result-{host.session_id}" == f"result-{again.json['sessionId']}"
+        )
+        admin.ack(again)
+
+
+def test_a_fast_producer_is_outside_the_rate_limit_and_earns_nothing_for_topics(broker_on, running):
+    client = QueueClient(running(broker_on("memory", rate_limit=1, rate_burst=10)), "/queue/a")
+    client.send(*"x" * 50).subscribe()
+    for message in client.take(50):
+        client.wire.send("BEGIN", {"transaction": "t"})
+        client.wire.send("SEND", {"destination": "/queue/b", "transaction": "t"})
+        client.wire.send("COMMIT", {"transaction": "t"})
+        client.wire.send("BEGIN", {"transaction": "t"})
+        client.wire.send("ACK", client.naming(message) | {"transaction": "t"})
+        client.wire.send("COMMIT", {"transaction": "t"})
+    assert client.unsubscribe().subscribe().rest() == []
+    client.wire.write(pack("SEND", {"destination": "/topic/a"}) * 30)
+    assert client.wire.fault().headers["message"] == "rate-limit-exceeded"
+
+
+@pytest.mark.parametrize(
+    ("last", "error"),
+    [
+        ({"destination": "/queue/b"}, "queue-full"),
+        ({"destination": "/queue/c", "expires": "x"}, "bad-header"),
+    ],
+)
+def test_a_refused_commit_has_no_effect_at_all(address, broker_on, running, last, error):
+    broker = running(broker_on(address, max_queue_messages=2, max_queues=3))
+    listener = QueueClient(broker, "/topic/t").subscribe("auto")
+    worker = QueueClient(broker, "/queue/a").send("job").subscribe()
+    held = {"transaction": "t"}
+    worker.ask("BEGIN", held).ack(worker.take()[0], **held)
+    for destination in ("/topic/t", "/queue/c", "/queue/b", "/queue/b"):
+        worker.send("result", destination=destination, **held)
+    worker.send("one too many", **last, **held).wire.send("COMMIT", held | {"receipt": "commit"})
+    fault = worker.wire.fault()
+    assert (fault.headers["message"], fault.headers["receipt-id"]) == (error, "commit")
+    assert error != "queue-full" or b"/queue/b" in fault.body
+    assert QueueClient(broker, "/queue/a").subscribe().bodies(1) == ["job!"]
+    assert listener.rest() == []
+    for name in ("/queue/b", "/queue/d", "/queue/c"):  # nothing is stored, and nothing is still counted
+        assert QueueClient(broker, name).send("1", "2").subscribe("auto").rest() == ["1", "2"]
+
+
+def test_a_round_stores_only_so_much_of_what_a_consumer_held(running):
+    async def watched(each):
+        if is_down.is_set():
+            raise StoreError("it is down")
+        sizes.append(len(each.returns + each.removals))
+        return await exchange(each)
+
+    store, sizes, is_down = store_at("memory"), [], threading.Event()
+    exchange, store.queues.exchange = store.queues.exchange, watched
+    broker = running(ThreadedBroker(Settings(port=0, log_level="critical"), store=store))
+    bodies = [f"{number:02}" * 100_000 for number in range(30)]
+    client = QueueClient(broker, "/queue/a").send(*bodies).subscribe("client")
+    client.take(30)
+    is_down.set()
+    client.unsubscribe().wire.send("SEND", {"destination": "/queue/a"})
+    assert client.wire.fault().headers["message"] == "store-unavailable"  # and is not left waiting
+    is_down.clear()
+    client = QueueClient(broker, "/queue/a").subscribe("client")
+    again = client.take(30)
+    assert [each.body.decode() for each in again] == bodies
+    client.ack(again[-1])
+    assert sum(sizes) >= 60 and max(sizes) < 15
