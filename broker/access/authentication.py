@@ -12,6 +12,7 @@ from typing import NamedTuple
 from broker.runtime.metrics import Metrics
 from broker.settings import Settings, StartupError
 from broker.stomp.frames import Fault
+from game.rate_limit import RateLimit
 
 MOST_ADDRESSES = 100_000  # whose wrong logins are remembered
 
@@ -81,21 +82,25 @@ class GuessLimit:
     """Lets an address make a minute's wrong guesses at once, and then one at a time at that rate."""
 
     def __init__(self, per_minute: int) -> None:
-        self._interval = 60 / per_minute if per_minute else 0
-        self._clear_at: OrderedDict[str, float] = OrderedDict()  # when each has its whole allowance again
+        self._per_minute = per_minute
+        self._limits: OrderedDict[str, RateLimit] = OrderedDict()  # by address, least recently wrong first
 
     def check(self, address: str) -> None:
         """Call this before comparing: if a right guess still got in, guessing would be no slower."""
-        wait = self._clear_at.get(address, -math.inf) + self._interval - 60 - monotonic()
-        if wait > 0:
+        if (limit := self._limits.get(address)) and (wait := limit.wait(monotonic())):
             detail = f"Too many wrong logins came from this address. Try again in {math.ceil(wait)} s"
             raise Fault("too-many-logins", detail, limit="max-wrong-logins")
 
     def add(self, address: str) -> None:
-        now, clear_at = monotonic(), self._clear_at
-        clear_at[address] = max(clear_at.pop(address, now), now) + self._interval
-        while clear_at and (next(iter(clear_at.values())) <= now or len(clear_at) > MOST_ADDRESSES):
-            clear_at.popitem(last=False)
+        if not self._per_minute:
+            return
+        limits = self._limits
+        limit = limits.setdefault(address, RateLimit(self._per_minute / 60, self._per_minute))
+        limits.move_to_end(address)
+        limit.wait(now := monotonic())
+        limit.spend()
+        while next(iter(limits.values())).is_unused(now) or len(limits) > MOST_ADDRESSES:
+            limits.popitem(last=False)
 
 
 def _choose_jwt(headers: Mapping[str, str], handshake_tokens: Sequence[str]) -> str:

@@ -26,6 +26,7 @@ from broker.stomp.frames import VERSIONS, Fault, Frame, encode, encode_receipt
 from broker.stomp.liveness import Liveness, negotiate
 from broker.stomp.messages import StompSubscription, dialect_of
 from broker.stomp.transactions import Transactions
+from game.rate_limit import RateLimit
 
 ACK_MODES = ("auto", "client", "client-individual")
 BURST_SECONDS = 5
@@ -37,9 +38,8 @@ class StompProtocol:
     """Turns a client's frames into actions, and checks their form and their rate."""
 
     __slots__ = (
-        "_allowance", "_allowance_at", "_backlog", "_burst", "_can_ping", "_free_acks", "_limits",
-        "_over_rate_run", "_subscription_bytes", "_text_only", "_transactions", "decoder", "liveness",
-        "receipt", "subscriptions",
+        "_backlog", "_can_ping", "_free_acks", "_limits", "_over_rate_run", "_rate", "_subscription_bytes",
+        "_text_only", "_transactions", "decoder", "liveness", "receipt", "subscriptions",
     )  # fmt: skip
 
     def __init__(self, limits: Settings, *, can_ping: bool = False, text_only: bool = False) -> None:
@@ -54,8 +54,7 @@ class StompProtocol:
         self._backlog: list[Action] = []  # the rest of the last frame's actions, last first
         self.receipt: str | None = None  # of the frame in progress
         self._transactions: Transactions | None = None
-        self._allowance = self._burst = float(limits.rate_burst or BURST_SECONDS * limits.rate_limit)
-        self._allowance_at = 0.0
+        self._rate = RateLimit(limits.rate_limit, limits.rate_burst or BURST_SECONDS * limits.rate_limit)
         self._over_rate_run = 0
 
     def next_action(self, now: float, deliveries: int = 0) -> Action | None:
@@ -98,7 +97,7 @@ class StompProtocol:
 
     def refund(self, frames: int) -> None:
         """Take back the rate limit's charge for frames that something else slows down."""
-        self._allowance += frames
+        self._rate.spend(-frames)
 
     def put_back(self, *actions: Action) -> None:
         """These come next, in this order."""
@@ -156,12 +155,10 @@ class StompProtocol:
             self._backlog.append(Reply(encode_receipt(self.receipt, self.decoder.version or "1.0")))
 
     def _within_rate(self, now: float) -> bool:
-        earned = (now - self._allowance_at) * self._limits.rate_limit
-        self._allowance, self._allowance_at = min(self._allowance + earned, self._burst), now
-        if self._allowance < 1:
+        if self._rate.wait(now):
             self._over_rate_run += 1
             return False
-        self._allowance -= 1
+        self._rate.spend()
         self._over_rate_run = 0
         return True
 

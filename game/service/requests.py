@@ -6,14 +6,17 @@ from msgspec import Struct
 
 from game.core.model.session import ClientSequence
 from game.core.model.step import SessionMessage, States
+from game.rate_limit import RateLimit
 from game.wire.errors import Refusal
+
+CHAT_LINES_PER_SECOND, CHAT_BURST = 1, 10
 
 
 class Caller:
     """A connection, as far as the service is concerned."""
 
     __slots__ = (
-        "address", "chat_paid_until", "drops_at", "entering", "id", "identity", "is_local", "seats",
+        "address", "chat_rate", "drops_at", "entering", "id", "identity", "is_local", "seats",
         "sequence",
     )  # fmt: skip
 
@@ -23,7 +26,7 @@ class Caller:
         self.is_local = is_local
         self.identity: str | None = None  # the only userId that it may use, where a token says so
         self.sequence: ClientSequence | None = None
-        self.chat_paid_until = 0  # each line of chat moves this time ahead
+        self.chat_rate = RateLimit(CHAT_LINES_PER_SECOND, CHAT_BURST)
         self.drops_at = 0  # if the broker closes it for its own outage, its seats wait until this time
         self.entering: str | None = None  # the session in which it is taking a seat
         self.seats: dict[str, int] = {}  # by session; 0 where it has finished or a seat is being taken

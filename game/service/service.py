@@ -40,7 +40,6 @@ from game.wire.dto import Phase
 from game.wire.errors import ErrorType, Refusal, invalid_request
 
 LONGEST_SESSION_ID = 64
-CHAT_LINE_MS, CHAT_BURST = 1_000, 10  # a connection may say a line a second, after a burst of ten
 
 
 class SessionService:
@@ -111,7 +110,7 @@ class SessionService:
             self.conclude(request, refusal)
             return
         request.session_id, caller, verb = session_id, request.caller, request.verb
-        too_fast = verb == SAY and caller.chat_paid_until >= self._clock.now() + CHAT_BURST * CHAT_LINE_MS
+        too_fast = verb == SAY and caller.chat_rate.wait(self._clock.now() / 1000) > 0
         command = Command(caller.id, verb, request.body, request.request_id, too_fast)
         self._jobs.submit(Job(session_id, command, self._command_done, request))
 
@@ -220,8 +219,8 @@ class SessionService:
                 notice = StepNotice(self._store.broker_id, messages=outcome.messages).encode()
                 self._spawn(_try_to_publish(self._store.bus, session_channel(job.session_id), notice))
             if outcome.messages and not outcome.refusal:
-                request.reply_kind, caller = "chat", request.caller
-                caller.chat_paid_until = max(caller.chat_paid_until, self._clock.now()) + CHAT_LINE_MS
+                request.reply_kind = "chat"
+                request.caller.chat_rate.spend()
         self.conclude(request, outcome)
 
     async def _conclude_after(self, request: Request, work: Awaitable[Step]) -> None:

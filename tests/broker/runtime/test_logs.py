@@ -55,8 +55,13 @@ async def test_failures_from_any_number_of_connections_are_cut_short_and_counted
 
 def test_when_nobody_reads_the_log_games_go_on_and_sigterm_ends_the_broker():
     broker = BrokerProcess("--rate-limit", 0)
-    small_buffer = "from broker import background_writer as w, __main__; w.MOST_WAITING_CHARACTERS = 9_000"
-    command = [broker.command[0], "-c", f"{small_buffer}; __main__.main()", *broker.command[3:]]
+    small_buffer = "import broker.runtime.background_writer as w; w.MOST_WAITING_CHARACTERS = 9_000"
+    command = [
+        broker.command[0],
+        "-c",
+        f"{small_buffer}; import broker.__main__ as m; m.main()",
+        *broker.command[3:],
+    ]
     with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True) as process:
         try:
             player = Player(process.stdout.readline().split()[-1])

@@ -5,7 +5,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-from game.core import session as document
+from game.core.model import session as document
 from game.store.sqlite import file as sqlite_file
 from game.store.valkey import store as valkey
 from tests.game.store.probes import ask, resumed
