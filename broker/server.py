@@ -1,7 +1,7 @@
 """Builds a broker from its parts, top down, and takes it apart again."""
 
 import asyncio
-from collections.abc import Awaitable, Callable, Coroutine, Mapping
+from collections.abc import Callable, Coroutine
 from contextlib import AsyncExitStack
 from functools import partial
 from random import Random, SystemRandom
@@ -21,7 +21,6 @@ from broker.destinations.handler import Handler
 from broker.destinations.publishing import ProgramPublisher
 from broker.destinations.queues.delivery import QUEUE
 from broker.destinations.queues.handler import QueueHandler
-from broker.destinations.routes import Function, Route, RouteHandler, make_route
 from broker.destinations.subscribers import Subscribers
 from broker.destinations.table import DestinationTable
 from broker.destinations.topics.fan_out import FanOut
@@ -51,9 +50,14 @@ GOODBYE_SECONDS = 1.0
 class Server:
     """A broker, which serves inside `async with`. Tests may hand it a clock, an unopened store and games."""
 
+    port: int
+    tcp_port: int | None
+    url: str  # where a STOMP client on this machine connects
+    http_url: str
+
     def __init__(
         self,
-        settings: Settings,
+        settings: Settings | None = None,
         *,
         seed: int | None = None,
         clock: Clock | None = None,
@@ -61,7 +65,7 @@ class Server:
         games: Catalog | None = None,
         on_log: LogListener | None = None,
     ) -> None:
-        self._settings = settings
+        self._settings = settings = settings or Settings()
         self._seed = settings.seed if seed is None else seed
         self._random = SystemRandom() if self._seed is None else Random(self._seed)
         self._clock = clock or Clock()
@@ -69,31 +73,7 @@ class Server:
         self._games = games
         self._on_log = on_log
         self.broken_games: dict[str, BaseException] = {}
-        self._routes: dict[str, Route] = {}
         self._is_serving = False
-
-    async def advance(self, seconds: float) -> None:
-        if not seconds >= 0:
-            raise ValueError("the clock only moves ahead")
-        await self.service.advance(round(seconds * 1000))
-
-    def route(
-        self, destination: str, *, to: str | None = None, timeout: float = 10
-    ) -> Callable[[Function], Function]:
-        def register(function: Function) -> Function:
-            route = self._routes[destination] = make_route(destination, function, to, timeout)
-            if self._is_serving:
-                self._table.add({route.row: self._route_handler})
-            return function
-
-        return register
-
-    def publish(
-        self, destination: str, body: object, headers: Mapping[str, object] | None = None
-    ) -> Awaitable[None]:
-        if not self._is_serving:
-            raise RuntimeError("the broker is not running")
-        return self._publisher.publish(destination, body, headers)
 
     def reload(self) -> None:
         """Read the certificate and the JWT key again. What cannot be read stays as it was."""
@@ -109,6 +89,7 @@ class Server:
         self.log.info("reloaded")
 
     async def serve_forever(self) -> None:
+        """Wait until cancelled. If the broker itself fails, raise that."""
         await asyncio.shield(self._supervisor)
 
     async def __aenter__(self) -> Self:
@@ -142,8 +123,8 @@ class Server:
         tls = self._tls = tls_context(settings)
         ports = [port for port in (settings.port, settings.tcp_port) if port is not None]
         listeners = [resources.enter_context(listen(settings.host, port)) for port in ports]
-        self.port: int = listeners[0].getsockname()[1]
-        self.tcp_port: int | None = listeners[1].getsockname()[1] if listeners[1:] else None
+        self.port = listeners[0].getsockname()[1]
+        self.tcp_port = listeners[1].getsockname()[1] if listeners[1:] else None
         host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(settings.host, settings.host)
         self.http_url = f"{'https' if tls else 'http'}://{authority(host, self.port)}"
         self.url = f"ws{self.http_url.removeprefix('http')}/ws"
@@ -166,7 +147,6 @@ class Server:
         self._game_handler = GameHandler(self.service, followers, store.bus)
         self._queue_handler = QueueHandler(store, settings, self._clock, log)
         resources.push_async_callback(self._queue_handler.close)
-        self._route_handler = RouteHandler(self._routes, self.publish, log)
         self._table = table = self._destinations(store, FanOut(work))
         self._publisher, self._is_serving = ProgramPublisher(table, log), True
         self._connections = connections = Connections(
@@ -192,7 +172,6 @@ class Server:
     def _destinations(self, store: Store, fan_out: FanOut) -> DestinationTable:
         game_rows = [APP, SESSION_TOPIC, CREATED, JOINED, *(f"/user{name}" for name in BROKERS_OWN)]
         rows: dict[str, Handler] = dict.fromkeys(game_rows, self._game_handler)
-        rows |= {route.row: self._route_handler for route in self._routes.values()}
         if self._settings.test_controls:
             self.log.warning("test-controls-on")
             rows[TEST] = ControlHandler(self.service, lambda each: self._connections.cut(each), self._reset)

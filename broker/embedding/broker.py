@@ -1,42 +1,26 @@
-"""The public face of a broker."""
+"""The broker that a program embeds: a server, with the program's own routes and messages."""
 
 from collections.abc import Awaitable, Callable, Mapping
-from typing import Self
+from functools import cached_property
 
-from broker.destinations.routes import Function
+from broker.destinations.routes import Function, Route, RouteHandler, make_route
+from broker.destinations.table import DestinationTable
+from broker.destinations.topics.fan_out import FanOut
 from broker.server import Server
-from broker.settings import Settings
+from game.store.contract import Store
 
 
-class Broker:
+class Broker(Server):
     """Serves from entering `async with` until leaving it.
 
     A seed makes tosses, boards and entry codes repeat, which is for tests only.
     """
 
-    def __init__(self, settings: Settings | None = None, *, seed: int | None = None) -> None:
-        self._server = Server(settings or Settings(), seed=seed)
-
-    @property
-    def port(self) -> int:
-        return self._server.port
-
-    @property
-    def tcp_port(self) -> int | None:
-        return self._server.tcp_port
-
-    @property
-    def url(self) -> str:
-        """Where a STOMP client on this machine connects."""
-        return self._server.url
-
-    @property
-    def http_url(self) -> str:
-        return self._server.http_url
-
     async def advance(self, seconds: float) -> None:
         """Move the games' clock ahead. On return, the resulting steps are stored and published."""
-        await self._server.advance(seconds)
+        if not seconds >= 0:
+            raise ValueError("the clock only moves ahead")
+        await self.service.advance(round(seconds * 1000))
 
     def route(
         self, destination: str, *, to: str | None = None, timeout: float = 10
@@ -46,21 +30,29 @@ class Broker:
         What it returns for a SEND goes to `to`, by default the same name under /topic/.
         What it returns for a SUBSCRIBE goes to that subscriber alone.
         """
-        return self._server.route(destination, to=to, timeout=timeout)
+
+        def register(function: Function) -> Function:
+            route = self._routes[destination] = make_route(destination, function, to, timeout)
+            if self._is_serving:
+                self._table.add({route.row: self._route_handler})
+            return function
+
+        return register
 
     def publish(
         self, destination: str, body: object, headers: Mapping[str, object] | None = None
     ) -> Awaitable[None]:
         """Send to a topic, a queue or a user. On the broker's own loop, await it to know that it is done."""
-        return self._server.publish(destination, body, headers)
+        if not self._is_serving:
+            raise RuntimeError("the broker is not running")
+        return self._publisher.publish(destination, body, headers)
 
-    async def serve_forever(self) -> None:
-        """Wait until cancelled. If the broker itself fails, raise that."""
-        await self._server.serve_forever()
+    @cached_property
+    def _routes(self) -> dict[str, Route]:
+        return {}
 
-    async def __aenter__(self) -> Self:
-        await self._server.__aenter__()
-        return self
-
-    async def __aexit__(self, *_: object) -> None:
-        await self._server.__aexit__()
+    def _destinations(self, store: Store, fan_out: FanOut) -> DestinationTable:
+        table = super()._destinations(store, fan_out)
+        self._route_handler = RouteHandler(self._routes, self.publish, self.log)
+        table.add({route.row: self._route_handler for route in self._routes.values()})
+        return table

@@ -5,16 +5,17 @@ import threading
 from concurrent.futures import Future
 from typing import Any, Self
 
-from broker.server import Server, run_loop
+from broker.embedding.broker import Broker
+from broker.server import run_loop
 from broker.settings import Settings
 
 
 class ThreadedBroker:
-    """Serves inside `with`. Of the parts, `run` runs the event loop and the others go to the Server."""
+    """Serves inside `with`. Of the parts, `run` runs the event loop and the others go to the Broker."""
 
     def __init__(self, settings: Settings, seed: int | None = None, **parts: Any) -> None:
         self._run_loop = parts.pop("run", run_loop)
-        self._server = Server(settings, seed=seed, **parts)
+        self._server = Broker(settings, seed=seed, **parts)
         self.route, self.publish = self._server.route, self._server.publish
         self._thread = threading.Thread(target=self._run, name="turtleship", daemon=True)
         self._started: Future[None] = Future()
