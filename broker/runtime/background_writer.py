@@ -1,7 +1,5 @@
 """Writes to a standard stream from a thread, so that a reader that has stopped never blocks the broker."""
 
-import os
-import sys
 import threading
 from contextlib import suppress
 from queue import SimpleQueue
@@ -15,10 +13,11 @@ class BackgroundWriter:
     """A bounded queue of text, and the thread that writes it. The thread starts at the first write."""
 
     def __init__(self, stream: TextIO | None) -> None:
-        self._stream = stream
-        self._is_standard = stream in (sys.__stdout__, sys.__stderr__)  # and not a program's stand-in
+        self._is_open = stream is not None  # it may have been closed before the program started
         self._queue: SimpleQueue[str] = SimpleQueue()
-        self._thread = threading.Thread(target=self._run, name="turtleship-writer", daemon=True)
+        self._thread = threading.Thread(
+            target=self._run, args=[stream], name="turtleship-writer", daemon=True
+        )
         self._queued = 0  # each count has one thread that adds to it, so neither needs a lock
         self._written = 0
 
@@ -27,7 +26,7 @@ class BackgroundWriter:
         return self._queued - self._written < MOST_WAITING_CHARACTERS
 
     def write(self, text: str) -> None:
-        if text:
+        if text and self._is_open:
             if not self._queued:
                 self._thread.start()
             self._queued += len(text)
@@ -39,20 +38,12 @@ class BackgroundWriter:
             self._queue.put("")
             self._thread.join(CLOSING_SECONDS)
 
-    def _run(self) -> None:
+    def _run(self, stream: TextIO) -> None:
         while text := self._queue.get():
-            with suppress(OSError, ValueError):  # a full disk or a closed pipe must not stop the games
-                self._write(text)
+            # Blocked in the stream's own `write`, this thread would hold a lock that Python needs at exit.
+            with (
+                suppress(OSError, ValueError),  # a full disk or a closed pipe must not stop the games
+                open(stream.fileno(), "w", encoding=stream.encoding, errors="replace", closefd=False) as own,
+            ):
+                own.write(text)
             self._written += len(text)
-
-    def _write(self, text: str) -> None:
-        if (stream := self._stream) is None:  # it was closed before the program started
-            return
-        if sys.platform == "win32" or not self._is_standard:
-            stream.write(text)
-            stream.flush()
-            return
-        # Blocked in the stream's own `write`, this thread would hold a lock that Python needs at exit.
-        data = memoryview(text.encode(stream.encoding, "replace"))
-        while data:
-            data = data[os.write(stream.fileno(), data) :]

@@ -7,8 +7,8 @@ import sys
 import traceback
 from collections import Counter
 from collections.abc import Callable
-from contextlib import suppress
 from datetime import UTC, datetime
+from functools import partial
 from time import monotonic
 from typing import Any
 
@@ -30,7 +30,10 @@ MOST_TRACEBACKS = 20
 LONGEST_REFUSED_FIELD = 80
 REPORT_SECONDS = 1.0
 
-_encode_lines = msgspec.json.Encoder(enc_hook=repr).encode_lines
+# Its output is ASCII, so no text that a terminal might obey gets through, nor half a surrogate pair.
+_encode = json.JSONEncoder(
+    separators=(",", ":"), check_circular=False, default=partial(msgspec.to_builtins, enc_hook=repr)
+).encode
 
 
 class Log:
@@ -39,13 +42,13 @@ class Log:
     def __init__(
         self, level: str, style: str | None, metrics: Metrics, listener: LogListener | None = None
     ) -> None:
-        on_terminal = bool(sys.stderr and sys.stderr.isatty())
+        on_terminal = os.isatty(2)
         for_people = style == "console" or (style is None and on_terminal)
         self._render = _console_renderer(on_terminal) if for_people else _render_json
         self._levels = frozenset(LEVELS[LEVELS.index(level) :])
         self._metrics = metrics
         self._listener = listener
-        self._writer = BackgroundWriter(sys.stderr)
+        self._writer = BackgroundWriter(sys.__stderr__)
         self._loop = asyncio.get_running_loop()
         self._records: list[Record] = []
         self._flush_timer: asyncio.TimerHandle | None = None
@@ -135,16 +138,7 @@ class Log:
 
 
 def _render_json(records: list[Record]) -> str:
-    with suppress(UnicodeError):
-        text = _encode_lines(records).decode()
-        if text.isascii() and "\x7f" not in text:
-            return text
-    # This slower encoder escapes all that a terminal might obey, and even half a surrogate pair.
-    return "".join(json.dumps(record, default=_plain, separators=(",", ":")) + "\n" for record in records)
-
-
-def _plain(value: object) -> object:
-    return msgspec.to_builtins(value, enc_hook=repr)
+    return "\n".join(map(_encode, records)) + "\n"
 
 
 def _console_renderer(on_terminal: bool) -> Callable[[list[Record]], str]:

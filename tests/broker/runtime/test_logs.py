@@ -13,38 +13,38 @@ from tests.support.processes import BrokerProcess
 from tests.support.waiting import until
 
 
-def written(capsys):
-    text = capsys.readouterr().err
+def written(capfd):
+    text = capfd.readouterr().err
     assert text.isascii()
     return [json.loads(line) for line in text.splitlines()]
 
 
 @pytest.mark.parametrize("text", ["plain", "순신", "\ud800", "\x7f\x9b\u202e"], ids=ascii)
-async def test_no_text_costs_a_batch_its_records(capsys, text):
+async def test_no_text_costs_a_batch_its_records(capfd, text):
     with closing(Log("info", "json", Metrics())) as log:
         log.debug("too low")
         log.info("first", user_id=text)
         log.error("second", exc_info=ValueError(text))
-    first, second = written(capsys)
+    first, second = written(capfd)
     assert (first["event"], first["level"], first["user_id"]) == ("first", "info", text)
     assert first["timestamp"].endswith("Z")
     assert second["exception"] == f"ValueError: {text}"
 
 
-async def test_a_traceback_cannot_send_escape_sequences_to_a_terminal(capsys):
+async def test_a_traceback_cannot_send_escape_sequences_to_a_terminal(capfd):
     with closing(Log("info", "console", Metrics())) as log:
         log.error("game-error", exc_info=ValueError("\x1b[2J"))
-    assert r"ValueError: \x1b[2J" in capsys.readouterr().err
+    assert r"ValueError: \x1b[2J" in capfd.readouterr().err
 
 
-async def test_failures_from_any_number_of_connections_are_cut_short_and_counted(capsys):
+async def test_failures_from_any_number_of_connections_are_cut_short_and_counted(capfd):
     counts = Metrics()
     with closing(Log("info", "json", counts)) as log:
         for number in range(2_000):
             log.info("command", outcome="SESSION_NOT_FOUND", session_id="x" * 8_000, connection=number)
             log.info("command", outcome="ok")
         log.error("store-down")
-    records = written(capsys)
+    records = written(capfd)
     refused = [each for each in records if each.get("outcome") == "SESSION_NOT_FOUND"]
     assert 100 <= len(refused) < 1_000
     assert len(refused[0]["session_id"]) < 100
