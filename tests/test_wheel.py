@@ -21,7 +21,7 @@ def test_a_wheel_has_both_commands_every_game_and_the_page(tmp_path, monkeypatch
     assert output(scripts / "python", "-c", "import game; print(game.__file__)").startswith(str(packages))
     for command in ([scripts / "turtleship"], [scripts / "python", "-m", "client"]):
         assert "minesweeper" in output(*command, "--help")
-    assert "--tcp-port" in output(scripts / "python", "-m", "broker", "--help")
+    assert "--tcp-port" in output(scripts / "python", "-m", "broker", "--help-all")
     version = runpy.run_path(ROOT / ".ci" / "version.py")["version"]()
     assert output(scripts / "turtleship-broker", "--version").split()[-1] == version
     assert (packages / "_turtleship_pytest.py").exists()

@@ -1,7 +1,7 @@
 """What the broker says when it starts."""
 
 import io
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 from broker.server import Server, store_address
 from broker.settings import Settings
@@ -10,7 +10,7 @@ from broker.transport.addresses import EVERY_INTERFACE, authority, is_loopback, 
 SAFE_SECRET_BYTES = 32
 
 
-def banner(broker: Server, settings: Settings, unknown_variables: Sequence[str] = ()) -> str:
+def banner(broker: Server, settings: Settings) -> str:
     """Its first line holds the address to connect to, for programs to read."""
     store = store_address(settings)
     if "://" in store and not store.startswith("sqlite:"):
@@ -23,7 +23,7 @@ def banner(broker: Server, settings: Settings, unknown_variables: Sequence[str] 
     ]
     if broker.tcp_port is not None:
         lines.insert(1, f"  Over TCP:      {authority(settings.host, broker.tcp_port)}")
-    lines += _warnings(broker, settings, unknown_variables)
+    lines += _warnings(broker, settings)
     if is_loopback(settings.host):
         lines.append("Only this machine can connect. To let friends in, start it with --host 0.0.0.0")
     elif host := lan_address() if settings.host in EVERY_INTERFACE else settings.host:
@@ -36,13 +36,11 @@ def banner(broker: Server, settings: Settings, unknown_variables: Sequence[str] 
     return "\n".join(lines)
 
 
-def _warnings(broker: Server, settings: Settings, unknown_variables: Sequence[str]) -> Iterator[str]:
+def _warnings(broker: Server, settings: Settings) -> Iterator[str]:
     if settings.test_controls:
         yield "TEST CONTROLS ARE ON: any client can move the clock, drop players and erase everything."
     for name, error in broker.broken_games.items():
         yield f"The game {name} did not load: {error!r}. The log has the traceback."
-    for name in unknown_variables:
-        yield f"The variable {name} is not a setting, and was ignored."
     if settings.jwt_secret and len(settings.jwt_secret) < SAFE_SECRET_BYTES:
         yield f"The JWT secret could be guessed: give it {SAFE_SECRET_BYTES} random bytes or more."
 

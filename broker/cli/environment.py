@@ -1,7 +1,7 @@
 """The TURTLESHIP_ variables. A misspelled one could leave a broker open to all, so it is refused."""
 
 import re
-from collections.abc import Collection, Mapping
+from collections.abc import Mapping
 
 PREFIX = "TURTLESHIP_"
 CONSOLE_VARIABLES = ("URL", "NAME", "LANG", "TOKEN", "CA_FILE", "ASCII", "STAY")
@@ -19,27 +19,13 @@ def is_from_kubernetes(name: str, value: str) -> bool:
     return bool(_KUBERNETES_NAME.search(name) or (name.endswith("_PORT") and _KUBERNETES_PORT.match(value)))
 
 
-def unknown_variables(environment: Mapping[str, str], settings: Collection[str]) -> list[str]:
-    """Those that seem meant for Turtleship, and that nothing reads. Raises ValueError for a near miss."""
-    ours = [variable_of(setting) for setting in settings]
-    known = {*ours, *map(variable_of, CONSOLE_VARIABLES)}
-    unknown = [
-        name
-        for name, value in environment.items()
-        if name.upper().startswith("TUR") and name not in known and not is_from_kubernetes(name, value)
-    ]
-    for name in unknown:
-        if meant := _near_miss(name, settings):
-            raise ValueError(f"{name} is not a setting. Did you mean {variable_of(meant)}?")
-    return [name for name in unknown if name.upper().startswith(PREFIX)]
-
-
-def _near_miss(name: str, settings: Collection[str]) -> str | None:
-    from difflib import get_close_matches
-
-    prefix, _, rest = re.sub("[-_]+", "_", name.lower()).replace("turtle_ship", "turtleship").partition("_")
-    if not get_close_matches(prefix, ["turtleship"], cutoff=0.85):
-        return None
-    # A setting's name with a word added, as in JWT_SECRET_FILE, is a near miss too.
-    longer = [each for each in settings if rest.startswith(f"{each}_")]
-    return next(iter(get_close_matches(rest, settings, 1, cutoff=0.75) or longer), None)
+def check_variables(environment: Mapping[str, str], flags: Mapping[str, object]) -> None:
+    """Raise ValueError for one that is meant for Turtleship, and that nothing reads."""
+    known = {variable_of(name) for name in (*flags, *CONSOLE_VARIABLES)}
+    for name, value in environment.items():
+        if name.upper().startswith(PREFIX) and name not in known and not is_from_kubernetes(name, value):
+            raise ValueError(f"{name} is not a setting: correct it or unset it. --help-all lists them")
+    for name, flag in flags.items():
+        # click takes an empty variable for an unset one, which for a secret would let everyone in.
+        if flag is None and environment.get(variable_of(name)) == "":
+            raise ValueError(f"{variable_of(name)} is empty: give it a value, or unset it")

@@ -2,6 +2,7 @@
 
 import dataclasses
 import json
+import re
 import signal
 import sys
 from types import SimpleNamespace
@@ -12,7 +13,6 @@ import pytest
 from broker import Settings
 from broker.__main__ import main
 from broker.cli import banner
-from broker.cli.environment import unknown_variables
 from client.__main__ import main as console
 from tests.support.pages import fetch
 from tests.support.players import Player, coin_table, pack
@@ -59,41 +59,32 @@ def test_a_bad_or_empty_variable_does_too(failure):
     assert "'lots' is not a valid integer" in failure(TURTLESHIP_RATE_LIMIT="lots")
 
 
-SETTINGS = [field.name for field in dataclasses.fields(Settings)]
+@pytest.mark.parametrize("name", ["TURTLESHIP_JWT_KEY", "TURTLESHIP_COLOUR", "turtleship_login"])
+def test_a_variable_that_nothing_reads_stops_the_start(failure, name):
+    assert f"{name} is not a setting" in failure(**{name: "a:b"})
 
 
-def test_a_misspelt_variable_is_refused(failure):
-    assert failure(TURTLESHIP_LOGINS="a:b").endswith("Did you mean TURTLESHIP_LOGIN?")
-    for typed, meant in {
-        "TURTLESHIP_LOGN": "LOGIN",
-        "turtleship_login": "LOGIN",
-        "TURTLESHP_LOGIN": "LOGIN",
-        "TURTLE_SHIP_LOGIN": "LOGIN",
-        "TURTLESHIP-JWT-SECRET": "JWT_SECRET",
-        "TURTLESHIP_JWTSECRET": "JWT_SECRET",
-        "TURTLESHIP_LOGIN_PASSCODE": "LOGIN",
-        "TURTLESHIP_ALLOWED_ORIGINS": "ALLOW_ORIGIN",
-    }.items():
-        with pytest.raises(ValueError, match=f"mean TURTLESHIP_{meant}"):
-            unknown_variables({typed: "a:b"}, SETTINGS)
-
-
-def test_the_consoles_variables_pass():
-    variables = {flag.envvar: "x" for flag in console.params if flag.envvar}
-    assert "TURTLESHIP_URL" in variables
-    assert unknown_variables(variables | {"TURBO_PORT": "1"}, SETTINGS) == []
-
-
-def test_kubernetess_variables_pass_and_a_stray_one_is_named_in_the_banner():
+def test_the_consoles_kubernetess_and_other_programs_variables_pass():
     names = ["SERVICE_HOST", "SERVICE_PORT", "SERVICE_PORT_HTTP", "PORT", "PORT_80_TCP", "PORT_80_TCP_ADDR"]
     variables = {
         f"TURTLESHIP_{service}{name}": "tcp://10.0.0.1:80" for service in ("", "TCP_") for name in names
     }
-    with BrokerProcess(env=variables | {"TURTLESHIP_COLOUR": "red"}) as broker:
-        broker.stop()
-    assert [line for line in broker.output.splitlines() if "TURTLESHIP_" in line] == [
-        "The variable TURTLESHIP_COLOUR is not a setting, and was ignored."
-    ]
+    variables |= {flag.envvar: "name:passcode" for flag in console.params if flag.envvar}
+    assert "TURTLESHIP_URL" in variables
+    with BrokerProcess(env=variables | {"TURBO_PORT": "1"}) as broker:
+        assert fetch(broker, "/health").status == 200
+
+
+def test_help_shows_about_a_dozen_settings_and_help_all_shows_every_one(monkeypatch, capsys):
+    def settings_under(flag):
+        monkeypatch.setattr(sys, "argv", ["broker", flag])
+        main()
+        shown = re.findall(r"^  --([\w-]+)", capsys.readouterr().out, re.MULTILINE)
+        return {name.replace("-", "_") for name in shown} - {"help_all", "version"}
+
+    assert {"host", "store", "login"} < settings_under("--help")
+    assert len(settings_under("--help")) <= 14
+    assert settings_under("--help-all") == {field.name for field in dataclasses.fields(Settings)}
 
 
 def test_a_game_that_fails_to_load_is_named_in_the_banner_and_its_traceback_logged(tmp_path):

@@ -1,0 +1,67 @@
+"""A flag for each setting, and a help text that starts with the few that most people need."""
+
+import dataclasses
+import os
+from typing import Any, get_args
+
+import click
+
+from broker.cli.environment import is_from_kubernetes, variable_of
+from broker.settings import Settings
+
+COMMON_FLAGS = {
+    "Network": ("host", "port", "tcp_port", "tls_cert", "tls_key"),
+    "Who may connect": ("login", "jwt_secret", "admin_token", "allow_origin"),
+    "Games": ("store", "game_seconds", "test_controls"),
+}
+_SHOWS_ALL = "turtleship.help-all"
+
+
+class BrokerCommand(click.Group):
+    """Shows its flags in groups, and the uncommon ones only under --help-all."""
+
+    def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        flags = {each.name: each for each in self.get_params(ctx)}
+        sections = {title: [flags.pop(name) for name in names] for title, names in COMMON_FLAGS.items()}
+        if ctx.meta.get(_SHOWS_ALL):
+            sections["Limits and other settings"] = [each for each in flags.values() if not each.is_eager]
+        sections["Help"] = [each for each in flags.values() if each.is_eager]
+        for title, section in sections.items():
+            with formatter.section(title):
+                formatter.write_dl([row for each in section if (row := each.get_help_record(ctx))])
+        self.format_commands(ctx, formatter)
+
+
+def all_flags() -> list[click.Parameter]:
+    help_all = click.Option(
+        ["--help-all"],
+        is_flag=True,
+        is_eager=True,
+        expose_value=False,
+        callback=_show_all,
+        help="Show every flag, the limits too.",
+    )
+    return [*map(_flag, dataclasses.fields(Settings)), help_all]
+
+
+def _flag(field: "dataclasses.Field[Any]") -> click.Option:
+    kind = next(iter(get_args(field.type)), field.type)  # `int | None` and `Sequence[str]` name it first
+    name, variable = field.name.replace("_", "-"), variable_of(field.name)
+    choices = field.metadata.get("choices")
+    return click.Option(
+        [f"--{name}/--no-{name}" if field.default is True else f"--{name}"],
+        type=click.Choice(choices, case_sensitive=False) if choices else kind,
+        metavar="N" if kind in (int, float) else None,
+        default=field.default,
+        is_flag=kind is bool or None,
+        multiple=field.default == (),
+        envvar=None if is_from_kubernetes(variable, os.environ.get(variable, "")) else variable,
+        help=field.metadata["help"],
+    )
+
+
+def _show_all(context: click.Context, _: click.Parameter, is_asked: bool) -> None:
+    if is_asked:
+        context.meta[_SHOWS_ALL] = True
+        click.echo(context.get_help())
+        context.exit()
