@@ -48,10 +48,7 @@ def main():
         pytest = [home / "bin" / "python", "-m", "pytest", "-q", "-o", f"cache_dir={home / 'cache'}"]
         pytest += ["--disable-plugin-autoload", "-p", "pytest_asyncio.plugin", "-p", "timeout", "-p", "xdist"]
         tests = sys.argv[1:] or TESTS
-        status = subprocess.run([*pytest, "-n", "3", *tests], cwd=ROOT).returncode
-        if status == 1:  # a false bound fails every time, and a test that was starved of CPU does not
-            status = subprocess.run([*pytest, "--last-failed", *tests], cwd=ROOT).returncode
-        return status
+        return subprocess.run([*pytest, "-n", "3", *tests], cwd=ROOT).returncode
 
 
 if __name__ == "__main__":

@@ -3,7 +3,9 @@
 import dataclasses
 import enum
 import inspect
+import re
 from pathlib import Path
+from types import FunctionType
 
 import pytest
 
@@ -11,8 +13,9 @@ import broker
 import client
 import game
 import game.testing
+from broker.server import Server
 from client.__main__ import main as console
-from tests.support.manual import page
+from tests.support.manual import page, snippets
 
 PROMISED = Path(__file__).with_name("public_api.txt")
 PAGE_OF = {
@@ -39,7 +42,10 @@ def members_of(name, cls):
     if dataclasses.is_dataclass(cls):
         yield from (f"{name}({field.name}=)" for field in dataclasses.fields(cls))
         return
-    if hasattr(cls, "__struct_fields__") or ("__init__" in vars(cls) and cls not in MADE_BY_THE_LIBRARY):
+    if cls is broker.Broker:  # its base class has more, which the manual does not show
+        yield from (f"{name}.{each}" for each in [*inspect.get_annotations(Server), "serve_forever"])
+        yield from (each for each in parameters_of(name, cls) if re.search("settings|seed", each))
+    elif hasattr(cls, "__struct_fields__") or ("__init__" in vars(cls) and cls not in MADE_BY_THE_LIBRARY):
         yield from parameters_of(name, cls)
     for attribute, member in vars(cls).items():
         if not attribute.startswith("_"):
@@ -71,6 +77,32 @@ def test_nothing_is_offered_by_accident():
     assert set(offered()) - set(PROMISED.read_text().splitlines()) == set()
 
 
+def words_in_code(text):
+    """The whole words that a page sets as code."""
+    blocks = [code for _, code in snippets(text)]
+    spans = re.findall(r"`([^`]+)`", re.sub(r"```.*?```", "", text, flags=re.DOTALL))
+    return set(re.findall(r"\w+", " ".join([*blocks, *spans])))
+
+
+def names_to_show(package):
+    """Its exports, and their methods and properties. The protocol's page describes a DTO's fields."""
+    for name in package.__all__:
+        yield name
+        thing = getattr(package, name)
+        if inspect.isclass(thing) and (package is game or name not in game.__all__):
+            for attribute, member in vars(thing).items():
+                if not attribute.startswith("_") and isinstance(member, FunctionType | property):
+                    yield attribute
+
+
 @pytest.mark.parametrize("package", PAGE_OF, ids=lambda package: package.__name__)
 def test_every_public_name_is_in_the_manual(package):
-    assert [name for name in package.__all__ if name not in page(PAGE_OF[package])] == []
+    assert set(names_to_show(package)) - words_in_code(page(PAGE_OF[package])) == set()
+
+
+def test_a_name_in_prose_or_inside_another_name_does_not_count():
+    assert words_in_code("A Game has a `GameStateDto`.\n```python\nseat.send()\n```\n") == {
+        "GameStateDto",
+        "seat",
+        "send",
+    }
