@@ -30,8 +30,12 @@ lint: .venv/.dev tests/web/node_modules
 bench: .venv/.dev
 	$(BIN)/python -m tests.bench $(ARGS)
 
+# Checked first, and a failed attempt leaves nothing, so that the next one starts clean.
 $(BIN)/python:
-	$(PYTHON) -m venv .venv
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11))' || { \
+	    echo "Turtleship needs Python 3.11 or later, and $(PYTHON) is $$($(PYTHON) --version 2>&1)."; \
+	    echo "Choose another, as in: make $(MAKECMDGOALS) PYTHON=python3.12"; exit 1; }
+	$(PYTHON) -m venv .venv || { rm -rf .venv; exit 1; }
 
 .venv/.runtime: pyproject.toml | $(BIN)/python
 	$(BIN)/python -m pip install --quiet --editable .
