@@ -1,8 +1,8 @@
 // Where the page is: at home or in a room, and how it gets from one to the other.
 
-import { announce } from "./screens/chat.js";
+import { askWhichSeat } from "./screens/home/seat-choice.js";
 import { isInspecting } from "./screens/inspector.js";
-import { askWhichSeat } from "./screens/seat-choice.js";
+import { announce } from "./screens/room/chat.js";
 import { Directory } from "./session/directory.js";
 import { giveUp, hasCode, joining } from "./session/entrances.js";
 import { newSeat, savedCredentials, savedName } from "./session/identity.js";

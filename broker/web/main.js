@@ -1,16 +1,16 @@
 // Starts the page, and ties it to the browser's events.
 
 import { App } from "./app.js";
+import { keepingFocus } from "./browser/focus.js";
+import { matchHistory } from "./browser/history.js";
+import { systemIsDark, theme } from "./browser/theme.js";
 import { isInspecting } from "./screens/inspector.js";
 import { page, pageTitle } from "./screens/page.js";
 import { words } from "./text/language.js";
 import { closeDialog, isDialogOpen } from "./ui/dialog.js";
 import { render } from "./ui/dom.js";
 import { ignoreDoubleTaps } from "./ui/double-tap.js";
-import { keepingFocus } from "./ui/focus.js";
-import { matchHistory } from "./ui/history.js";
 import { drawWith, redraw } from "./ui/redraw.js";
-import { systemIsDark, theme } from "./ui/theme.js";
 
 const CLOCK_TICK_MS = 250;
 const DIRECTORY_TICK_MS = 5000;

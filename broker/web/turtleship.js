@@ -47,6 +47,7 @@
  * @property {(Player & {reason: string})[]} [formerMembers]
  * @property {Record<string, number>} [graceRemainingMs]
  * @property {true} [isContest] the president cannot end the game or remove a seat
+ * @property {true} [paused]
  * @property {string} [stage]
  * @property {Record<string, Record<string, unknown[]>>} [availableMoves]
  */
@@ -76,6 +77,15 @@
 /** @typedef {{status: Status, error: TurtleshipError, frame: {sent: boolean, text: string}}} ClientEvents */
 
 /**
+ * @typedef {object} QueuedCommand
+ * @property {() => Promise<any>} ask
+ * @property {boolean} isAhead it need not wait for the answer to another of its kind
+ * @property {boolean} isSent
+ * @property {(answer: any) => void} resolve
+ * @property {(error: unknown) => void} reject
+ */
+
+/**
  * @typedef {object} SessionEvents
  * @property {GameState} state
  * @property {GameEvent} event
@@ -93,6 +103,8 @@ const FIRST_RECONNECT_MS = 200;
 const SLOWEST_RECONNECT_MS = 4000;
 const STEADY_MS = 5000;
 const RETRY_MS = 1500;
+// A seat remembers this many request ids, so no more can be repeated safely.
+const MOST_UNANSWERED = 16;
 
 const ANSWER_TOPICS = ["/topic/session-created", "/topic/session-joined", "/user/queue/errors"];
 const SIGN_IN_ERRORS = ["login-refused", "token-refused"];
@@ -260,8 +272,8 @@ export class Session {
   #isAttached = true;
   /** @type {Promise<void> | null} */
   #attaching = null;
-  /** @type {Promise<unknown>} */
-  #lastCommand = Promise.resolve();
+  /** @type {QueuedCommand[]} those that have no answer yet */
+  #commands = [];
 
   /**
    * Sessions come from a Client's methods.
@@ -297,8 +309,17 @@ export class Session {
    */
   async send(verb, body = {}) {
     if (verb === "say") return this.#say(body).then(() => this.state);
-    const [requestId, copy] = [randomId(8), structuredClone(body)];
-    return this.#inTurn(() => this.#link.ask(this.#route(verb), copy, isState, requestId));
+    return this.#queue(this.#command(verb, body));
+  }
+
+  /**
+   * Like `send`, but it does not wait for the answers to the `sendAhead` calls before it.
+   * @param {string} verb
+   * @param {object} [body]
+   * @returns {Promise<GameState>}
+   */
+  async sendAhead(verb, body = {}) {
+    return this.#queue(this.#command(verb, body), true);
   }
 
   /** @param {string} text */
@@ -321,7 +342,7 @@ export class Session {
   /** Take a seat in the next game of a finished session. */
   async rematch() {
     const body = { resumeToken: randomId(16) };
-    const state = await this.#inTurn(() => this.#link.ask(this.#route("rematch"), body, hasToken));
+    const state = await this.#queue(() => this.#link.ask(this.#route("rematch"), body, hasToken));
     return new Session(this.#link, state, this.userId);
   }
 
@@ -347,18 +368,48 @@ export class Session {
   }
 
   /**
-   * One command at a time. Otherwise one that was refused, unheard, could be accepted after later ones.
-   * @param {() => Promise<any>} ask
+   * @param {string} verb
+   * @param {object} body
    */
-  #inTurn(ask) {
-    const attempt = async () => {
-      await this.#attach();
+  #command(verb, body) {
+    const [requestId, copy] = [randomId(8), structuredClone(body)];
+    return () => this.#link.ask(this.#route(verb), copy, isState, requestId);
+  }
+
+  /**
+   * @param {() => Promise<any>} ask
+   * @returns {Promise<any>}
+   */
+  #queue(ask, isAhead = false) {
+    return new Promise((resolve, reject) => {
       if (this.#closed) throw this.#closed;
-      return ask();
-    };
-    const answer = this.#lastCommand.then(() => this.#link.retry(attempt));
-    this.#lastCommand = answer.catch(() => {});
-    return answer;
+      this.#commands.push({ ask, isAhead, isSent: false, resolve, reject });
+      this.#sendQueued();
+    });
+  }
+
+  /** One at a time, as a rule. Otherwise one that was refused, unheard, could be accepted after later ones. */
+  #sendQueued() {
+    if (!this.#isAttached) return;
+    const [first] = this.#commands;
+    for (const command of this.#commands.slice(0, MOST_UNANSWERED)) {
+      if (command !== first && !(first.isAhead && command.isAhead)) return;
+      if (!command.isSent) this.#attempt(command);
+    }
+  }
+
+  /** @param {QueuedCommand} command */
+  async #attempt(command) {
+    command.isSent = true;
+    try {
+      command.resolve(await command.ask());
+    } catch (error) {
+      if (hasCode(error, "NETWORK_TIMEOUT")) await pause(RETRY_MS);
+      if (!hasCode(error, "NETWORK_TIMEOUT", "disconnected")) command.reject(error);
+      else command.isSent = false;
+    }
+    if (command.isSent) this.#commands = this.#commands.filter((other) => other !== command);
+    this.#sendQueued();
   }
 
   /**
@@ -422,6 +473,7 @@ export class Session {
     if (!isWanted) return;
     this.#isAttached = true;
     this.state = state;
+    this.#sendQueued();
     this.#events.emit("state", state);
   }
 
@@ -446,6 +498,7 @@ export class Session {
   #end(error) {
     this.#closed ??= error;
     for (const cleanUp of this.#cleanUps.splice(0)) cleanUp();
+    for (const { reject } of this.#commands.splice(0)) reject(this.#closed);
     this.#events.emit("closed", error);
   }
 }

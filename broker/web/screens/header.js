@@ -1,9 +1,9 @@
 // The top of every screen: a bar, and under it one line for the headline, news or trouble.
 
+import { switchTheme, theme } from "../browser/theme.js";
 import { switchLanguage, words } from "../text/language.js";
 import { button, iconButton } from "../ui/controls.js";
 import { h } from "../ui/dom.js";
-import { switchTheme, theme } from "../ui/theme.js";
 import { toastList } from "../ui/toasts.js";
 import { isOverdue } from "../ui/waiting.js";
 import { inspectorButton } from "./inspector.js";

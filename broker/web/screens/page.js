@@ -6,10 +6,10 @@ import { dialog } from "../ui/dialog.js";
 import { h } from "../ui/dom.js";
 import { isOverdue } from "../ui/waiting.js";
 import { homeHeader } from "./header.js";
-import { home } from "./home.js";
+import { home } from "./home/home.js";
 import { inspector } from "./inspector.js";
 import { login } from "./login.js";
-import { roomScreen } from "./room.js";
+import { roomScreen } from "./room/room.js";
 
 /** @import { App } from "../app.js" */
 

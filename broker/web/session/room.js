@@ -1,20 +1,24 @@
 // One session as the page shows it: its state, its game's screen, and news of what happens in it.
 
-import { explainEvent, explainRefusal } from "../text/explain.js";
+import { explainEvent, explainRefusal, minutesAndSeconds } from "../text/explain.js";
 import { words } from "../text/language.js";
 import { redraw } from "../ui/redraw.js";
 import { toast } from "../ui/toasts.js";
 import { awaitAnswer, isOverdue } from "../ui/waiting.js";
+import { hasCode } from "./entrances.js";
 import { gameNamed } from "./installed.js";
 import { peopleOf } from "./names.js";
 
 /** @import { Client, GameError, GameState, Session, TurtleshipError } from "../turtleship.js" */
+
+const COUNTED_GRACE_MS = 10 * 60 * 1000;
 
 let lastKey = 0;
 
 /** The Room of screens/game.js, and what the page's own screens need besides. */
 export class Room {
   key = ++lastKey;
+  isReplay = false;
   state;
   session;
   game;
@@ -44,6 +48,10 @@ export class Room {
     return this.session.resumeToken ? this.session.userId : null;
   }
 
+  get seatId() {
+    return this.session.userId;
+  }
+
   get viewer() {
     return `${this.state.sessionId} ${this.session.userId}`;
   }
@@ -53,7 +61,7 @@ export class Room {
   }
 
   get stateAgeMs() {
-    return Date.now() - this.#stateTime;
+    return this.state.paused ? 0 : Date.now() - this.#stateTime;
   }
 
   get isSolo() {
@@ -81,6 +89,34 @@ export class Room {
   /** @param {string | null} userId */
   nameOf(userId) {
     return peopleOf(this.state).get(userId ?? "")?.fullName ?? words.room.someone;
+  }
+
+  /** @param {string} userId */
+  isAway(userId) {
+    const { members, result } = this.state;
+    return !result && members.some((member) => member.userId === userId && !member.connected);
+  }
+
+  /**
+   * The time until a dropped seat is removed, once that is near enough to matter.
+   * @param {string} userId
+   */
+  graceLeft(userId) {
+    const remainingMs = (this.state.graceRemainingMs?.[userId] ?? Number.NaN) - this.stateAgeMs;
+    return !this.state.result && remainingMs <= COUNTED_GRACE_MS && minutesAndSeconds(remainingMs);
+  }
+
+  /**
+   * @param {string} verb
+   * @param {object} [body]
+   */
+  async sendAhead(verb, body) {
+    try {
+      return await awaitAnswer(this.session.sendAhead(verb, body));
+    } catch (error) {
+      if (!hasCode(error, "INVALID_MOVE")) this.refused(/** @type {TurtleshipError} */ (error));
+      return null;
+    }
   }
 
   /**

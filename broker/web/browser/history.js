@@ -1,6 +1,6 @@
 // Keeps one history entry for each layer over the home screen, so that Back closes the top one.
 
-import { redraw } from "./redraw.js";
+import { redraw } from "../ui/redraw.js";
 
 /** @type {(() => void)[]} */
 let layers = [];

@@ -1,16 +1,13 @@
 // Every seat in the room, with how its player stands and what the host can do about it.
 
-import { minutesAndSeconds } from "../text/explain.js";
-import { words } from "../text/language.js";
-import { avatar } from "../ui/avatar.js";
-import { iconButton } from "../ui/controls.js";
-import { ask } from "../ui/dialog.js";
-import { h } from "../ui/dom.js";
+import { words } from "../../text/language.js";
+import { avatar } from "../../ui/avatar.js";
+import { iconButton } from "../../ui/controls.js";
+import { ask } from "../../ui/dialog.js";
+import { h } from "../../ui/dom.js";
 
-/** @import { Member, Player } from "../session/dto.js" */
-/** @import { Room } from "../session/room.js" */
-
-const COUNTED_MS = 10 * 60 * 1000;
+/** @import { Member, Player } from "../../session/dto.js" */
+/** @import { Room } from "../../session/room.js" */
 
 /** @param {Room} room */
 export const roster = (room) => [
@@ -24,29 +21,19 @@ export const roster = (room) => [
 ];
 
 /**
- * The time until a dropped seat is removed, once that is near enough to matter.
- * @param {Room} room
- * @param {string} userId
- */
-export function graceLeft({ state, stateAgeMs }, userId) {
-  const remainingMs = (state.graceRemainingMs?.[userId] ?? Number.NaN) - stateAgeMs;
-  return !state.result && remainingMs <= COUNTED_MS && minutesAndSeconds(remainingMs);
-}
-
-/**
  * @param {Room} room
  * @param {Member} member
  */
 function memberRow(room, member) {
   const { state } = room;
   const { userId } = member;
-  const isAway = !member.connected && !state.result;
+  const isAway = room.isAway(userId);
   const roles = [
     userId === room.me && words.room.you,
     userId === state.presidentId && words.room.host,
     member.bot && words.room.bot,
     isAway && words.room.away,
-    graceLeft(room, userId),
+    room.graceLeft(userId),
   ];
   const manage = () => ask(room.nameOf(userId), "", hostChoices(room, member));
   return h(
@@ -59,7 +46,7 @@ function memberRow(room, member) {
   );
 }
 
-/** @type {(room: Room, player: Player) => import("../ui/dom.js").Child} */
+/** @type {(room: Room, player: Player) => import("../../ui/dom.js").Child} */
 const awaitedRow = (room, player) =>
   h("li", { key: player.userId, "data-away": true }, person(room, player, words.room.awaited));
 

@@ -1,22 +1,22 @@
 // A room in any phase: its header, the waiting room or the game, and who is there.
 
-import { spacedCode } from "../text/explain.js";
-import { words } from "../text/language.js";
-import { button, iconButton } from "../ui/controls.js";
-import { ask, askFirst, openDialog } from "../ui/dialog.js";
-import { h } from "../ui/dom.js";
-import { icon } from "../ui/icons.js";
+import { spacedCode } from "../../text/explain.js";
+import { words } from "../../text/language.js";
+import { button, iconButton } from "../../ui/controls.js";
+import { ask, askFirst, openDialog } from "../../ui/dialog.js";
+import { h } from "../../ui/dom.js";
+import { icon } from "../../ui/icons.js";
+import { header, preferences } from "../header.js";
+import { resultCard } from "../result.js";
 import { chatButton, chatCard } from "./chat.js";
-import { header, preferences } from "./header.js";
 import { invitation } from "./invitation.js";
 import { lobbyActions, lobbyHeadline } from "./lobby.js";
-import { resultCard } from "./result.js";
-import { graceLeft, roster } from "./roster.js";
+import { roster } from "./roster.js";
 import { seatLossNotice, watcherButton } from "./seat-notice.js";
 
-/** @import { App } from "../app.js" */
-/** @import { Room } from "../session/room.js" */
-/** @import { Visit } from "../session/visit.js" */
+/** @import { App } from "../../app.js" */
+/** @import { Room } from "../../session/room.js" */
+/** @import { Visit } from "../../session/visit.js" */
 
 /** @param {Room} room */
 const isWaiting = ({ state }) => state.gameState === "WAITING_ROOM";
@@ -100,8 +100,8 @@ function inviteButton(room) {
 
 /** @param {Room} room a contest, which a dropped player is about to lose */
 function countdown(room) {
-  const absent = room.state.members.find(({ userId }) => graceLeft(room, userId));
-  const left = absent && graceLeft(room, absent.userId);
+  const absent = room.state.members.find(({ userId }) => room.graceLeft(userId));
+  const left = absent && room.graceLeft(absent.userId);
   return left && h("p.countdown", { role: "timer" }, words.room.countdown(room.nameOf(absent.userId), left));
 }
 

@@ -1,13 +1,13 @@
 // The three ways to a table: its code, its QR code and its link.
 
-import { spacedCode } from "../text/explain.js";
-import { words } from "../text/language.js";
-import { button, field } from "../ui/controls.js";
-import { h } from "../ui/dom.js";
-import { redraw } from "../ui/redraw.js";
+import { spacedCode } from "../../text/explain.js";
+import { words } from "../../text/language.js";
+import { button, field } from "../../ui/controls.js";
+import { h } from "../../ui/dom.js";
+import { redraw } from "../../ui/redraw.js";
 import { canBeJoined } from "./seat-notice.js";
 
-/** @import { Room } from "../session/room.js" */
+/** @import { Room } from "../../session/room.js" */
 
 let origin = location.origin;
 /** @type {{url: string, isCopied: boolean} | null} */

@@ -1,18 +1,18 @@
 // The first screen: a name, then a code to join or a game to start.
 
-import { savedName } from "../session/identity.js";
-import { gameNamed } from "../session/installed.js";
-import { savedTickets } from "../session/tickets.js";
-import { entryCodeIn, spacedCode } from "../text/explain.js";
-import { words } from "../text/language.js";
-import { button, field, form, oneLine, problem, submitButton, VERBATIM } from "../ui/controls.js";
-import { h } from "../ui/dom.js";
-import { isOverdue } from "../ui/waiting.js";
+import { savedName } from "../../session/identity.js";
+import { gameNamed } from "../../session/installed.js";
+import { savedTickets } from "../../session/tickets.js";
+import { entryCodeIn, spacedCode } from "../../text/explain.js";
+import { words } from "../../text/language.js";
+import { button, field, form, oneLine, problem, submitButton, VERBATIM } from "../../ui/controls.js";
+import { h } from "../../ui/dom.js";
+import { isOverdue } from "../../ui/waiting.js";
 import { gameCards } from "./game-cards.js";
 
-/** @import { App } from "../app.js" */
-/** @import { SavedTicket } from "../session/tickets.js" */
-/** @import { GameState, ListedSession } from "../turtleship.js" */
+/** @import { App } from "../../app.js" */
+/** @import { SavedTicket } from "../../session/tickets.js" */
+/** @import { GameState, ListedSession } from "../../turtleship.js" */
 
 const VISIBLE = /[^\p{Default_Ignorable_Code_Point}\p{White_Space}\u2800]/u;
 

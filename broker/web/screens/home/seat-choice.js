@@ -1,9 +1,9 @@
 // The question for a browser that comes to a room in which it already has a seat.
 
-import { words } from "../text/language.js";
-import { ask } from "../ui/dialog.js";
+import { words } from "../../text/language.js";
+import { ask } from "../../ui/dialog.js";
 
-/** @import { SavedTicket } from "../session/tickets.js" */
+/** @import { SavedTicket } from "../../session/tickets.js" */
 
 /**
  * @param {SavedTicket[]} tickets

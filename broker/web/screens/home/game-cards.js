@@ -1,15 +1,15 @@
 // A card for each installed game, with its ways to start.
 
-import { newGame } from "../session/entrances.js";
-import { installedGames } from "../session/installed.js";
-import { words } from "../text/language.js";
-import { button, form, submitButton } from "../ui/controls.js";
-import { openDialog } from "../ui/dialog.js";
-import { h } from "../ui/dom.js";
+import { newGame } from "../../session/entrances.js";
+import { installedGames } from "../../session/installed.js";
+import { words } from "../../text/language.js";
+import { button, form, submitButton } from "../../ui/controls.js";
+import { openDialog } from "../../ui/dialog.js";
+import { h } from "../../ui/dom.js";
 
-/** @import { InstalledGame } from "../session/installed.js" */
-/** @import { Ticket } from "../session/tickets.js" */
-/** @import { Start } from "./game.js" */
+/** @import { InstalledGame } from "../../session/installed.js" */
+/** @import { Ticket } from "../../session/tickets.js" */
+/** @import { Start } from "../game.js" */
 
 let isListed = false;
 

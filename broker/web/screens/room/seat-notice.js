@@ -1,14 +1,14 @@
 // What someone without a seat is told, and the ways to get one.
 
-import { joining } from "../session/entrances.js";
-import { lookUp } from "../text/explain.js";
-import { words } from "../text/language.js";
-import { button } from "../ui/controls.js";
-import { h } from "../ui/dom.js";
+import { joining } from "../../session/entrances.js";
+import { lookUp } from "../../text/explain.js";
+import { words } from "../../text/language.js";
+import { button } from "../../ui/controls.js";
+import { h } from "../../ui/dom.js";
 
-/** @import { App } from "../app.js" */
-/** @import { Room } from "../session/room.js" */
-/** @import { Visit } from "../session/visit.js" */
+/** @import { App } from "../../app.js" */
+/** @import { Room } from "../../session/room.js" */
+/** @import { Visit } from "../../session/visit.js" */
 
 /** @param {Room} room */
 export function canBeJoined({ state, game }) {

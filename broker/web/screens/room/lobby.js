@@ -1,11 +1,11 @@
 // What the waiting room says, and what its host can do.
 
-import { words } from "../text/language.js";
-import { button, mainButton } from "../ui/controls.js";
-import { askFirst } from "../ui/dialog.js";
-import { h } from "../ui/dom.js";
+import { words } from "../../text/language.js";
+import { button, mainButton } from "../../ui/controls.js";
+import { askFirst } from "../../ui/dialog.js";
+import { h } from "../../ui/dom.js";
 
-/** @import { Room } from "../session/room.js" */
+/** @import { Room } from "../../session/room.js" */
 
 /** @param {Room} room */
 const missingPlayers = ({ game, state }) => game.description.minPlayers - state.players.length;

@@ -1,14 +1,14 @@
 // The chat: what was said, and a box to say more.
 
-import { words } from "../text/language.js";
-import { button, form, submitButton } from "../ui/controls.js";
-import { h } from "../ui/dom.js";
-import { icon } from "../ui/icons.js";
-import { toast } from "../ui/toasts.js";
-import { awaitAnswer } from "../ui/waiting.js";
+import { words } from "../../text/language.js";
+import { button, form, submitButton } from "../../ui/controls.js";
+import { h } from "../../ui/dom.js";
+import { icon } from "../../ui/icons.js";
+import { toast } from "../../ui/toasts.js";
+import { awaitAnswer } from "../../ui/waiting.js";
 
-/** @import { Chat, Line } from "../session/chat.js" */
-/** @import { Room } from "../session/room.js" */
+/** @import { Chat, Line } from "../../session/chat.js" */
+/** @import { Room } from "../../session/room.js" */
 
 const LOG_ID = "chat-log";
 const INPUT_ID = "chat-text";
