@@ -6,6 +6,9 @@ from time import time
 from typing import Any
 
 import jwt
+from cryptography.exceptions import UnsupportedAlgorithm
+from cryptography.hazmat.primitives.asymmetric import ec, ed448, ed25519, rsa
+from cryptography.hazmat.primitives.serialization import load_pem_public_key
 
 from broker.settings import Settings, StartupError
 from broker.stomp.frames import Fault
@@ -50,16 +53,9 @@ class JwtVerifier:
         return str(claims["sub"])
 
 
-def _read_public_key(path_or_pem: str) -> tuple[Any, list[str]]:
+def _read_public_key(path: str) -> tuple[Any, list[str]]:
     try:
-        from cryptography.exceptions import UnsupportedAlgorithm
-        from cryptography.hazmat.primitives.asymmetric import ec, ed448, ed25519, rsa
-        from cryptography.hazmat.primitives.serialization import load_pem_public_key
-    except ImportError as error:
-        raise StartupError("--jwt-public-key needs Turtleship's `jwt` extra installed") from error
-    try:
-        is_pem = "-----BEGIN" in path_or_pem
-        key = load_pem_public_key(path_or_pem.encode() if is_pem else Path(path_or_pem).read_bytes())
+        key = load_pem_public_key(Path(path).read_bytes())
     except (OSError, ValueError, UnsupportedAlgorithm) as error:
         raise StartupError(f"cannot read --jwt-public-key: {error}") from error
     match key:

@@ -3,13 +3,13 @@
 import math
 import sys
 from collections import Counter
-from contextlib import suppress
 
 from broker.settings import Settings
 from broker.stomp.frames import Fault
 from broker.transport.addresses import Address
 
 SPARE_FILES = 32  # for the store, /health, and telling people that the broker is full
+MACOS_MOST_FILES = 10_240  # it states no hard limit, but refuses more
 
 
 class ConnectionLimits:
@@ -69,11 +69,8 @@ def raise_open_file_limit() -> None:
     import resource
 
     soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
-    for wanted in (hard, 65_536, 10_240):  # macOS refuses its own hard limit
-        if wanted > soft:
-            with suppress(ValueError, OSError):
-                resource.setrlimit(resource.RLIMIT_NOFILE, (wanted, hard))
-                return
+    wanted = MACOS_MOST_FILES if hard == resource.RLIM_INFINITY else hard
+    resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, wanted), hard))
 
 
 def _count_down(counts: Counter[str], name: str) -> None:

@@ -3,6 +3,7 @@
 import re
 from email.utils import formatdate
 from http import HTTPStatus
+from urllib.parse import parse_qsl, urlsplit
 
 import h11
 
@@ -10,11 +11,11 @@ from broker.http.messages import HttpRequest, HttpResponse
 
 MOST_HEAD_BYTES = 65_536
 MOST_HEAD_LINES = 200
+MOST_QUERY_FIELDS = 100
 
 _HEAD_END = re.compile(rb"\n\r?\n")
 # h11 refuses these too, but after a long run of spaces it takes seconds to do so.
 _FORBIDDEN = re.compile(rb"[\0\v\f]|\r[^\n]")
-_ORIGIN = re.compile(r"\Ahttps?://[^/?]*")  # of a target in absolute form
 
 
 class BadRequest(Exception):
@@ -53,16 +54,16 @@ class HttpExchange:
             raise BadRequest(431, f"A request may have at most {MOST_HEAD_LINES} lines of headers.")
         if _FORBIDDEN.search(head):
             raise BadRequest(400, "The request contains a control character.")
-        if b"\nhost:" not in head.lower():  # h11 requires one, but probes written by hand often have none
-            head = head.rstrip(b"\r\n") + b"\r\nHost:\r\n\r\n"
         try:
             self._http.receive_data(head)
             event = self._http.next_event()
             has_body = not isinstance(self._http.next_event(), h11.EndOfMessage)
-        except h11.RemoteProtocolError:
-            advice = "Send a valid HTTP request. STOMP over TCP uses a separate port."
+            assert isinstance(event, h11.Request)
+            target = urlsplit(event.target.decode())
+            query = dict(parse_qsl(target.query, max_num_fields=MOST_QUERY_FIELDS))
+        except (h11.RemoteProtocolError, ValueError) as error:
+            advice = f"This is not valid HTTP: {str(error)[:100]}. STOMP over TCP uses a separate port."
             raise BadRequest(400, advice) from None
-        assert isinstance(event, h11.Request)
         self._method = event.method.decode()
         if has_body:
             raise BadRequest(400, "Send a request with no body.")
@@ -70,8 +71,7 @@ class HttpExchange:
         for raw_name, raw_value in event.headers:
             name, value = raw_name.decode(), raw_value.decode("latin-1")
             headers[name] = f"{headers[name]}, {value}" if name in headers else value
-        path, _, query = _ORIGIN.sub("", event.target.decode()).partition("?")
-        return HttpRequest(self._method, path or "/", query, headers, from_proxy)
+        return HttpRequest(self._method, target.path or "/", query, headers, from_proxy)
 
     def write(self, response: HttpResponse, *, close: bool) -> list[bytes]:
         """The response's bytes. The body is not copied."""

@@ -51,7 +51,7 @@ def accept(request: HttpRequest) -> tuple[bool, bytes]:
 
 def tokens_in(request: HttpRequest) -> list[str]:
     """Many STOMP clients can put a JWT only in the handshake."""
-    return [token for token in (request.header("authorization"), request.parameter("access_token")) if token]
+    return [token for token in (request.header("authorization"), request.query.get("access_token")) if token]
 
 
 class _Handshake(ServerProtocol):

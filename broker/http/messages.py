@@ -1,11 +1,7 @@
 """A request, a response, and the usual kinds of response."""
 
-from urllib.parse import parse_qsl
-
 import msgspec
 from msgspec import Struct
-
-MOST_QUERY_FIELDS = 100
 
 
 class HttpRequest(Struct):
@@ -13,16 +9,12 @@ class HttpRequest(Struct):
 
     method: str
     path: str
-    query: str
+    query: dict[str, str]
     headers: dict[str, str]
     from_proxy: bool  # whether a trusted proxy sent it
 
     def header(self, name: str) -> str:
         return self.headers.get(name, "")
-
-    def parameter(self, name: str) -> str:
-        fields = self.query.split("&", MOST_QUERY_FIELDS)[:MOST_QUERY_FIELDS]
-        return next((value for key, value in parse_qsl("&".join(fields)) if key == name), "")
 
 
 class HttpResponse(Struct):

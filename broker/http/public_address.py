@@ -30,7 +30,7 @@ def public_address(request: HttpRequest, *, has_tls: bool) -> PublicAddress:
     """The host and the prefix are believed from anyone, since they affect only that request's response."""
     host = _HOST.fullmatch(request.header("host"))
     scheme = request.header("x-forwarded-proto").partition(",")[0].strip().lower()
-    path = request.parameter("path") or request.header("x-forwarded-prefix")
+    path = request.query.get("path") or request.header("x-forwarded-prefix")
     return PublicAddress(
         is_secure=has_tls or (request.from_proxy and scheme == "https"),
         name=host[1] if host else "localhost",

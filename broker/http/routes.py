@@ -130,13 +130,12 @@ class Routes:
         return self._metrics.render(census, store_is_up=service.store_is_up)
 
     def _invitation(self, request: HttpRequest, address: PublicAddress) -> HttpResponse:
-        code = request.parameter("code")
+        code = request.query.get("code", "")
         if not _ENTRY_CODE.fullmatch(code):
             return plain(400, "`code` must be six digits.")
         if is_loopback(address.name) and self._settings.host in EVERY_INTERFACE:
-            address = address._replace(
-                name=lan_address() or address.name
-            )  # on a phone, localhost is the phone
+            # On a phone, localhost is the phone.
+            address = address._replace(name=lan_address() or address.name)
         url = f"{address.page_url}?code={code}"
         if request.path == "/invite.json":
             return json({"url": url})

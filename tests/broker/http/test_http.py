@@ -23,8 +23,8 @@ from tests.support.processes import EngineProcess
 from tests.support.released_game.higher_lower import HigherLower
 from tests.support.waiting import until
 
-UPGRADE_WITHOUT_HOST = (
-    b"GET /ws HTTP/1.1\r\nUpgrade: websocket\r\nConnection: Upgrade\r\n"
+UPGRADE = (
+    b"GET /ws HTTP/1.1\r\nHost: a\r\nUpgrade: websocket\r\nConnection: Upgrade\r\n"
     b"Sec-WebSocket-Version: 13\r\nSec-WebSocket-Key: AAAAAAAAAAAAAAAAAAAAAA==\r\n"
 )
 
@@ -50,7 +50,7 @@ def test_health_is_up(turtleship_broker):
 
 
 def test_head_gets_the_length_and_no_body(turtleship_broker):
-    answer = raw(turtleship_broker, b"HEAD /health HTTP/1.1\r\n\r\n")
+    answer = raw(turtleship_broker, b"HEAD /health HTTP/1.0\r\n\r\n")
     assert b"Content-Length: 15\r\n" in answer
     assert answer.endswith(b"\r\n\r\n")
 
@@ -59,18 +59,16 @@ def test_any_request_gets_a_status(turtleship_broker, event_loop_runner):
     statuses = {
         b"GET /health HTTP/1.0\r\n\r\n": 200,
         b"GET /health HTTP/1.1\nHost: a\n\n": 200,
-        b"GET /health HTTP/1.1\n\n": 200,
-        b"GET /asyncapi.json HTTP/1.1\r\n\r\n": 200,
-        b"GET /nothing HTTP/1.1\r\n\r\n": 404,
-        b"POST /health HTTP/1.1\r\n\r\n": 405,
-        b"GET /qr.svg?code=%3Csvg%3E HTTP/1.1\r\n\r\n": 400,
-        UPGRADE_WITHOUT_HOST + b"\r\n": 101,
-        UPGRADE_WITHOUT_HOST + b"Origin: https://a.example\r\n\r\n": 403,
+        get("/asyncapi.json"): 200,
+        get("http://[/health"): 400,
+        get("/health?" + "a=b&" * 200): 400,
+        UPGRADE + b"\r\n": 101,
+        UPGRADE + b"Origin: https://a.example\r\n\r\n": 403,
         get("http://localhost/health"): 200,
         get("/", "Cookie: a=" + "x" * 30_000): 200,
         get("/health", "Origin: http://localhost/\x7f\xff"): 200,
         get("/health", "Connection: Upgrade", "Upgrade: h2c"): 200,
-        b"OPTIONS /ws/info HTTP/1.1\r\n\r\n": 204,
+        b"OPTIONS /ws/info HTTP/1.0\r\n\r\n": 204,
         get("/nothing"): 404,
         get("/static/../settings.py"): 404,
         get("/static/%2e%2e/py.typed"): 404,
@@ -82,7 +80,7 @@ def test_any_request_gets_a_status(turtleship_broker, event_loop_runner):
         b"POST /health HTTP/1.1\r\nHost: a\r\nContent-Length: 2\r\n\r\n{}": 400,
         b"HEAD /health HTTP/1.1\r\nHost: a\r\nContent-Length: x\r\n\r\n": 400,
         b"HEAD /health HTTP/1.1\r\nHost: a\r\nTransfer-Encoding: chunked\r\n\r\n": 400,
-        b"GET /health HTTP/1.1\r\n\r\n": 200,
+        b"GET /health HTTP/1.1\r\n\r\n": 400,
         get("/qr.svg?code=%3Csvg%3E"): 400,
         get("/", "A:" + " " * 60_000 + "\0"): 400,
         b"CONNECT\naccept-version:1.2\n\n\0": 400,
