@@ -8,6 +8,7 @@ from typing import Any, Literal, Protocol
 
 from websockets.frames import CloseCode
 
+from broker.access.grants import EVERYTHING
 from broker.destinations.handler import Handler
 from broker.destinations.table import DestinationTable
 from broker.runtime.timer_wheel import TimerWheel
@@ -85,8 +86,8 @@ class ClientConnection:
 
     __slots__ = (
         "_after_frame", "_deferred", "_deferred_bytes", "_ending", "_owner", "_protocol", "_table", "_timers",
-        "_work", "address", "id", "is_admin", "sequence", "state", "timer_slot", "transport", "user",
-        "verified_user",
+        "_work", "address", "grants", "id", "is_admin", "sequence", "session", "state", "timer_slot",
+        "transport", "user", "verified_user",
     )  # fmt: skip
 
     def __init__(
@@ -100,11 +101,12 @@ class ClientConnection:
         work: WorkQueue,
         owner: Owner,
     ) -> None:
-        self.id = connection_id
+        self.id = self.session = connection_id
         self.address = address
         self.user: str | None = None
         self.verified_user: str | None = None
         self.is_admin = False
+        self.grants = EVERYTHING
         self.sequence: tuple[str, int] | None = None
         self.state: State = "idle"
         self.timer_slot = 0

@@ -3,6 +3,7 @@
 from collections.abc import Awaitable, Callable, Iterable, Mapping
 from typing import Protocol
 
+from broker.access.grants import FrameCommand, Grants
 from broker.stomp.actions import Ack, Send
 from broker.stomp.frames import Fault
 from broker.stomp.messages import OutgoingMessage, StompSubscription
@@ -26,9 +27,11 @@ class Connection(Protocol):
 
     id: str  # unique among all brokers
     address: Address
-    user: str | None  # the JWT's subject, or else CONNECT's login, which proves nothing
+    session: str  # CONNECTED's, which nobody can guess; empty for a sender that has no socket
+    user: str | None  # the JWT's subject, or else the login of a connection that may use everything
     verified_user: str | None  # the JWT's subject
     is_admin: bool
+    grants: Grants  # the table checks these; a handler may ask whether they are `everything`
     sequence: tuple[str, int] | None  # from CONNECT's `client-sequence`
 
     @property
@@ -75,6 +78,10 @@ class Handler:
     def accepts_subscription(self, destination: str) -> bool:
         return False
 
+    def needs_grant(self, command: FrameCommand, destination: str) -> bool:
+        """False for an accepted destination that every connection may use."""
+        return True
+
     def send(self, connection: Connection, send: Send) -> None: ...
 
     def send_together(self, connection: Connection, sends: list[Send]) -> None:
@@ -82,6 +89,10 @@ class Handler:
 
     def acknowledge(self, connection: Connection, ack: Ack) -> None:
         """If it `defers`: called for every ACK and NACK, whoever delivered the message."""
+
+    def holds_delivery(self, connection: Connection) -> bool:
+        """If it `defers`: whether the connection has yet to acknowledge a message, so may be at work."""
+        return False
 
     def refuse_over_rate(self, connection: Connection, send: Send) -> bool:
         """Answer a SEND that is over the rate limit. If this returns False, the connection is closed."""

@@ -7,6 +7,7 @@ from typing import Any, cast
 
 import msgspec
 
+from broker.access.grants import EVERYTHING
 from broker.destinations.handler import Connection
 from broker.destinations.table import DestinationTable
 from broker.stomp.actions import Send
@@ -84,6 +85,8 @@ class _Sender:
     """Stands in for a connection, as far as a handler needs one to take a SEND."""
 
     id = "broker"
+    session = ""
+    grants = EVERYTHING
     address = address_of("127.0.0.1")
     user = verified_user = None
     is_admin = True
