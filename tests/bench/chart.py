@@ -2,7 +2,7 @@
 
 from html import escape
 
-from tests.bench.plan import OURS, describe_measure
+from tests.bench.plan import BASELINE, OURS, describe_measure
 from tests.bench.results import figure
 
 PANELS = (
@@ -28,7 +28,9 @@ text { font: 13px system-ui, sans-serif; fill: #22272e }
 def chart(results):
     shapes, y = [], MARGIN
     for workload, measure, title in PANELS:
-        if medians := results.medians(workload, measure):
+        medians = results.medians(workload, measure)
+        medians.pop(BASELINE, None)
+        if medians:
             description, unit = describe_measure(workload, measure)
             shapes.append(text(MARGIN, y, f"{title}: {description}", "title"))
             for server in sorted(medians, key=medians.get):

@@ -3,8 +3,6 @@
 import asyncio
 from functools import partial
 
-from tests.bench.wire import Wire
-
 AT_ONCE = 50  # below every server's listen backlog
 
 
@@ -20,7 +18,9 @@ class Crowd:
         """A new connection. The number picks one of several brokers, and wraps around."""
         port = self.server.ports[broker % len(self.server.ports)]
         loop = asyncio.get_running_loop()
-        transport, wire = await loop.create_connection(partial(Wire, self._fail), "127.0.0.1", port)
+        transport, wire = await loop.create_connection(
+            partial(self.server.wire, self._fail), "127.0.0.1", port
+        )
         self._transports.append(transport)
         await wire.greet(port, self.heart_beat_ms)
         self.wires.append(wire)

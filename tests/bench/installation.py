@@ -5,6 +5,8 @@ import os
 import re
 import shutil
 import subprocess
+import sys
+import venv
 from functools import cache
 from pathlib import Path
 
@@ -12,10 +14,7 @@ ROOT = Path(__file__).parents[2]
 HOME = ROOT / ".bench"
 SCRIPTS = Path(__file__).with_name("node")
 NODE_HOME = HOME / "node"
-RELEASE = "57f2e80"
-RELEASE_PYTHON = HOME / "release" / "bin" / "python"
-GET_RELEASE = f"python3 -m venv .bench/release && .bench/release/bin/pip install git+file://$PWD@{RELEASE}"
-CONDA_PACKAGES = "rabbitmq-server=4.2.5 nodejs=22 valkey-server"
+CONDA_PACKAGES = "rabbitmq-server=4.2.5 nodejs=22 valkey-server nats-server"
 GET_PROGRAMS = f"micromamba create -y -p $PWD/.bench/env -c conda-forge {CONDA_PACKAGES}"
 GET_PACKAGES = (
     "mkdir -p .bench/node && cp tests/bench/node/package.json .bench/node && "
@@ -61,10 +60,21 @@ def describe_package(name):
     return f"{name} {json.loads(manifest.read_text())['version']} on Node.js {node}"
 
 
-def describe_release():
-    if not RELEASE_PYTHON.exists():
-        raise Missing(f"Release {RELEASE}", GET_RELEASE)
-    return f"release {RELEASE}"
+def baseline_python(commit):
+    return HOME / commit / "bin" / "python"
+
+
+def install_baseline(commit):
+    """An earlier commit of this repository, in an environment of its own."""
+    if not baseline_python(commit).with_name("turtleship-broker").exists():
+        venv.create(HOME / commit, symlinks=True)
+        pip = [sys.executable, "-m", "pip", "--python", HOME / commit]
+        subprocess.run([*pip, "install", "--quiet", f"git+{ROOT.as_uri()}@{commit}"], check=True)
+    return f"baseline {commit}"
+
+
+def describe_nats():
+    return f"nats-server {version_of(find_program('nats-server'), '--version')}"
 
 
 def describe_engine():

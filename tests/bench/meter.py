@@ -5,10 +5,10 @@ import os
 import time
 from contextlib import suppress
 from pathlib import Path
+from statistics import median
 
 from tests.bench.ledger import RunFailed, settle
 
-WARM_UP_SECONDS = 3  # for the peers' just-in-time compilers
 USER_TICKS, SYSTEM_TICKS, RESIDENT_PAGES = 11, 12, 21  # fields of `stat`, counted after the name
 
 
@@ -37,13 +37,25 @@ def resident_kib(pids):
     return stat_total(pids, RESIDENT_PAGES) * os.sysconf("SC_PAGE_SIZE") / 1024
 
 
+def sync_milliseconds(folder):
+    """The median time that this disk takes to sync one more page of a file."""
+    times = []
+    with (folder / "sync-probe").open("wb", buffering=0) as file:
+        for _ in range(50):
+            file.write(bytes(4096))
+            began = time.perf_counter()
+            os.fdatasync(file.fileno())
+            times.append(time.perf_counter() - began)
+    return median(times) * 1e3
+
+
 async def cost(server, count_done, seconds):
     """CPU time for each thing done, under a load that is already running."""
 
     async def reading():
         return await count_done(), time.monotonic(), cpu_seconds(server.pids), cpu_seconds(server.engine_pids)
 
-    await asyncio.sleep(min(WARM_UP_SECONDS, seconds))
+    await asyncio.sleep(server.warm_up_seconds)
     before = await reading()
     await asyncio.sleep(seconds)
     done, elapsed, cpu, engine_cpu = (new - old for old, new in zip(before, await reading(), strict=True))

@@ -34,7 +34,7 @@ def as_shipped(folder):
 @contextmanager
 def on_an_engine(folder):
     with (
-        EngineProcess(folder, "--appendfsync", "everysec") as engine,
+        EngineProcess(folder) as engine,
         servers.turtleship(folder, *DEFAULT_LIMITS, store=engine.url) as server,
     ):
         yield server

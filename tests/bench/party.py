@@ -11,7 +11,7 @@ from itertools import count
 
 from tests.bench.crowd import Crowd, in_batches
 from tests.bench.ledger import RunFailed, settle
-from tests.bench.meter import cpu_seconds, resident_kib
+from tests.bench.meter import cpu_seconds, resident_kib, sync_milliseconds
 from tests.bench.table import seat_four
 from tests.bench.wire import packet
 
@@ -96,6 +96,7 @@ async def party(server, seconds):
             "lateness_p99": timings.milliseconds("lateness", 0.99),
             "lateness_max": timings.milliseconds("lateness", 1),
             "lag_p99": timings.milliseconds("lag", 0.99),
+            "sync": sync_milliseconds(server.folder),
             "busy": cpu / seconds * 100,
             "total_memory": resident_kib(server.pids) / 1024,
         }

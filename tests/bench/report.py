@@ -2,7 +2,7 @@
 
 from statistics import median
 
-from tests.bench.plan import GOALS, OURS, describe_measure
+from tests.bench.plan import BASELINE, GOALS, OURS, describe_measure
 from tests.bench.results import figure
 
 BEGIN, END = "<!-- bench:begin -->", "<!-- bench:end -->"
@@ -26,7 +26,7 @@ def report(results):
 
 def summary(results):
     """The figures for the manual."""
-    rows = [(goal, row) for goal, row, _ in comparisons(results)]
+    rows = [(goal, row) for goal, row, _ in comparisons(results) if BASELINE not in goal.against]
     neighbours = [[goal.measure, row[2]] for goal, row in rows if goal.workload == "neighbours"]
     return "\n\n".join(
         [
@@ -39,7 +39,8 @@ def summary(results):
 
 def conditions(results):
     method = f"Medians of {results.rounds} interleaved rounds of {results.seconds:g} s on {results.hardware}"
-    return f"{method}. {'; '.join(results.versions)}."
+    versions = "; ".join(each for each in results.versions if not each.startswith("baseline"))
+    return f"{method}; `party` and `neighbours` run once. {versions}."
 
 
 def comparisons(results):

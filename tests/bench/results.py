@@ -16,6 +16,7 @@ class Results(Struct):
     seconds: float
     hardware: str
     versions: list[str]
+    trials_done: int = 0
     failures: list[str] = []
     samples: dict[str, dict[str, dict[str, list[float]]]] = {}  # by workload, measure and server
 

@@ -31,15 +31,22 @@ def installed(trials):
     return ready, list(dict.fromkeys(versions))
 
 
-def run_rounds(trials, rounds, seconds):
-    trials, versions = installed(trials)
-    results = Results(rounds, seconds, describe_hardware(), versions)
-    began = time.monotonic()
+def run_rounds(trials, rounds, seconds, results=None):
+    """Gives the results after each trial. With those of a run that was cut short, it goes on from there."""
     HOME.mkdir(exist_ok=True)
+    trials, versions = installed(trials)
+    results = results or Results(rounds, seconds, describe_hardware(), versions)
+    if results.versions != versions:
+        raise RunFailed("the last run measured other versions, so it cannot be resumed")
+    agenda = [each for each in trials if not each.once] * rounds + [each for each in trials if each.once]
+    began = time.monotonic()
     with TemporaryDirectory(prefix="run-", dir=HOME) as scratch:  # /tmp may be in memory
-        for number, trial in enumerate(trials * rounds, start=1):
+        for trial in agenda[results.trials_done :]:
+            results.trials_done += 1
             name = f"{trial.workload} on {trial.server}"
-            progress(f"[{number}/{len(trials) * rounds}, {time.monotonic() - began:.0f} s] {name}: ", end="")
+            progress(
+                f"[{results.trials_done}/{len(agenda)}, {time.monotonic() - began:.0f} s] {name}: ", end=""
+            )
             try:
                 figures = run_trial(trial, scratch, seconds)
             except (RunFailed, OSError) as error:
@@ -50,7 +57,7 @@ def run_rounds(trials, rounds, seconds):
                 progress(
                     ", ".join(f"{key} {figure(value, MEASURES[key][1])}" for key, value in figures.items())
                 )
-    return results
+            yield results
 
 
 def run_trial(trial, scratch, seconds):

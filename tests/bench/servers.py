@@ -9,15 +9,19 @@ import sys
 import time
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, field
+from pathlib import Path
 
 import uvloop
 
-from tests.bench.installation import RELEASE_PYTHON, node_command
+from tests.bench.installation import baseline_python, node_command
 from tests.bench.ledger import RunFailed
 from tests.bench.meter import with_descendants
+from tests.bench.nats import NatsWire
+from tests.bench.wire import Wire
 from tests.support.processes import EngineProcess, free_port
 from tests.support.waiting import until
 
+JIT_SECONDS = 3  # of warm-up, for a just-in-time compiler
 LONG_GRACE = ("--grace-seconds", 36_000)  # or the stocked games would end during the benchmark
 
 
@@ -28,6 +32,9 @@ class Server:
     launched_at: float = 0
     engine_pids: list[int] = field(default_factory=list)
     sends_receipts: bool = True
+    wire: type[Wire] = Wire
+    warm_up_seconds: float = 1
+    folder: Path | None = None  # where its files are
 
 
 @contextmanager
@@ -53,7 +60,7 @@ def serving(command, port, folder, env=None):
 
     try:
         until(listens, timeout=90)
-        yield Server([port], [process.pid], launched_at)
+        yield Server([port], [process.pid], launched_at, folder=folder)
     finally:
         if process.returncode is None:
             for pid in list(with_descendants([process.pid])):
@@ -70,8 +77,8 @@ def turtleship(folder, *flags, store=None, python=(sys.executable,)):
     return serving(command, port, folder)
 
 
-def release(folder, *flags):
-    return turtleship(folder, *flags, python=(RELEASE_PYTHON, "-P"))  # or it would import this tree
+def baseline(commit, folder, *flags):
+    return turtleship(folder, *flags, python=(baseline_python(commit), "-P"))  # or it would import this tree
 
 
 def stocked_turtleship(folder, fill, count):
@@ -89,8 +96,7 @@ def stocked_turtleship(folder, fill, count):
 @contextmanager
 def turtleships_on_engine(folder, brokers):
     with ExitStack() as stack:
-        # Like SQLite as shipped, this survives a killed process and not a power cut.
-        engine = stack.enter_context(EngineProcess(folder, "--appendfsync", "everysec"))
+        engine = stack.enter_context(EngineProcess(folder))
         each = [stack.enter_context(turtleship(folder, store=engine.url)) for _ in range(brokers)]
         yield Server([one.ports[0] for one in each], [one.pids[0] for one in each], engine_pids=[engine.pid])
 
@@ -98,8 +104,20 @@ def turtleships_on_engine(folder, brokers):
 @contextmanager
 def node_peer(folder, peer):
     port = free_port()
-    with serving(node_command("serve.js", peer, port), port, folder, {"NODE_ENV": "production"}) as server:
-        server.sends_receipts = False
+    env = {"NODE_ENV": "production", "STORE": str(folder / "sessions.db")}
+    with serving(node_command("serve.js", peer, port), port, folder, env) as server:
+        server.sends_receipts, server.warm_up_seconds = False, JIT_SECONDS
+        yield server
+
+
+@contextmanager
+def nats(folder):
+    port = free_port()
+    (folder / "nats.conf").write_text(
+        f'listen: "127.0.0.1:{free_port()}"\nwebsocket {{ listen: "127.0.0.1:{port}", no_tls: true }}\n'
+    )
+    with serving(["nats-server", "--config", folder / "nats.conf"], port, folder) as server:
+        server.wire = NatsWire
         yield server
 
 

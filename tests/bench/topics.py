@@ -1,4 +1,4 @@
-"""The workloads on plain topics, which any STOMP broker can run: rooms, fanout and idle."""
+"""The workloads on plain topics, which any broker can run: rooms, fanout and idle."""
 
 import asyncio
 from functools import partial
@@ -6,7 +6,6 @@ from functools import partial
 from tests.bench.crowd import Crowd, in_batches
 from tests.bench.ledger import Ledger, settle
 from tests.bench.meter import closed_loop_cost, resident_kib
-from tests.bench.wire import frame
 
 BODY_BYTES = 500
 IDLE_CONNECTIONS = 5_000
@@ -33,7 +32,7 @@ class Topic:
         self.sent += 1
         body = f"{self.name} {self.sent} ".encode().ljust(BODY_BYTES, b".")
         self.ledger.expect([body] * self.size)
-        self.publisher.write(frame("SEND", {"destination": self.name, "content-type": "text/plain"}, body))
+        self.publisher.publish(self.name, body)
 
     def _delivered(self, _):
         self.done += self.size

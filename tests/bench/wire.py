@@ -8,7 +8,7 @@ from itertools import count
 
 from tests.bench.ledger import RunFailed
 
-TEXT, CLOSE, PING, PONG = 0x1, 0x8, 0x9, 0xA
+TEXT, BINARY, CLOSE, PING, PONG = 0x1, 0x2, 0x8, 0x9, 0xA
 NO_MASK = bytes(4)  # a legal key, which leaves the payload as it is
 ANSWER_SECONDS = 60
 
@@ -40,13 +40,16 @@ class Wire(asyncio.Protocol):
         self.arrival = None
         self.subscription_ids = count()
 
-    async def greet(self, port, heart_beat_ms):
+    async def upgrade(self, port, more_headers):
         self.write(
             f"GET /ws HTTP/1.1\r\nHost: 127.0.0.1:{port}\r\nConnection: Upgrade\r\nUpgrade: websocket\r\n"
-            f"Sec-WebSocket-Version: 13\r\nSec-WebSocket-Protocol: v12.stomp\r\n"
+            f"Sec-WebSocket-Version: 13\r\n{more_headers}"
             f"Sec-WebSocket-Key: {base64.b64encode(os.urandom(16)).decode()}\r\n\r\n".encode()
         )
         await self.read(b"HTTP/1.1 101")
+
+    async def greet(self, port, heart_beat_ms):
+        await self.upgrade(port, "Sec-WebSocket-Protocol: v12.stomp\r\n")
         beat = f"{heart_beat_ms},{heart_beat_ms}"
         self.write(frame("CONNECT", {"accept-version": "1.1,1.2", "host": "/", "heart-beat": beat}))
         head, _ = await self.read(b"CONNECTED")
@@ -62,6 +65,9 @@ class Wire(asyncio.Protocol):
             else:
                 self.write(frame("SUBSCRIBE", headers) + packet(b"", PING))
                 await self.read(b"pong")
+
+    def publish(self, topic, body):
+        self.write(frame("SEND", {"destination": topic, "content-type": "text/plain"}, body))
 
     async def confirm(self, command, headers, body=b""):
         self.write(frame(command, headers | {"receipt": "done"}, body))
@@ -100,7 +106,7 @@ class Wire(asyncio.Protocol):
             return data
         self.upgraded = True
         self._hold(head, b"")
-        return rest
+        return self._take_packets(rest)
 
     def _take_packets(self, data):
         taken, total = 0, len(data)
