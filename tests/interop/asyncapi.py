@@ -31,4 +31,4 @@ def faults(document, destination, body):
     messages = document["channels"][channel_of(document, destination)]["messages"].values()
     schemas = ({"allOf": [each["payload"]], "components": document["components"]} for each in messages)
     found = ({error.json_path for error in Draft7Validator(schema).iter_errors(body)} for schema in schemas)
-    return min(found, key=len)
+    return min(found, key=lambda paths: ("$.game" in paths, "$" in paths, len(paths)))

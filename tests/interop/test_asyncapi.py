@@ -8,7 +8,7 @@ from broker import Settings
 from broker.embedding.threaded import ThreadedBroker
 from broker.http.asyncapi import describe, with_server
 from broker.http.public_address import PublicAddress
-from game import Game, Move, View
+from game import ErrorType, Game, Move, View
 from game.plugins.catalog import installed_games
 from tests.interop.asyncapi import channel_of, faults, fetch_document, official_verdicts
 from tests.support.players import Player, Wire
@@ -161,6 +161,27 @@ def test_the_official_parser_accepts_the_document_and_not_a_broken_one(document,
     *valid, invalid = official_verdicts(document, with_an_awkward_game, broken)
     assert valid == [{"version": "3.0.0", "errors": []}] * 2
     assert "PlayerDto" in invalid["errors"][0]
+
+
+def within(schema):
+    """Each dict in a piece of JSON."""
+    if isinstance(schema, dict):
+        yield schema
+    for each in schema.values() if isinstance(schema, dict) else schema if isinstance(schema, list) else ():
+        yield from within(each)
+
+
+def test_every_object_and_choice_has_a_name_of_its_own(document):
+    types = [each for each in within(document) if "enum" in each or "properties" in each]
+    assert [each for each in types if "title" not in each] == []
+    schemas = document["components"]["schemas"]
+    assert [each["title"] for each in schemas.values()] == list(schemas)
+
+
+def test_the_error_codes_are_listed_and_a_new_one_still_fits(document, traffic):
+    assert set(document["components"]["schemas"]["ErrorType"]["enum"]) == set(ErrorType)
+    error = next(body for _, body in traffic if "errorType" in body)
+    assert not faults(document, f"{SESSION}/errors", error | {"errorType": "FROM_A_LATER_RELEASE"})
 
 
 def test_the_server_is_where_the_document_came_from(broker, document):
