@@ -5,6 +5,7 @@ The names exported here are public, and so is `game.testing`. Every other submod
 
 from game.rules.contract import Announcement, Event, Game, Move, Outcome, Room, UserId, View
 from game.wire.dto import (
+    ChatLineDto,
     FormerMemberDto,
     GameErrorDto,
     GameEventDto,
@@ -16,11 +17,13 @@ from game.wire.dto import (
     RematchDto,
     Result,
     RoomOptions,
+    StandingDto,
 )
 from game.wire.errors import ErrorType, Refusal
 
 __all__ = [
     "Announcement",
+    "ChatLineDto",
     "ErrorType",
     "Event",
     "FormerMemberDto",
@@ -39,6 +42,7 @@ __all__ = [
     "Result",
     "Room",
     "RoomOptions",
+    "StandingDto",
     "UserId",
     "View",
 ]

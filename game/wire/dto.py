@@ -27,11 +27,12 @@ class PlayerDto(Struct, frozen=True, rename="camel", gc=False):
     profile_image_url: str | None
 
 
-class MemberDto(PlayerDto, frozen=True, gc=False):
+class MemberDto(PlayerDto, frozen=True, omit_defaults=True, gc=False):
     """A seat, whether or not its player is here."""
 
     connected: bool
     bot: bool
+    stand_in: bool = False  # a bot plays this person's seat until they resume
 
 
 class FormerMemberDto(PlayerDto, frozen=True, gc=False):
@@ -41,7 +42,17 @@ class FormerMemberDto(PlayerDto, frozen=True, gc=False):
     reason: str  # left, kicked or timed-out
 
 
-_A_DAY, _A_MINUTE = Meta(ge=0, le=86_400), Meta(ge=0, le=60)
+class StandingDto(Struct, frozen=True, rename="camel", gc=False):
+    """How someone has done in a kept room's games."""
+
+    user_id: str
+    name: str
+    games: int
+    wins: int
+    losses: int
+
+
+_A_MONTH, _A_DAY, _A_MINUTE = Meta(ge=0, le=30 * 86_400), Meta(ge=0, le=86_400), Meta(ge=0, le=60)
 
 
 class RoomOptions(Struct, frozen=True, kw_only=True, rename="camel", gc=False):
@@ -52,8 +63,11 @@ class RoomOptions(Struct, frozen=True, kw_only=True, rename="camel", gc=False):
     listed: bool = False
     grace_seconds: Annotated[int, _A_DAY] | Annotated[float, _A_DAY] | None = None  # None: the game's
     drop_delay_seconds: Annotated[int, _A_MINUTE] | Annotated[float, _A_MINUTE] = 0
-    # The grace while no other person has a seat. States show it only if it is given.
+    # States show the rest only if they are given. UNSET is false.
     alone_grace_seconds: Annotated[int, _A_DAY] | Annotated[float, _A_DAY] | UnsetType = UNSET
+    keep_seconds: Annotated[int, _A_MONTH] | Annotated[float, _A_MONTH] | UnsetType = UNSET
+    locked: bool | UnsetType = UNSET
+    public_chat: bool | UnsetType = UNSET
 
 
 class RematchDto(Struct, frozen=True, rename="camel", gc=False):
@@ -99,7 +113,12 @@ class GameStateDto(Struct, frozen=True, kw_only=True, rename="camel", omit_defau
     former_members: tuple[FormerMemberDto, ...] = ()
     awaited_players: tuple[PlayerDto, ...] = ()
     rematch: RematchDto | None = None
+    standings: tuple[StandingDto, ...] = ()
+    options: dict[str, Any] = {}  # the game's, where they differ from its defaults
+    paused: bool = False
+    turn_order: tuple[str, ...] = ()  # if `players` leaves out a dropped seat
     stage: str | None = None
+    private_fields: tuple[str, ...] = ()  # those of `board` that a watcher sees otherwise
     available_moves: dict[str, dict[str, list[Any]]] | None = None
     resume_token: str | None = None
     # These two stay last, where each seat's copy of an encoded state replaces them.
@@ -118,12 +137,27 @@ class GameErrorDto(Struct, frozen=True, kw_only=True, rename="camel", omit_defau
     reason: str | None = None
 
 
-class GameEventDto(Struct, frozen=True, rename="camel"):
+class GameEventDto(Struct, frozen=True, rename="camel", omit_defaults=True):
     """A line of chat, or a game's announcement."""
 
     name: str
     user_id: str | None
     data: Any
+    private: bool = False  # only some seats get it
+
+
+class ChatLineDto(GameEventDto, frozen=True, kw_only=True):
+    """A line of chat."""
+
+    id: str
+    at_ms: int
+    user_name: str | None
+
+
+class ChatHistoryDto(Struct, frozen=True):
+    """The `data` of the event `chat-history`, which answers `get-chat`."""
+
+    lines: list[ChatLineDto]
 
 
 class ListedSessionDto(Struct, frozen=True, rename="camel"):
