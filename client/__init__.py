@@ -6,8 +6,8 @@ Only the names below are public. The modules behind them may change in any relea
 from client.client import Client, connect
 from client.errors import ConnectionFailed, LoginRefused, Refused
 from client.messaging import Message, Subscription
-from client.seat import Seat
-from client.updates import Notice
+from client.session.seat import Seat
+from client.session.updates import Notice
 from game.wire.dto import GameErrorDto, GameEventDto, GameStateDto, ListedSessionDto, Phase
 
 __all__ = [

@@ -4,8 +4,8 @@ from typing import Any
 
 import click
 
-from client.admin import admin
 from client.console import flags
+from client.console.admin import admin
 from client.console.games.minesweeper.solo import SoloMinesweeper
 from client.console.games.twenty48.solo import Solo2048
 from client.console.load import LoadPlan, LoadTest
@@ -13,10 +13,10 @@ from client.console.menu import Menu
 from client.console.online.hosting import TypedOptions, find_game
 from client.console.online.launcher import Launcher
 from client.console.run import Activity, run
-from client.console.settings import Settings
+from client.console.settings import ConsoleSettings
 
 
-class Command(click.Command):
+class ConsoleCommand(click.Command):
     """Takes the common flags too, so that they work on either side of its name."""
 
     def __init__(self, name: str, params: list[click.Parameter], **details: Any) -> None:
@@ -25,7 +25,7 @@ class Command(click.Command):
 
 def start(activity: Activity) -> None:
     context = click.get_current_context()
-    context.exit(run(activity, context.ensure_object(Settings)))
+    context.exit(run(activity, context.ensure_object(ConsoleSettings)))
 
 
 @click.group(
@@ -41,7 +41,7 @@ def main(context: click.Context) -> None:
         start(lambda screen, settings: Menu(screen, settings).run())
 
 
-main.command_class = Command
+main.command_class = ConsoleCommand
 main.add_command(admin)
 
 game_options = click.option(

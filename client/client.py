@@ -9,15 +9,15 @@ from contextlib import asynccontextmanager
 from ssl import SSLContext
 from typing import Any
 
-from client.address import Endpoint, websocket_url
-from client.command import PATH_SEGMENT, Command, new_token
+from client.connection.address import Endpoint, websocket_url
+from client.connection.reconnect import Dialer, ReconnectingConnection
 from client.errors import refused
 from client.messaging import Inbox, Publisher, Subscription
-from client.query import Query
-from client.reconnect import Dialer, ReconnectingConnection
-from client.seat import Seat
-from client.session_follower import SessionFollower, resume_command
-from client.updates import Observer
+from client.session.follower import SessionFollower, resume_command
+from client.session.query import Query
+from client.session.request import PATH_SEGMENT, RetriedCommand, new_token
+from client.session.seat import Seat
+from client.session.updates import Observer
 from game.wire.dto import ListedSessionDto, SessionListDto
 from game.wire.errors import ErrorType
 
@@ -145,13 +145,13 @@ class Client:
         player = {"userId": user_id, "name": name, "profileImageUrl": image, "resumeToken": new_token()}
         return await self._seat(self._command(verb, {**body, **player}), user_id.strip())
 
-    def _command(self, verb: str, body: Mapping[str, object]) -> Command:
-        return Command(f"/app/{verb}", body, self._dialer.retry_seconds)
+    def _command(self, verb: str, body: Mapping[str, object]) -> RetriedCommand:
+        return RetriedCommand(f"/app/{verb}", body, self._dialer.retry_seconds)
 
     def _subject(self) -> str | None:
         return subject_of(self._dialer.endpoint.token or self._dialer.endpoint.passcode)
 
-    async def _seat(self, entrance: Command | str, user_id: str | None) -> Seat:
+    async def _seat(self, entrance: RetriedCommand | str, user_id: str | None) -> Seat:
         connection = ReconnectingConnection(self._dialer)
         follower = SessionFollower(connection, entrance, self._on_receive)
         await connection.open(follower)

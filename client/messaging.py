@@ -6,10 +6,10 @@ from collections.abc import Mapping
 from functools import partial
 from typing import Self
 
+from client.connection.frames import ServerFrame
+from client.connection.reconnect import Dialer, ReconnectingConnection
+from client.connection.stomp_connection import StompConnection
 from client.errors import Closed, ConnectionFailed
-from client.frames import Frame
-from client.reconnect import Dialer, ReconnectingConnection
-from client.stomp_connection import StompConnection
 
 QUEUE = "/queue/"
 
@@ -44,7 +44,7 @@ class Publisher:
 class Message:
     """One delivery from a topic or a queue."""
 
-    def __init__(self, frame: Frame, owed_to: StompConnection | None) -> None:
+    def __init__(self, frame: ServerFrame, owed_to: StompConnection | None) -> None:
         self._frame = frame
         self._owed_to = owed_to  # the connection that awaits an ACK or a NACK
         self._settled = True
@@ -152,6 +152,6 @@ class Inbox:
         self._failure = failure
         self._changed.set()
 
-    def _on_message(self, stomp: StompConnection, frame: Frame) -> None:
+    def _on_message(self, stomp: StompConnection, frame: ServerFrame) -> None:
         self._unread.append(Message(frame, stomp if self._is_queue else None))
         self._changed.set()

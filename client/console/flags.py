@@ -9,10 +9,10 @@ from typing import Any
 
 import click
 
-from client.address import Endpoint, websocket_url
+from client.connection.address import Endpoint, websocket_url
 from client.console.messages import common
 from client.console.messages.phrase import LANGUAGES
-from client.console.settings import DEFAULT_URL, Settings
+from client.console.settings import DEFAULT_URL, ConsoleSettings
 from game.wire.errors import Refusal
 from game.wire.text import clean_text, visible_text
 
@@ -105,10 +105,10 @@ def common_flags(*, from_environment: bool = False) -> list[click.Parameter]:
 
 def _store(context: click.Context, flag: click.Parameter, value: object) -> None:
     if value:
-        setattr(context.ensure_object(Settings), str(flag.name), value)
+        setattr(context.ensure_object(ConsoleSettings), str(flag.name), value)
 
 
-def complete_login(settings: Settings) -> None:
+def complete_login(settings: ConsoleSettings) -> None:
     if settings.login:
         settings.login, colon, settings.passcode = settings.login.partition(":")
         if not colon:

@@ -12,8 +12,9 @@ from dataclasses import dataclass
 from client import Client, ConnectionFailed, Notice, Refused, Seat
 from client.console.messages import load as messages
 from client.console.messages.phrase import printable
-from client.console.online.failures import Abandoned, explaining_failures
-from client.console.settings import Settings
+from client.console.online.connecting import explaining_failures
+from client.console.settings import ConsoleSettings
+from client.console.ui.prompts import Abandoned
 from client.console.ui.screen import Screen
 from game.wire.dto import GameStateDto, Phase
 
@@ -37,7 +38,7 @@ class LoadPlan:
 class LoadTest:
     """Plays many coin games at once, and reports their rate, latency and errors."""
 
-    def __init__(self, screen: Screen, settings: Settings, plan: LoadPlan) -> None:
+    def __init__(self, screen: Screen, settings: ConsoleSettings, plan: LoadPlan) -> None:
         self._screen = screen
         self._settings = settings
         self._plan = plan

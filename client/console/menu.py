@@ -7,12 +7,11 @@ from client.console.games.minesweeper.solo import SoloMinesweeper
 from client.console.games.twenty48.solo import Solo2048
 from client.console.messages import common
 from client.console.messages.phrase import UserError
-from client.console.online.failures import Abandoned
 from client.console.online.launcher import Launcher
 from client.console.online.questions import ask_forfeit, ask_name, ask_name_once
-from client.console.settings import Settings
+from client.console.settings import ConsoleSettings
 from client.console.ui.layout import heading, lines
-from client.console.ui.prompts import choose
+from client.console.ui.prompts import Abandoned, choose
 from client.console.ui.screen import Screen
 
 Action = Callable[[], Awaitable[None]]
@@ -21,7 +20,7 @@ Action = Callable[[], Awaitable[None]]
 class Menu:
     """Lists the ways to play, and runs one. Scripts rely on the numbers, so a new entry goes last."""
 
-    def __init__(self, screen: Screen, settings: Settings) -> None:
+    def __init__(self, screen: Screen, settings: ConsoleSettings) -> None:
         self._screen = screen
         self._settings = settings
         self._launcher = Launcher(screen, settings)

@@ -9,17 +9,16 @@ from contextlib import suppress
 
 from client.console.flags import complete_login
 from client.console.messages.phrase import UserError, language, locale_language
-from client.console.online.failures import Abandoned
-from client.console.settings import Settings
-from client.console.ui.prompts import Exit
+from client.console.settings import ConsoleSettings
+from client.console.ui.prompts import Abandoned, Exit
 from client.console.ui.screen import PlainScreen, Screen, on_a_terminal
 
-Activity = Callable[[Screen, Settings], Awaitable[None]]
+Activity = Callable[[Screen, ConsoleSettings], Awaitable[None]]
 
 FAILED, INTERRUPTED = 1, 130
 
 
-def run(activity: Activity, settings: Settings) -> int:
+def run(activity: Activity, settings: ConsoleSettings) -> int:
     language.set(settings.lang or locale_language())
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")  # not every locale can show every name
@@ -30,7 +29,7 @@ def run(activity: Activity, settings: Settings) -> int:
         return INTERRUPTED
 
 
-async def _run_on_screen(activity: Activity, settings: Settings) -> int:
+async def _run_on_screen(activity: Activity, settings: ConsoleSettings) -> int:
     task = asyncio.current_task()
     assert task
     with suppress(NotImplementedError):  # Windows

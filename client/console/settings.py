@@ -16,7 +16,7 @@ DEFAULT_URL = "ws://127.0.0.1:8080/ws"
 
 
 @dataclass
-class Settings:
+class ConsoleSettings:
     """The values of the common flags."""
 
     url: str | None = None

@@ -8,7 +8,7 @@ from multiprocessing.connection import Connection
 
 _context = multiprocessing.get_context("forkserver")
 _context.set_forkserver_preload(
-    ["client.admin", "client.console.menu", "client.console.ui.terminal", "pytest", __name__]
+    ["client.console.admin", "client.console.menu", "client.console.ui.terminal", "pytest", __name__]
 )
 
 

@@ -12,7 +12,7 @@ from client.console.games.roster import Roster
 from client.console.messages import common
 from client.console.messages.commands import BOT, HELP, QUIT, REMATCH, SAY, START
 from client.console.messages.errors import explain
-from client.console.messages.phrase import Command, clock, printable
+from client.console.messages.phrase import UserCommand, clock, printable
 from client.console.ui.layout import command_list, heading, lines
 from client.console.ui.screen import Screen
 from game.wire.dto import GameErrorDto, GameEventDto, GameStateDto, MemberDto, Phase, Result
@@ -22,7 +22,7 @@ from game.wire.errors import ErrorType
 class GameView(ABC):
     """The waiting room, names and results of any online game. A subclass adds a board and moves."""
 
-    commands: Sequence[Command]  # the game's own
+    commands: Sequence[UserCommand]  # the game's own
     starts_by_itself = False
     has_bots = True
     min_players = 2
@@ -44,11 +44,11 @@ class GameView(ABC):
         """The game in play."""
 
     @abstractmethod
-    def moves_now(self) -> list[Command | str]:
+    def moves_now(self) -> list[UserCommand | str]:
         """The game's own commands that make sense at this moment."""
 
     @abstractmethod
-    async def move(self, command: Command, arguments: str) -> None:
+    async def move(self, command: UserCommand, arguments: str) -> None:
         """Run one of `commands`. Raises UserError or Refused."""
 
     @abstractmethod
@@ -76,7 +76,7 @@ class GameView(ABC):
         """For a command that the game's rules may have refused."""
         return explain(refusal.code, refusal.message, refusal.reason)
 
-    def implied_command(self, typed: str) -> Command | None:
+    def implied_command(self, typed: str) -> UserCommand | None:
         """The command of a line that may leave it out."""
         return None
 
@@ -84,7 +84,7 @@ class GameView(ABC):
         """Keys that type a whole line."""
         return {}
 
-    def default_move(self) -> Command | None:
+    def default_move(self) -> UserCommand | None:
         """What Enter alone does once the game has started."""
         return None
 
@@ -114,7 +114,7 @@ class GameView(ABC):
         state = self.state
         if self.seat.user_id is None:
             return command_list([REMATCH, QUIT] if state.rematch else [QUIT])
-        commands: list[Command | str] = []
+        commands: list[UserCommand | str] = []
         if state.result:
             commands += [REMATCH]
         elif not self.is_waiting:
@@ -126,10 +126,10 @@ class GameView(ABC):
             commands += [f"/{SAY.usage}" if keys else SAY]  # its first letter may be a move
         return command_list([*commands, QUIT, "?" if keys else HELP])
 
-    def waiting_room_commands(self) -> list[Command]:
+    def waiting_room_commands(self) -> list[UserCommand]:
         return [START] * (not self.starts_by_itself) + [BOT] * self.has_bots
 
-    def default_command(self) -> Command | None:
+    def default_command(self) -> UserCommand | None:
         state = self.state
         if state.result:
             return REMATCH if state.rematch else None

@@ -1,69 +1,71 @@
 """The commands that are not particular to one game."""
 
-from client.console.messages.phrase import Command, Phrase
+from client.console.messages.phrase import Phrase, UserCommand
 
-HELP = Command(
+HELP = UserCommand(
     Phrase("help", "도움말"), Phrase("list the commands", "명령어를 보여 줍니다"), aliases=("?", "도움")
 )
-QUIT = Command(
+QUIT = UserCommand(
     Phrase("quit", "종료"),
     Phrase("leave the game; Ctrl-C keeps your seat", "게임에서 나갑니다. Ctrl-C는 자리를 남겨 둡니다"),
     aliases=("exit", "q", "나가기", "leave"),
 )
 
 # Offline
-EXIT = Command(
+EXIT = UserCommand(
     Phrase("exit", "종료"),
     Phrase("stop; the game is saved for next time", "종료합니다. 다음에 이어 할 수 있습니다"),
     aliases=QUIT.words,
 )
-NEW = Command(
+NEW = UserCommand(
     Phrase("new", "새게임"),
     Phrase("drop this game and start another", "이 게임을 버리고 새로 시작합니다"),
     aliases=("새 게임",),
 )
-RETRY = Command(Phrase("retry", "다시"), Phrase("play again", "다시 합니다"), aliases=("재시작", "다시하기"))
+RETRY = UserCommand(
+    Phrase("retry", "다시"), Phrase("play again", "다시 합니다"), aliases=("재시작", "다시하기")
+)
 
 # Online
-START = Command(
+START = UserCommand(
     Phrase("start", "시작"),
     Phrase("start the game (president)", "게임을 시작합니다 (방장)"),
     aliases=("start-game",),
 )
-BOT = Command(
+BOT = UserCommand(
     Phrase("bot", "봇"),
     Phrase("add a bot in the waiting room (president)", "대기실에 봇을 추가합니다 (방장)"),
     aliases=("add-bot",),
 )
-END = Command(
+END = UserCommand(
     Phrase("end", "끝내기"),
     Phrase("end the game for everyone (president)", "모두의 게임을 끝냅니다 (방장)"),
     aliases=("끝", "delete"),
 )
-SAY = Command(
+SAY = UserCommand(
     Phrase("say", "채팅"),
     Phrase("send a message to the room", "방에 메시지를 보냅니다"),
     Phrase("TEXT", "내용"),
     ("chat", "말", "말하기"),
 )
-WHO = Command(
+WHO = UserCommand(
     Phrase("who", "참가자"),
     Phrase("list the players, with the entry code", "참가자와 입장 코드를 보여 줍니다"),
     aliases=("players", "누구"),
 )
-KICK = Command(
+KICK = UserCommand(
     Phrase("kick", "강퇴"),
     Phrase("remove a player or a bot (president)", "플레이어나 봇을 내보냅니다 (방장)"),
     Phrase("NAME", "이름"),
     ("내보내기",),
 )
-PRESIDENT = Command(
+PRESIDENT = UserCommand(
     Phrase("president", "방장"),
     Phrase("make someone else the president (president)", "방장을 넘깁니다 (방장)"),
     Phrase("NAME", "이름"),
     ("make-president", "위임"),
 )
-REMATCH = Command(
+REMATCH = UserCommand(
     Phrase("rematch", "재대결"),
     Phrase("after the end, play again with the same people", "게임이 끝난 뒤 같은 사람들과 다시 합니다"),
     aliases=RETRY.words,

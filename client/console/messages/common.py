@@ -143,7 +143,6 @@ KICKED = Phrase("The president removed {name}.", "방장이 {name} 님을 내보
 TIMED_OUT = Phrase(
     "{name} did not come back, and is out of the game.", "{name} 님이 돌아오지 않아 게임에서 빠졌습니다."
 )
-YOU_WERE_KICKED = Phrase("The president removed you from the game.", "방장이 나를 게임에서 내보냈습니다.")
 NEW_PRESIDENT = Phrase("{name} is now the president.", "이제 {name} 님이 방장입니다.")
 YOU_PRESIDE = Phrase("You are now the president.", "이제 내가 방장입니다.")
 YOUR_TURN = Phrase("Your turn!", "내 차례입니다!")

@@ -68,6 +68,7 @@ REASONS = {
         "A chord needs an open number with that many flags around it, and a cell left to open.",
         "주변 열기는 숫자만큼 깃발이 꽂혀 있고 열 칸이 남은 숫자 칸에서만 쓸 수 있습니다.",
     ),
+    "kicked": Phrase("The president removed you from the game.", "방장이 나를 게임에서 내보냈습니다."),
     "no-change": Phrase("Nothing moves that way.", "그 방향으로는 움직일 타일이 없습니다."),
 }
 
@@ -76,5 +77,6 @@ UNKNOWN = Phrase("{detail} ({code})", "서버 알림: {detail} ({code})")
 
 def explain(code: str, detail: str, reason: str | None = None, name: str = "?") -> str:
     """Our own sentence. For a code or reason that came after this release, the broker's."""
-    phrase = REASONS.get(reason) if reason and code == ErrorType.INVALID_MOVE else SENTENCES.get(code)
+    is_own_rule = reason and code == ErrorType.INVALID_MOVE
+    phrase = REASONS.get(reason or "") or (None if is_own_rule else SENTENCES.get(code))
     return (phrase or UNKNOWN)(code=code, detail=detail, name=name)

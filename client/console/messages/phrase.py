@@ -30,7 +30,7 @@ class Phrase(NamedTuple):
         return template.format_map({name: printable(str(value)) for name, value in values.items()})
 
 
-class Command(NamedTuple):
+class UserCommand(NamedTuple):
     """Something to type. Its word in either language works at all times, and so do its aliases."""
 
     name: Phrase

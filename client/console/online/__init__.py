@@ -1,1 +1,1 @@
-"""Games on a broker."""
+"""Reaching a broker, and getting a seat there or getting it back."""

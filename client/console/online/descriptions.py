@@ -8,10 +8,10 @@ from urllib.request import HTTPSHandler, ProxyHandler, build_opener
 
 import msgspec
 
-from client.address import is_loopback
+from client.connection.address import is_loopback
 from client.console.games.catalog import with_own_words
 from client.console.games.plugin.description import Description
-from client.console.settings import Settings
+from client.console.settings import ConsoleSettings
 
 TIMEOUT_SECONDS = 5
 LARGEST_BYTES = 8_000_000
@@ -23,7 +23,7 @@ class GamesDocument(msgspec.Struct):
     games: list[Description]
 
 
-async def fetch_games(settings: Settings) -> dict[str, Description]:
+async def fetch_games(settings: ConsoleSettings) -> dict[str, Description]:
     """By name. Empty if the broker is out of reach, or too old to describe its games."""
     try:
         document = msgspec.json.decode(await asyncio.to_thread(_download, settings), type=GamesDocument)
@@ -32,7 +32,7 @@ async def fetch_games(settings: Settings) -> dict[str, Description]:
     return {game.name: with_own_words(game) for game in document.games}
 
 
-def _download(settings: Settings) -> bytes:
+def _download(settings: ConsoleSettings) -> bytes:
     """From beside the WebSocket's path, so that a proxy's prefix is kept."""
     parts = urlsplit(settings.broker_url)
     folder = re.sub(r"/(ws(/websocket)?/?)?$", "", parts.path)

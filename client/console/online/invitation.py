@@ -7,15 +7,15 @@ from pathlib import Path
 
 from rich.text import Text
 
-from client.address import is_loopback
+from client.connection.address import is_loopback
 from client.console.messages import common
 from client.console.messages.phrase import Phrase, printable
-from client.console.settings import Settings
+from client.console.settings import ConsoleSettings
 from client.console.ui.screen import Screen
 from game.wire.dto import GameStateDto
 
 
-def invite(screen: Screen, settings: Settings, state: GameStateDto) -> None:
+def invite(screen: Screen, settings: ConsoleSettings, state: GameStateDto) -> None:
     screen.say(common.ENTRY_CODE(code=state.entry_code), "bold yellow")
     suggest(screen, common.TO_JOIN, console_command(settings, "join", state.entry_code), "bold")
     to_watch = state.entry_code if screen.live else state.session_id  # an id still works after the end
@@ -30,7 +30,7 @@ def suggest(screen: Screen, purpose: Phrase, command: str, style: str = "") -> N
     screen.say(Text(f"{purpose()}\n  {command}", style))
 
 
-def console_command(settings: Settings, *words: str) -> str:
+def console_command(settings: ConsoleSettings, *words: str) -> str:
     """Only a login's name is printed, so that the passcode is asked for and never shown."""
     flags = {"--url": settings.broker_url, "--login": settings.login, "--ca-file": settings.ca_file}
     given = [part for flag, value in flags.items() if value for part in (flag, str(value))]

@@ -10,9 +10,8 @@ from client.console.games.plugin.description import Description
 from client.console.messages import common
 from client.console.messages.errors import explain
 from client.console.messages.phrase import Phrase, UserError, printable
-from client.console.online.connecting import connected
+from client.console.online.connecting import connected, explaining_failures
 from client.console.online.descriptions import fetch_games
-from client.console.online.failures import explaining_failures
 from client.console.online.hosting import (
     BOTS,
     DEFAULT_OPTIONS,
@@ -26,7 +25,7 @@ from client.console.online.player import Player
 from client.console.online.private_broker import private_broker
 from client.console.online.questions import ask_game, ask_options, ask_or_abandon
 from client.console.online.saved_seats import SeatExpired, SeatKeeper
-from client.console.settings import Settings
+from client.console.settings import ConsoleSettings
 from client.console.ui.prompts import choose, confirm
 from client.console.ui.screen import Screen
 from game.wire.dto import ListedSessionDto, Phase
@@ -44,7 +43,7 @@ RETRYABLE = {
 class Launcher:
     """Each method plays one game. It raises Abandoned, or a UserError that is yet to be shown."""
 
-    def __init__(self, screen: Screen, settings: Settings) -> None:
+    def __init__(self, screen: Screen, settings: ConsoleSettings) -> None:
         self._screen = screen
         self._settings = settings
         self._keeper = SeatKeeper(screen, settings)
@@ -134,7 +133,7 @@ class Launcher:
         settings = self._settings
         for saved in self._keeper.seats_with_code(code):
             if (saved.url, saved.name) == (settings.broker_url, settings.player_name) and not saved.in_use:
-                with suppress(SeatExpired, UserError):
+                with suppress(SeatExpired, Refused):
                     return await self._keeper.resume(client, saved)
         try:
             return await client.join(code, settings.player_name)

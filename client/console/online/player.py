@@ -9,13 +9,12 @@ from client.console.games.view import GameView
 from client.console.messages import common
 from client.console.messages.phrase import UserError
 from client.console.online.descriptions import fetch_games
-from client.console.online.failures import Abandoned
-from client.console.online.game_loop import GameLoop
 from client.console.online.invitation import console_command, invite, suggest
 from client.console.online.saved_seats import SeatExpired, SeatKeeper
+from client.console.room.game_loop import GameLoop
 from client.console.saved.seats import SavedSeat
-from client.console.settings import Settings
-from client.console.ui.prompts import confirm
+from client.console.settings import ConsoleSettings
+from client.console.ui.prompts import Abandoned, confirm
 from client.console.ui.screen import Screen
 from game.wire.dto import Phase
 
@@ -23,7 +22,9 @@ from game.wire.dto import Phase
 class Player:
     """The console's player on one broker. A seat on a private broker is not saved."""
 
-    def __init__(self, screen: Screen, settings: Settings, client: Client, *, private: bool = False) -> None:
+    def __init__(
+        self, screen: Screen, settings: ConsoleSettings, client: Client, *, private: bool = False
+    ) -> None:
         self._screen = screen
         self._settings = settings
         self._client = client

@@ -7,11 +7,10 @@ from client.console.games.plugin.description import Description
 from client.console.games.plugin.form import Form
 from client.console.messages import commands, common
 from client.console.messages.phrase import Phrase, UserError
-from client.console.online.failures import Abandoned
 from client.console.saved.profile import save_name, saved_name
-from client.console.settings import Settings
+from client.console.settings import ConsoleSettings
 from client.console.ui.commands import is_command
-from client.console.ui.prompts import ask_until_valid, choose
+from client.console.ui.prompts import Abandoned, ask_until_valid, choose
 from client.console.ui.screen import Screen
 from game.wire.errors import Refusal
 from game.wire.text import visible_text
@@ -50,13 +49,13 @@ async def ask_options(screen: Screen, game: Description, defaults: Mapping[str, 
     return options
 
 
-async def ask_name_once(screen: Screen, settings: Settings) -> None:
+async def ask_name_once(screen: Screen, settings: ConsoleSettings) -> None:
     """Not through a pipe, where the next line is meant for the game."""
     if screen.live and not (settings.name or saved_name()):
         await ask_name(screen, settings)
 
 
-async def ask_name(screen: Screen, settings: Settings) -> None:
+async def ask_name(screen: Screen, settings: ConsoleSettings) -> None:
     name = await ask_until_valid(screen, common.ASK_NAME(), lambda it: _text(it, 64), settings.player_name)
     settings.chosen_name = name
     save_name(name, screen.warn)

@@ -9,12 +9,11 @@ from client import Client, ConnectionFailed, Refused, Seat
 from client.console.games.view import game_title
 from client.console.messages import common
 from client.console.messages.phrase import UserError, printable
-from client.console.online.failures import Abandoned, Kicked
 from client.console.online.invitation import console_command, suggest
 from client.console.saved.seats import SavedSeat, SeatStore
-from client.console.settings import Settings
+from client.console.settings import ConsoleSettings
 from client.console.ui.keyboard import normalize
-from client.console.ui.prompts import choose
+from client.console.ui.prompts import Abandoned, choose
 from client.console.ui.screen import Screen
 from game.wire.errors import ErrorType
 
@@ -31,7 +30,7 @@ class SeatExpired(Exception):
 class SeatKeeper:
     """Saves a seat while it is played, and finds it again for `resume`."""
 
-    def __init__(self, screen: Screen, settings: Settings) -> None:
+    def __init__(self, screen: Screen, settings: ConsoleSettings) -> None:
         self._screen = screen
         self._settings = settings
         self._seats = SeatStore(screen.warn)
@@ -63,12 +62,9 @@ class SeatKeeper:
             else:
                 self._forget()
             raise
-        except Kicked:
-            self._forget()
-            raise
         except Refused as refusal:
-            if (saved := self._forget()) and refusal.code in SEAT_LOST:
-                raise (Kicked() if refusal.reason == "kicked" else SeatExpired(saved)) from None
+            if (saved := self._forget()) and has_expired(refusal):
+                raise SeatExpired(saved) from None
             raise
         if self._held and self._held[0].resume_token:  # otherwise whoever resumed the seat has a use for it
             self._forget()
@@ -97,17 +93,20 @@ class SeatKeeper:
         try:
             return await client.resume(saved.resume_token, user_id=saved.user_id)
         except Refused as refusal:
-            if refusal.code not in SEAT_LOST:
-                raise
-            if self._settings.broker_url == saved.url:  # another broker's refusal proves nothing
+            # Another broker's refusal proves nothing.
+            if refusal.code in SEAT_LOST and self._settings.broker_url == saved.url:
                 self._seats.forget(saved)
-            raise (Kicked() if refusal.reason == "kicked" else SeatExpired(saved)) from None
+            raise (SeatExpired(saved) if has_expired(refusal) else refusal) from None
 
     def _forget(self) -> SavedSeat | None:
         held, self._held = self._held, None
         if held:
             self._seats.forget(held[1])
         return held[1] if held else None
+
+
+def has_expired(refusal: Refused) -> bool:
+    return refusal.code in SEAT_LOST and refusal.reason != "kicked"
 
 
 def describe(seat: SavedSeat) -> str:

@@ -5,22 +5,24 @@ from collections.abc import Iterable, Sequence
 from itertools import islice
 
 from client.console.messages import common
-from client.console.messages.phrase import Command, UserError
+from client.console.messages.phrase import UserCommand, UserError
 from client.console.ui.keyboard import closest, look_up
 
 WORD = re.compile(r"[^\s,()，（）]+")
 LONGEST_NAME = 4  # in words
 
 
-def words_of(commands: Iterable[Command]) -> list[str]:
+def words_of(commands: Iterable[UserCommand]) -> list[str]:
     return [word for command in commands for word in command.words]
 
 
-def is_command(typed: str, command: Command) -> bool:
+def is_command(typed: str, command: UserCommand) -> bool:
     return look_up(typed.removeprefix("/"), dict.fromkeys(command.words, command)) is not None
 
 
-def parse(typed: str, commands: Sequence[Command], implied: Command | None = None) -> tuple[Command, str]:
+def parse(
+    typed: str, commands: Sequence[UserCommand], implied: UserCommand | None = None
+) -> tuple[UserCommand, str]:
     """The first command that fits the line, and the rest of the line as typed. Raises UserError.
 
     `implied` is a command that may be left out, as in `3 4` for `open 3 4`.
@@ -52,8 +54,8 @@ def not_one_of(sentence: str, typed: str, words: Iterable[str]) -> UserError:
     return UserError(f"{sentence} {did_you_mean(typed, words)}".rstrip())
 
 
-def _by_word(commands: Iterable[Command]) -> dict[str, Command]:
-    found: dict[str, Command] = {}
+def _by_word(commands: Iterable[UserCommand]) -> dict[str, UserCommand]:
+    found: dict[str, UserCommand] = {}
     for command in commands:
         for word in command.words:
             found.setdefault(word, command)

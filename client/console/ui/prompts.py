@@ -16,6 +16,10 @@ YES_OR_NO = dict.fromkeys((*common.YES, "y", "네", "응", "ㅇㅇ", "true", "on
 YES_OR_NO |= dict.fromkeys((*common.NO, "n", "아니오", "아니", "ㄴㄴ", "false", "off"), False)
 
 
+class Abandoned(Exception):
+    """The player has been told why there is no game, and does not want another try."""
+
+
 class Exit(Exception):
     """The player wants the program to end, even if the game came from the menu."""
 

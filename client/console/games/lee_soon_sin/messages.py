@@ -1,6 +1,6 @@
 """Lee Soon Sin."""
 
-from client.console.messages.phrase import Command, Phrase
+from client.console.messages.phrase import Phrase, UserCommand
 
 SIDES = {"head": Phrase("head", "앞면"), "tail": Phrase("tail", "뒷면")}
 PLACES = {"first": Phrase("first", "첫째"), "second": Phrase("second", "둘째")}
@@ -35,10 +35,10 @@ COIN_USAGE = Phrase("Name a coin and its side: coin first head", "동전과 면�
 
 PLAY_USAGE = Phrase("Type 'play' or 'play force'.", "'진행' 또는 '진행 강제'를 입력하세요.")
 
-REGISTER = Command(
+REGISTER = UserCommand(
     Phrase("register", "등록"), Phrase("take the next place in the order", "다음 순서에 등록합니다")
 )
-PLAY = Command(
+PLAY = UserCommand(
     Phrase("play", "진행"),
     Phrase(
         "begin play; 'play force' waits for nobody (president)",
@@ -47,8 +47,8 @@ PLAY = Command(
     "",
     ("플레이",),
 )
-TOSS = Command(Phrase("toss", "던지기"), Phrase("toss both coins", "동전 두 개를 던집니다"))
-COIN = Command(
+TOSS = UserCommand(Phrase("toss", "던지기"), Phrase("toss both coins", "동전 두 개를 던집니다"))
+COIN = UserCommand(
     Phrase("coin", "동전"),
     Phrase(
         "report a real coin, or both: coin head tail",
@@ -56,16 +56,16 @@ COIN = Command(
     ),
     Phrase("first head", "첫째 앞면"),
 )
-NEXT = Command(
+NEXT = UserCommand(
     Phrase("next", "다음"),
     Phrase("pass the coins on; two tails reverse", "차례를 넘깁니다. 뒷면 두 개면 방향이 바뀝니다"),
 )
-SKIP = Command(
+SKIP = UserCommand(
     Phrase("skip", "건너뛰기"),
     Phrase("pass without tossing", "던지지 않고 차례를 넘깁니다"),
     aliases=("패스",),
 )
-CONTINUE = Command(
+CONTINUE = UserCommand(
     Phrase("continue", "계속"),
     Phrase("play on after a forfeit (loser or president)", "벌칙 뒤에 계속합니다 (당첨자, 방장)"),
 )

@@ -11,7 +11,7 @@ from client.console.games.lee_soon_sin.messages import COIN, CONTINUE, NEXT, PLA
 from client.console.games.view import GameView
 from client.console.messages import common
 from client.console.messages.commands import END
-from client.console.messages.phrase import Command, UserError, clock
+from client.console.messages.phrase import UserCommand, UserError, clock
 from client.console.ui.keyboard import look_up
 from client.console.ui.layout import lines
 from game.wire.dto import CoinState, GameStateDto, Phase, Result
@@ -41,7 +41,7 @@ class CoinView(GameView):
     def _board(self) -> dict[str, Any]:
         return self.state.board or {}
 
-    async def move(self, command: Command, arguments: str) -> None:
+    async def move(self, command: UserCommand, arguments: str) -> None:
         if command is TOSS:
             await self._toss()
         elif command is COIN:
@@ -74,9 +74,9 @@ class CoinView(GameView):
             if all(coins_of(state)) or not state.is_my_turn:
                 return
 
-    def moves_now(self) -> list[Command | str]:
+    def moves_now(self) -> list[UserCommand | str]:
         state = self.state
-        moves: list[Command | str] = []
+        moves: list[UserCommand | str] = []
         if state.game_state is Phase.ORDER_REGISTER:
             moves += [REGISTER] * (self.seat.user_id in self._unregistered()) + [PLAY] * state.is_president
         elif state.game_state is Phase.LEE_SOON_SIN:
@@ -85,7 +85,7 @@ class CoinView(GameView):
             moves += self._turn_moves()
         return [*moves, END] if state.is_president else moves
 
-    def _turn_moves(self) -> list[Command | str]:
+    def _turn_moves(self) -> list[UserCommand | str]:
         first, second = coins_of(self.state)
         if first and second:
             return [NEXT]
@@ -94,7 +94,7 @@ class CoinView(GameView):
         coin = messages.PLACES["second" if first else "first"]()
         return [f"{COIN.name()} {coin} {'|'.join(side() for side in messages.SIDES.values())}", TOSS, SKIP]
 
-    def default_move(self) -> Command | None:
+    def default_move(self) -> UserCommand | None:
         """Never one that cuts another person short, or tosses in place of a real coin."""
         state = self.state
         if state.game_state is Phase.ORDER_REGISTER:

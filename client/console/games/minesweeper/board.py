@@ -9,7 +9,7 @@ from rich.text import Text
 
 from client.console.games.minesweeper import messages
 from client.console.messages.errors import explain
-from client.console.messages.phrase import Command, UserError
+from client.console.messages.phrase import UserCommand, UserError
 from client.console.ui.commands import WORD
 from client.console.ui.keyboard import normalize
 from client.console.ui.layout import lines
@@ -77,13 +77,13 @@ def can_print_glyphs() -> bool:
     return b"?" not in "".join(GLYPHS.values()).encode(sys.stdout.encoding, "replace")
 
 
-def implied_open(typed: str) -> Command | None:
+def implied_open(typed: str) -> UserCommand | None:
     """A bare `3,4` opens."""
     first = WORD.search(typed)
     return messages.OPEN if first and first[0].isdecimal() else None
 
 
-def read_move(command: Command, arguments: str, rows: Sequence[str]) -> CellMove:
+def read_move(command: UserCommand, arguments: str, rows: Sequence[str]) -> CellMove:
     """The cell is `3 4`, `3,4` or `(3, 4)`."""
     width, height, numbers = len(rows[0]), len(rows), WORD.findall(arguments)
     if len(numbers) != 2:

@@ -1,6 +1,6 @@
 """Minesweeper, alone and as a duel."""
 
-from client.console.messages.phrase import Command, Phrase
+from client.console.messages.phrase import Phrase, UserCommand
 
 LEVELS = {
     "easy": Phrase("easy", "쉬움"),
@@ -60,19 +60,19 @@ HIT_A_MINE = Phrase("{name} stepped on a mine! 💣", "{name} 님이 지뢰를 �
 CLEARED = Phrase("{name} cleared the board! 🎉", "{name} 님이 마지막 칸을 열었습니다! 🎉")
 OPPONENT_LEFT = Phrase("Your opponent has quit the game.", "상대가 게임을 종료했습니다.")
 
-OPEN = Command(
+OPEN = UserCommand(
     Phrase("open", "열기"),
     Phrase("open column x, row y (also: o 3,4 or just 3 4)", "x열 y행의 칸을 엽니다 (줄여서 o 3,4 또는 3 4)"),
     "x y",
     ("o",),
 )
-FLAG = Command(
+FLAG = UserCommand(
     Phrase("flag", "깃발"),
     Phrase("plant a flag or take it off (also: f)", "깃발을 꽂거나 뽑습니다 (줄여서 f)"),
     "x y",
     ("f",),
 )
-CHORD = Command(
+CHORD = UserCommand(
     Phrase("chord", "주변"),
     Phrase(
         "open around a number that has all its flags (also: c)",
@@ -81,7 +81,7 @@ CHORD = Command(
     "x y",
     ("c", "주변열기", "주변 열기"),
 )
-HINT_COMMAND = Command(
+HINT_COMMAND = UserCommand(
     Phrase("hint", "힌트"), Phrase("name a cell that is provably safe", "확실히 안전한 칸을 알려 줍니다")
 )
-CONTINUE = Command(Phrase("continue", "계속"), Phrase("play the saved board", "하던 게임을 이어 합니다"))
+CONTINUE = UserCommand(Phrase("continue", "계속"), Phrase("play the saved board", "하던 게임을 이어 합니다"))

@@ -19,7 +19,7 @@ from client.console.games.minesweeper.board import (
 from client.console.games.minesweeper.saved import Attempt, SavedField, from_saved, to_saved
 from client.console.messages import common
 from client.console.messages.commands import EXIT, HELP, NEW
-from client.console.messages.phrase import Command, UserError, clock
+from client.console.messages.phrase import UserCommand, UserError, clock
 from client.console.saved.games import GamesFile, SaveSlot
 from client.console.saved.scores import BestTimes
 from client.console.ui.commands import is_command, not_one_of, parse
@@ -114,7 +114,7 @@ class SoloMinesweeper:
         await retry_or_exit(self._screen)
         return True
 
-    async def _next_move(self, field: Minefield) -> Minefield | Command:
+    async def _next_move(self, field: Minefield) -> Minefield | UserCommand:
         """The field after a move, or else NEW or EXIT."""
         while True:
             if not (typed := await self._screen.ask(command_list(COMMANDS[:-1]))):

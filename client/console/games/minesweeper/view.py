@@ -16,7 +16,7 @@ from client.console.games.minesweeper.board import (
     refused_move,
 )
 from client.console.games.view import GameView
-from client.console.messages.phrase import Command, clock
+from client.console.messages.phrase import UserCommand, clock
 from client.console.ui.layout import lines
 from game.rules.minesweeper.duel import DuelBoard
 from game.rules.minesweeper.field import FLAG
@@ -33,10 +33,10 @@ class FieldView(GameView):
     def _board(self) -> DuelBoard:
         return msgspec.convert(self.state.board, DuelBoard)
 
-    def implied_command(self, typed: str) -> Command | None:
+    def implied_command(self, typed: str) -> UserCommand | None:
         return implied_open(typed)
 
-    async def move(self, command: Command, arguments: str) -> None:
+    async def move(self, command: UserCommand, arguments: str) -> None:
         rows = self._board.rows
         move = read_move(command, arguments, rows)
         # From what the player saw, so that two who flag one cell at once do not cancel out.
@@ -46,7 +46,7 @@ class FieldView(GameView):
         except Refused as refusal:
             raise refused_move(move, refusal.code, refusal.message, refusal.reason) from None
 
-    def moves_now(self) -> list[Command | str]:
+    def moves_now(self) -> list[UserCommand | str]:
         return list(self.commands)
 
     def draw(self) -> Text:

@@ -13,7 +13,7 @@ from client.console.games.plugin.description import Description, readable, trans
 from client.console.games.plugin.form import Form
 from client.console.games.view import GameView
 from client.console.messages import common
-from client.console.messages.phrase import Command, Phrase, UserError, printable
+from client.console.messages.phrase import Phrase, UserCommand, UserError, printable
 from client.console.ui.layout import lines
 from client.console.ui.screen import Screen
 from game.wire.dto import GameErrorDto, GameEventDto, GameStateDto, Result
@@ -47,13 +47,13 @@ class PluginView(GameView):
         self.starts_by_itself, self.has_bots = game.starts_by_itself, game.bots
         self.min_players = game.min_players
 
-    def implied_command(self, typed: str) -> Command | None:
+    def implied_command(self, typed: str) -> UserCommand | None:
         if not self._verbs:
             return messages.ANY_MOVE
         only = self.commands[0]
         return only if len(self.commands) == 1 and only.arguments and typed[0].isdecimal() else None
 
-    async def move(self, command: Command, arguments: str) -> None:
+    async def move(self, command: UserCommand, arguments: str) -> None:
         if (verb := self._verbs.get(command)) is None:
             verb, _, arguments = arguments.partition(" ")
         try:
@@ -91,10 +91,10 @@ class PluginView(GameView):
         if self.screen.live and self.state.stage not in (None, before.stage):
             yield Text(f"-- {self._stage()[0]} --", "cyan")
 
-    def moves_now(self) -> list[Command | str]:
+    def moves_now(self) -> list[UserCommand | str]:
         return [self._usage(command) for command in self._available()]
 
-    def default_move(self) -> Command | None:
+    def default_move(self) -> UserCommand | None:
         """Only where the game itself says that there is one move, with nothing to choose."""
         commands = self._available() if self.state.available_moves else []
         return commands[0] if len(commands) == 1 and commands[0].arguments is None else None
@@ -126,7 +126,7 @@ class PluginView(GameView):
     def _stage(self) -> list[str]:
         return [self._game.label("stage", self.state.stage)] if self.state.stage else []
 
-    def _available(self) -> list[Command]:
+    def _available(self) -> list[UserCommand]:
         state = self.state
         if state.available_moves is not None:
             return [command for command, verb in self._verbs.items() if verb in state.available_moves]
@@ -137,16 +137,16 @@ class PluginView(GameView):
         choices = (self.state.available_moves or {}).get(verb)
         return Form(self._game.moves.get(verb, {}), self._game, self.roster, choices)
 
-    def _usage(self, command: Command) -> str:
+    def _usage(self, command: UserCommand) -> str:
         """With the choices of this moment."""
         if verb := self._verbs.get(command):
             return f"{command.name()} {self._form(verb).usage()}".rstrip()
         return command.usage
 
-    def _command(self, verb: str) -> Command:
+    def _command(self, verb: str) -> UserCommand:
         game, words = self._game, self._game.translations(f"move.{verb}")
         name = Phrase.literal(printable(verb), words.get("ko", printable(verb)))
         purpose = game.label("move", verb) + f" {messages.PRESIDENTS()}" * (verb in game.president_only)
         aliases = (verb.replace("-", ""), readable(verb).lower(), *words.values())
         form = Form(game.moves[verb], game, self.roster)
-        return Command(name, Phrase.literal(purpose, purpose), form.usage() or None, aliases)
+        return UserCommand(name, Phrase.literal(purpose, purpose), form.usage() or None, aliases)

@@ -1,6 +1,6 @@
 """2048, alone and as a race."""
 
-from client.console.messages.phrase import Command, Phrase
+from client.console.messages.phrase import Phrase, UserCommand
 
 SCORE = Phrase("Score {score}", "점수 {score}")
 BEST = Phrase("Best {score}", "최고 점수 {score}")
@@ -20,18 +20,18 @@ STUCK = Phrase(
     "Your board is stuck. The others play on.", "더 움직일 수 없습니다. 다른 플레이어를 기다립니다."
 )
 
-UP = Command(
+UP = UserCommand(
     Phrase("up", "위"), Phrase("slide every tile up", "모든 타일을 위로 밉니다"), aliases=("w", "k", "위쪽")
 )
-DOWN = Command(
+DOWN = UserCommand(
     Phrase("down", "아래"),
     Phrase("slide every tile down", "모든 타일을 아래로 밉니다"),
     aliases=("s", "j", "아래쪽"),
 )
-LEFT = Command(
+LEFT = UserCommand(
     Phrase("left", "왼쪽"), Phrase("slide every tile left", "모든 타일을 왼쪽으로 밉니다"), aliases=("a", "h")
 )
-RIGHT = Command(
+RIGHT = UserCommand(
     Phrase("right", "오른쪽"),
     Phrase("slide every tile right", "모든 타일을 오른쪽으로 밉니다"),
     aliases=("d", "l"),

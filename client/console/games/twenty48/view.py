@@ -19,7 +19,7 @@ from client.console.games.twenty48.board import (
 )
 from client.console.games.view import GameView
 from client.console.messages.errors import explain
-from client.console.messages.phrase import Command
+from client.console.messages.phrase import UserCommand
 from client.console.saved.scores import BestScore
 from client.console.ui.layout import lines
 from client.console.ui.screen import Screen
@@ -46,7 +46,7 @@ class RaceView(GameView):
     def _boards(self) -> dict[str, PlayerBoard]:
         return msgspec.convert(self.state.board, RaceBoard).players
 
-    async def move(self, command: Command, arguments: str) -> None:
+    async def move(self, command: UserCommand, arguments: str) -> None:
         try:
             await self.seat.send("move", direction=SLIDES[command])
         except Refused as refusal:
@@ -63,7 +63,7 @@ class RaceView(GameView):
     def keys(self) -> Mapping[str, str]:
         return {} if self.is_waiting or self.state.result or self.seat.user_id is None else KEYS
 
-    def moves_now(self) -> list[Command | str]:
+    def moves_now(self) -> list[UserCommand | str]:
         return [slide_hint()] if self.state.is_my_turn and not self.screen.live else []
 
     def command_hint(self) -> Text:

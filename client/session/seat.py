@@ -5,11 +5,11 @@ from collections.abc import AsyncIterator, Callable, Iterator
 from contextlib import contextmanager, suppress
 from typing import Self
 
-from client.command import PATH_SEGMENT, new_token
+from client.connection.stomp_connection import StompConnection
 from client.errors import Closed, ConnectionFailed, Refused, refused
-from client.session_follower import KICKED, SessionFollower
-from client.stomp_connection import StompConnection
-from client.updates import Notice, Update
+from client.session.follower import KICKED, SessionFollower
+from client.session.request import PATH_SEGMENT, new_token
+from client.session.updates import Notice, Update
 from game.wire.dto import GameErrorDto, GameEventDto, GameStateDto
 from game.wire.errors import ErrorType
 

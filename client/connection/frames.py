@@ -15,7 +15,7 @@ _ESCAPED = re.compile(r"\\[\\nc]")
 _UNCARRIED = re.compile(r"[\r\0]")
 
 
-class Frame(NamedTuple):
+class ServerFrame(NamedTuple):
     """A frame that the broker sent."""
 
     command: str
@@ -37,14 +37,14 @@ def pack(command: str, headers: Mapping[str, str], body: bytes = b"") -> bytes:
     return head.encode() + body + b"\0"
 
 
-def unpack(data: bytes) -> Frame:
+def unpack(data: bytes) -> ServerFrame:
     """The broker puts exactly one frame in each WebSocket message."""
     head, _, rest = data.partition(b"\n\n")
     frame = stomper.unpack_frame(head.decode(errors="replace"))
     headers = frame["headers"]
     if b"\\" in head:
         headers = {_unescape(name): _unescape(value) for name, value in headers.items()}
-    return Frame(frame["cmd"], headers, rest.rpartition(b"\0")[0])
+    return ServerFrame(frame["cmd"], headers, rest.rpartition(b"\0")[0])
 
 
 def _unescape(text: str) -> str:

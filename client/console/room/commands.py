@@ -4,7 +4,7 @@ from client import ConnectionFailed, Refused
 from client.console.games.view import GameView
 from client.console.messages import common
 from client.console.messages.commands import BOT, END, HELP, KICK, PRESIDENT, QUIT, REMATCH, SAY, START, WHO
-from client.console.messages.phrase import Command, Phrase, UserError
+from client.console.messages.phrase import Phrase, UserCommand, UserError
 from client.console.ui.commands import parse
 from client.console.ui.layout import help_table, lines
 from game.wire.errors import ErrorType
@@ -22,10 +22,10 @@ class RoomCommands:
         # A game's own move wins over the commands after it, as it does on the broker.
         self.all = [QUIT, HELP, START, BOT, END, *view.commands, SAY, WHO, KICK, PRESIDENT, REMATCH]
 
-    def parse(self, typed: str) -> tuple[Command, str]:
+    def parse(self, typed: str) -> tuple[UserCommand, str]:
         return parse(typed, self.all, self._view.implied_command(typed))
 
-    async def run(self, command: Command, arguments: str) -> None:
+    async def run(self, command: UserCommand, arguments: str) -> None:
         """Any command but QUIT and REMATCH, which end the view. Raises UserError or Refused."""
         view = self._view
         if command is HELP:
@@ -97,7 +97,7 @@ class RoomCommands:
         except ConnectionFailed:
             raise UserError(common.CHAT_IN_DOUBT()) from None
 
-    async def _act_on_player(self, command: Command, name: str) -> None:
+    async def _act_on_player(self, command: UserCommand, name: str) -> None:
         target = self._view.roster.find(name)
         try:
             await self._seat.send("kick" if command is KICK else "make-president", targetId=target)

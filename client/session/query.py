@@ -2,10 +2,10 @@
 
 from typing import Generic, TypeVar
 
-from client.command import OWN_ERRORS, Command, decode, decode_error
-from client.frames import Frame
-from client.reconnect import Dialer, ReconnectingConnection
-from client.stomp_connection import StompConnection
+from client.connection.frames import ServerFrame
+from client.connection.reconnect import Dialer, ReconnectingConnection
+from client.connection.stomp_connection import StompConnection
+from client.session.request import OWN_ERRORS, RetriedCommand, decode, decode_error
 
 T = TypeVar("T")
 
@@ -19,7 +19,7 @@ class Query(Generic[T]):
         self._reply_to = reply_to
         self._kind = kind
 
-    async def ask(self, dialer: Dialer, command: Command, *, resend: bool = True) -> T:
+    async def ask(self, dialer: Dialer, command: RetriedCommand, *, resend: bool = True) -> T:
         connection = ReconnectingConnection(dialer)
         connection.serve(self)
         answer: T = await connection.call(command.send if resend else command.send_once, resend=resend)
@@ -35,6 +35,6 @@ class Query(Generic[T]):
     def on_end(self, failure: BaseException) -> None:
         """The call raises it."""
 
-    def _on_answer(self, frame: Frame) -> object:
+    def _on_answer(self, frame: ServerFrame) -> object:
         is_refusal = frame.headers.get("outcome", "ok") != "ok"  # the admin's come here too
         return decode_error(frame) if is_refusal else decode(frame, self._kind)

@@ -14,10 +14,9 @@ from client import (
     LoginRefused,
     Notice,
     Refused,
-    backoff,
     connect,
-    stomp_connection,
 )
+from client.connection import backoff, stomp_connection
 from game.rules.lee_soon_sin import LeeSoonSin
 from game.store.errors import StoreSilent
 from game.store.memory import MemoryStore

@@ -10,14 +10,14 @@ from client.console.games.lee_soon_sin.view import CoinView
 from client.console.games.minesweeper import solo as minesweeper
 from client.console.games.twenty48 import solo as twenty48
 from client.console.messages import commands
-from client.console.messages.phrase import Command, UserError
+from client.console.messages.phrase import UserCommand, UserError
 from client.console.ui.commands import parse
 from client.console.ui.keyboard import keys_pressed
 from tests.client.console.reading import assert_in_order, tile_boards
 from tests.support.waiting import until
 
 OFFLINE = (commands.EXIT, commands.NEW, commands.RETRY)
-ROOM = [each for each in vars(commands).values() if isinstance(each, Command) and each not in OFFLINE]
+ROOM = [each for each in vars(commands).values() if isinstance(each, UserCommand) and each not in OFFLINE]
 COINS = [*ROOM, *CoinView.commands]
 
 

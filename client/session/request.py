@@ -8,10 +8,10 @@ from typing import Any, TypeVar
 import msgspec
 from msgspec.structs import replace
 
-from client.backoff import Backoff
+from client.connection.backoff import Backoff
+from client.connection.frames import ServerFrame
+from client.connection.stomp_connection import StompConnection
 from client.errors import Refused, UnreadableAnswer
-from client.frames import Frame
-from client.stomp_connection import StompConnection
 from game.wire.dto import GameErrorDto
 from game.wire.errors import ErrorType
 
@@ -21,7 +21,7 @@ PATH_SEGMENT = re.compile(r"[\w-]+")
 OWN_ERRORS = "/user/queue/errors"
 
 
-class Command:
+class RetriedCommand:
     """`vital` means that abandoning it would lose the seat."""
 
     def __init__(
@@ -70,7 +70,7 @@ def new_token() -> str:
     return secrets.token_urlsafe(24)
 
 
-def decode(frame: Frame, kind: type[T]) -> T | msgspec.DecodeError:
+def decode(frame: ServerFrame, kind: type[T]) -> T | msgspec.DecodeError:
     """A newer broker may send what we cannot read. That fails the command it answers, and nothing else."""
     try:
         return msgspec.json.decode(frame.body, type=kind)
@@ -78,7 +78,7 @@ def decode(frame: Frame, kind: type[T]) -> T | msgspec.DecodeError:
         return error
 
 
-def decode_error(frame: Frame) -> GameErrorDto | None:
+def decode_error(frame: ServerFrame) -> GameErrorDto | None:
     error = decode(frame, GameErrorDto)
     if isinstance(error, msgspec.DecodeError):
         return None

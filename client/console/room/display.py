@@ -6,7 +6,6 @@ from collections.abc import Callable
 from client import ConnectionFailed, Notice, Refused
 from client.console.games.view import GameView
 from client.console.messages import common
-from client.console.online.failures import Kicked
 from client.console.ui.layout import lines
 from client.console.ui.screen import Shortcuts
 from game.wire.dto import GameErrorDto, GameEventDto, GameStateDto, Result
@@ -99,7 +98,7 @@ class SessionDisplay:
 
     def _on_event(self, event: GameErrorDto) -> None:
         if (event.error_type, event.reason) == (ErrorType.CONNECTION_LOST, "kicked"):
-            raise Kicked
+            raise Refused(event)
         is_own_leaving = self._quit_at is not None and event.user_id == self._seat.user_id
         if not is_own_leaving and (told := self.view.describe_event(event)):
             self._screen.say(told, "yellow")

@@ -10,8 +10,8 @@ from client.console.messages import common
 from client.console.messages.commands import QUIT, REMATCH
 from client.console.messages.errors import explain
 from client.console.messages.phrase import UserError
-from client.console.online.display import SessionDisplay
-from client.console.online.room_commands import RoomCommands
+from client.console.room.commands import RoomCommands
+from client.console.room.display import SessionDisplay
 from client.console.ui.commands import is_command, words_of
 from client.console.ui.prompts import confirm
 from client.console.ui.screen import Shortcuts

@@ -9,7 +9,7 @@ import pytest
 
 import client.console
 from client.console.messages.errors import SENTENCES, explain
-from client.console.messages.phrase import Command, Phrase, clock, locale_language
+from client.console.messages.phrase import Phrase, UserCommand, clock, locale_language
 from game.wire.errors import ErrorType
 from tests.support.players import Player
 
@@ -20,7 +20,7 @@ def every_phrase():
     for module in pkgutil.walk_packages(client.console.__path__, "client.console."):
         for value in vars(importlib.import_module(module.name)).values():
             candidates = value.values() if isinstance(value, dict) else [value]
-            candidates = value if isinstance(value, Command) else candidates
+            candidates = value if isinstance(value, UserCommand) else candidates
             yield from (each for each in candidates if isinstance(each, Phrase))
 
 

@@ -1,6 +1,6 @@
 import pytest
 
-from client.address import websocket_url
+from client.connection.address import websocket_url
 
 
 @pytest.mark.parametrize(

@@ -3,12 +3,12 @@
 import asyncio
 from collections.abc import Callable
 
-from client.command import OWN_ERRORS, Command, decode, decode_error
+from client.connection.frames import ServerFrame
+from client.connection.reconnect import ReconnectingConnection
+from client.connection.stomp_connection import StompConnection
 from client.errors import Refused
-from client.frames import Frame
-from client.reconnect import ReconnectingConnection
-from client.stomp_connection import StompConnection
-from client.updates import Notice, Observer, Update, UpdateBuffer
+from client.session.request import OWN_ERRORS, RetriedCommand, decode, decode_error
+from client.session.updates import Notice, Observer, Update, UpdateBuffer
 from game.wire.dto import GameErrorDto, GameEventDto, GameStateDto, Phase
 from game.wire.errors import ErrorType
 
@@ -19,7 +19,7 @@ class SessionFollower:
     """A connection's listener. Its `entrance` is a command that a state answers, or a session's id."""
 
     def __init__(
-        self, connection: ReconnectingConnection, entrance: Command | str, on_receive: Observer | None
+        self, connection: ReconnectingConnection, entrance: RetriedCommand | str, on_receive: Observer | None
     ) -> None:
         self.connection = connection
         self.state: GameStateDto | None = None
@@ -29,7 +29,7 @@ class SessionFollower:
         self.updates = UpdateBuffer()
         self.is_online = False
         self.stays_after_the_game = False
-        self._entrance = entrance if isinstance(entrance, Command) else None
+        self._entrance = entrance if isinstance(entrance, RetriedCommand) else None
         self._session_id = entrance if isinstance(entrance, str) else None
         self._on_receive = on_receive
         self._holder: StompConnection | None = None  # the connection to which the broker last gave the seat
@@ -44,9 +44,9 @@ class SessionFollower:
     def needs_connection(self) -> bool:
         return self.stays_after_the_game or not self.is_finished
 
-    def command(self, verb: str, body: dict[str, object], *, vital: bool = False) -> Command:
+    def command(self, verb: str, body: dict[str, object], *, vital: bool = False) -> RetriedCommand:
         destination = f"/app/session/{self._session_id}/{verb}"
-        return Command(destination, body, self.connection.retry_seconds, vital=vital)
+        return RetriedCommand(destination, body, self.connection.retry_seconds, vital=vital)
 
     async def wait_for(self, condition: Callable[[], object]) -> None:
         """Raises if the connection ends permanently first."""
@@ -118,7 +118,7 @@ class SessionFollower:
             reason=KICKED,
         )
 
-    def _on_state(self, frame: Frame) -> object:
+    def _on_state(self, frame: ServerFrame) -> object:
         state = decode(frame, GameStateDto)
         if not isinstance(state, GameStateDto):
             return state
@@ -134,7 +134,7 @@ class SessionFollower:
             self._report(Notice.STALE_STATE)
         return state
 
-    def _on_error(self, frame: Frame) -> GameErrorDto | None:
+    def _on_error(self, frame: ServerFrame) -> GameErrorDto | None:
         error = decode_error(frame)
         if error and self._on_receive:
             self._on_receive(error)
@@ -149,7 +149,7 @@ class SessionFollower:
             self.token, self.loss = None, event  # resuming would take the seat back from its new holder
         self._report(event)
 
-    def _on_game_event(self, frame: Frame) -> object:
+    def _on_game_event(self, frame: ServerFrame) -> object:
         event = decode(frame, GameEventDto)
         if isinstance(event, GameEventDto):
             self._report(event)
@@ -164,5 +164,5 @@ class SessionFollower:
         self._changed.set()
 
 
-def resume_command(token: str, retry_seconds: float) -> Command:
-    return Command("/app/resume-session", {"resumeToken": token}, retry_seconds, vital=True)
+def resume_command(token: str, retry_seconds: float) -> RetriedCommand:
+    return RetriedCommand("/app/resume-session", {"resumeToken": token}, retry_seconds, vital=True)

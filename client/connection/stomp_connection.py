@@ -13,9 +13,9 @@ from websockets.exceptions import ConnectionClosed, WebSocketException
 from websockets.frames import CloseCode
 from websockets.typing import Subprotocol
 
-from client.address import Endpoint, is_loopback
+from client.connection.address import Endpoint, is_loopback
+from client.connection.frames import VERSION, ServerFrame, pack, unpack
 from client.errors import ConnectionFailed, FrameRejected, LoginRefused, NobodyListening
-from client.frames import VERSION, Frame, pack, unpack
 
 HEART_BEAT_MS = 3_000
 SILENT_BEATS = 3  # the broker counts the same way, so both ends notice a dead network in nine seconds
@@ -43,7 +43,7 @@ FRAME_ERRORS = {
     "too-many-subscriptions",
 }
 
-Handler = Callable[[Frame], object]
+Handler = Callable[[ServerFrame], object]
 """Takes a MESSAGE. What it returns, unless None, answers the request whose id the message has."""
 
 
@@ -213,7 +213,7 @@ async def _write(socket: ClientConnection, data: bytes, *, text: bool = True) ->
         await socket.send(data, text=text)
 
 
-async def _read(socket: ClientConnection, longest_silence: float | None) -> Frame:
+async def _read(socket: ClientConnection, longest_silence: float | None) -> ServerFrame:
     data = b""
     try:
         while not data:
@@ -231,7 +231,7 @@ async def _read(socket: ClientConnection, longest_silence: float | None) -> Fram
     return frame
 
 
-def _failure_for(error: Frame) -> ConnectionFailed:
+def _failure_for(error: ServerFrame) -> ConnectionFailed:
     code = error.headers.get("message", "error")
     message = error.body.decode(errors="replace") or code
     if code in LOGIN_ERRORS:

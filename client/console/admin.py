@@ -12,7 +12,7 @@ from rich.cells import cell_len
 
 from client.console import flags
 from client.console.messages.phrase import printable
-from client.console.settings import Settings
+from client.console.settings import ConsoleSettings
 from client.errors import ConnectionFailed, LoginRefused, Refused
 
 TOKEN_VARIABLE = "TURTLESHIP_ADMIN_TOKEN"
@@ -134,7 +134,7 @@ def purge(queue: str) -> None:
 
 def run(verb: str, body: Row, describe: Callable[[Row], Iterable[str]]) -> None:
     context = click.get_current_context()
-    settings = context.ensure_object(Settings)
+    settings = context.ensure_object(ConsoleSettings)
     token = context.meta.get("admin_token", os.environ.get(TOKEN_VARIABLE, "")).strip()
     if not token:
         raise click.UsageError(f"set {TOKEN_VARIABLE} to the broker's admin token, or give --admin-token")
@@ -148,7 +148,7 @@ def run(verb: str, body: Row, describe: Callable[[Row], Iterable[str]]) -> None:
         click.echo(printable(line).encode(sys.stdout.encoding, errors="replace"))
 
 
-async def ask(settings: Settings, token: str, verb: str, body: Row) -> Row:
+async def ask(settings: ConsoleSettings, token: str, verb: str, body: Row) -> Row:
     async with settings.connect(RETRY_SECONDS, admin_token=token) as client:
         return await client._ask_as_admin(verb, body, resend=verb in READ_ONLY)
 

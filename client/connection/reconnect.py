@@ -7,10 +7,10 @@ from contextlib import asynccontextmanager, contextmanager
 from itertools import count
 from typing import Protocol, TypeVar
 
-from client.address import Endpoint
-from client.backoff import Backoff
+from client.connection.address import Endpoint
+from client.connection.backoff import Backoff
+from client.connection.stomp_connection import StompConnection
 from client.errors import Closed, ConnectionFailed, FrameRejected, LoginRefused, UnreadableAnswer
-from client.stomp_connection import StompConnection
 
 T = TypeVar("T")
 

@@ -1,0 +1,1 @@
+"""STOMP over a WebSocket, and reconnecting. Nothing here knows a game."""

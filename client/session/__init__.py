@@ -1,0 +1,1 @@
+"""A seat at a game: its commands, its state and its updates."""
