@@ -9,19 +9,17 @@ from contextlib import asynccontextmanager
 from ssl import SSLContext
 from typing import Any
 
-from client.connection.address import Endpoint, websocket_url
+from client.connection.address import RETRY_SECONDS, Endpoint, websocket_url
 from client.connection.reconnect import Dialer, ReconnectingConnection
 from client.errors import refused
-from client.messaging import Inbox, Publisher, Subscription
+from client.messaging import Inbox, Subscription
 from client.session.follower import SessionFollower, resume_command
-from client.session.query import Query
-from client.session.request import PATH_SEGMENT, RetriedCommand, new_token
+from client.session.request import PATH_SEGMENT, RetriedCommand, ask, new_token
 from client.session.seat import Seat
 from client.session.updates import Observer
 from game.wire.dto import ListedSessionDto, SessionListDto
 from game.wire.errors import ErrorType
 
-RETRY_SECONDS = 600  # as long as a broker keeps a seat by default
 ENTRY_CODE = re.compile(r"[\d\s-]{1,20}")  # as people type one; a session's id is longer
 
 
@@ -42,8 +40,7 @@ async def connect(
     `on_receive` is called with every state and error as it arrives, before any is dropped as a
     repeat, as stale, or as somebody else's refusal.
     """
-    endpoint = Endpoint(websocket_url(url), login, passcode, token, ssl, admin_token)
-    dialer = Dialer(endpoint, retry_seconds)
+    dialer = Dialer(Endpoint(websocket_url(url), login, passcode, token, ssl, admin_token, retry_seconds))
     await dialer.check()
     try:
         yield Client(dialer, on_receive)
@@ -57,7 +54,7 @@ class Client:
     def __init__(self, dialer: Dialer, on_receive: Observer | None) -> None:
         self._dialer = dialer
         self._on_receive = on_receive
-        self._publisher = Publisher(dialer)
+        self._publishing = ReconnectingConnection(dialer)  # one for all, so that they stay in order
 
     async def create(
         self,
@@ -94,30 +91,33 @@ class Client:
 
     async def resume(self, resume_token: str, *, user_id: str | None = None) -> Seat:
         """Take a seat back. A state does not say whose it is, so `user_id` only fills `Seat.user_id`."""
-        return await self._seat(resume_command(resume_token, self._dialer.retry_seconds), user_id)
+        return await self._seat(resume_command(resume_token), user_id)
 
     async def resume_by_code(self, code: str | int) -> Seat:
         """With a JWT, take its subject's seat in the session that has this entry code, from any device."""
-        return await self._seat(self._command("resume-session", {"entryCode": code}), self._subject())
+        return await self._seat(RetriedCommand("resume-session", {"entryCode": code}), self._subject())
 
     async def watch(self, session_id: str | int) -> Seat:
         """Follow a session without playing in it. It takes a session id or an entry code."""
         if isinstance(session_id, int) or ENTRY_CODE.fullmatch(session_id):
-            return await self._seat(self._command("watch-session", {"entryCode": session_id}), None)
+            return await self._seat(RetriedCommand("watch-session", {"entryCode": session_id}), None)
         if not PATH_SEGMENT.fullmatch(session_id):
             raise refused(ErrorType.SESSION_NOT_FOUND, f"{session_id!r} is not a session id.")
         return await self._seat(session_id, None)
 
     async def list_sessions(self, game: str | None = None) -> list[ListedSessionDto]:
         """The listed rooms that can be joined."""
-        query = Query("/user/queue/sessions", SessionListDto)
-        return (await query.ask(self._dialer, self._command("list-sessions", {"game": game}))).sessions
+        question = RetriedCommand("list-sessions", {"game": game})
+        return (await ask(self._dialer, question, "/user/queue/sessions", SessionListDto)).sessions
 
     async def publish(
         self, destination: str, body: str | bytes, *, headers: Mapping[str, str] | None = None
     ) -> None:
         """Send to a topic or a queue, and return once the broker has confirmed it. Raises Refused."""
-        await self._publisher.publish(destination, body, headers or {})
+        if self._publishing.failure:  # each message gets a fresh try
+            self._publishing = ReconnectingConnection(self._dialer)
+        headers = {**(headers or {}), "destination": destination}
+        await self._publishing.call(lambda stomp: stomp.confirm("SEND", headers, body))
 
     @asynccontextmanager
     async def subscribe(
@@ -134,8 +134,8 @@ class Client:
             await connection.close()
 
     async def _ask_as_admin(self, verb: str, body: Mapping[str, object], *, resend: bool) -> dict[str, Any]:
-        query = Query("/app/admin/replies", dict[str, Any])
-        return await query.ask(self._dialer, self._command(f"admin/{verb}", body), resend=resend)
+        question = RetriedCommand(f"admin/{verb}", body)
+        return await ask(self._dialer, question, "/app/admin/replies", dict[str, Any], resend)
 
     async def _enter(
         self, verb: str, body: Mapping[str, object], name: str, user_id: str | None, image: str | None
@@ -143,10 +143,7 @@ class Client:
         if user_id is None:
             user_id = self._subject() or secrets.token_hex(8)
         player = {"userId": user_id, "name": name, "profileImageUrl": image, "resumeToken": new_token()}
-        return await self._seat(self._command(verb, {**body, **player}), user_id.strip())
-
-    def _command(self, verb: str, body: Mapping[str, object]) -> RetriedCommand:
-        return RetriedCommand(f"/app/{verb}", body, self._dialer.retry_seconds)
+        return await self._seat(RetriedCommand(verb, {**body, **player}), user_id.strip())
 
     def _subject(self) -> str | None:
         return subject_of(self._dialer.endpoint.token or self._dialer.endpoint.passcode)

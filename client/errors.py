@@ -42,7 +42,7 @@ class FrameRejected(ConnectionFailed):
 
     def __init__(self, message: str, reason: str) -> None:
         super().__init__(message)
-        self.refusal = refused(ErrorType.INVALID_REQUEST, message, reason)
+        self.reason = reason
 
 
 def refused(code: ErrorType, message: str, reason: str | None = None) -> Refused:

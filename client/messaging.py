@@ -1,4 +1,4 @@
-"""Publishing and subscribing on plain topics and queues."""
+"""Receiving from plain topics and queues."""
 
 import asyncio
 from collections import deque
@@ -7,38 +7,11 @@ from functools import partial
 from typing import Self
 
 from client.connection.frames import ServerFrame
-from client.connection.reconnect import Dialer, ReconnectingConnection
+from client.connection.reconnect import Listener
 from client.connection.stomp_connection import StompConnection
 from client.errors import Closed, ConnectionFailed
 
 QUEUE = "/queue/"
-
-
-class Publisher:
-    """Sends a client's messages in order, on a connection that is opened for the first."""
-
-    needs_connection = True
-
-    def __init__(self, dialer: Dialer) -> None:
-        self._dialer = dialer
-        self._connection: ReconnectingConnection | None = None
-
-    async def publish(self, destination: str, body: str | bytes, headers: Mapping[str, str]) -> None:
-        if not self._connection:
-            self._connection = ReconnectingConnection(self._dialer)
-            self._connection.serve(self)
-        await self._connection.call(
-            lambda stomp: stomp.confirm("SEND", {**headers, "destination": destination}, body)
-        )
-
-    async def restore(self, stomp: StompConnection) -> None:
-        """There is nothing to restore."""
-
-    def on_outage(self) -> None:
-        """A call waits it out."""
-
-    def on_end(self, failure: BaseException) -> None:
-        self._connection = None  # the next message gets a fresh try
 
 
 class Message:
@@ -111,10 +84,8 @@ class Subscription:
         return message
 
 
-class Inbox:
+class Inbox(Listener):
     """A connection's listener that subscribes to one destination, and holds its unread messages."""
-
-    needs_connection = True
 
     def __init__(self, destination: str, prefetch: int | None) -> None:
         self._destination = destination
@@ -144,9 +115,6 @@ class Inbox:
 
     async def restore(self, stomp: StompConnection) -> None:
         await stomp.subscribe_confirmed(self._destination, partial(self._on_message, stomp), self._headers)
-
-    def on_outage(self) -> None:
-        """A queue delivers again whatever was not acknowledged."""
 
     def on_end(self, failure: BaseException) -> None:
         self._failure = failure

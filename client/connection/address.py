@@ -6,12 +6,13 @@ from ssl import SSLContext
 from urllib.parse import urlsplit
 
 DEFAULT_PORT = 8080
+RETRY_SECONDS = 600  # as long as a broker keeps a seat by default
 SCHEMES = {"ws": "ws", "wss": "wss", "http": "ws", "https": "wss"}
 
 
 @dataclass(frozen=True)
 class Endpoint:
-    """Where a broker is, and what lets us in."""
+    """Where a broker is, what lets us in, and how long to try through an outage."""
 
     url: str
     login: str | None = None
@@ -19,6 +20,7 @@ class Endpoint:
     token: str | None = field(default=None, repr=False)
     ssl: SSLContext | None = None
     admin_token: str | None = field(default=None, repr=False)
+    retry_seconds: float = RETRY_SECONDS
 
     def __post_init__(self) -> None:
         secrets = {"passcode": self.passcode, "token": self.token, "admin token": self.admin_token}

@@ -5,22 +5,23 @@ import secrets
 from collections.abc import AsyncIterator, Awaitable, Callable, Coroutine, Iterator
 from contextlib import asynccontextmanager, contextmanager
 from itertools import count
-from typing import Protocol, TypeVar
+from typing import TypeVar
 
 from client.connection.address import Endpoint
 from client.connection.backoff import Backoff
 from client.connection.stomp_connection import StompConnection
-from client.errors import Closed, ConnectionFailed, FrameRejected, LoginRefused, UnreadableAnswer
+from client.errors import Closed, ConnectionFailed, FrameRejected, LoginRefused, UnreadableAnswer, refused
+from game.wire.errors import ErrorType
 
 T = TypeVar("T")
 
 
-class Listener(Protocol):
-    """What a ReconnectingConnection works for, such as a seat."""
+class Listener:
+    """What a ReconnectingConnection works for, such as a seat. This one only keeps it open for calls."""
 
-    @property
     def needs_connection(self) -> bool:
         """False if it expects no more messages. The connection is then open only during calls."""
+        return True
 
     async def restore(self, stomp: StompConnection) -> None:
         """Subscribe and catch up on a fresh connection, before any call goes through."""
@@ -35,9 +36,8 @@ class Listener(Protocol):
 class Dialer:
     """Opens the connections of one client, and closes them all at its end."""
 
-    def __init__(self, endpoint: Endpoint, retry_seconds: float) -> None:
+    def __init__(self, endpoint: Endpoint) -> None:
         self.endpoint = endpoint
-        self.retry_seconds = retry_seconds
         self.is_closed = False
         # Numbered, so that a request that is late on an old connection cannot take a seat from a new one.
         self._sequences = map(f"{secrets.token_urlsafe(9)}.{{}}".format, count(1))
@@ -71,25 +71,19 @@ class Dialer:
 class ReconnectingConnection:
     """Serves one listener at a time, and carries calls through outages, one after another."""
 
-    _listener: Listener
-
     def __init__(self, dialer: Dialer) -> None:
-        self.retry_seconds = dialer.retry_seconds
         self._dialer = dialer
+        self._listener = Listener()
         self._task: asyncio.Task[None] | None = None
         self._stomp: StompConnection | None = None  # set only while calls can go through
-        self._failure: BaseException | None = None
+        self.failure: BaseException | None = None
         self._changed = asyncio.Event()
         self._one_at_a_time = asyncio.Lock()  # so that a retry never overtakes a later call
         self._holders = 0
 
-    def serve(self, listener: Listener) -> None:
-        """Work for this listener. The first call connects."""
-        self._listener = listener
-
     async def open(self, listener: Listener) -> None:
         """Connect now, and return once the listener is restored."""
-        self.serve(listener)
+        self._listener = listener
         async with self._closed_on_failure():
             with self.held_open():
                 await self._ready()
@@ -102,13 +96,13 @@ class ReconnectingConnection:
             await listener.restore(stomp)
 
         self._listener.on_end(Closed("the seat is closed"))
-        self.serve(listener)
+        self._listener = listener
         async with self._closed_on_failure():
             await self.call(switch)
 
     def connect(self) -> None:
         """Start connecting, unless it is connected or has ended."""
-        if self._task or self._failure:
+        if self._task or self.failure:
             return
         if self._dialer.is_closed:
             self._end(Closed("the client is closed"))
@@ -124,11 +118,10 @@ class ReconnectingConnection:
                 while True:
                     stomp = await self._ready()
                     try:
-                        return await operation(stomp)
-                    except FrameRejected as rejection:
-                        raise rejection.refusal from None
+                        with _refusing_rejected_frames():
+                            return await operation(stomp)
                     except ConnectionFailed:
-                        resending = resending or Backoff(self.retry_seconds)
+                        resending = resending or Backoff(self._dialer.endpoint.retry_seconds)
                         if stomp.is_open or not resend or not await resending.wait():
                             raise
 
@@ -143,7 +136,7 @@ class ReconnectingConnection:
 
     def hang_up_if_idle(self) -> None:
         """Disconnect if nothing needs the connection. A later call opens it again."""
-        if self._task and not self._holders and not self._listener.needs_connection:
+        if self._task and not self._holders and not self._listener.needs_connection():
             self._task.cancel()
             self._task = self._stomp = None
 
@@ -164,12 +157,12 @@ class ReconnectingConnection:
 
     async def _ready(self) -> StompConnection:
         self.connect()
-        while not self._failure:
+        while not self.failure:
             if self._stomp and self._stomp.is_open:
                 return self._stomp
             self._changed.clear()
             await self._changed.wait()
-        raise self._failure
+        raise self.failure
 
     async def _stay_connected(self) -> None:
         outage: Backoff | None = None
@@ -177,7 +170,8 @@ class ReconnectingConnection:
             try:
                 stomp = await self._dialer.dial()
                 try:
-                    await self._restore(stomp)
+                    with _refusing_rejected_frames():
+                        await self._listener.restore(stomp)
                     self._stomp, outage = stomp, None
                     self._changed.set()
                     await stomp.wait_for_failure()
@@ -185,15 +179,9 @@ class ReconnectingConnection:
                     await stomp.close()
             except ConnectionFailed as failure:
                 self._listener.on_outage()
-                outage = outage or Backoff(self.retry_seconds)
+                outage = outage or Backoff(self._dialer.endpoint.retry_seconds)
                 if isinstance(failure, LoginRefused | UnreadableAnswer) or not await outage.wait():
                     raise
-
-    async def _restore(self, stomp: StompConnection) -> None:
-        try:
-            await self._listener.restore(stomp)
-        except FrameRejected as rejection:
-            raise rejection.refusal from None
 
     def _on_task_done(self, task: asyncio.Task[None]) -> None:
         failure = None if task.cancelled() else task.exception()
@@ -201,7 +189,15 @@ class ReconnectingConnection:
             self._end(failure or Closed("the client is closed"))
 
     def _end(self, failure: BaseException) -> None:
-        if not self._failure:
-            self._failure = failure
+        if not self.failure:
+            self.failure = failure
             self._changed.set()
             self._listener.on_end(failure)
+
+
+@contextmanager
+def _refusing_rejected_frames() -> Iterator[None]:
+    try:
+        yield
+    except FrameRejected as rejection:
+        raise refused(ErrorType.INVALID_REQUEST, str(rejection), rejection.reason) from None

@@ -1,7 +1,6 @@
 """One STOMP connection over one WebSocket. It knows nothing of games, and never reconnects."""
 
 import asyncio
-import errno
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from itertools import count
@@ -50,7 +49,8 @@ Handler = Callable[[ServerFrame], object]
 class StompConnection:
     """Hands each message to its subscription's handler, and keeps the heart-beats going."""
 
-    def __init__(self, socket: ClientConnection, heart_beat: str) -> None:
+    def __init__(self, endpoint: Endpoint, socket: ClientConnection, heart_beat: str) -> None:
+        self.endpoint = endpoint
         self._socket = socket
         self._ids = map(str, count())
         self._handlers: dict[str, Handler] = {}
@@ -69,7 +69,7 @@ class StompConnection:
             async with asyncio.timeout(CONNECT_SECONDS):
                 socket = await _open_socket(endpoint)
                 try:
-                    return cls(socket, await _log_in(socket, endpoint, sequence))
+                    return cls(endpoint, socket, await _log_in(socket, endpoint, sequence))
                 except BaseException:
                     socket.transport.abort()
                     raise
@@ -78,8 +78,8 @@ class StompConnection:
         except TimeoutError:
             raise ConnectionFailed(f"no answer in {CONNECT_SECONDS} seconds") from None
         except (OSError, ImportError, ValueError, WebSocketException) as error:
-            # For a name with several addresses, such as localhost, asyncio keeps only the errors' text.
-            if isinstance(error, ConnectionRefusedError) or f"[Errno {errno.ECONNREFUSED}]" in str(error):
+            # asyncio raises a bare OSError when every address of a name, such as localhost, has failed.
+            if isinstance(error, ConnectionRefusedError) or (type(error) is OSError and not error.errno):
                 raise NobodyListening("nothing is listening there") from error
             raise ConnectionFailed(str(error) or type(error).__name__) from error
 

@@ -9,7 +9,7 @@ from ssl import SSLContext, create_default_context
 from typing import Any
 
 from client import Client, connect
-from client.client import RETRY_SECONDS
+from client.connection.address import RETRY_SECONDS
 from client.console.saved.profile import saved_name
 
 DEFAULT_URL = "ws://127.0.0.1:8080/ws"

@@ -3,8 +3,10 @@
 import asyncio
 from collections.abc import Callable
 
+from msgspec.structs import replace
+
 from client.connection.frames import ServerFrame
-from client.connection.reconnect import ReconnectingConnection
+from client.connection.reconnect import Listener, ReconnectingConnection
 from client.connection.stomp_connection import StompConnection
 from client.errors import Refused
 from client.session.request import OWN_ERRORS, RetriedCommand, decode, decode_error
@@ -15,7 +17,7 @@ from game.wire.errors import ErrorType
 KICKED = "kicked"
 
 
-class SessionFollower:
+class SessionFollower(Listener):
     """A connection's listener. Its `entrance` is a command that a state answers, or a session's id."""
 
     def __init__(
@@ -40,13 +42,11 @@ class SessionFollower:
     def is_finished(self) -> bool:
         return self.state is not None and self.state.game_state is Phase.GAME_FINISHED
 
-    @property
     def needs_connection(self) -> bool:
         return self.stays_after_the_game or not self.is_finished
 
     def command(self, verb: str, body: dict[str, object], *, vital: bool = False) -> RetriedCommand:
-        destination = f"/app/session/{self._session_id}/{verb}"
-        return RetriedCommand(destination, body, self.connection.retry_seconds, vital=vital)
+        return RetriedCommand(f"session/{self._session_id}/{verb}", body, vital=vital)
 
     async def wait_for(self, condition: Callable[[], object]) -> None:
         """Raises if the connection ends permanently first."""
@@ -98,25 +98,17 @@ class SessionFollower:
         if self.token is None:
             return False
         try:
-            await resume_command(self.token, self.connection.retry_seconds).send(stomp)
+            await resume_command(self.token).send(stomp)
         except Refused as refusal:
             if refusal.reason != KICKED:
                 raise
             if self.token:  # we were away when the event was sent
-                self._on_event(self._kick_event(refusal.message))
+                self._on_event(
+                    replace(refusal.args[0], error_type=ErrorType.CONNECTION_LOST.value, kind="event")
+                )
             return False
         self._holder = stomp
         return True
-
-    def _kick_event(self, message: str) -> GameErrorDto:
-        return GameErrorDto(
-            error_type=ErrorType.CONNECTION_LOST.value,
-            kind="event",
-            message=message,
-            session_id=self._session_id,
-            user_id=None,
-            reason=KICKED,
-        )
 
     def _on_state(self, frame: ServerFrame) -> object:
         state = decode(frame, GameStateDto)
@@ -164,5 +156,5 @@ class SessionFollower:
         self._changed.set()
 
 
-def resume_command(token: str, retry_seconds: float) -> RetriedCommand:
-    return RetriedCommand("/app/resume-session", {"resumeToken": token}, retry_seconds, vital=True)
+def resume_command(token: str) -> RetriedCommand:
+    return RetriedCommand("resume-session", {"resumeToken": token}, vital=True)

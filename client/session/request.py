@@ -10,6 +10,7 @@ from msgspec.structs import replace
 
 from client.connection.backoff import Backoff
 from client.connection.frames import ServerFrame
+from client.connection.reconnect import Dialer, ReconnectingConnection
 from client.connection.stomp_connection import StompConnection
 from client.errors import Refused, UnreadableAnswer
 from game.wire.dto import GameErrorDto
@@ -24,13 +25,10 @@ OWN_ERRORS = "/user/queue/errors"
 class RetriedCommand:
     """`vital` means that abandoning it would lose the seat."""
 
-    def __init__(
-        self, destination: str, body: Mapping[str, object], retry_seconds: float, *, vital: bool = False
-    ) -> None:
-        self._destination = destination
+    def __init__(self, verb: str, body: Mapping[str, object], *, vital: bool = False) -> None:
+        self._destination = f"/app/{verb}"
         self._body = msgspec.json.encode(body)
         self._request_id = secrets.token_urlsafe(12)
-        self._retry_seconds = retry_seconds
         self._vital = vital
         self._times_sent = 0
 
@@ -46,7 +44,7 @@ class RetriedCommand:
 
     async def send(self, stomp: StompConnection) -> Any:
         """As `send_once`, but try again while the broker's trouble may pass."""
-        retrying = Backoff(self._retry_seconds)
+        retrying = Backoff(stomp.endpoint.retry_seconds)
         while True:
             try:
                 return await self.send_once(stomp)
@@ -63,6 +61,28 @@ class RetriedCommand:
             refusal.code == ErrorType.INTERNAL_SERVER_ERROR and not refusal.reason
         )
         return may_pass and (self._vital or may_have_applied)
+
+
+async def ask(
+    dialer: Dialer, question: RetriedCommand, reply_to: str, kind: type[T], resend: bool = True
+) -> T:
+    """Ask outside any session, on a connection of its own. The answer comes on the destination `reply_to`."""
+
+    def on_answer(frame: ServerFrame) -> object:
+        is_refusal = frame.headers.get("outcome", "ok") != "ok"  # the admin's come here too
+        return decode_error(frame) if is_refusal else decode(frame, kind)
+
+    async def exchange(stomp: StompConnection) -> Any:
+        await stomp.subscribe(OWN_ERRORS, decode_error)
+        await stomp.subscribe(reply_to, on_answer)
+        return await (question.send if resend else question.send_once)(stomp)
+
+    connection = ReconnectingConnection(dialer)
+    try:
+        answer: T = await connection.call(exchange, resend=resend)
+        return answer
+    finally:
+        await connection.close()
 
 
 def new_token() -> str:
