@@ -14,7 +14,7 @@ ROOT = Path(__file__).parents[2]
 HOME = ROOT / ".bench"
 SCRIPTS = Path(__file__).with_name("node")
 NODE_HOME = HOME / "node"
-CONDA_PACKAGES = "rabbitmq-server=4.2.5 nodejs=22 valkey-server nats-server"
+CONDA_PACKAGES = "rabbitmq-server=4.2.5 nodejs=22 valkey-server"
 GET_PROGRAMS = f"micromamba create -y -p $PWD/.bench/env -c conda-forge {CONDA_PACKAGES}"
 GET_PACKAGES = (
     "mkdir -p .bench/node && cp tests/bench/node/package.json .bench/node && "
@@ -31,11 +31,11 @@ def prefer_local_programs():
     os.environ["PATH"] = f"{HOME / 'env' / 'bin'}{os.pathsep}{os.environ['PATH']}"
 
 
-def find_program(*names):
+def find_program(*names, advice=GET_PROGRAMS):
     for name in names:
         if path := shutil.which(name):
             return path
-    raise Missing(names[0], GET_PROGRAMS)
+    raise Missing(names[0], advice)
 
 
 def version_of(*command):
@@ -74,7 +74,8 @@ def install_baseline(commit):
 
 
 def describe_nats():
-    return f"nats-server {version_of(find_program('nats-server'), '--version')}"
+    path = find_program("nats-server", advice="apt-get install nats-server")
+    return f"nats-server {version_of(path, '--version')}"
 
 
 def describe_engine():
