@@ -1,4 +1,4 @@
-"""Where sessions and queues are kept: one contract, with memory, SQLite and Valkey behind it."""
+"""Where sessions and queues are kept: one contract, with SQLite and Valkey behind it."""
 
 import os.path
 from pathlib import Path
@@ -15,14 +15,14 @@ def store_at(address: str, *, fsync: bool = False, warn: Warn = _ignore) -> Stor
     """The store that `--store` names, not yet open. Only its own module is imported."""
     scheme, _, rest = address.partition(":")
     if address == "memory":
-        from game.store.memory import MemoryStore
-
-        return MemoryStore()
-    if scheme == "sqlite" and rest:
         from game.store.sqlite.store import SqliteStore
 
+        return SqliteStore()
+    if scheme == "sqlite" and rest:
+        from game.store.sqlite.file_store import FileStore
+
         # Unlike Path's own, this leaves an unknown ~name as it is, as a shell does.
-        return SqliteStore(Path(os.path.expanduser(rest)), warn, fsync=fsync)  # noqa: PTH111
+        return FileStore(Path(os.path.expanduser(rest)), warn, fsync=fsync)  # noqa: PTH111
     if scheme in ("redis", "rediss", "valkey", "valkeys"):
         try:
             from game.store.valkey.store import ValkeyStore

@@ -9,6 +9,8 @@ from game.store.bus import Bus
 from game.store.queues import Queues
 from game.store.sessions import Verdict, Write
 
+FORMAT = 3  # of a SQLite file, and of an engine's keys
+
 
 class Warn(Protocol):
     """Logs a risk that the store has noticed."""
@@ -19,16 +21,13 @@ class Warn(Protocol):
 class Store(ABC):
     """Sessions and queues."""
 
+    queues: Queues  # once it is open
     bus: Bus | None = None  # None where there is one broker only
     topic_bus: Bus | None = None  # for clients' own messages, so that they cannot hold up the games
 
     def __init__(self) -> None:
         self.broker_id = secrets.token_hex(4)
         self.outages: Mapping[str, int] = {}  # brokers that are gone, and since when that is known
-
-    @property
-    @abstractmethod
-    def queues(self) -> Queues: ...
 
     @abstractmethod
     async def open(self, now: int) -> None: ...

@@ -3,10 +3,10 @@
 import asyncio
 import threading
 
-from game.store.memory import MemoryStore
+from game.store.sqlite.store import SqliteStore
 
 
-class ScriptedStore(MemoryStore):
+class ScriptedStore(SqliteStore):
     """Records its commits. A test can hold them back, or have them fail."""
 
     def __init__(self):

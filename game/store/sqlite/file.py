@@ -3,28 +3,16 @@
 import sqlite3
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, closing, contextmanager
-from itertools import chain
 from pathlib import Path
 
+from game.store.contract import FORMAT
 from game.store.errors import StoreError
 from game.store.sqlite.database import LOCK_SECONDS
-from game.store.sqlite.queues import QUEUE_SCHEMA
+from game.store.sqlite.migrations import APPLICATION_ID, format_of, migrate
 
-APPLICATION_ID = b"TURT"
 LOG_BYTES = 16 * 1024 * 1024  # a write-ahead log that starts again is cut to this size
-
-SESSION_SCHEMA = f"""
-PRAGMA application_id = {int.from_bytes(APPLICATION_ID)};
-CREATE TABLE sessions (id TEXT PRIMARY KEY, version INTEGER NOT NULL, document BLOB NOT NULL);
-CREATE TABLE deadlines (session_id TEXT PRIMARY KEY, at INTEGER NOT NULL) WITHOUT ROWID;
-CREATE INDEX deadlines_by_time ON deadlines (at);
-CREATE TABLE keys (name TEXT, key TEXT, session_id TEXT NOT NULL, PRIMARY KEY (name, key)) WITHOUT ROWID;
-CREATE TABLE probe (filler BLOB);
-"""
-# What each format adds to the one before it.
-MIGRATIONS = (SESSION_SCHEMA, QUEUE_SCHEMA)
-TABLES = (("sessions", "deadlines", "keys", "probe"), ("queues", "messages"))
-FORMAT = len(MIGRATIONS)
+# A backlog must not slow the start, so damage to the other tables shows when they are read.
+CHECKED_TABLES = "sessions", "deadlines", "keys", "queues"
 
 
 @contextmanager
@@ -34,8 +22,7 @@ def open_file(path: Path, *, fsync: bool) -> Iterator[sqlite3.Connection]:
         _require_ours(path)
         _require_readable(path)
         with _connect(path, timeout=LOCK_SECONDS) as database:
-            if steps := "".join(MIGRATIONS[_format_of(database) :]):
-                database.executescript(f"BEGIN IMMEDIATE; {steps} PRAGMA user_version = {FORMAT}; COMMIT;")
+            migrate(database)
             database.execute("PRAGMA journal_mode = WAL")
             _configure(database, fsync=fsync)
             yield database
@@ -98,7 +85,7 @@ def _require_readable(path: Path) -> None:
     try:
         # Read-only, or closing would fold a killed broker's log into a file that we then refuse.
         with _connect(path, "ro", LOCK_SECONDS) as database:
-            if (found := _format_of(database)) > FORMAT:
+            if (found := format_of(database)) > FORMAT:
                 raise StoreError(
                     f"{path} has format {found}, newer than this release's {FORMAT}: upgrade Turtleship"
                 )
@@ -113,16 +100,19 @@ def _require_readable(path: Path) -> None:
         raise StoreError(f"{path} is corrupt ({damage}): restore a backup or move it away")
 
 
-def _format_of(database: sqlite3.Connection) -> int:
-    return int(database.execute("PRAGMA user_version").fetchone()[0])
+def _tables_in(database: sqlite3.Connection) -> list[str]:
+    return [name for (name,) in database.execute("SELECT name FROM sqlite_master WHERE type = 'table'")]
 
 
 def _damage_in(database: sqlite3.Connection, found_format: int) -> str | None:
-    present = {name for (name,) in database.execute("SELECT name FROM sqlite_master")}
-    for table in chain.from_iterable(TABLES[:found_format]):
+    with closing(sqlite3.connect(":memory:", isolation_level=None)) as model:
+        migrate(model, found_format)
+        expected = _tables_in(model)
+    present = _tables_in(database)
+    for table in expected:
         if table not in present:
             return f"it has no table {table}"
-        if table != "messages":  # a backlog must not slow the start, so its damage shows when it is read
+        if table in CHECKED_TABLES:
             health: str = database.execute(f"PRAGMA quick_check({table})").fetchone()[0]
             if health != "ok":
                 return health.splitlines()[-1]

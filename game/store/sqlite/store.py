@@ -1,70 +1,46 @@
-"""Sessions in a SQLite file."""
+"""Sessions in SQLite."""
 
 import sqlite3
-from collections import Counter
+from collections import Counter, OrderedDict
 from collections.abc import Sequence
-from contextlib import ExitStack
-from pathlib import Path
 
-from game.store.contract import Warn
+from game.store.contract import Store
 from game.store.errors import StoreError
-from game.store.local import LocalStore
-from game.store.sessions import HELD_BY, Verdict, Write
+from game.store.sessions import HELD_BY, TALLY_MS, Verdict, Write
 from game.store.sqlite.database import Database
-from game.store.sqlite.file import open_again, open_file
+from game.store.sqlite.migrations import migrate
 from game.store.sqlite.queues import SqliteQueues
-from game.store.sqlite.upkeep import Upkeep
 
-PROBE_BYTES = 65_536  # more than a step needs, so that health does not flap on a nearly full disk
 UPDATE = "UPDATE sessions SET version = ?, document = ? WHERE id = ? AND version = ?"
 SCHEDULE = "INSERT OR REPLACE INTO deadlines VALUES (?, ?)"
 
 
-class SqliteStore(LocalStore):
-    """The store of the one broker that has the file open."""
+class SqliteStore(Store):
+    """The store of a single broker. It is in memory, unless a subclass opens a file."""
 
-    def __init__(self, path: Path, warn: Warn, *, fsync: bool = False) -> None:
-        super().__init__()
-        self._path = path
-        self._warn = warn
-        self._fsync = fsync
-
-    @property
-    def queues(self) -> SqliteQueues:
-        return self._queues
+    queues: SqliteQueues
 
     async def open(self, now: int) -> None:
-        path = self._path
-        try:
-            with ExitStack() as resources:
-                connection = resources.enter_context(open_file(path, fsync=self._fsync))
-                second = resources.enter_context(open_again(path, fsync=self._fsync))
-                self._upkeep = Upkeep(path, second, self._warn)
-                self._database = Database(connection, str(path), self._upkeep.before_write)
-                sizes = self._database.rows("SELECT name, count(*) FROM keys GROUP BY name")
-                self._queues = SqliteQueues(self._database)
-                self._resources = resources.pop_all()
-        except (OSError, sqlite3.Error) as error:
-            raise StoreError(f"cannot open {path}: {error}") from error
+        connection = sqlite3.connect(":memory:", isolation_level=None, check_same_thread=False)
+        migrate(connection)
+        self._use(Database(connection, "the store in memory"), now)
+
+    def _use(self, database: Database, now: int) -> None:
+        self._database = database
         self._opened_at = now
-        self._sizes = Counter(dict(sizes))
+        self._sizes = Counter[str](dict(database.rows("SELECT name, count(*) FROM keys GROUP BY name")))
+        self._tallies: OrderedDict[str, tuple[int, int]] = OrderedDict()  # oldest first: its end, its count
         self.outages = {name.removeprefix(HELD_BY): now for name in self._sizes if name.startswith(HELD_BY)}
+        self.queues = SqliteQueues(database)
 
     async def close(self, now: int) -> None:
-        await self._upkeep.finish()
-        self._resources.close()
-        self._upkeep.close()  # last, since closing any handle on the file drops SQLite's locks
+        self._database.close()
 
     def down_since(self, broker_id: str) -> int | None:
         return None if broker_id == self.broker_id else self._opened_at
 
     async def pulse(self, now: int) -> None:
-        await self._upkeep.check()
-        if self._database.writes_fail:
-            await self._upkeep.empty_log()  # on a full disk, this can free the room that the log takes
-            await self._database.write("INSERT INTO probe VALUES (randomblob(?))", (PROBE_BYTES,))
-            await self._database.write("DELETE FROM probe")
-            self._database.writes_fail = False
+        pass
 
     async def commit(self, writes: Sequence[Write]) -> list[Verdict]:
         if len(writes) == 1 and not (write := writes[0]).rescheduled and _is_plain(write):
@@ -96,8 +72,19 @@ class SqliteStore(LocalStore):
         )
         return [session_id for (session_id,) in rows]
 
-    def _version(self, session_id: str) -> int:
-        return self._database.value("SELECT version FROM sessions WHERE id = ?", session_id) or 0
+    async def find(self, index: str, key: str) -> str | None:
+        return self._find(index, key)
+
+    async def count(self, index: str) -> int:
+        return self._sizes[index]
+
+    async def tally(self, name: str, add: int, now: int) -> int:
+        while self._tallies and next(iter(self._tallies.values()))[0] <= now:
+            self._tallies.popitem(last=False)
+        ends_at, count = self._tallies.get(name, (now + TALLY_MS, 0))
+        if add:
+            self._tallies[name] = ends_at, count + add
+        return count + add
 
     def _find(self, index: str, key: str) -> str | None:
         found: str | None = self._database.value(
@@ -109,11 +96,16 @@ class SqliteStore(LocalStore):
         execute, session_id = self._database.execute, write.session_id
         if _is_plain(write):
             return self._replace(write)
-        if (verdict := self._admit(write)) is not Verdict.STORED:
-            return verdict
+        stored = self._database.value("SELECT version FROM sessions WHERE id = ?", session_id)
+        if (stored or 0) != write.follows:
+            return Verdict.STALE
+        if any(self._sizes[index] >= cap for index, cap in write.caps):
+            return Verdict.FULL
+        if any(self._find(*key) for key in write.added):
+            return Verdict.TAKEN
         self._write_keys(write)
         if write.messages:
-            self._queues.add(write.messages)
+            self.queues.add(write.messages)
         if write.document is None:
             execute("DELETE FROM sessions WHERE id = ?", (session_id,))
             execute("DELETE FROM deadlines WHERE session_id = ?", (session_id,))
@@ -136,6 +128,8 @@ class SqliteStore(LocalStore):
         self._database.execute_many("DELETE FROM keys WHERE name = ? AND key = ?", write.removed)
         rows = [(index, key, write.session_id) for index, key in write.added]
         self._database.execute_many("INSERT INTO keys VALUES (?, ?, ?)", rows)
+        self._sizes.update(index for index, _ in write.added)
+        self._sizes.subtract(index for index, _ in write.removed)
 
 
 def _is_plain(write: Write) -> bool:

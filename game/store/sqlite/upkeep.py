@@ -12,9 +12,9 @@ from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from pathlib import Path
 
-from game.store.contract import Warn
+from game.store.contract import FORMAT, Warn
 from game.store.errors import StoreError
-from game.store.sqlite.file import FORMAT, LOG_BYTES
+from game.store.sqlite.file import LOG_BYTES
 
 WRITES_PER_LOOK = 16  # at the size of the log
 LONG_LOG_BYTES = 3 * LOG_BYTES

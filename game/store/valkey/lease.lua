@@ -12,7 +12,7 @@ if not (is_new or holds_lease()) then
 end
 local full = lift_memory_limit()
 
--- Format 2 only adds keys to format 1, so this is the whole migration.
+-- Each format only adds keys to the one before it, so this is the whole migration.
 if is_new and (tonumber(redis.call("GET", prefix .. "format")) or 0) < tonumber(ARGV[9]) then
   redis.call("SET", prefix .. "format", ARGV[9])
 end

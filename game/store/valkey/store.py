@@ -7,14 +7,13 @@ from time import monotonic
 import msgspec
 
 from game.store.bus import session_channel
-from game.store.contract import Store, Warn
+from game.store.contract import FORMAT, Store, Warn
 from game.store.errors import LeaseLost, StoreError, StoreFull, StoreSilent
 from game.store.sessions import HELD_BY, TALLY_MS, Verdict, Write
 from game.store.valkey.bus import ValkeyBus
 from game.store.valkey.engine import FULL, PREFIX, Engine
 from game.store.valkey.queues import ValkeyQueues
 
-FORMAT = 2
 LEASES = f"{PREFIX}leases"
 LEASE_MS = 5_000
 OUTAGE_KEPT_MS = 25 * 3_600_000  # by then, every session that it touched has stepped or ended
@@ -24,6 +23,7 @@ POLICY_CHECK_SECONDS = 10
 class ValkeyStore(Store):
     """One broker's use of an engine."""
 
+    queues: ValkeyQueues
     bus: ValkeyBus
     topic_bus: ValkeyBus
 
@@ -31,22 +31,18 @@ class ValkeyStore(Store):
         super().__init__()
         self._warn = warn
         self._engine = Engine(url, self.broker_id)
-        self._queues = ValkeyQueues(self._engine)
+        self.queues = ValkeyQueues(self._engine)
         self.bus = ValkeyBus(self._engine, warn)
-        self.bus.listen_for_gaps(self._queues.announce)
+        self.bus.listen_for_gaps(self.queues.announce)
         self.topic_bus = ValkeyBus(Engine(url, self.broker_id), warn)
         self._has_lease = False
         self._evicts = False
         self._check_policy_at = 0.0
 
-    @property
-    def queues(self) -> ValkeyQueues:
-        return self._queues
-
     async def open(self, now: int) -> None:
         try:
             found = await self._engine.call("GET", f"{PREFIX}format")
-            if found not in (None, b"1", b"%d" % FORMAT):
+            if found not in (None, *(b"%d" % each for each in range(1, FORMAT + 1))):
                 found = found.decode(errors="replace")
                 raise StoreError(
                     f"the engine holds format {found}, not this release's {FORMAT}: upgrade Turtleship"
@@ -125,7 +121,7 @@ class ValkeyStore(Store):
 
     def _hear(self, queue: bytes) -> None:
         if queue:
-            self._queues.announce(queue.decode(errors="replace"))
+            self.queues.announce(queue.decode(errors="replace"))
 
     async def _renew_lease(self, now: int) -> tuple[bool, bool]:
         """Says whether the engine is full, and whether the bus is connected to it."""
@@ -138,7 +134,7 @@ class ValkeyStore(Store):
             raise
         outages = dict(_scored(found))
         if outages.keys() - self.outages.keys() or not self._has_lease:
-            self._queues.announce()  # what a dead broker held can be taken
+            self.queues.announce()  # what a dead broker held can be taken
         self.outages, self._has_lease = outages, True
         return bool(is_full), bool(listeners)
 

@@ -89,9 +89,12 @@ async def test_an_account_needs_the_turtleship_keys_and_channels_only(engine, br
 
 
 async def test_a_newer_format_is_refused_and_left_untouched(engine):
-    ask(engine, "SET", "turtleship:format", 3)
-    assert "format 3, not this release's 2: upgrade" in await refusal_of(engine.url)
-    assert (ask(engine, "KEYS", "*"), ask(engine, "GET", "turtleship:format")) == (["turtleship:format"], "3")
+    ask(engine, "SET", "turtleship:format", 99)
+    assert "format 99, not this release's 3: upgrade" in await refusal_of(engine.url)
+    assert (ask(engine, "KEYS", "*"), ask(engine, "GET", "turtleship:format")) == (
+        ["turtleship:format"],
+        "99",
+    )
 
 
 async def test_a_cluster_is_refused(tmp_path, running):

@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 from redis import Redis
 
+from game.store.contract import FORMAT
 from tests.broker.destinations.queues.clients import QueueClient, marked_bodies
 from tests.game.store.kept.stores import STORES, broker_at, play_on
 from tests.support.players import Player
@@ -97,10 +98,10 @@ def test_an_earlier_store_is_marked_as_todays_format(tmp_path):
     with file.opened(FOLDERS[0], tmp_path) as address, broker_at(address, 0):
         pass
     with closing(sqlite3.connect(address.removeprefix("sqlite:"))) as database:
-        assert database.execute("PRAGMA user_version").fetchone() == (2,)
+        assert database.execute("PRAGMA user_version").fetchone() == (FORMAT,)
     with (
         keys.opened(FOLDERS[0], tmp_path) as address,
         broker_at(address, 0),
         Redis.from_url(address) as engine,
     ):
-        assert engine.get("turtleship:format") == b"2"
+        assert engine.get("turtleship:format") == b"%d" % FORMAT

@@ -6,8 +6,7 @@ import sys
 from pathlib import Path
 
 from game.core.model import session as document
-from game.store.sqlite import file as sqlite_file
-from game.store.valkey import store as valkey
+from game.store.contract import FORMAT
 from tests.game.store.probes import ask, resumed
 from tests.support.manual import page, snippets
 from tests.support.needs import program
@@ -76,4 +75,4 @@ def test_brokers_share_games_with_the_engine_settings_and_the_variable_given(tmp
 
 def test_the_formats_listed_are_todays():
     rows = PAGE.partition("## How to upgrade")[2].split("\n\n")[2].splitlines()[2:5]
-    assert [int(row.split("|")[-2]) for row in rows] == [sqlite_file.FORMAT, valkey.FORMAT, document.FORMAT]
+    assert [int(row.split("|")[-2]) for row in rows] == [FORMAT, FORMAT, document.FORMAT]

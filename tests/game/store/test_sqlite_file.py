@@ -55,7 +55,7 @@ async def refused(path, cause):
 
 
 DAMAGE = {
-    "newer": (lambda path: alter(path, "PRAGMA user_version = 3"), "format 3, newer .* upgrade"),
+    "newer": (lambda path: alter(path, "PRAGMA user_version = 99"), "format 99, newer .* upgrade"),
     "overwritten": (lambda path: overwrite(path, 4_096, b"\xff" * 8_192), "is corrupt .* restore a backup"),
     "schema": (lambda path: overwrite(path, 100, b"\xff" * 3_996), "is corrupt"),
     "cut short": (lambda path: path.write_bytes(path.read_bytes()[:10_000]), "is corrupt"),
@@ -134,7 +134,7 @@ def test_a_second_broker_says_why_in_one_line_and_the_first_carries_on(path, bro
 async def test_a_store_whose_creation_was_cut_short_opens(path, tmp_path):
     """A kill during that commit leaves the first page written, and a rollback journal."""
     program = (
-        "import os, sqlite3, sys; from game.store.sqlite.file import SESSION_SCHEMA\n"
+        "import os, sqlite3, sys; from game.store.sqlite.migrations import SESSION_SCHEMA\n"
         "database = sqlite3.connect(sys.argv[1], isolation_level=None)\n"
         "database.executescript('PRAGMA cache_size = 1; BEGIN;' + SESSION_SCHEMA)\n"
         "database.execute('INSERT INTO probe VALUES (zeroblob(1000000))'); os._exit(0)"
