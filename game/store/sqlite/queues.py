@@ -1,6 +1,5 @@
 """Queues in SQLite: a row for each message, and a row of totals for each queue."""
 
-import sqlite3
 from collections.abc import Sequence
 
 import msgspec
@@ -224,9 +223,3 @@ class SqliteQueues(BaseQueues):
                 self.database.execute(statement, (queue, taken[-1][0]))
             if len(taken) < most and room > 0:
                 result.drained.add(queue)
-
-
-def queues_in_memory() -> SqliteQueues:
-    connection = sqlite3.connect(":memory:", isolation_level=None, check_same_thread=False)
-    connection.executescript(QUEUE_SCHEMA)
-    return SqliteQueues(Database(connection, "the queues in memory"))

@@ -9,7 +9,7 @@ import pytest
 from broker import Settings
 from broker.destinations.topics.handler import TopicHandler
 from broker.server import Server
-from game.store.memory import MemoryStore
+from game.store.sqlite.store import SqliteStore
 from tests.support.pages import metrics
 from tests.support.players import Player, pack
 from tests.support.waiting import until
@@ -106,7 +106,7 @@ def test_a_handlers_bug_costs_that_connection(turtleship_broker, dial, monkeypat
 
 
 async def test_a_broker_whose_background_task_ends_stops_loudly(log_records):
-    class Broken(MemoryStore):
+    class Broken(SqliteStore):
         async def pulse(self, now):
             raise ZeroDivisionError
 

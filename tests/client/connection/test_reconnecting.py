@@ -19,7 +19,7 @@ from client import (
 from client.connection import backoff, stomp_connection
 from game.rules.lee_soon_sin import LeeSoonSin
 from game.store.errors import StoreSilent
-from game.store.memory import MemoryStore
+from game.store.sqlite.store import SqliteStore
 from tests.client.seats import coin_game, next_news
 from tests.support.processes import free_port
 
@@ -71,7 +71,7 @@ async def test_a_command_that_the_store_left_in_doubt_is_retried_and_applies_onc
             await store.commit(writes)
         raise StoreSilent
 
-    monkeypatch.setattr(MemoryStore, "commit", commit_in_silence)
+    monkeypatch.setattr(SqliteStore, "commit", commit_in_silence)
     assert len((await mina.send("add-bot")).members) == 2
 
 
