@@ -49,7 +49,7 @@ class _Policy(Struct, frozen=True):
 
 
 class Table:
-    """A session of a game, given as its class or its installed name. The first player is the president.
+    """A session of a game, given as its class, an instance or its installed name. The first player presides.
 
     A refused command raises its Refusal, and a hook that crashes raises its own exception. After every step
     the state is stored and loaded again, and must come back equal.
@@ -57,7 +57,7 @@ class Table:
 
     def __init__(
         self,
-        game: str | type[Game[Any]],
+        game: str | type[Game[Any]] | Game[Any],
         president: str,
         *others: str,
         options: Mapping[str, Any] | None = None,
@@ -65,7 +65,8 @@ class Table:
         seed: int = 0,
     ) -> None:
         name = game if isinstance(game, str) else "game"
-        self._game = _installed(game) if isinstance(game, str) else checked(name, game())
+        rules = game() if isinstance(game, type) else game
+        self._game = _installed(rules) if isinstance(rules, str) else checked(name, rules)
         self._games, self._seed, self._random, self._now = {name: self._game}, seed, Random(seed), START_MS
         # A player's id is also their name, their connection and their token.
         self._inboxes: dict[str | None, list[GameEventDto | GameErrorDto]] = {None: [], president: []}
