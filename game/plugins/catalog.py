@@ -2,10 +2,10 @@
 
 import re
 from collections.abc import Callable
-from functools import cache
 from importlib.metadata import entry_points
-from inspect import isfunction, signature
-from typing import Any
+from inspect import getmembers, isfunction, signature
+from pathlib import Path
+from typing import Annotated, Any
 
 import msgspec
 
@@ -14,6 +14,17 @@ from game.rules.contract import Game
 Catalog = dict[str, Game[Any]]
 
 _NAME = re.compile(r"[a-z0-9]+(-[a-z0-9]+)*")
+
+
+class _Attributes(msgspec.Struct):
+    min_players: int
+    max_players: int
+    state_format: int
+    grace_seconds: Annotated[float, msgspec.Meta(ge=0, lt=10**9)] | None
+    title: str | dict[str, str]
+    summary: str | dict[str, str]
+    words: dict[str, dict[str, str]]
+    screen: Path | None
 
 
 def installed_games(on_broken: Callable[[str, BaseException], None]) -> Catalog:
@@ -28,7 +39,7 @@ def installed_games(on_broken: Callable[[str, BaseException], None]) -> Catalog:
 
 
 def has_bots(game: Game[Any]) -> bool:
-    return type(game).bot_move is not Game.bot_move
+    return has_hook(game, "bot_move")
 
 
 def allows_late_join(game: Game[Any]) -> bool:
@@ -36,21 +47,7 @@ def allows_late_join(game: Game[Any]) -> bool:
 
 
 def has_hook(game: Game[Any], name: str) -> bool:
-    """A game may be older than a hook, and have a method of that name for its own use."""
-    method, hook = getattr(type(game), name), getattr(Game, name)
-    if method is hook or not isfunction(method):
-        return False
-    is_a_move = any(getattr(move.rule, "__func__", move.rule) is method for move in game.moves.values())
-    return not is_a_move and _takes(method, hook.__code__.co_argcount)
-
-
-@cache
-def _takes(function: Callable[..., object], arguments: int) -> bool:
-    try:
-        signature(function).bind(*range(arguments))
-    except TypeError:
-        return False
-    return True
+    return getattr(type(game), name) is not getattr(Game, name)
 
 
 def checked(name: str, game: object) -> Game[Any]:
@@ -59,9 +56,13 @@ def checked(name: str, game: object) -> Game[Any]:
     if not hasattr(game, "state_type"):
         raise TypeError("it has no state_type")
     msgspec.json.Decoder(game.state_type)  # raises for a type that cannot be stored
-    msgspec.convert((game.min_players, game.max_players, game.state_format), tuple[int, int, int])
-    if not 0 <= (game.grace_seconds or 0) < 10**9:
-        raise ValueError("its grace_seconds is not a number of seconds")
+    msgspec.convert(game, _Attributes, from_attributes=True)
+    for hook, model in getmembers(Game, isfunction):
+        parameters = list(signature(model).parameters)
+        try:
+            signature(getattr(game, hook)).bind(*parameters[1:])
+        except TypeError:
+            raise TypeError(f"its `{hook}` must be `def {hook}({', '.join(parameters)})`") from None
     for word in (name, *game.moves):
         if not _NAME.fullmatch(word):
             raise ValueError(f"{word!r} is not lower-case words joined by hyphens")

@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Mapping
 from enum import EnumMeta
 from functools import cache
-from pathlib import Path
 from typing import Any, Literal, get_args, get_origin
 
 import msgspec
@@ -56,25 +55,19 @@ def _describe(name: str, game: Game[Any]) -> Json:
         "options": form_schema(game.options_type),
         "moves": {verb: form_schema(move.body) for verb, move in game.moves.items()},
         "presidentOnly": [verb for verb, move in game.moves.items() if move.president_only],
-        "words": _if_of_type(game.words, dict[str, dict[str, str]]) or {},
+        "words": {language: dict(words) for language, words in game.words.items()},
         "screen": _screen(name, game),
     }
 
 
-def _by_language(text: object) -> Any:
-    return {"en": text} if text and isinstance(text, str) else _if_of_type(text, dict[str, str]) or {}
-
-
-def _if_of_type(value: object, kind: Any) -> Any:
-    """A game older than these attributes may use their names for things of its own, such as a word list."""
-    try:
-        return msgspec.convert(value, kind)
-    except msgspec.ValidationError:
-        return None
+def _by_language(text: str | Mapping[str, str]) -> dict[str, str]:
+    if isinstance(text, str):
+        return {"en": text} if text else {}
+    return dict(text)
 
 
 def _screen(name: str, game: Game[Any]) -> Json | None:
-    if not isinstance(game.screen, Path):
+    if game.screen is None:
         return None
     style = f"games/{name}/screen.css" if (game.screen / "screen.css").is_file() else None
     return {"module": f"games/{name}/screen.js", "style": style}

@@ -52,7 +52,7 @@ def described(**attributes):
     return description
 
 
-def test_a_game_of_the_first_release_is_described_with_no_work_from_its_author():
+def test_a_game_with_only_rules_is_described_with_no_work_from_its_author():
     assert describe_games({"higher-lower": HigherLower()})["games"] == [
         {
             "name": "higher-lower",
@@ -115,8 +115,3 @@ def test_texts_words_and_a_screen_are_passed_on(tmp_path):
     assert found["screen"] == {"module": "games/some-game/screen.js", "style": None}
     (tmp_path / "screen.css").touch()
     assert described(screen=tmp_path)["screen"]["style"] == "games/some-game/screen.css"
-
-
-@pytest.mark.parametrize("value", [["secret"], {"easy": ["secret"]}, 7, None, lambda self: "secret"])
-def test_an_older_games_own_use_of_the_new_names_is_passed_over(value):
-    assert described(title=value, summary=value, words=value, screen=value) == described()
