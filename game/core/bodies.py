@@ -1,6 +1,5 @@
 """Decodes a command's body, forgiving how people type it and naming what is wrong."""
 
-import codecs
 import re
 from collections.abc import Iterable
 from enum import Enum
@@ -19,7 +18,6 @@ Body = TypeVar("Body", bound=Struct)
 
 # An unclosed string matches too, so that no byte is scanned twice.
 _STRING_OR_BRACKET = re.compile(rb'"(?:[^"\\]|\\.)*+"?|[\[\]{}]', re.DOTALL)
-_ESCAPE = re.compile(rb"\\(?:ud[89ab]..\\ud[c-f]..|(ud[89a-f]..)|.)", re.DOTALL | re.IGNORECASE)
 _decode_json = msgspec.json.Decoder().decode
 
 
@@ -30,26 +28,30 @@ def read_fields(body: bytes, policy: Policy) -> Fields:
         raise OverLimit(ErrorType.INVALID_REQUEST, "max-command-bytes", f"The body is over {max_bytes} bytes")
     if body.count(b"{") + body.count(b"[") > max_depth > 0:
         _require_shallow(body, max_depth)
-    body = body.removeprefix(codecs.BOM_UTF8)
     try:
-        fields = _decode_json(body) if body.strip() else {}
+        fields = _decode_json(body.decode().removeprefix("\ufeff").strip() or "{}")
     except (msgspec.DecodeError, UnicodeError, RecursionError) as error:
-        raise invalid_request(f"The body is not JSON: {_cause(body, error)}.") from None
+        raise invalid_request(f"The body is not JSON in UTF-8 with no lone surrogate: {error}.") from None
     if not isinstance(fields, dict):
         raise invalid_request("The body must be a JSON object.")
     return fields
 
 
-def convert(fields: Fields, body_type: type[Body], path: str = "$") -> Body:
+def convert(fields: Fields, body_type: type[Body]) -> Body:
     """Check fields against a Struct. Clean JSON takes the first, quick, try."""
     try:
         return msgspec.convert(fields, body_type)
     except msgspec.ValidationError:
         pass
     try:
-        return msgspec.convert(_as_meant(fields, _shape(body_type), path), body_type)
+        return msgspec.convert(_as_meant(fields, _shape(body_type), "$"), body_type)
     except msgspec.ValidationError as error:
-        raise invalid_request(f"{str(error).replace('`$', '`' + path)}.") from None
+        raise invalid_request(f"{error}.") from None
+
+
+def convert_field(name: str, value: object, kind: Any) -> Any:
+    """Check one field, whose type the rest of its body decides."""
+    return getattr(convert({name: value}, _body_with(name, kind)), name)
 
 
 def user_id_of(value: object, field: str = "userId") -> str:
@@ -70,16 +72,9 @@ def _require_shallow(body: bytes, max_depth: int) -> None:
             )
 
 
-def _cause(body: bytes, error: Exception) -> str:
-    if isinstance(error, RecursionError):
-        return "it is nested too deep"
-    try:
-        body.decode()
-    except UnicodeError as not_text:
-        return f"it is not UTF-8 ({not_text})"
-    if lone := next(filter(None, _ESCAPE.findall(body)), None):
-        return f"\\{lone.decode(errors='replace')} is a lone surrogate"
-    return str(error).removeprefix("JSON is malformed: ")
+@cache
+def _body_with(name: str, kind: Any) -> type[Struct]:
+    return msgspec.defstruct("Body", [(name, kind)])
 
 
 @cache

@@ -4,7 +4,7 @@ from msgspec import Raw
 from msgspec.structs import fields
 
 from game.core import finish, seats
-from game.core.bodies import convert
+from game.core.bodies import convert_field
 from game.core.draft import Draft
 from game.core.model.inputs import Context, Create, Entrance, Join, Policy, Resume
 from game.core.model.session import FORMAT, Claim, Session, hash_token
@@ -85,7 +85,7 @@ def no_seat() -> Refusal:
 
 def _create(draft: Draft, create: Create) -> Step:
     draft.method, options_type = "setup", draft.game.options_type
-    options = convert(create.options, options_type, "$.options")
+    options = convert_field("options", create.options, options_type)
     draft.accept(draft.game.setup(options))
     known = {field.encode_name for field in fields(options_type)}
     draft.change(options={name: value for name, value in create.options.items() if name in known})

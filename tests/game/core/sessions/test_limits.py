@@ -131,4 +131,4 @@ def test_a_body_has_16_kib_and_16_levels_at_most(ann, path):
 @pytest.mark.turtleship(max_command_bytes=0, max_command_depth=0)
 def test_with_those_limits_off_endless_nesting_is_still_only_refused(ann):
     refusal = answer(ann, "create-session", b'{"a":' + b"[" * 500_000)
-    assert (refusal["errorType"], "nested" in refusal["message"]) == ("INVALID_REQUEST", True)
+    assert (refusal["errorType"], "depth" in refusal["message"]) == ("INVALID_REQUEST", True)
