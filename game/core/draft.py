@@ -9,7 +9,8 @@ from msgspec import UNSET, Raw, Struct
 from msgspec.structs import replace
 
 from game.core.model.inputs import Context
-from game.core.model.session import Seating, Session, broker_of
+from game.core.model.seating import Seating, seating_of
+from game.core.model.session import Session, broker_of
 from game.core.model.step import Close, SessionMessage, encode_error
 from game.rules.contract import Announcement, Event, Game, Move, Outcome, Room, View
 from game.wire.dto import GameEventDto, Phase, Result
@@ -68,7 +69,7 @@ class Draft(Struct, gc=False):
 
     def change(self, **fields: Any) -> None:
         session = self.session = replace(self.session, **fields)
-        self.seating = Seating(session.claims)
+        self.seating = seating_of(session.claims)
         self.room = replace(
             self.room,
             members=session.members,
@@ -179,7 +180,7 @@ def draft_of(session: Session, context: Context) -> Draft:
         session.recovered_at,
         session.former_members,
     )
-    seating = session.seating or Seating(session.claims)
+    seating = session.seating or seating_of(session.claims)
     draft = Draft(
         session, session, context, game, room, seating, session.live_state, session.state, session.requests
     )

@@ -29,7 +29,6 @@ def next_version(draft: Draft, caps: tuple[tuple[str, int], ...] = ()) -> Step:
         format=FORMAT,
         state=draft.state_json,
         live_state=draft.state,
-        seating=draft.seating,
         requests=draft.requests,
         is_listed=session.room_options.listed and seats.is_open(draft),
         bot_times=deadlines.plan_bots(draft, view) if has_bots else {},
@@ -43,11 +42,11 @@ def next_version(draft: Draft, caps: tuple[tuple[str, int], ...] = ()) -> Step:
     wake_at = now + deadlines.FINISHED_MS if after.result else deadlines.next_timer(draft)[0]
     if now + DISTANT_MS < before.wake_at < wake_at and not after.result:
         wake_at = before.wake_at  # one early wake costs the store less than moving the deadline at every step
+    states = encode_states(draft, view)
     write = _write(draft, wake_at)
     if session is not before or before.phase is not after.phase or before.format != FORMAT:
         _update_keys(write, before, after)
         write.caps = caps
-    states = encode_states(draft, view)
     if ends_game := after.result is not before.result:
         write.final = True
         if queue := draft.context.results_queue:
@@ -61,9 +60,7 @@ def quietly(draft: Draft) -> Step:
     wake_at = before.wake_at if before.result else deadlines.next_timer(draft)[0]
     if wake_at == before.wake_at and draft.session is before:
         return Step(before, user_id=draft.actor)
-    draft.session = replace(
-        draft.session, format=FORMAT, seating=draft.seating, quiet_steps=before.quiet_steps + 1
-    )
+    draft.session = replace(draft.session, format=FORMAT, quiet_steps=before.quiet_steps + 1)
     write = _write(draft, wake_at)
     _update_keys(write, before, draft.session)
     return Step(draft.session, write, user_id=draft.actor)
@@ -76,9 +73,12 @@ def deletion(session: Session) -> Step:
 def _write(draft: Draft, wake_at: int) -> Write:
     before, after = draft.before, draft.session
     force_setattr(after, "wake_at", wake_at)  # nobody else has seen this copy yet
-    if not (seating := draft.seating).encoded:
-        seating.encoded = Raw(encode(after.members)), Raw(encode(after.claims))
-    members, claims = seating.encoded
+    if not (encoded := draft.seating.encoded):
+        encoded = Raw(encode(after.members)), Raw(encode(after.claims))
+        draft.seating = replace(draft.seating, encoded=encoded)
+    if after.seating is not draft.seating:
+        force_setattr(after, "seating", draft.seating)
+    members, claims = encoded
     document = encode(replace(after, members=members, claims=claims, live_state=None, seating=None))
     revision = before.version + before.quiet_steps
     return Write(after.id, revision, revision + 1, document, wake_at, wake_at != before.wake_at)

@@ -10,7 +10,8 @@ from msgspec import Raw
 from msgspec.structs import replace
 
 from game.core.draft import Draft, encode
-from game.core.model.session import Session, Template, viewers_of
+from game.core.model.seating import Template, viewers_of
+from game.core.model.session import Session
 from game.core.model.step import States
 from game.rules.contract import View
 from game.wire.dto import GameStateDto, Phase, PlayerDto, Status
@@ -83,7 +84,8 @@ def _watchers_state(draft: Draft, view: View, *, to_encode: bool) -> GameStateDt
     seating, order, coins, ends_at = draft.seating, view.order, view.coins, view.ends_at
     template = seating.template
     if template is None or template.order != order:
-        template = seating.template = _template(draft.session, None if order is None else tuple(order))
+        template = _template(draft.session, None if order is None else tuple(order))
+        draft.seating = replace(seating, template=template)
     if tuple(coins) not in _COINS:
         raise ValueError("a View's coins are two of None, 'head' and 'tail'")
     place = template.places.get(view.current)

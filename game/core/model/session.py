@@ -8,7 +8,6 @@ from msgspec import Raw, Struct
 from game.store.sessions import HELD_BY, Key
 from game.wire.dto import (
     FormerMemberDto,
-    GameStateDto,
     MemberDto,
     Phase,
     PlayerDto,
@@ -100,41 +99,6 @@ class Session(Struct, frozen=True, kw_only=True, omit_defaults=True, gc=False):
 
     def seats_of(self, connection: str) -> list[str]:
         return [user_id for user_id, claim in self.claims.items() if claim.holder == connection]
-
-
-class Template(Struct, frozen=True):
-    """A watcher's state with only the fields that follow from the seats and a game's order of them."""
-
-    order: tuple[str, ...] | None
-    places: dict[str | None, int]  # in `players`
-    state: GameStateDto
-    to_encode: GameStateDto  # the same, with its long fields encoded already
-
-
-class Seating:
-    """What follows from a session's seats. Most steps change none of it, so they share one of these."""
-
-    __slots__ = ("away", "encoded", "seats_by_holder", "template", "viewers")
-
-    def __init__(self, claims: dict[str, Claim]) -> None:
-        self.away = {user_id: claim for user_id, claim in claims.items() if not claim.holder}
-        self.seats_by_holder: dict[str, tuple[str, ...]] = {}
-        for user_id, claim in claims.items():
-            for holder in (claim.holder, *claim.earlier_holders):
-                if holder:
-                    self.seats_by_holder[holder] = (*self.seats_by_holder.get(holder, ()), user_id)
-        self.viewers = viewers_of(claims, None)
-        self.template: Template | None = None
-        self.encoded: tuple[Any, Any] | None = None  # the members and the claims, as they are stored
-
-
-def viewers_of(claims: dict[str, Claim], actor: str | None) -> dict[str | None, str]:
-    """The connection that sees as each seat. One with several sees as the actor, or else as its first."""
-    seats: dict[str, str] = {}
-    for user_id, claim in claims.items():
-        if claim.holder and (user_id == actor or claim.holder not in seats):
-            seats[claim.holder] = user_id
-    return {user_id: holder for holder, user_id in seats.items()}
 
 
 def hash_token(token: str) -> str:
