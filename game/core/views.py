@@ -1,8 +1,6 @@
 """Builds each recipient's GameStateDto from what the game lets it see."""
 
-import time
 from collections.abc import Iterable, Mapping
-from functools import lru_cache
 from itertools import product
 from typing import Any
 
@@ -11,7 +9,6 @@ from msgspec.structs import replace
 
 from game.core.draft import Draft, encode
 from game.core.model.seating import Template, viewers_of
-from game.core.model.session import Session
 from game.core.model.step import States
 from game.rules.contract import View
 from game.wire.dto import GameStateDto, Phase, PlayerDto, Status
@@ -59,11 +56,6 @@ def encode_states(draft: Draft, view: View) -> States:
     return States(encode(state)[:_BEFORE_FLAGS], _FLAGS[False, False], ends)
 
 
-@lru_cache(maxsize=4096)
-def local_time(seconds: int) -> str:
-    return time.strftime("%Y-%m-%dT%H:%M:%S", time.localtime(seconds))
-
-
 def _as_seen_by(user_id: str, state: GameStateDto, view: View, token: str | None = None) -> GameStateDto:
     return replace(
         state,
@@ -84,7 +76,7 @@ def _watchers_state(draft: Draft, view: View, *, to_encode: bool) -> GameStateDt
     seating, order, coins, ends_at = draft.seating, view.order, view.coins, view.ends_at
     template = seating.template
     if template is None or template.order != order:
-        template = _template(draft.session, None if order is None else tuple(order))
+        template = _template(draft, None if order is None else tuple(order))
         draft.seating = replace(seating, template=template)
     if tuple(coins) not in _COINS:
         raise ValueError("a View's coins are two of None, 'head' and 'tail'")
@@ -98,7 +90,7 @@ def _watchers_state(draft: Draft, view: View, *, to_encode: bool) -> GameStateDt
         is_clockwise=bool(view.clockwise),
         first_coin_state=coins[0],
         second_coin_state=coins[1],
-        game_end_time=None if ends_at is None else local_time(ends_at // 1000),
+        game_end_time=None if ends_at is None else draft.context.local_time(ends_at // 1000),
         version=draft.session.version,
         remaining_ms=None if ends_at is None else max(0, int(ends_at) - draft.room.now),
         board=view.board,
@@ -108,7 +100,8 @@ def _watchers_state(draft: Draft, view: View, *, to_encode: bool) -> GameStateDt
     return replace(state, stage=view.stage, grace_remaining_ms=_grace_remaining_ms(draft))
 
 
-def _template(session: Session, order: tuple[str, ...] | None) -> Template:
+def _template(draft: Draft, order: tuple[str, ...] | None) -> Template:
+    session = draft.session
     present = {member.user_id: member for member in session.members if member.connected}
     ordered = present.values() if order is None else filter(None, map(present.get, order))
     players = tuple(PlayerDto(each.user_id, each.name, each.profile_image_url) for each in ordered)
@@ -116,7 +109,7 @@ def _template(session: Session, order: tuple[str, ...] | None) -> Template:
         session_id=session.id,
         entry_code=session.code,
         president_id=session.president,
-        created_at=local_time(session.created_at // 1000),
+        created_at=draft.context.local_time(session.created_at // 1000),
         status="pending",
         game_state=Phase.WAITING_ROOM,
         players=players,

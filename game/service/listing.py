@@ -7,10 +7,10 @@ from itertools import product
 import msgspec
 
 from game.core.model.session import Session, census_index, listed_index
-from game.core.views import local_time
 from game.plugins.catalog import Catalog
 from game.store.contract import Store
 from game.wire.dto import ListedSessionDto, Phase, SessionListDto
+from game.wire.times import local_time
 
 MOST_LISTED = 50
 

@@ -38,6 +38,7 @@ from game.store.contract import Store
 from game.store.errors import StoreError, StoreSilent
 from game.wire.dto import Phase
 from game.wire.errors import ErrorType, Refusal, invalid_request
+from game.wire.times import local_time
 
 LONGEST_SESSION_ID = 64
 
@@ -191,6 +192,7 @@ class SessionService:
             self._scheduler.store_failed_at,
             self._clock.jumped_at,
             self._policy.results,
+            local_time,
         )
 
     def _is_entrance(self, request: Request) -> bool:

@@ -9,6 +9,7 @@ from msgspec import Struct
 from game.core.model.session import DEFAULT_ROOM, ClientSequence
 from game.plugins.catalog import Catalog
 from game.wire.dto import MemberDto, RematchDto, RoomOptions
+from game.wire.times import utc_time
 
 
 class Policy(Protocol):
@@ -49,6 +50,7 @@ class Context(Struct, frozen=True):
     store_failed_at: int = 0
     clock_jumped_at: int = 0  # the time before it was skipped, so it counts as an outage
     results_queue: str | None = None  # where each finished game's result goes
+    local_time: Callable[[int], str] = utc_time  # the time zone: it writes seconds since the epoch
 
 
 class _Sequenced(Struct, frozen=True, kw_only=True):
