@@ -11,6 +11,7 @@ from game.core.draft import Draft, encode
 from game.core.model.seating import Template, viewers_of
 from game.core.model.step import States
 from game.rules.contract import View
+from game.wire.coins import coin_fields
 from game.wire.dto import GameStateDto, Phase, PlayerDto, Status
 
 _STATUS: dict[Phase, Status] = {
@@ -20,7 +21,6 @@ _STATUS: dict[Phase, Status] = {
     Phase.LEE_SOON_SIN: "onGoing",
     Phase.GAME_FINISHED: "finished",
 }
-_COINS = set(product([None, "head", "tail"], repeat=2))
 
 # A state ends with its two flags. With no secrets, a seat's copy differs only there.
 _FLAGS = {
@@ -73,13 +73,11 @@ def _listed(moves: Mapping[str, Mapping[str, Iterable[Any]]]) -> dict[str, dict[
 
 def _watchers_state(draft: Draft, view: View, *, to_encode: bool) -> GameStateDto:
     draft.method = "view"
-    seating, order, coins, ends_at = draft.seating, view.order, view.coins, view.ends_at
+    seating, order, ends_at = draft.seating, view.order, view.ends_at
     template = seating.template
     if template is None or template.order != order:
         template = _template(draft, None if order is None else tuple(order))
         draft.seating = replace(seating, template=template)
-    if tuple(coins) not in _COINS:
-        raise ValueError("a View's coins are two of None, 'head' and 'tail'")
     place = template.places.get(view.current)
     state = replace(
         template.to_encode if to_encode else template.state,
@@ -87,13 +85,11 @@ def _watchers_state(draft: Draft, view: View, *, to_encode: bool) -> GameStateDt
         game_state=view.phase,
         current_player_index=place or 0,
         current_player=None if place is None else template.state.players[place],
-        is_clockwise=bool(view.clockwise),
-        first_coin_state=coins[0],
-        second_coin_state=coins[1],
         game_end_time=None if ends_at is None else draft.context.local_time(ends_at // 1000),
         version=draft.session.version,
         remaining_ms=None if ends_at is None else max(0, int(ends_at) - draft.room.now),
         board=view.board,
+        **coin_fields(view.clockwise, view.coins),
     )
     if view.stage is None and not seating.away:
         return state
@@ -115,9 +111,6 @@ def _template(draft: Draft, order: tuple[str, ...] | None) -> Template:
         players=players,
         current_player_index=0,
         current_player=None,
-        is_clockwise=True,
-        first_coin_state=None,
-        second_coin_state=None,
         game_end_time=None,
         game=session.game,
         version=0,
@@ -132,6 +125,7 @@ def _template(draft: Draft, order: tuple[str, ...] | None) -> Template:
         rematch=session.rematch,
         is_my_turn=False,
         is_president=False,
+        **coin_fields(),
     )
     encoded = {name: Raw(encode(getattr(state, name))) for name in ("players", "members", "room_options")}
     places: dict[str | None, int] = {each.user_id: place for place, each in enumerate(players)}

@@ -13,7 +13,8 @@ from typing import Annotated, Any, Generic, TypeVar
 
 from msgspec import Meta, Struct
 
-from game.wire.dto import CoinState, FormerMemberDto, GameStateDto, MemberDto, Phase, Result
+from game.wire.coins import Coins
+from game.wire.dto import FormerMemberDto, GameStateDto, MemberDto, Phase, Result
 from game.wire.errors import ErrorType
 
 State = TypeVar("State")
@@ -89,7 +90,7 @@ class View(Struct, frozen=True, kw_only=True, gc=False):
     current: str | None = None  # whose turn it is
     movers: tuple[str, ...] = ()  # in a game without turns, who may move now
     clockwise: bool = True
-    coins: tuple[CoinState | None, CoinState | None] = (None, None)
+    coins: Coins = (None, None)
     ends_at: int | None = None
     stage: str | None = None  # the game's own name for its phase
     # By user id, the verbs that the seat can send now, each with the choices for any of its fields.

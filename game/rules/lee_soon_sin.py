@@ -7,7 +7,8 @@ from msgspec import Meta, Struct
 from msgspec.structs import replace
 
 from game.rules.contract import Event, Game, Move, NoFields, Outcome, Room, View
-from game.wire.dto import CoinState, GameStateDto, Phase
+from game.wire.coins import Coins, CoinState
+from game.wire.dto import GameStateDto, Phase
 from game.wire.errors import ErrorType, Refusal
 from game.wire.text import clean_optional_text
 
@@ -59,7 +60,7 @@ class CoinTable(Struct, frozen=True):
     order: tuple[str, ...] = ()
     current: str | None = None
     clockwise: bool = True
-    coins: tuple[CoinState | None, CoinState | None] = UNTOSSED
+    coins: Coins = UNTOSSED
     ends_at: int | None = None
     turn_began_at: int = 0  # while it is nobody's turn: when the last player went
     time_expired: bool = False

@@ -5,7 +5,8 @@ from typing import Annotated, Any, Literal
 
 from msgspec import UNSET, Meta, Struct, UnsetType, field
 
-CoinState = Literal["head", "tail"]
+from game.wire.coins import CoinState
+
 Status = Literal["pending", "ordering", "onGoing", "finished"]
 
 
