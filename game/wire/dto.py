@@ -108,7 +108,7 @@ class GameStateDto(Struct, frozen=True, kw_only=True, rename="camel", omit_defau
     remaining_ms: int | None
     board: Any
     result: Result | None
-    room_options: RoomOptions | None = None  # None only from a broker that has none
+    room_options: RoomOptions
     is_contest: bool = False  # the president cannot end it, or remove a player
     grace_remaining_ms: dict[str, int] | None = None
     former_members: tuple[FormerMemberDto, ...] = ()
