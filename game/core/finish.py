@@ -5,11 +5,11 @@ from msgspec.structs import force_setattr, replace
 
 from game.core import deadlines, seats
 from game.core.draft import Draft, encode
-from game.core.model.session import FORMAT, Session, keys_of
+from game.core.model.session import Session, keys_of
 from game.core.model.step import Step
 from game.core.views import encode_states
 from game.store.queues import QueuedMessage
-from game.store.sessions import Write
+from game.store.sessions import Key, Write
 from game.wire.dto import Phase
 
 DISTANT_MS = 10_000
@@ -26,7 +26,7 @@ def next_version(draft: Draft, caps: tuple[tuple[str, int], ...] = ()) -> Step:
     has_bots = len(session.members) > len(session.claims)
     after = draft.session = replace(
         session,
-        format=FORMAT,
+        stored_keys=None,
         state=draft.state_json,
         live_state=draft.state,
         requests=draft.requests,
@@ -44,7 +44,7 @@ def next_version(draft: Draft, caps: tuple[tuple[str, int], ...] = ()) -> Step:
         wake_at = before.wake_at  # one early wake costs the store less than moving the deadline at every step
     states = encode_states(draft, view)
     write = _write(draft, wake_at)
-    if session is not before or before.phase is not after.phase or before.format != FORMAT:
+    if session is not before or before.phase is not after.phase or before.stored_keys:
         _update_keys(write, before, after)
         write.caps = caps
     if ends_game := after.result is not before.result:
@@ -60,14 +60,14 @@ def quietly(draft: Draft) -> Step:
     wake_at = before.wake_at if before.result else deadlines.next_timer(draft)[0]
     if wake_at == before.wake_at and draft.session is before:
         return Step(before, user_id=draft.actor)
-    draft.session = replace(draft.session, format=FORMAT, quiet_steps=before.quiet_steps + 1)
+    draft.session = replace(draft.session, stored_keys=None, quiet_steps=before.quiet_steps + 1)
     write = _write(draft, wake_at)
     _update_keys(write, before, draft.session)
     return Step(draft.session, write, user_id=draft.actor)
 
 
 def deletion(session: Session) -> Step:
-    return Step(None, Write(session.id, session.revision, 0, None, removed=keys_of(session)))
+    return Step(None, Write(session.id, session.revision, 0, None, removed=_stored_keys(session)))
 
 
 def _write(draft: Draft, wake_at: int) -> Write:
@@ -96,5 +96,9 @@ def _result_message(session: Session) -> QueuedMessage:
 
 
 def _update_keys(write: Write, before: Session, after: Session) -> None:
-    old, new = keys_of(before), keys_of(after)
+    old, new = _stored_keys(before), keys_of(after)
     write.added, write.removed = new - old, old - new
+
+
+def _stored_keys(session: Session) -> set[Key]:
+    return session.stored_keys or keys_of(session)

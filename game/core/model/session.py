@@ -67,6 +67,7 @@ class Session(Struct, frozen=True, kw_only=True, omit_defaults=True, gc=False):
     state: Raw  # the game's state as JSON
     live_state: Any = None  # the same as the game's own type; not stored
     seating: Any = None  # a Seating, once a step has needed it; not stored
+    stored_keys: Any = None  # after a migration, the index entries that the store still has; not stored
     options: dict[str, Any] = {}  # the game's, as they were asked for
     room_options: RoomOptions = DEFAULT_ROOM
     version: int = 0
@@ -136,16 +137,9 @@ def keys_of(session: Session) -> set[Key]:
     if session.series:
         keys.add((BY_SERIES, session.series))
     deserted = "" if any(claim.holder for claim in claims) else "~"  # sorts after the digits
-    if _is_queued(session):
+    if session.quick_match and not session.started:
         keys.add((queue_index(session.game), f"{deserted}{session.created_at:015}:{session.id}"))
     if session.is_listed:
         key = f"{deserted}{10**15 - session.created_at:015}:{session.id}"
         keys |= {(listed_index(None), key), (listed_index(session.game), key)}
     return keys
-
-
-def _is_queued(session: Session) -> bool:
-    if session.format == 1:
-        waiting = session.quick_match and session.phase is Phase.WAITING_ROOM
-        return waiting and all(member.connected for member in session.members)
-    return session.quick_match and not session.started
