@@ -1,7 +1,5 @@
 """Steps that another broker took, or an earlier run of this one: reading them, and showing them."""
 
-from typing import Any
-
 import msgspec
 from msgspec import Raw, Struct
 from msgspec.structs import replace
@@ -10,6 +8,7 @@ from game.core import seats
 from game.core.apply import guarded
 from game.core.draft import decoder_of, draft_of, encode
 from game.core.model.inputs import Context
+from game.core.model.migrations import migrated
 from game.core.model.session import FORMAT, Session
 from game.core.model.step import Close, Step
 from game.core.views import encode_states
@@ -37,13 +36,11 @@ def load(document: bytes, games: Catalog) -> Session:
     try:
         if decoder_of(_Format)(document).format > FORMAT:
             raise Unreadable("a newer release wrote it")
-        session: Session = decoder_of(Session)(document)
+        session = migrated(decoder_of(Session)(document))
         if (game := games.get(session.game)) is None:
             raise Unreadable(f"its game, {session.game}, is not installed")
         if session.state_format > game.state_format:
             raise Unreadable("a newer release wrote it")
-        if session.format == 1:
-            session = replace(session, options=_options_in(msgspec.json.decode(session.state)))
         if session.state_format < game.state_format:
             state = game.upgrade(msgspec.json.decode(session.state), session.state_format)
             session = replace(session, state=Raw(encode(state)), state_format=game.state_format)
@@ -52,12 +49,6 @@ def load(document: bytes, games: Catalog) -> Session:
         raise
     except BaseException as error:  # the guard around the game's `upgrade` and its state's type
         raise Unreadable(f"it does not decode: {error!a}") from error
-
-
-def _options_in(state: Any) -> dict[str, Any]:
-    """Format 1 did not keep the options that a rematch needs, but a game may have kept them in its state."""
-    options = state.get("options") if isinstance(state, dict) else None
-    return options if isinstance(options, dict) else {}
 
 
 def render(session: Session, context: Context, actor: str | None, since: Session | None = None) -> Step:

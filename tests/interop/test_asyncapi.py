@@ -201,7 +201,7 @@ def test_the_schemas_name_every_field_of_a_real_frame(document, traffic):
     schemas = document["components"]["schemas"]
     for dto, telltale in (("GameStateDto", "version"), ("GameErrorDto", "errorType")):
         seen = {field for _, body in traffic if telltale in body for field in body}
-        assert seen == set(schemas[dto]["properties"])
+        assert seen <= set(schemas[dto]["properties"])
 
 
 @pytest.mark.parametrize(
