@@ -22,6 +22,7 @@ class Store(ABC):
     """Sessions and queues."""
 
     queues: Queues  # once it is open
+    starts_empty = False  # nothing outlasts the broker
     bus: Bus | None = None  # None where there is one broker only
     topic_bus: Bus | None = None  # for clients' own messages, so that they cannot hold up the games
 
@@ -41,7 +42,7 @@ class Store(ABC):
 
     @abstractmethod
     async def commit(self, writes: Sequence[Write]) -> list[Verdict]:
-        """Apply each write that may be applied, in order and in one transaction."""
+        """Apply each write that may be applied, in order and in one transaction, and sync it."""
 
     @abstractmethod
     async def load(self, session_ids: Sequence[str]) -> list[bytes | None]: ...
@@ -63,6 +64,15 @@ class Store(ABC):
     @abstractmethod
     async def tally(self, name: str, add: int, now: int) -> int:
         """Add to a count that lasts a minute from its first addition, and return it."""
+
+    @abstractmethod
+    async def _deletion_of(self, session_id: str) -> Write | None:
+        """Found by a search of every index."""
+
+    async def discard(self, session_id: str) -> bool:
+        """Delete a session whose document cannot say what its keys are. Returns whether there was one."""
+        write = await self._deletion_of(session_id)
+        return write is not None and await self.commit([write]) == [Verdict.STORED]
 
     def down_since(self, broker_id: str) -> int | None:
         return self.outages.get(broker_id)

@@ -41,3 +41,7 @@ class Write(Struct, gc=False):
     notice: bytes | None = None  # published on the session's channel, with the document after it
     messages: Sequence[Put] = ()  # queued if the write is stored, past any limit
     final: bool = False  # it ends the game, so it leads to free room
+
+    @property
+    def frees_room(self) -> bool:
+        return self.final or self.document is None

@@ -3,19 +3,18 @@
 import time
 
 from broker.__main__ import main
-from game.store.sqlite.database import Database
+from game.store.sqlite.file_database import FileDatabase
 
 LAG_SECONDS = 0.3
 
 
-async def write_and_commit_later(database, statement, parameters=()):
+async def begin_and_commit_later(database):
     if database.began and time.monotonic() > database.began + LAG_SECONDS:
         database.execute("COMMIT")
         database.began = None
     if not database.began:
         database.execute("BEGIN")
         database.began = time.monotonic()
-    return 0 if statement.startswith("BEGIN") else database.execute(statement, parameters).rowcount
 
 
 async def stay_open(database, *_):
@@ -23,5 +22,9 @@ async def stay_open(database, *_):
 
 
 if __name__ == "__main__":
-    Database.began, Database.write, Database.__aexit__ = None, write_and_commit_later, stay_open
+    FileDatabase.began, FileDatabase.__aenter__, FileDatabase.__aexit__ = (
+        None,
+        begin_and_commit_later,
+        stay_open,
+    )
     main()

@@ -7,9 +7,9 @@ from pathlib import Path
 
 from game.store.contract import FORMAT
 from game.store.errors import StoreError
-from game.store.sqlite.database import LOCK_SECONDS
 from game.store.sqlite.migrations import APPLICATION_ID, format_of, migrate
 
+LOCK_SECONDS = 2  # how long another process may hold the write lock before that counts as an outage
 LOG_BYTES = 16 * 1024 * 1024  # a write-ahead log that starts again is cut to this size
 # A backlog must not slow the start, so damage to the other tables shows when they are read.
 CHECKED_TABLES = "sessions", "deadlines", "keys", "queues"
@@ -30,7 +30,7 @@ def open_file(path: Path, *, fsync: bool) -> Iterator[sqlite3.Connection]:
 
 @contextmanager
 def open_again(path: Path, *, fsync: bool) -> Iterator[sqlite3.Connection]:
-    """A second connection to the open store, for another thread."""
+    """Another connection to the open store."""
     with _connect(path, "rw") as database:
         _configure(database, fsync=fsync)
         yield database

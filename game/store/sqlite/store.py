@@ -5,12 +5,13 @@ from collections import Counter, OrderedDict
 from collections.abc import Sequence
 
 from game.store.contract import Store
-from game.store.errors import StoreError
+from game.store.errors import StoreError, StoreFull
 from game.store.sessions import HELD_BY, TALLY_MS, Verdict, Write
 from game.store.sqlite.database import Database
 from game.store.sqlite.migrations import migrate
 from game.store.sqlite.queues import SqliteQueues
 
+VERSION = "SELECT version FROM sessions WHERE id = ?"
 UPDATE = "UPDATE sessions SET version = ?, document = ? WHERE id = ? AND version = ?"
 SCHEDULE = "INSERT OR REPLACE INTO deadlines VALUES (?, ?)"
 
@@ -19,6 +20,7 @@ class SqliteStore(Store):
     """The store of a single broker. It is in memory, unless a subclass opens a file."""
 
     queues: SqliteQueues
+    starts_empty = True
 
     async def open(self, now: int) -> None:
         connection = sqlite3.connect(":memory:", isolation_level=None, check_same_thread=False)
@@ -34,7 +36,7 @@ class SqliteStore(Store):
         self.queues = SqliteQueues(database)
 
     async def close(self, now: int) -> None:
-        self._database.close()
+        await self._database.close()
 
     def down_since(self, broker_id: str) -> int | None:
         return None if broker_id == self.broker_id else self._opened_at
@@ -43,13 +45,11 @@ class SqliteStore(Store):
         pass
 
     async def commit(self, writes: Sequence[Write]) -> list[Verdict]:
-        if len(writes) == 1 and not (write := writes[0]).rescheduled and _is_plain(write):
-            # One statement is a transaction by itself.
-            row = write.version, write.document, write.session_id, write.follows
-            return [Verdict.STORED if await self._database.write(UPDATE, row) else Verdict.STALE]
         sizes = None
         try:
             async with self._database:
+                if self._database.is_full and not any(write.frees_room for write in writes):
+                    raise StoreFull("the store's disk is full")
                 if all(map(_is_plain, writes)):
                     return list(map(self._replace, writes))
                 sizes, self._sizes = self._sizes, +self._sizes  # a copy, without emptied indexes
@@ -86,6 +86,12 @@ class SqliteStore(Store):
             self._tallies[name] = ends_at, count + add
         return count + add
 
+    async def _deletion_of(self, session_id: str) -> Write | None:
+        if (version := self._database.value(VERSION, session_id)) is None:
+            return None
+        keys = self._database.rows("SELECT name, key FROM keys WHERE session_id = ?", session_id)
+        return Write(session_id, version, 0, None, removed=keys)
+
     def _find(self, index: str, key: str) -> str | None:
         found: str | None = self._database.value(
             "SELECT session_id FROM keys WHERE name = ? AND key = ?", index, key
@@ -96,8 +102,7 @@ class SqliteStore(Store):
         execute, session_id = self._database.execute, write.session_id
         if _is_plain(write):
             return self._replace(write)
-        stored = self._database.value("SELECT version FROM sessions WHERE id = ?", session_id)
-        if (stored or 0) != write.follows:
+        if (self._database.value(VERSION, session_id) or 0) != write.follows:
             return Verdict.STALE
         if any(self._sizes[index] >= cap for index, cap in write.caps):
             return Verdict.FULL

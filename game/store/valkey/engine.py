@@ -2,6 +2,7 @@
 
 import asyncio
 import re
+from collections.abc import AsyncIterator
 from contextlib import suppress
 from importlib.resources import files
 from typing import Any
@@ -11,6 +12,7 @@ from redis.asyncio import BlockingConnectionPool, Redis
 from redis.asyncio.connection import parse_url
 from redis.asyncio.retry import Retry
 from redis.backoff import NoBackoff
+from redis.commands.core import AsyncScript
 from redis.exceptions import (
     AskError,
     ClusterCrossSlotError,
@@ -43,13 +45,16 @@ class Engine:
     def __init__(self, url: str, broker_id: str) -> None:
         self.pool = _pool_for(url)
         self._redis = Redis(connection_pool=self.pool)
-        self._scripts = {
-            name: self._redis.register_script(b"".join(map(_source, parts)))
-            for name, parts in SCRIPTS.items()
-        }
+        self._scripts: dict[str, AsyncScript] = {}
+        for name, parts in SCRIPTS.items():
+            self.register(name, *parts)
         # Keys belong to one database, but channels to the whole engine.
         self.channel_prefix = f"{PREFIX}{self.pool.connection_kwargs.get('db', 0)}:"
         self._first_arguments = PREFIX, self.channel_prefix, broker_id
+
+    def register(self, script: str, *parts: str) -> None:
+        """Make a script for `run` from these files, named without `.lua`."""
+        self._scripts[script] = self._redis.register_script(b"".join(map(_source, parts)))
 
     async def call(self, *command: str | bytes | int) -> Any:
         return await self._answer(self._redis.execute_command(*command))  # type: ignore[no-untyped-call]
@@ -62,6 +67,14 @@ class Engine:
 
     async def run(self, script: str, *arguments: str | bytes | int) -> Any:
         return await self._answer(self._scripts[script]([], (*self._first_arguments, *arguments)))
+
+    async def keys(self, pattern: str) -> AsyncIterator[list[bytes]]:
+        """Pages of our keys. One may come twice."""
+        cursor = None
+        while cursor != 0:
+            cursor, keys = await self.call("SCAN", cursor or 0, "MATCH", PREFIX + pattern, "COUNT", 1_000)
+            if keys:
+                yield keys
 
     async def dial_again(self) -> None:
         """After a failover, the engine's name leads to the new primary."""

@@ -37,6 +37,7 @@ redis.call("ZREM", outages, broker)
 for _, lapsed in ipairs(redis.call("ZRANGEBYSCORE", leases, "-inf", engine_now)) do
   redis.call("ZREM", leases, lapsed)
   redis.call("ZADD", outages, now, lapsed)
+  redis.call("UNLINK", prefix .. "consumed:" .. lapsed)
 end
 redis.call("ZREMRANGEBYSCORE", outages, "-inf", now - keep_ms)
 local listeners = redis.call("PUBLISH", channel_prefix .. "broker:" .. broker, "")

@@ -1,6 +1,6 @@
 """Sessions on an engine that several brokers share. No broker owns a session."""
 
-from collections.abc import Sequence
+from collections.abc import AsyncIterator, Sequence
 from contextlib import suppress
 from time import monotonic
 
@@ -9,7 +9,7 @@ import msgspec
 from game.store.bus import session_channel
 from game.store.contract import FORMAT, Store, Warn
 from game.store.errors import LeaseLost, StoreError, StoreFull, StoreSilent
-from game.store.sessions import HELD_BY, TALLY_MS, Verdict, Write
+from game.store.sessions import HELD_BY, TALLY_MS, Key, Verdict, Write
 from game.store.valkey.bus import ValkeyBus
 from game.store.valkey.engine import FULL, PREFIX, Engine
 from game.store.valkey.queues import ValkeyQueues
@@ -115,6 +115,23 @@ class ValkeyStore(Store):
             return int(await self._engine.call("GET", key) or 0)
         return int(await self._engine.run("tally", key, add, TALLY_MS))
 
+    async def index_entries(self) -> AsyncIterator[tuple[Key, str]]:
+        """Every key of every index, with its session."""
+        async for names in self._engine.keys("index:*"):
+            for name in names:
+                index, after = name.decode().removeprefix(_index("")), b"-"
+                while entries := await self._engine.call("ZRANGEBYLEX", name, after, "+", "LIMIT", 0, 1_000):
+                    after = b"(" + entries[-1]
+                    for entry in entries:
+                        key, _, session_id = entry.decode().partition(" ")
+                        yield (index, key), session_id
+
+    async def _deletion_of(self, session_id: str) -> Write | None:
+        if (version := await self._engine.call("HGET", f"{PREFIX}session:{session_id}", "version")) is None:
+            return None
+        keys = [key async for key, owner in self.index_entries() if owner == session_id]
+        return Write(session_id, int(version), 0, None, removed=keys)
+
     async def _subscribe_first(self) -> None:
         if self.bus.unconfirmed:
             await self.bus.catch_up()
@@ -167,7 +184,7 @@ def _outline(write: Write) -> dict[str, object]:
         "channel": session_channel(write.session_id),
         "notice": (write.notice or b"").decode(),
         "messages": [(put.queue, put.expires_at) for put in write.messages],
-        "frees_room": write.final or write.document is None,
+        "frees_room": write.frees_room,
     }
 
 

@@ -116,6 +116,14 @@ async def test_deleting_frees_the_id_the_keys_and_the_deadline(store):
     assert await store.commit([step("a", 2), step("a", 1, added=[("code", "1")])]) == [STALE, STORED]
 
 
+async def test_discarding_finds_a_sessions_keys_by_itself(store):
+    keys = [("code", "1"), ("token", "2")]
+    await store.commit([step("a", 1, added=keys), step("a", 2), step("b", 1, added=[("code", "3")])])
+    assert [await store.discard("a"), await store.discard("a")] == [True, False]
+    assert [await store.load(["a"]), await store.due(NOW)] == [[None], [(NOW, "b")]]
+    assert [await store.sessions_in("code"), await store.count("token")] == [["b"], 0]
+
+
 @pytest.mark.parametrize("name", ["'; DROP TABLE sessions; --", '"\\', "이순신", "a\0b", "*", "{a}\r\n"])
 async def test_any_text_is_only_a_name(store, name):
     assert await store.commit([step(name, 1, added=[("code", "1")]), step("a", 1)]) == [STORED, STORED]

@@ -55,7 +55,7 @@ async def test_a_write_waits_for_another_programs_lock_and_the_loop_does_not(sto
 
 
 async def test_a_lock_that_is_kept_is_an_outage_until_it_is_released(store, other, monkeypatch):
-    monkeypatch.setattr("game.store.sqlite.database.LOCK_SECONDS", 0.01)
+    monkeypatch.setattr("game.store.sqlite.file_database.LOCK_SECONDS", 0.01)
     other.execute("BEGIN IMMEDIATE")
     for attempt in store.commit(step(2)), store.pulse(0):
         with pytest.raises(StoreError, match="database is locked"):
