@@ -2,11 +2,11 @@
 
 import sqlite3
 from collections import Counter, OrderedDict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from game.store.contract import Store
 from game.store.errors import StoreError, StoreFull
-from game.store.sessions import HELD_BY, TALLY_MS, Verdict, Write
+from game.store.sessions import HELD_BY, TALLY_MS, Key, Verdict, Write
 from game.store.sqlite.database import Database
 from game.store.sqlite.migrations import migrate
 from game.store.sqlite.queues import SqliteQueues
@@ -106,7 +106,7 @@ class SqliteStore(Store):
             return Verdict.STALE
         if any(self._sizes[index] >= cap for index, cap in write.caps):
             return Verdict.FULL
-        if any(self._find(*key) for key in write.added):
+        if any(self._find(*key) not in (None, write.takes_from) for key in write.added):
             return Verdict.TAKEN
         self._write_keys(write)
         if write.messages:
@@ -130,11 +130,17 @@ class SqliteStore(Store):
         return Verdict.STORED
 
     def _write_keys(self, write: Write) -> None:
-        self._database.execute_many("DELETE FROM keys WHERE name = ? AND key = ?", write.removed)
+        self._remove_keys(write.removed, write.session_id)
+        if write.takes_from:
+            self._remove_keys(write.added, write.takes_from)
         rows = [(index, key, write.session_id) for index, key in write.added]
         self._database.execute_many("INSERT INTO keys VALUES (?, ?, ?)", rows)
         self._sizes.update(index for index, _ in write.added)
-        self._sizes.subtract(index for index, _ in write.removed)
+
+    def _remove_keys(self, keys: Iterable[Key], holder: str) -> None:
+        statement = "DELETE FROM keys WHERE name = ? AND key = ? AND session_id = ?"
+        for index, key in keys:
+            self._sizes[index] -= self._database.execute(statement, (index, key, holder)).rowcount
 
 
 def _is_plain(write: Write) -> bool:

@@ -19,14 +19,44 @@ local function judge(session, write)
     end
   end
   for _, key in ipairs(write.added) do
-    if redis.call("ZLEXCOUNT", index(key[1]), "[" .. key[2] .. " ", "(" .. key[2] .. "!") > 0 then
+    local entry = redis.call("ZRANGEBYLEX", index(key[1]), "[" .. key[2] .. " ", "(" .. key[2] .. "!")[1]
+    if entry and entry ~= key[2] .. " " .. write.takes_from then
       return TAKEN
     end
   end
   return STORED
 end
 
+-- While a backup runs, this hash keeps what each change replaced, so that the backup is of one moment.
+local before = prefix .. "before-backup"
+local is_backing_up = redis.call("EXISTS", before) == 1
+
+local function remember_session(session, id)
+  local old = redis.call("HMGET", session, "version", "document")
+  local kept = old[1] and table.concat({ old[1], redis.call("ZSCORE", deadlines, id), old[2] }, " ")
+  redis.call("HSETNX", before, "session " .. id, kept or "")
+end
+
+local function remember_key(key, id, was_there)
+  redis.call("HSETNX", before, table.concat({ "key", key[1], key[2], id }, " "), was_there)
+end
+
+local function remove_key(key, id)
+  if redis.call("ZREM", index(key[1]), key[2] .. " " .. id) == 1 and is_backing_up then
+    remember_key(key, id, "1")
+  end
+end
+
+local function add_key(key, id)
+  if redis.call("ZADD", index(key[1]), 0, key[2] .. " " .. id) == 1 and is_backing_up then
+    remember_key(key, id, "")
+  end
+end
+
 local function apply(session, write, document)
+  if is_backing_up then
+    remember_session(session, write.id)
+  end
   if document == "" then
     redis.call("DEL", session)
     redis.call("ZREM", deadlines, write.id)
@@ -35,10 +65,13 @@ local function apply(session, write, document)
     redis.call("ZADD", deadlines, write.wake_at, write.id)
   end
   for _, key in ipairs(write.removed) do
-    redis.call("ZREM", index(key[1]), key[2] .. " " .. write.id)
+    remove_key(key, write.id)
   end
   for _, key in ipairs(write.added) do
-    redis.call("ZADD", index(key[1]), 0, key[2] .. " " .. write.id)
+    if write.takes_from ~= "" then
+      remove_key(key, write.takes_from)
+    end
+    add_key(key, write.id)
   end
   if write.notice ~= "" then
     redis.call("PUBLISH", channel_prefix .. write.channel, write.notice .. document)

@@ -180,6 +180,7 @@ def _outline(write: Write) -> dict[str, object]:
         "wake_at": write.wake_at,
         "added": write.added,
         "removed": write.removed,
+        "takes_from": write.takes_from,
         "caps": write.caps,
         "channel": session_channel(write.session_id),
         "notice": (write.notice or b"").decode(),

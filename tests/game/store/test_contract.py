@@ -116,6 +116,14 @@ async def test_deleting_frees_the_id_the_keys_and_the_deadline(store):
     assert await store.commit([step("a", 2), step("a", 1, added=[("code", "1")])]) == [STALE, STORED]
 
 
+async def test_a_key_passes_only_from_the_session_named_which_then_cannot_remove_it(store):
+    code = [("code", "1")]
+    await store.commit([step("a", 1, added=code)])
+    heirs = [step("b", 1, added=code, takes_from="z"), step("c", 1, added=code, takes_from="a")]
+    assert await store.commit([*heirs, deletion("a", 1, removed=code)]) == [TAKEN, STORED, STORED]
+    assert [await store.find("code", "1"), await store.count("code")] == ["c", 1]
+
+
 async def test_discarding_finds_a_sessions_keys_by_itself(store):
     keys = [("code", "1"), ("token", "2")]
     await store.commit([step("a", 1, added=keys), step("a", 2), step("b", 1, added=[("code", "3")])])
