@@ -7,9 +7,10 @@ from typing import Any
 from msgspec import EncodeError
 from msgspec.structs import replace
 
-from game.core import commands, deadlines, entrances, finish, seats
+from game.core import bots, commands, deadlines, entrances, finish, seats
 from game.core.draft import GAME_ERROR, NO_GAME, Draft, decoder_of, draft_of, encode, require
 from game.core.model.inputs import (
+    BotMove,
     Command,
     ConnectionEnded,
     Context,
@@ -27,6 +28,7 @@ from game.core.model.inputs import (
 from game.core.model.session import Retry, Session
 from game.core.model.step import GameFailure, SessionMessage, Step, encode_error
 from game.core.views import encode_state
+from game.plugins.budget import budgeted
 from game.wire.dto import Result
 from game.wire.errors import ErrorType, Refusal
 
@@ -46,7 +48,7 @@ def guarded(draft: Draft, decide: Callable[[Draft, Any], Step], argument: object
     """The guard around a game: whatever it raises costs this step only."""
     try:
         try:
-            return decide(draft, argument)
+            return budgeted(draft.before.game, decide, draft, argument)
         except Refusal as refusal:
             return _refused(draft, refusal)
     except BaseException as error:  # SystemExit too
@@ -87,10 +89,15 @@ def _decide(draft: Draft, event: Input) -> Step:
 
 
 def _before_the_end(draft: Draft, event: Input) -> Step:
-    draft.must_take_effect = isinstance(event, Wake | ConnectionEnded)
+    draft.must_take_effect = isinstance(event, Wake | BotMove | ConnectionEnded)
     match event:
         case Wake():
-            if not deadlines.run_due_timer(draft):
+            if not deadlines.run_due_timer(draft) or draft.thought:
+                return finish.quietly(draft)
+        case BotMove() if draft.session.bot_times.get(event.bot) == event.due:
+            if not bots.play(draft, event):
+                draft = draft_of(draft.before, draft.context)
+                bots.ask_again(draft, event.bot)
                 return finish.quietly(draft)
         case ConnectionEnded() if held := draft.session.seats_of(event.connection):
             if draft.session.room_options.drop_delay_seconds:
@@ -161,6 +168,7 @@ def _retry_later(draft: Draft, timer: str) -> Step:
         return _end_without_game(draft, Wake())
     retry = Retry(draft.room.now + deadlines.RETRY_MS[failures - 1], failures)
     draft.change(retries=retries | {timer: retry})
+    bots.ask_again(draft, timer)  # if it is a bot's
     return finish.quietly(draft)
 
 

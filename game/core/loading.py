@@ -1,5 +1,8 @@
 """Steps that another broker took, or an earlier run of this one: reading them, and showing them."""
 
+from collections.abc import Iterator
+from typing import Any
+
 import msgspec
 from msgspec import Raw, Struct
 from msgspec.structs import replace
@@ -12,7 +15,9 @@ from game.core.model.migrations import migrated
 from game.core.model.session import FORMAT, Session
 from game.core.model.step import Close, Step
 from game.core.views import encode_states
+from game.plugins.budget import budgeted
 from game.plugins.catalog import Catalog
+from game.rules.contract import Game
 from game.wire.errors import ErrorType, Refusal
 
 
@@ -41,14 +46,38 @@ def load(document: bytes, games: Catalog) -> Session:
             raise Unreadable(f"its game, {session.game}, is not installed")
         if session.state_format > game.state_format:
             raise Unreadable("a newer release wrote it")
-        if session.state_format < game.state_format:
-            state = game.upgrade(msgspec.json.decode(session.state), session.state_format)
-            session = replace(session, state=Raw(encode(state)), state_format=game.state_format)
-        return replace(session, live_state=decoder_of(game.state_type)(session.state))
+        return budgeted(session.game, _with_state, session, game)
     except Unreadable:
         raise
     except BaseException as error:  # the guard around the game's `upgrade` and its state's type
         raise Unreadable(f"it does not decode: {error!a}") from error
+
+
+def _with_state(session: Session, game: Game[Any]) -> Session:
+    decode = decoder_of(game.state_type)
+    if session.state_format < game.state_format:
+        state = decode(encode(game.upgrade(msgspec.json.decode(session.state), session.state_format)))
+        return replace(session, state=Raw(encode(state)), state_format=game.state_format, live_state=state)
+    advice = f"raise the `state_format` of {session.game}, and write its `upgrade`"
+    try:
+        state = decode(session.state)
+    except msgspec.ValidationError as error:
+        raise Unreadable(f"its state does not fit the game ({error!a}): {advice}") from error
+    if (kept := encode(state)) != bytes(session.state):
+        stored, read = (set(_fields_in(msgspec.json.decode(each))) for each in (session.state, kept))
+        if lost := stored - read:
+            raise Unreadable(f"the game would lose its state's field {min(lost)[-1]!a}: {advice}")
+    return replace(session, live_state=state)
+
+
+def _fields_in(value: Any, path: tuple[str, ...] = ()) -> Iterator[tuple[str, ...]]:
+    if isinstance(value, dict):
+        for name, inner in value.items():
+            yield (*path, name)
+            yield from _fields_in(inner, (*path, name))
+    elif isinstance(value, list):
+        for inner in value:
+            yield from _fields_in(inner, path)
 
 
 def render(session: Session, context: Context, actor: str | None, since: Session | None = None) -> Step:

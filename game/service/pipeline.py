@@ -11,10 +11,11 @@ from time import perf_counter
 
 from game.core.apply import apply
 from game.core.loading import Unreadable, load
-from game.core.model.inputs import Command, ConnectionEnded, Context
+from game.core.model.inputs import BotMove, Command, ConnectionEnded, Context
 from game.core.model.session import Session
 from game.core.model.step import Step
 from game.logger import Logger
+from game.plugins.budget import RULE_SECONDS, Overrun
 from game.service.jobs import Job, JobQueue, Outcome
 from game.service.publisher import StepPublisher
 from game.service.scheduler import HORIZON_MS, Scheduler
@@ -58,6 +59,10 @@ class Pipeline:
         self._stale: dict[str, int] = {}  # versions that the store has just refused to follow
 
     async def run(self) -> None:
+        with self._scheduler.watchdog.watching():
+            await self._run_rounds()
+
+    async def _run_rounds(self) -> None:
         jobs = self._jobs
         while True:
             await jobs.has_work.wait()
@@ -150,7 +155,7 @@ class Pipeline:
         job = queue[0]
         since, revision = job.yielded or (now, 0)
         if (
-            isinstance(job.input, Command | ConnectionEnded)
+            isinstance(job.input, Command | BotMove | ConnectionEnded)
             and session.wake_at <= since
             and session.revision != revision
         ):
@@ -183,4 +188,10 @@ class Pipeline:
             self._publisher.publish(session_id, outcome, job.request)
             if outcome.session and outcome.session.wake_at < self._near:
                 self._scheduler.arm(session_id, outcome.session.wake_at)
+            if outcome.thought:
+                self._scheduler.thinkers.start(session_id, outcome.thought)
+            if outcome.failures and job.request and isinstance(outcome.failures[0].error, Overrun):
+                # The sender waits for its answer, so it cannot keep the loop busy by sending it again.
+                asyncio.get_running_loop().call_later(RULE_SECONDS, job.done, job, outcome)
+                return
         job.done(job, outcome)

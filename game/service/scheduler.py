@@ -10,6 +10,9 @@ from game.core.deadlines import ORPHAN_MS
 from game.core.loading import Unreadable
 from game.core.model.inputs import Input, Wake
 from game.logger import Logger
+from game.plugins.budget import Watchdog
+from game.plugins.catalog import Catalog
+from game.service.bots import Thinkers
 from game.service.clock import Clock
 from game.service.jobs import BACKGROUND, Job, JobQueue, Outcome
 from game.store.contract import Store
@@ -26,6 +29,7 @@ class Scheduler:
 
     def __init__(
         self,
+        games: Catalog,
         jobs: JobQueue,
         store: Store,
         clock: Clock,
@@ -34,6 +38,8 @@ class Scheduler:
     ) -> None:
         self.store_is_up = True
         self.store_failed_at = 0  # when the store was last known not to work
+        self.watchdog = Watchdog()
+        self.thinkers = Thinkers(games, self.watchdog, self.submit_until_done)
         self._jobs = jobs
         self._store = store
         self._clock = clock
@@ -55,6 +61,8 @@ class Scheduler:
         finally:
             self._stopped = True
             self._disarm()
+            for task in self.thinkers.tasks:
+                task.cancel()
 
     def arm(self, session_id: str, at: int) -> None:
         if (armed := self._timers.get(session_id)) and armed[0] <= at:
@@ -85,18 +93,24 @@ class Scheduler:
     async def advance(self, milliseconds: int) -> None:
         """Move the clock ahead, stopping at each deadline on the way."""
         clock = self._clock
-        await self._jobs.drain()
+        await self._settle()
         target = clock.now() + milliseconds
         while self.store_is_up and (due := await self._due(target)):
             clock.ahead += max(0, min(due)[0] - clock.now())
             for at, session_id in due:
                 if at <= clock.now():
                     self._jobs.submit(self.wake_job(session_id))
-            await self._jobs.drain()
+            await self._settle()
         clock.ahead += max(0, target - clock.now())
         self._disarm()
         await self._poll()
+        await self._settle()
+
+    async def _settle(self) -> None:
         await self._jobs.drain()
+        while self.thinkers.tasks:
+            await asyncio.wait(self.thinkers.tasks)
+            await self._jobs.drain()
 
     async def _poll(self) -> None:
         now = self._clock.now()

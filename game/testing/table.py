@@ -9,6 +9,7 @@ import msgspec
 from msgspec import Struct
 
 from game.core.apply import apply
+from game.core.bots import think
 from game.core.draft import Draft, draft_of
 from game.core.loading import load
 from game.core.model.inputs import Command, ConnectionEnded, Context, Create, Input, Join, Resume, Wake
@@ -183,11 +184,8 @@ class Table:
             raise ValueError("A Table is one session. Make another for a rematch.")
         if step.write and step.write.document and step.session:
             self._session: Session = load(step.write.document, self._games)
-            if self.state != step.session.live_state:
-                raise AssertionError(
-                    f"The state does not survive storage. It was\n{step.session.live_state!r}\n"
-                    f"and came back as\n{self.state!r}"
-                )
+        if step.thought:
+            self._apply(think(step.thought, self._games))
 
     def _deliver(self, message: SessionMessage) -> None:
         heard: GameEventDto | GameErrorDto = msgspec.json.decode(
@@ -206,7 +204,7 @@ class Table:
         return draft_of(self._session, self._context())
 
     def _context(self) -> Context:
-        return Context(self._games, _Policy(), self._now, self._random)
+        return Context(self._games, _Policy(), self._now, self._random, is_strict=True)
 
 
 def _member(user_id: str) -> MemberDto:
