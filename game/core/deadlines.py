@@ -3,13 +3,12 @@
 from collections.abc import Callable, Iterator
 from operator import itemgetter
 
-from game.core import seats, verbs
+from game.core import bots, seats
 from game.core.draft import Draft
 from game.core.model.session import Claim, Retry
 from game.core.model.step import Close
 from game.core.views import state_for
 from game.rules.contract import View
-from game.wire.errors import Refusal
 
 ORPHAN_MS = 15_000  # how long a seat outlives its broker unchanged
 CLOCK_SKEW_MS = 2_000  # a step that is later than now by more was taken before the clock was set back
@@ -74,7 +73,7 @@ def _timers_of_seats(draft: Draft) -> Iterator[Timer]:
     for user_id, claim in draft.seating.away.items():
         yield from _timers_while_away(draft, user_id, claim)
     for bot, at in draft.session.bot_times.items():
-        yield _after_retry(draft, at, bot), bot, _play_bot
+        yield _after_retry(draft, at, bot), bot, bots.ask
 
 
 def _timers_while_away(draft: Draft, user_id: str, claim: Claim) -> Iterator[Timer]:
@@ -130,15 +129,4 @@ def _hand_over(draft: Draft, heir: str) -> None:
     draft.change(president=heir)
 
 
-def _play_bot(draft: Draft, bot: str) -> None:
-    state = state_for(draft, draft.view(), bot)
-    draft.method, draft.actor = "bot_move", bot
-    verb, body = draft.game.bot_move(state, bot, draft.context.random)
-    try:
-        verbs.perform(draft, bot, verb, body)
-    except Refusal as refusal:
-        draft.method = "bot_move"
-        raise ValueError(f"the bot's {verb!r} was refused") from refusal
-
-
-_GAMES_OWN = _expire, _play_bot  # these are retried if the game fails; the others take effect anyway
+_GAMES_OWN = _expire, bots.ask  # these are retried if the game fails; the others take effect anyway

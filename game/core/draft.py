@@ -11,7 +11,7 @@ from msgspec.structs import replace
 from game.core.model.inputs import Context
 from game.core.model.seating import Seating, seating_of
 from game.core.model.session import Session, broker_of
-from game.core.model.step import Close, SessionMessage, encode_error
+from game.core.model.step import Close, SessionMessage, Thought, encode_error
 from game.rules.contract import Announcement, Event, Game, Move, Outcome, Room, View
 from game.wire.dto import GameEventDto, Phase, Result
 from game.wire.errors import ErrorType, Refusal
@@ -53,6 +53,7 @@ class Draft(Struct, gc=False):
     actor: str | None = None  # the seat that the step is for
     refuses_in_public: bool = False  # once a command's seat is known
     is_secret: bool = False  # who sent the command
+    thought: Thought | None = None
     # For when the game fails:
     method: str = ""  # the last of its methods that was called
     timer: str | None = None  # the timer of its own that is running
@@ -135,8 +136,14 @@ class Draft(Struct, gc=False):
                     self.announce(event)
             outcome = outcome.state
         state_json = encode(outcome)
-        decoder_of(self.game.state_type)(state_json)  # what cannot be read back must not be stored
-        self.state, self.state_json = outcome, Raw(state_json)
+        state = decoder_of(self.game.state_type)(state_json)  # play goes on as it would after a restart
+        if state != outcome:
+            if self.context.is_strict:
+                raise AssertionError(
+                    f"The state does not survive storage. It was\n{outcome!r}\nand came back as\n{state!r}"
+                )
+            state_json = encode(state)
+        self.state, self.state_json = state, Raw(state_json)
 
     def result(self) -> Result | None:
         self.method = "result"

@@ -51,7 +51,9 @@ def next_version(draft: Draft, caps: tuple[tuple[str, int], ...] = ()) -> Step:
         write.final = True
         if queue := draft.context.results_queue:
             write.messages = [_result_message(after).put_on(queue)]
-    return Step(after, write, draft.messages, states, draft.closes, draft.actor, draft.is_secret, ends_game)
+    return Step(
+        after, write, draft.messages, states, draft.closes, draft.actor, draft.is_secret, ends_game, view
+    )
 
 
 def quietly(draft: Draft) -> Step:
@@ -63,7 +65,7 @@ def quietly(draft: Draft) -> Step:
     draft.session = replace(draft.session, stored_keys=None, quiet_steps=before.quiet_steps + 1)
     write = _write(draft, wake_at)
     _update_keys(write, before, draft.session)
-    return Step(draft.session, write, user_id=draft.actor)
+    return Step(draft.session, write, user_id=draft.actor, thought=draft.thought)
 
 
 def deletion(session: Session) -> Step:
@@ -79,7 +81,9 @@ def _write(draft: Draft, wake_at: int) -> Write:
     if after.seating is not draft.seating:
         force_setattr(after, "seating", draft.seating)
     members, claims = encoded
-    document = encode(replace(after, members=members, claims=claims, live_state=None, seating=None))
+    document = encode(
+        replace(after, members=members, claims=claims, live_state=None, seating=None, history=None)
+    )
     revision = before.version + before.quiet_steps
     return Write(after.id, revision, revision + 1, document, wake_at, wake_at != before.wake_at)
 

@@ -68,7 +68,7 @@ class SessionService:
         self._tasks: set[asyncio.Task[None]] = set()
         self._failure_to_fake: list[ErrorType] = []
         jobs = self._jobs = JobQueue()
-        scheduler = self._scheduler = Scheduler(jobs, store, clock, self._close_old_connections, log)
+        scheduler = self._scheduler = Scheduler(games, jobs, store, clock, self._close_old_connections, log)
         publisher = self._publisher = StepPublisher(store, delivery, self._context, jobs.has_work.set, log)
         self._pipeline = Pipeline(jobs, store, publisher, scheduler, self._context, log)
         self._joining = Joining(jobs, store, publisher, scheduler, delivery, self._context)

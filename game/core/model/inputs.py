@@ -51,6 +51,7 @@ class Context(Struct, frozen=True):
     clock_jumped_at: int = 0  # the time before it was skipped, so it counts as an outage
     results_queue: str | None = None  # where each finished game's result goes
     local_time: Callable[[int], str] = utc_time  # the time zone: it writes seconds since the epoch
+    is_strict: bool = False  # a state that storage would change fails its step
 
 
 class _Sequenced(Struct, frozen=True, kw_only=True):
@@ -122,6 +123,17 @@ class Wake(Struct, frozen=True):
     """Run the session's earliest timer, if it is due."""
 
 
+class BotMove(Struct, frozen=True):
+    """What a bot has chosen, or how it failed to."""
+
+    bot: str
+    due: int  # its timer, which has changed if the move is no longer wanted
+    version: int  # the one that it saw
+    verb: str = ""
+    body: dict[str, Any] = {}
+    error: Any = None
+
+
 class Watch(Struct, frozen=True):
     """Ask for the state as a watcher sees it."""
 
@@ -152,4 +164,16 @@ class Refresh(Struct, frozen=True):
     """Nothing: it makes the shell read the session again."""
 
 
-Input = Entrance | Command | ConnectionEnded | Wake | Watch | LinkRematch | Kick | End | Delete | Refresh
+Input = (
+    Entrance
+    | Command
+    | ConnectionEnded
+    | Wake
+    | BotMove
+    | Watch
+    | LinkRematch
+    | Kick
+    | End
+    | Delete
+    | Refresh
+)

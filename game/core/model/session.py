@@ -54,6 +54,15 @@ class Retry(Struct, frozen=True, gc=False):
     failures: int
 
 
+class Trail(Struct, frozen=True, array_like=True, gc=False):
+    """The end of a session's history, which rides in its document. The core only leaves it out."""
+
+    chunks: int  # how many have gone to the store's log
+    entries: Raw  # the JSON array of those since
+    setting: tuple[float, float, int, int] | None  # the last that was recorded
+    failed_version: int = 0
+
+
 class Session(Struct, frozen=True, kw_only=True, omit_defaults=True, gc=False):
     """One game with its seats."""
 
@@ -68,6 +77,7 @@ class Session(Struct, frozen=True, kw_only=True, omit_defaults=True, gc=False):
     live_state: Any = None  # the same as the game's own type; not stored
     seating: Any = None  # a Seating, once a step has needed it; not stored
     stored_keys: Any = None  # after a migration, the index entries that the store still has; not stored
+    history: Trail | None = None
     options: dict[str, Any] = {}  # the game's, as they were asked for
     room_options: RoomOptions = DEFAULT_ROOM
     version: int = 0
@@ -102,7 +112,13 @@ class Session(Struct, frozen=True, kw_only=True, omit_defaults=True, gc=False):
         return [user_id for user_id, claim in self.claims.items() if claim.holder == connection]
 
 
+class TokenHash(str):
+    """Stands for a token in a replay."""
+
+
 def hash_token(token: str) -> str:
+    if isinstance(token, TokenHash):
+        return str(token)
     return hashlib.sha256(token.encode()).hexdigest()[:32]
 
 

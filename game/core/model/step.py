@@ -8,9 +8,9 @@ from msgspec import Struct
 
 from game.core.model.inputs import Create, Policy
 from game.core.model.session import Session
-from game.rules.contract import Event
+from game.rules.contract import Event, View
 from game.store.sessions import Write
-from game.wire.dto import GameErrorDto
+from game.wire.dto import GameErrorDto, GameStateDto
 from game.wire.errors import Refusal
 
 
@@ -46,6 +46,15 @@ class GameFailure(Struct, frozen=True):
     error: BaseException
 
 
+class Thought(Struct, frozen=True):
+    """All that a bot needs to choose its move."""
+
+    bot: str
+    due: int
+    view: GameStateDto
+    seed: int
+
+
 class Step(Struct):
     """The outcome of one input."""
 
@@ -57,6 +66,8 @@ class Step(Struct):
     user_id: str | None = None  # the seat that the input was for, if that is known
     is_secret: bool = False  # the log must not say who sent it
     ends_game: bool = False
+    view: View | None = None  # of a new version, for the history's checksum
+    thought: Thought | None = None  # the shell is to answer with a BotMove
     reply: bytes | None = None  # for the sender alone: a state, or its own copy of a line of chat
     refusal: Refusal | None = None
     failures: Sequence[GameFailure] = ()  # for the log

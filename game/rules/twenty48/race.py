@@ -102,6 +102,7 @@ class Race(Game[Track]):
         "ko": "밀고 합쳐서 2048 타일까지. 혼자서도, 경주로도.",
     }
     state_type = Track
+    state_format = 2  # 1 could also count moves, which `upgrade` may ignore
     board_type = RaceBoard
     min_players = 1
     max_players = 8

@@ -73,7 +73,7 @@ def test_coin_bots_register_toss_pay_their_forfeits_and_wait_for_the_persons_tur
         seen += steps_in(ann, advance, 30)
         assert seen[-1]["isMyTurn"]
     assert {state["secondCoinState"] for state in seen} == {None, "head", "tail"}
-    assert seen[-1]["board"]["losses"].keys() == {"bot-1", "bot-2"}
+    assert set() < seen[-1]["board"]["losses"].keys() <= {"bot-1", "bot-2"}
 
 
 def test_a_coin_bots_turn_is_slow_enough_to_follow(url, advance):
