@@ -25,8 +25,9 @@ def next_timer(draft: Draft) -> Timer:
     """The earliest thing that an unfinished session waits for."""
     session = draft.session
     timer: Timer = max(session.stepped_at, draft.context.clock_jumped_at) + IDLE_MS, "", _end_idle
-    if session.started and (deadline := draft.deadline()) is not None and deadline < timer[0]:
-        timer = _after_retry(draft, deadline, EXPIRE), EXPIRE, _expire
+    deadline = draft.deadline() if session.started and not session.paused else None
+    if deadline is not None and (at := _due_at(draft, deadline, EXPIRE)) < timer[0]:
+        timer = at, EXPIRE, _expire
     if draft.seating.away or session.bot_times or draft.context.outages:
         return min([timer, *_timers_of_seats(draft)], key=itemgetter(0))
     return timer
@@ -35,20 +36,19 @@ def next_timer(draft: Draft) -> Timer:
 def run_due_timer(draft: Draft) -> bool:
     """Run the earliest timer, if it is due."""
     at, name, run = next_timer(draft)
-    if at <= draft.room.now:
+    if at <= draft.context.now:
         draft.timer = name if run in _GAMES_OWN else None
         run(draft, name)
-    return at <= draft.room.now
+    return at <= draft.context.now
 
 
 def plan_bots(draft: Draft, view: View) -> dict[str, int]:
     """When each bot moves next. Other players' steps do not postpone a move that is planned."""
     session = draft.session
-    watched = any(member.connected and not member.bot for member in session.members)
-    if not session.started or session.result or not watched:
+    if not session.started or session.result or not seats.is_attended(draft):
         return {}
     times = {}
-    keeps_plans = view.phase == session.phase and draft.room.now > session.stepped_at - CLOCK_SKEW_MS
+    keeps_plans = view.phase == session.phase and draft.context.now > session.stepped_at - CLOCK_SKEW_MS
     for bot in (member.user_id for member in session.members if member.bot):
         state = state_for(draft, view, bot)
         draft.method = "bot_pause"
@@ -72,8 +72,9 @@ def _timers_of_seats(draft: Draft) -> Iterator[Timer]:
         yield min(orphans.values()) + _orphan_ms(draft), "", _drop_orphans
     for user_id, claim in draft.seating.away.items():
         yield from _timers_while_away(draft, user_id, claim)
-    for bot, at in draft.session.bot_times.items():
-        yield _after_retry(draft, at, bot), bot, bots.ask
+    if not draft.session.paused:
+        for bot, at in draft.session.bot_times.items():
+            yield _due_at(draft, at, bot), bot, bots.ask
 
 
 def _timers_while_away(draft: Draft, user_id: str, claim: Claim) -> Iterator[Timer]:
@@ -81,8 +82,8 @@ def _timers_while_away(draft: Draft, user_id: str, claim: Claim) -> Iterator[Tim
     if claim.lost_at is not None:
         yield draft.wait_ends(claim.lost_at, session.room_options.drop_delay_seconds), user_id, _drop_lost
     if claim.dropped_at is not None:
-        grace = draft.context.policy.grace_seconds if grace is None else grace
-        yield draft.wait_ends(claim.dropped_at, grace), user_id, _time_out
+        if at := draft.grace_ends(user_id, draft.context.policy.grace_seconds if grace is None else grace):
+            yield at, user_id, _time_out
         if user_id == session.president and session.room_options.handover and (heir := seats.heir(draft)):
             yield draft.wait_ends(claim.dropped_at, HANDOVER_SECONDS), heir, _hand_over
 
@@ -91,9 +92,10 @@ def _orphan_ms(draft: Draft) -> int:
     return max(ORPHAN_MS, round(draft.session.room_options.drop_delay_seconds * 1000))
 
 
-def _after_retry(draft: Draft, at: int, name: str) -> int:
+def _due_at(draft: Draft, at: int, name: str) -> int:
+    """The real time for one of the game's own timers."""
     retries = draft.session.retries
-    return max(at, retries[name].at) if name in retries else at
+    return (max(at, retries[name].at) if name in retries else at) + draft.context.now - draft.room.now
 
 
 def _end_idle(draft: Draft, _: str) -> None:
@@ -109,7 +111,7 @@ def _expire(draft: Draft, _: str) -> None:
 
 
 def _drop_orphans(draft: Draft, _: str) -> None:
-    lost = [seat for seat, since in draft.orphans().items() if since + _orphan_ms(draft) <= draft.room.now]
+    lost = [seat for seat, since in draft.orphans().items() if since + _orphan_ms(draft) <= draft.context.now]
     holders = {draft.session.claims[seat].holder for seat in lost}
     # Their broker may only have been paused.
     draft.closes += tuple(Close(holder, come_back=True) for holder in holders if holder)

@@ -48,6 +48,7 @@ class Draft(Struct, gc=False):
     state: Any
     state_json: Raw
     requests: dict[str, tuple[str, ...]]
+    recovered_at: int  # in real time, as is `context.now`; the times in `room` are the game's
     messages: tuple[SessionMessage, ...] = ()
     closes: tuple[Close, ...] = ()
     actor: str | None = None  # the seat that the step is for
@@ -70,17 +71,27 @@ class Draft(Struct, gc=False):
 
     def change(self, **fields: Any) -> None:
         session = self.session = replace(self.session, **fields)
-        self.seating = seating_of(session.claims)
+        self.seating = seating_of(session)
         self.room = replace(
             self.room,
             members=session.members,
             president=session.president,
             former_members=session.former_members,
+            options=session.room_options,
         )
 
     def wait_ends(self, since: int, seconds: float) -> int:
         """Nobody can resume while the broker or its store is down, so a wait for that starts again after."""
-        return max(since, self.room.recovered_at, self.context.store_failed_at) + round(seconds * 1000)
+        return max(since, self.recovered_at, self.context.store_failed_at) + round(seconds * 1000)
+
+    def grace_ends(self, user_id: str, seconds: float) -> int | None:
+        """When a dropped seat is removed. None while it is kept for its person however long they take."""
+        session, dropped_at = self.session, self.session.claims[user_id].dropped_at
+        is_kept_alone = session.room_options.keep_seconds and len(session.claims) == 1
+        has_stand_in = any(each.stand_in for each in session.members if each.user_id == user_id)
+        if dropped_at is None or session.paused or is_kept_alone or has_stand_in:
+            return None
+        return self.wait_ends(max(dropped_at, session.clock.unpaused_at if session.clock else 0), seconds)
 
     def own_grace_seconds(self) -> float | None:
         """The room's, or the game's. None where the broker's applies."""
@@ -96,7 +107,8 @@ class Draft(Struct, gc=False):
 
     def message_of(self, announcement: Announcement) -> SessionMessage:
         name, to = require(tuple[str, list[str] | None], (announcement.name, announcement.to))
-        body = encode(GameEventDto(name, None if announcement.anonymous else self.actor, announcement.data))
+        sender = None if announcement.anonymous else self.actor
+        body = encode(GameEventDto(name, sender, announcement.data, private=to is not None))
         if to is None:
             return SessionMessage("events", body)
         holders = {claim.holder for user_id, claim in self.session.claims.items() if user_id in to}
@@ -112,6 +124,8 @@ class Draft(Struct, gc=False):
             self.require_president(user_id)
         if not self.session.started:
             raise Refusal(ErrorType(move.too_early), "The game has not started.")
+        if self.session.paused:
+            raise Refusal(ErrorType.WRONG_GAME_STATE, "The game is paused.", "paused")
         self.method = verb
         self.accept(move.rule(self.state, self.room, user_id, body))
 
@@ -186,14 +200,27 @@ def draft_of(session: Session, context: Context) -> Draft:
         round(context.policy.game_seconds * 1000),
         session.recovered_at,
         session.former_members,
+        session.room_options,
     )
-    seating = session.seating or seating_of(session.claims)
+    seating = session.seating or seating_of(session)
     draft = Draft(
-        session, session, context, game, room, seating, session.live_state, session.state, session.requests
+        session,
+        session,
+        context,
+        game,
+        room,
+        seating,
+        session.live_state,
+        session.state,
+        session.requests,
+        session.recovered_at,
     )
     if context.outages or context.clock_jumped_at or session.writer != context.broker_id:
         outages = context.clock_jumped_at, context.down_since(session.writer) or 0, *draft.orphans().values()
-        draft.room = replace(room, recovered_at=max(session.recovered_at, *outages))
+        draft.recovered_at = max(session.recovered_at, *outages)
+        draft.room = replace(room, recovered_at=draft.recovered_at)
+    if session.clock:
+        draft.room = session.clock.applied_to(draft.room)
     return draft
 
 

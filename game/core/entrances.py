@@ -138,6 +138,8 @@ def _resume(draft: Draft, resume: Resume) -> Step:
     if resume.at_seat_limit and not (is_held or session.result):
         raise too_many_seats(ErrorType.RATE_LIMIT_EXCEEDED, draft.context.policy)
     if not (is_held or session.result):
+        if not resume.takes_over:
+            _require_no_other_client(draft, user_id, resume)
         _follow_sequence(draft, user_id, resume)
     if resume.by_identity:
         _add_token(draft, user_id, resume.token)
@@ -171,6 +173,13 @@ def _seat_to_resume(session: Session, resume: Resume) -> str:
     if any(wanted not in (None, actual) for wanted, actual in zip(expected, found, strict=True)):
         raise token_in_use()
     return user_id
+
+
+def _require_no_other_client(draft: Draft, user_id: str, resume: Resume) -> None:
+    last, sequence = draft.session.claims[user_id].sequence, resume.sequence
+    is_same_client = last and sequence and last[0] == sequence[0]
+    if not is_same_client and user_id not in seats.away(draft):
+        raise Refusal(ErrorType.PLAYER_NOT_FOUND, "Another client has the seat.", "replaced")
 
 
 def _follow_sequence(draft: Draft, user_id: str, entrance: Entrance) -> None:

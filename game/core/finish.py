@@ -16,28 +16,27 @@ DISTANT_MS = 10_000
 
 
 def next_version(draft: Draft, caps: tuple[tuple[str, int], ...] = ()) -> Step:
-    before, now = draft.before, draft.room.now
+    before, now = draft.before, draft.context.now
     if draft.session.started and not draft.session.result:
         if result := draft.result():
             seats.finish(draft, result)
         elif draft.is_contest() != draft.session.is_contest:
             draft.change(is_contest=not draft.session.is_contest)
     session, view = draft.session, draft.view()
-    has_bots = len(session.members) > len(session.claims)
     after = draft.session = replace(
         session,
         stored_keys=None,
         state=draft.state_json,
         live_state=draft.state,
         requests=draft.requests,
-        is_listed=session.room_options.listed and seats.is_open(draft),
-        bot_times=deadlines.plan_bots(draft, view) if has_bots else {},
+        is_listed=session.room_options.listed and seats.is_open(draft) and seats.is_attended(draft),
+        bot_times=deadlines.plan_bots(draft, view) if draft.seating.has_bots else {},
         retries=session.retries and deadlines.retries_after_step(draft),
         version=before.version + 1,
         phase=view.phase if type(view.phase) is Phase else Phase(view.phase),
         writer=draft.context.broker_id,
         stepped_at=before.stepped_at if before.result else now,
-        recovered_at=draft.room.recovered_at,
+        recovered_at=draft.recovered_at,
     )
     wake_at = now + deadlines.FINISHED_MS if after.result else deadlines.next_timer(draft)[0]
     if now + DISTANT_MS < before.wake_at < wake_at and not after.result:

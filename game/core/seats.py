@@ -31,6 +31,10 @@ def is_open(draft: Draft) -> bool:
     return has_room and not session.result and (not session.started or _takes_latecomers(draft))
 
 
+def is_attended(draft: Draft) -> bool:
+    return any(member.connected and not member.bot for member in draft.session.members)
+
+
 def away(draft: Draft) -> list[str]:
     """The people who have no live connection, whether or not that has counted as a drop yet."""
     orphans = draft.orphans()
@@ -72,11 +76,18 @@ def resume(draft: Draft, user_id: str, holder: str) -> None:
     old = draft.session.claims[user_id]
     change_claims(draft, [user_id], holder=holder, dropped_at=None, lost_at=None)
     if old.dropped_at is not None:
-        _set_connected(draft, [user_id], True)
-        draft.notify("resume", user_id)
+        bring_back(draft, user_id)
     elif old.holder not in (None, holder):
         tell_displaced(draft, user_id, old.holder)
     _start_if_full(draft)
+
+
+def bring_back(draft: Draft, user_id: str, *, as_bot: bool = False) -> None:
+    """A dropped seat plays again. The game hears of it only if it takes the seat to be empty."""
+    was_missed = user_id not in draft.room.present and not _take_untold_drop(draft, user_id)
+    _change_people(draft, [user_id], connected=True, stand_in=as_bot)
+    if was_missed:
+        draft.notify("resume", user_id)
 
 
 def tell_displaced(draft: Draft, user_id: str, old_holder: str) -> None:
@@ -85,16 +96,19 @@ def tell_displaced(draft: Draft, user_id: str, old_holder: str) -> None:
 
 
 def note_lost_connection(draft: Draft, user_ids: Collection[str]) -> None:
-    change_claims(draft, user_ids, holder=None, lost_at=draft.room.now)
+    change_claims(draft, user_ids, holder=None, lost_at=draft.context.now)
 
 
 def drop(draft: Draft, user_ids: Collection[str], reason: str = "dropped") -> None:
     """All go at once, so that a skipped turn never passes to another of them."""
     present = [user_id for user_id in user_ids if user_id in draft.room.present]
-    change_claims(draft, user_ids, holder=None, dropped_at=draft.room.now, lost_at=None)
-    _set_connected(draft, user_ids, False)
-    for user_id in present:
-        draft.notify("drop", user_id)
+    change_claims(draft, user_ids, holder=None, dropped_at=draft.context.now, lost_at=None)
+    _change_people(draft, user_ids, connected=False)
+    if (clock := draft.session.clock) and draft.session.paused:
+        draft.change(clock=replace(clock, untold_drops=(*clock.untold_drops, *present)))
+    else:
+        for user_id in present:
+            draft.notify("drop", user_id)
     for user_id in user_ids:
         message = f"{draft.room.name_of(user_id)} {_GONE[reason]}."
         draft.announce(Event(ErrorType.PLAYER_DISCONNECTED, message, user_id), reason)
@@ -126,6 +140,8 @@ def vacate(draft: Draft, user_id: str, reason: str) -> None:
 
 def remove(draft: Draft, user_id: str, reason: str) -> None:
     """Remove the seat of a player who has dropped, and end the session if it cannot go on."""
+    if _take_untold_drop(draft, user_id):
+        draft.notify("drop", user_id)
     session, game = draft.session, draft.game
     vacate(draft, user_id, reason)
     hands_over = session.room_options.handover or (session.quick_match and not session.started)
@@ -151,6 +167,7 @@ def remove(draft: Draft, user_id: str, reason: str) -> None:
 
 def finish(draft: Draft, result: Result) -> None:
     """End the session. Everyone that the result names is among the members, for clients to show."""
+    _change_people(draft, [each.user_id for each in draft.session.members if each.stand_in], connected=False)
     session = draft.session
     missing = {*result.winner_ids, *result.loser_ids} - {member.user_id for member in session.members}
     named = (
@@ -158,7 +175,7 @@ def finish(draft: Draft, result: Result) -> None:
         for each in session.former_members
         if each.user_id in missing
     )
-    draft.change(result=result, members=(*session.members, *named), awaited=())
+    draft.change(result=result, members=(*session.members, *named), awaited=(), paused=False, clock=None)
 
 
 def end(draft: Draft, reason: str, only_event: Event | None = None) -> None:
@@ -177,13 +194,24 @@ def change_claims(draft: Draft, user_ids: Collection[str], **fields: object) -> 
     )
 
 
-def _set_connected(draft: Draft, user_ids: Collection[str], connected: bool) -> None:
+def _change_people(
+    draft: Draft, user_ids: Collection[str], *, connected: bool, stand_in: bool = False
+) -> None:
+    def changed(member: MemberDto) -> MemberDto:
+        is_bot = stand_in or (member.bot and not member.stand_in)
+        return replace(member, connected=connected, bot=is_bot, stand_in=stand_in)
+
     members = draft.session.members
-    draft.change(
-        members=tuple(
-            replace(each, connected=connected) if each.user_id in user_ids else each for each in members
-        )
-    )
+    draft.change(members=tuple(changed(each) if each.user_id in user_ids else each for each in members))
+
+
+def _take_untold_drop(draft: Draft, user_id: str) -> bool:
+    clock = draft.session.clock
+    if not clock or user_id not in clock.untold_drops:
+        return False
+    others = tuple(each for each in clock.untold_drops if each != user_id)
+    draft.change(clock=replace(clock, untold_drops=others))
+    return True
 
 
 def _takes_latecomers(draft: Draft) -> bool:

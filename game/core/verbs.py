@@ -8,6 +8,7 @@ from msgspec import Meta, Struct
 from game.core import seats
 from game.core.bodies import user_id_of
 from game.core.draft import Draft
+from game.core.model.game_clock import GameClock
 from game.plugins.catalog import has_bots
 from game.rules.contract import Game, NoFields
 from game.wire.dto import FormerMemberDto, MemberDto
@@ -22,6 +23,12 @@ class TargetSeat(Struct, frozen=True, rename="camel"):
     """Another seat."""
 
     target_id: str | int
+
+
+class AddBot(Struct, frozen=True, rename="camel"):
+    """With a target, the bot plays that absent person's seat."""
+
+    target_id: str | int | None = None
 
 
 class Say(Struct, frozen=True):
@@ -63,11 +70,46 @@ def _start_game(draft: Draft, user_id: str, _: NoFields) -> None:
     seats.start(draft)
 
 
-def _add_bot(draft: Draft, user_id: str, _: NoFields) -> None:
+def _add_bot(draft: Draft, user_id: str, body: AddBot) -> None:
     draft.require_president(user_id)
-    known: tuple[MemberDto | FormerMemberDto, ...] = *draft.session.members, *draft.session.former_members
-    number = 1 + max((int(each.user_id.removeprefix("bot-")) for each in known if each.bot), default=0)
+    if body.target_id is not None:
+        _stand_in(draft, user_id_of(body.target_id, "targetId"))
+        return
+    session = draft.session
+    known: tuple[MemberDto | FormerMemberDto, ...] = *session.members, *session.former_members
+    bots = (each.user_id for each in known if each.bot and each.user_id not in session.claims)
+    number = 1 + max((int(bot.removeprefix("bot-")) for bot in bots), default=0)
     seats.take_seat(draft, MemberDto(f"bot-{number}", f"Bot {number}", None, connected=True, bot=True), None)
+
+
+def _stand_in(draft: Draft, target_id: str) -> None:
+    _require_friendly_play(draft, "A bot cannot play for someone in a contest.")
+    member = seats.member_of(draft, target_id)
+    if member.connected and not member.stand_in:
+        raise invalid_request("`targetId` must be a person who is not connected.")
+    seats.bring_back(draft, target_id, as_bot=True)
+
+
+def _pause(draft: Draft, user_id: str, _: NoFields) -> None:
+    draft.require_president(user_id)
+    _require_friendly_play(draft, "A contest cannot be paused.")
+    if not draft.session.paused:
+        draft.change(paused=True, clock=GameClock(draft.room.now, draft.room.recovered_at))
+
+
+def _unpause(draft: Draft, user_id: str, _: NoFields) -> None:
+    draft.require_president(user_id)
+    if draft.session.paused and (clock := draft.session.clock):
+        draft.change(paused=False, clock=GameClock(clock.paused_at, clock.recovered_at, draft.context.now))
+        for dropped in clock.untold_drops:
+            draft.notify("drop", dropped)
+
+
+def _require_friendly_play(draft: Draft, in_a_contest: str) -> None:
+    if not draft.session.started:
+        raise Refusal(ErrorType.GAME_NOT_STARTED, "The game has not started.")
+    if draft.is_contest():
+        raise Refusal(ErrorType.GAME_IN_PROGRESS, in_a_contest)
 
 
 def _delete(draft: Draft, user_id: str, _: NoFields) -> None:
@@ -104,6 +146,9 @@ RESERVED = GET_STATE, "start-game", "add-bot", "delete", "leave"
 
 _BODIES: dict[str, type[Struct]] = {
     **dict.fromkeys(RESERVED, NoFields),
+    "add-bot": AddBot,
+    "pause": NoFields,
+    "unpause": NoFields,
     "kick": TargetSeat,
     "make-president": TargetSeat,
     SAY: Say,
@@ -112,6 +157,8 @@ _BODIES: dict[str, type[Struct]] = {
 _ACTIONS: dict[str, Callable[[Draft, str, Any], None]] = {
     "start-game": _start_game,
     "add-bot": _add_bot,
+    "pause": _pause,
+    "unpause": _unpause,
     "delete": _delete,
     "leave": _leave,
     "kick": _kick,

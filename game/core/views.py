@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping
 from itertools import product
 from typing import Any
 
-from msgspec import Raw
+from msgspec import UNSET, Raw, to_builtins
 from msgspec.structs import replace
 
 from game.core.draft import Draft, encode
@@ -57,14 +57,23 @@ def encode_states(draft: Draft, view: View) -> States:
 
 
 def _as_seen_by(user_id: str, state: GameStateDto, view: View, token: str | None = None) -> GameStateDto:
+    boards = view.private_boards or {}
     return replace(
         state,
         is_my_turn=user_id == view.current or user_id in view.movers,
         is_president=user_id == state.president_id,
-        board=view.private_boards.get(user_id, view.board) if view.private_boards else view.board,
+        board=boards.get(user_id, view.board),
+        private_fields=_private_fields(boards[user_id], view.board) if user_id in boards else None,
         available_moves=None if view.moves is None else _listed(view.moves.get(user_id, {})),
         resume_token=token,
     )
+
+
+def _private_fields(own_board: object, public_board: object) -> list[str]:
+    own, public = to_builtins(own_board, str_keys=True), to_builtins(public_board, str_keys=True)
+    if not isinstance(own, dict):
+        return []
+    return [name for name in own if not isinstance(public, dict) or own[name] != public.get(name, UNSET)]
 
 
 def _listed(moves: Mapping[str, Mapping[str, Iterable[Any]]]) -> dict[str, dict[str, list[Any]]]:
@@ -79,15 +88,19 @@ def _watchers_state(draft: Draft, view: View, *, to_encode: bool) -> GameStateDt
         template = _template(draft, None if order is None else tuple(order))
         draft.seating = replace(seating, template=template)
     place = template.places.get(view.current)
+    remaining_ms = None if ends_at is None else int(ends_at) - draft.room.now
+    context = draft.context
     state = replace(
         template.to_encode if to_encode else template.state,
         status=_STATUS[view.phase],
         game_state=view.phase,
         current_player_index=place or 0,
         current_player=None if place is None else template.state.players[place],
-        game_end_time=None if ends_at is None else draft.context.local_time(ends_at // 1000),
+        game_end_time=None
+        if remaining_ms is None
+        else context.local_time((context.now + remaining_ms) // 1000),
         version=draft.session.version,
-        remaining_ms=None if ends_at is None else max(0, int(ends_at) - draft.room.now),
+        remaining_ms=remaining_ms and max(0, remaining_ms),
         board=view.board,
         **coin_fields(view.clockwise, view.coins),
     )
@@ -101,6 +114,8 @@ def _template(draft: Draft, order: tuple[str, ...] | None) -> Template:
     present = {member.user_id: member for member in session.members if member.connected}
     ordered = present.values() if order is None else filter(None, map(present.get, order))
     players = tuple(PlayerDto(each.user_id, each.name, each.profile_image_url) for each in ordered)
+    seated = [member.user_id for member in session.members]
+    seated_order = tuple(seated if order is None else (each for each in order if each in seated))
     state = GameStateDto(
         session_id=session.id,
         entry_code=session.code,
@@ -123,6 +138,8 @@ def _template(draft: Draft, order: tuple[str, ...] | None) -> Template:
         former_members=session.former_members,
         awaited_players=session.awaited,
         rematch=session.rematch,
+        paused=session.paused,
+        turn_order=seated_order if len(seated_order) > len(players) else (),
         is_my_turn=False,
         is_president=False,
         **coin_fields(),
@@ -135,8 +152,5 @@ def _template(draft: Draft, order: tuple[str, ...] | None) -> Template:
 def _grace_remaining_ms(draft: Draft) -> dict[str, int] | None:
     if draft.session.result or (seconds := draft.own_grace_seconds()) is None:
         return None
-    return {
-        user_id: max(0, draft.wait_ends(claim.dropped_at, seconds) - draft.room.now)
-        for user_id, claim in draft.seating.away.items()
-        if claim.dropped_at is not None
-    } or None
+    ends = {user_id: draft.grace_ends(user_id, seconds) for user_id in draft.seating.away}
+    return {user_id: max(0, at - draft.context.now) for user_id, at in ends.items() if at} or None

@@ -14,7 +14,7 @@ from typing import Annotated, Any, Generic, TypeVar
 from msgspec import Meta, Struct
 
 from game.wire.coins import Coins
-from game.wire.dto import FormerMemberDto, GameStateDto, MemberDto, Phase, Result
+from game.wire.dto import FormerMemberDto, GameStateDto, MemberDto, Phase, Result, RoomOptions
 from game.wire.errors import ErrorType
 
 State = TypeVar("State")
@@ -31,11 +31,12 @@ class Room(Struct, frozen=True, gc=False):
 
     members: tuple[MemberDto, ...]
     president: str
-    now: int
+    now: int  # it stands still while the game is paused
     random: Random
     game_ms: int = 600_000  # the broker's --game-seconds
     recovered_at: int = 0  # when the session last came back from an outage: turn timers restart
     former_members: tuple[FormerMemberDto, ...] = ()
+    options: RoomOptions = RoomOptions()
 
     @property
     def present(self) -> list[str]:

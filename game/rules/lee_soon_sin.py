@@ -42,7 +42,7 @@ class Toss(Struct, frozen=True, rename="camel"):
     state: Annotated[str, Meta(description="`head` or `tail`; without it the broker tosses")] | None = None
 
 
-class CoinBoard(Struct, frozen=True, rename="camel"):
+class CoinBoard(Struct, frozen=True, rename="camel", omit_defaults=True):
     """What everyone sees, besides the coins and the order."""
 
     forfeit: str | None
@@ -50,6 +50,7 @@ class CoinBoard(Struct, frozen=True, rename="camel"):
     losses: dict[str, int]
     server_coins: bool
     turn_remaining_ms: int | None
+    loser_id: str | None = None  # in a forfeit, while its loser is not connected
 
 
 class CoinTable(Struct, frozen=True):
@@ -233,9 +234,12 @@ class LeeSoonSin(Game[CoinTable]):
     def view(self, state: CoinTable, room: Room) -> View:
         options, too_slow_at = state.options, turn_end(state, room)
         turn_left = None if too_slow_at is None else max(0, too_slow_at - room.now)
+        loser = (
+            state.current if state.phase is Phase.LEE_SOON_SIN and state.current not in room.present else None
+        )
         return View(
             board=CoinBoard(
-                options.forfeit, state.time_expired, state.losses, options.server_coins, turn_left
+                options.forfeit, state.time_expired, state.losses, options.server_coins, turn_left, loser
             ),
             phase=state.phase,
             order=state.order + state.latecomers,
@@ -251,7 +255,7 @@ class LeeSoonSin(Game[CoinTable]):
         return self.resume(replace(state, order=(*state.order, user_id)), room, user_id)
 
     def drop(self, state: CoinTable, room: Room, user_id: str) -> CoinTable | Outcome[CoinTable]:
-        if user_id != state.current:
+        if user_id != state.current or (state.phase is Phase.LEE_SOON_SIN and room.options.keep_seconds):
             return state
         return Outcome(pass_turn(apply_tails(state), room, user_id), (turn_skipped(room, user_id),))
 
@@ -260,10 +264,12 @@ class LeeSoonSin(Game[CoinTable]):
             return state
         return begin_turn(replace(state, ends_at=game_end(state, room)), room, user_id)
 
-    def leave(self, state: CoinTable, room: Room, user_id: str) -> CoinTable:
-        return replace(
-            state, order=without(state.order, user_id), latecomers=without(state.latecomers, user_id)
-        )
+    def leave(self, state: CoinTable, room: Room, user_id: str) -> Outcome[CoinTable]:
+        events: tuple[Event, ...] = ()
+        if user_id == state.current:  # their forfeit outlasted the drop
+            state, events = pass_turn(state, room, user_id), (turn_skipped(room, user_id),)
+        order, latecomers = without(state.order, user_id), without(state.latecomers, user_id)
+        return Outcome(replace(state, order=order, latecomers=latecomers), events)
 
     def abandon(self, state: CoinTable, room: Room) -> CoinTable:
         return replace(state, current=None)

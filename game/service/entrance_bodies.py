@@ -64,6 +64,7 @@ class ResumeSession(Struct, frozen=True, rename="camel"):
 
     resume_token: str | None = None
     entry_code: str | int | float | None = None
+    take_over: bool = True
 
 
 class WatchSession(Struct, frozen=True, rename="camel"):

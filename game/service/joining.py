@@ -152,16 +152,16 @@ class Joining:
         caller = request.caller
         if body.resume_token is not None:
             if session_id := await self._session_with_token(body.resume_token):
-                return await self._admit(request, session_id, self._resume_input(caller, body.resume_token))
+                resume = self._resume_input(caller, body.resume_token, takes_over=body.take_over)
+                return await self._admit(request, session_id, resume)
             raise no_seat()
         if body.entry_code is None:
             raise invalid_request("`resumeToken` is required, or with a JWT, `entryCode`.")
         if caller.identity is None:
             raise Refusal(ErrorType.PLAYER_NOT_FOUND, "Without a JWT, only its `resumeToken` resumes a seat.")
         session_id = await self._session_with_code(caller, entry_code_of(body.entry_code))
-        return await self._admit(
-            request, session_id, self._resume_input(caller, _new_token(), by_identity=True)
-        )
+        resume = self._resume_input(caller, _new_token(), by_identity=True, takes_over=body.take_over)
+        return await self._admit(request, session_id, resume)
 
     def _resume_input(self, caller: Caller, token: str, **more: Any) -> Resume:
         return Resume(caller.id, token, caller.identity, self._at_seat_limit(caller), **more)

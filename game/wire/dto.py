@@ -108,7 +108,7 @@ class GameStateDto(Struct, frozen=True, kw_only=True, rename="camel", omit_defau
     remaining_ms: int | None
     board: Any
     result: Result | None
-    room_options: RoomOptions
+    room_options: RoomOptions = RoomOptions()  # no session has this very object, so it is never left out
     is_contest: bool = False  # the president cannot end it, or remove a player
     grace_remaining_ms: dict[str, int] | None = None
     former_members: tuple[FormerMemberDto, ...] = ()
@@ -119,7 +119,7 @@ class GameStateDto(Struct, frozen=True, kw_only=True, rename="camel", omit_defau
     paused: bool = False
     turn_order: tuple[str, ...] = ()  # if `players` leaves out a dropped seat
     stage: str | None = None
-    private_fields: tuple[str, ...] = ()  # those of `board` that a watcher sees otherwise
+    private_fields: list[str] | None = None  # with a seat's own `board`: where it differs from a watcher's
     available_moves: dict[str, dict[str, list[Any]]] | None = None
     resume_token: str | None = None
     # These two stay last, where each seat's copy of an encoded state replaces them.

@@ -97,6 +97,7 @@ class Resume(Entrance, frozen=True):
     identity: str | None = None  # the only userId that the connection may use
     at_seat_limit: bool = False
     by_identity: bool = False  # the seat is the identity's, and the token is a new one for it
+    takes_over: bool = True  # from another client that holds the seat
     user_id: str | None = None
     game: str | None = None
     code: str | None = None

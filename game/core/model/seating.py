@@ -2,7 +2,7 @@
 
 from msgspec import Raw, Struct
 
-from game.core.model.session import Claim
+from game.core.model.session import Claim, Session
 from game.wire.dto import GameStateDto
 
 
@@ -21,17 +21,19 @@ class Seating(Struct, frozen=True, gc=False):
     away: dict[str, Claim]
     seats_by_holder: dict[str, tuple[str, ...]]
     viewers: dict[str | None, str]
+    has_bots: bool
     template: Template | None = None
     encoded: tuple[Raw, Raw] | None = None  # the members and the claims, as they are stored
 
 
-def seating_of(claims: dict[str, Claim]) -> Seating:
+def seating_of(session: Session) -> Seating:
+    claims = session.claims
     held: dict[str, tuple[str, ...]] = {}
     for user_id, claim in claims.items():
         for holder in filter(None, (claim.holder, *claim.earlier_holders)):
             held[holder] = (*held.get(holder, ()), user_id)
     away = {user_id: claim for user_id, claim in claims.items() if not claim.holder}
-    return Seating(away, held, viewers_of(claims, None))
+    return Seating(away, held, viewers_of(claims, None), any(member.bot for member in session.members))
 
 
 def viewers_of(claims: dict[str, Claim], actor: str | None) -> dict[str | None, str]:

@@ -5,6 +5,7 @@ from typing import Any
 
 from msgspec import Raw, Struct
 
+from game.core.model.game_clock import GameClock
 from game.store.sessions import HELD_BY, Key
 from game.wire.dto import (
     FormerMemberDto,
@@ -16,7 +17,7 @@ from game.wire.dto import (
     RoomOptions,
 )
 
-FORMAT = 2
+FORMAT = 3
 
 BY_CODE = "code"
 BY_TOKEN = "token"
@@ -84,10 +85,12 @@ class Session(Struct, frozen=True, kw_only=True, omit_defaults=True, gc=False):
     quiet_steps: int = 0  # stored, but with nothing to show
     phase: Phase = Phase.WAITING_ROOM
     started: bool = False
+    paused: bool = False
+    clock: GameClock | None = None
     result: Result | None = None
     quick_match: bool = False
     is_contest: bool = False
-    is_listed: bool = False  # whether it is listed now, which takes a free seat
+    is_listed: bool = False  # whether it is listed now, which takes a free seat and someone here
     series: str = ""  # in a rematch: the id of the first game's session
     awaited: tuple[PlayerDto, ...] = ()  # in a rematch: those of the last game who have not come
     rematch: RematchDto | None = None
@@ -96,7 +99,7 @@ class Session(Struct, frozen=True, kw_only=True, omit_defaults=True, gc=False):
     kicked_token_hashes: tuple[str, ...] = ()  # kept to tell their holders why
     claims: dict[str, Claim] = {}  # by user id; bots have none
     requests: dict[str, tuple[str, ...]] = {}  # by user id: its latest accepted request ids
-    bot_times: dict[str, int] = {}  # when each bot with a move to make will make it
+    bot_times: dict[str, int] = {}  # when each bot with a move to make will make it, in the game's time
     retries: dict[str, Retry] = {}  # by a bot's id, or "expire"
     writer: str = ""  # the broker that took the last step
     stepped_at: int = 0  # the time of the last step, or of the one that finished it

@@ -37,6 +37,9 @@ class Duel(Minesweeper):
     def view(self, state: Match, room: Room) -> View:
         return View(board=board_of(state, room, DuelBoard), movers=state.players)
 
+    def start(self, state: Match, room: Room) -> Match:
+        return replace(super().start(state, room), started_at=room.now)
+
     def is_contest(self, state: Match) -> bool:
         return True
 

@@ -54,7 +54,8 @@ class Match(Struct, frozen=True):
     field: Minefield
     players: tuple[str, ...] = ()
     last_move: LastMove | None = None
-    started_at: int | None = None
+    started_at: int | None = None  # later by the time that the clock stood still
+    stopped_at: int | None = None  # while a solo game is put away
     ended_at: int | None = None
     result: Result | None = None
 
@@ -79,7 +80,7 @@ def chord_cell(match: Match, room: Room, player: str, at: Target) -> Match:
 
 
 def judge(match: Match, room: Room, field: Minefield, move: LastMove) -> Match:
-    match = replace(match, field=field, last_move=move)
+    match = replace(match, field=field, last_move=move, started_at=match.started_at or room.now)
     if not field.is_over:
         return match
     mover, others = (move.user_id,), opponents(match, move.user_id)
@@ -94,7 +95,7 @@ def opponents(match: Match, player: str) -> tuple[str, ...]:
 def elapsed_ms(match: Match, room: Room) -> int:
     if match.started_at is None:
         return 0
-    return max(0, (room.now if match.ended_at is None else match.ended_at) - match.started_at)
+    return max(0, (match.stopped_at or match.ended_at or room.now) - match.started_at)
 
 
 def board_of(match: Match, room: Room, kind: type[Board], **own_fields: Any) -> Board:
@@ -126,7 +127,7 @@ class Minesweeper(Game[Match]):
     }
 
     def start(self, state: Match, room: Room) -> Match:
-        return replace(state, players=tuple(member.user_id for member in room.members), started_at=room.now)
+        return replace(state, players=tuple(member.user_id for member in room.members))
 
     def result(self, state: Match, room: Room) -> Result | None:
         return state.result

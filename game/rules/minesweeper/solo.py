@@ -3,6 +3,7 @@
 from typing import Literal
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from game.rules.contract import Room, View
 from game.rules.minesweeper.field import DIFFICULTIES, Minefield
@@ -23,6 +24,7 @@ class SoloBoard(MineBoard, frozen=True, kw_only=True):
     """A board that names its level."""
 
     difficulty: Level
+    clock_running: bool
 
 
 class Solo(Minesweeper):
@@ -41,5 +43,14 @@ class Solo(Minesweeper):
         return Match(Minefield.closed(DIFFICULTIES[options.difficulty]))
 
     def view(self, state: Match, room: Room) -> View:
-        board = board_of(state, room, SoloBoard, difficulty=LEVEL_OF[state.field.difficulty])
+        running = bool(state.started_at) and not (state.stopped_at or state.ended_at)
+        level = LEVEL_OF[state.field.difficulty]
+        board = board_of(state, room, SoloBoard, difficulty=level, clock_running=running)
         return View(board=board, movers=state.players)
+
+    def drop(self, state: Match, room: Room, user_id: str) -> Match:
+        return replace(state, stopped_at=room.now)
+
+    def resume(self, state: Match, room: Room, user_id: str) -> Match:
+        away_ms = room.now - (state.stopped_at or room.now)
+        return replace(state, started_at=state.started_at and state.started_at + away_ms, stopped_at=None)

@@ -87,13 +87,14 @@ def heard(players):
 def test_announcements_chat_and_refusals_reach_only_their_seats(table, log):
     ann, _, cho, *_ = table
     howl = {"name": "howl", "userId": "ann", "data": {"at": "moon"}}
-    chat = {"name": "chat", "userId": "ann", "data": {"text": "Cho?"}}
+    whisper = howl | {"private": True}
+    chat = {"name": "chat", "userId": "ann", "data": {"text": "Cho?"}, "private": True}
     assert [each.get("name") for each in ann.command("whisper")] == ["howl", None]
     for to in (["dan", "nobody"], []):
         ann.do("whisper", to=to)
     assert ann.command("say", text="Cho?") == [chat]
     assert (ann.refused("bite"), cho.refused("say", text="Zzz")) == ("INVALID_MOVE",) * 2
-    assert heard(table) == [[], [howl, chat], [], [howl, howl], [howl]]
+    assert heard(table) == [[], [howl, chat], [], [howl, whisper], [howl]]
     until(lambda: {"whisper", "bite", "say"} <= {line.get("verb") for line in log})
     secret = [line for line in log if line.get("verb") in ("whisper", "bite", "say")]
     assert {(line["user_id"], line["connection"]) for line in secret} == {(None, None)}

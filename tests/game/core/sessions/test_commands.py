@@ -26,7 +26,17 @@ def test_an_unknown_verb_is_told_the_known_ones(waiting):
     in_session, plain = answer(ann, f"session/{ann.session_id}/open"), answer(ann, "dance", b"not JSON")
     assert in_session["errorType"] == plain["errorType"] == "INVALID_MESSAGE_TYPE"
     assert set(in_session["message"].removesuffix(".").partition(": ")[2].split(", ")) == {
-        *("get-state", "start-game", "add-bot", "delete", "leave", "register-order", "start-playing"),
+        *(
+            "get-state",
+            "start-game",
+            "add-bot",
+            "pause",
+            "unpause",
+            "delete",
+            "leave",
+            "register-order",
+            "start-playing",
+        ),
         *("coin", "next-turn", "skip-turn", "continue-lee-soon-sin"),
         *("kick", "make-president", "say", "rematch"),
     }
@@ -58,7 +68,7 @@ def test_of_several_mistakes_the_earliest_check_answers(url, waiting):
     assert ann.refused("coin", coinType="third") == "INVALID_COIN_TYPE"
 
 
-@pytest.mark.parametrize("verb", ["start-game", "delete", "add-bot"])
+@pytest.mark.parametrize("verb", ["start-game", "delete", "add-bot", "pause", "unpause"])
 def test_some_commands_are_the_presidents(waiting, verb):
     ann, bob, _ = waiting
     assert bob.refused(verb) == "NOT_PRESIDENT"
