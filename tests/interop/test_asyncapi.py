@@ -43,6 +43,8 @@ def play_coins(broker, ann, bob):
     ann.do("coin", coinType="first", state="tail")
     ann.refused("next-turn")
     ann.do("skip-turn")
+    ann.do("pause")
+    ann.do("unpause")
     broker.advance(600)
     ann.do("continue-lee-soon-sin")
     ann.do("delete")
