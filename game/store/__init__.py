@@ -28,7 +28,7 @@ def store_at(address: str, *, fsync: bool = True, warn: Warn = _ignore) -> Store
             from game.store.valkey.store import ValkeyStore
         except ModuleNotFoundError as error:
             raise StoreError(f"a {scheme}:// store needs Turtleship's `redis` extra installed") from error
-        return ValkeyStore(address, warn)
+        return ValkeyStore(address, warn, fsync=fsync)
     raise StoreError(
         "--store must be sqlite:PATH, memory, redis://… or valkey://… (rediss or valkeys for TLS)"
     )

@@ -74,5 +74,13 @@ class Store(ABC):
         write = await self._deletion_of(session_id)
         return write is not None and await self.commit([write]) == [Verdict.STORED]
 
+    async def time(self) -> int | None:
+        """The time that its brokers share, if it has a clock. It need not be open."""
+        return None
+
+    def forget_tallies(self) -> None:
+        """For the test controls, which need the store in memory."""
+        raise NotImplementedError
+
     def down_since(self, broker_id: str) -> int | None:
         return self.outages.get(broker_id)

@@ -16,3 +16,17 @@ class StillClock(Clock):
 
     def now(self):
         return self._at + self.ahead
+
+
+class WrongClock(Clock):
+    """On a system whose time is off by `error`, and on which `waited` has passed unseen."""
+
+    def __init__(self, error=0):
+        self.error, self.waited = error, 0
+        super().__init__()
+
+    def system_time(self):
+        return super().system_time() + self.waited + self.error
+
+    def monotonic_time(self):
+        return super().monotonic_time() + self.waited

@@ -86,6 +86,9 @@ class SqliteStore(Store):
             self._tallies[name] = ends_at, count + add
         return count + add
 
+    def forget_tallies(self) -> None:
+        self._tallies.clear()
+
     async def _deletion_of(self, session_id: str) -> Write | None:
         if (version := self._database.value(VERSION, session_id)) is None:
             return None

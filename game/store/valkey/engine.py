@@ -39,6 +39,15 @@ SCRIPTS = {  # the files that make up each
 }
 
 
+class BeingRestored(StoreError):
+    """The engine holds only part of a backup."""
+
+    def __init__(self) -> None:
+        super().__init__(
+            "a restore of the engine has not finished: wait for it, or run it again with --replace"
+        )
+
+
 class Engine:
     """A pool of connections, through which one broker runs commands and scripts."""
 
@@ -76,10 +85,10 @@ class Engine:
             if keys:
                 yield keys
 
-    async def dial_again(self) -> None:
+    async def dial_again(self, *, even_in_use: bool = False) -> None:
         """After a failover, the engine's name leads to the new primary."""
         with suppress(RedisError, OSError):
-            await self.pool.disconnect(inuse_connections=False)
+            await self.pool.disconnect(inuse_connections=even_in_use)
 
     async def close(self) -> None:
         await self.pool.disconnect()
@@ -93,6 +102,8 @@ class Engine:
         except ResponseError as error:
             if str(error).startswith("LEASELOST"):
                 raise LeaseLost(LEASE_LOST) from error
+            if str(error).startswith("RESTORING"):
+                raise BeingRestored from error
             if str(error).startswith("ENGINEFULL") or isinstance(error, OutOfMemoryError):
                 raise StoreFull(FULL) from error
             if isinstance(error, ReadOnlyError):

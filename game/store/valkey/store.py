@@ -11,9 +11,12 @@ from game.store.contract import FORMAT, Store, Warn
 from game.store.errors import LeaseLost, StoreError, StoreFull, StoreSilent
 from game.store.sessions import HELD_BY, TALLY_MS, Key, Verdict, Write
 from game.store.valkey.bus import ValkeyBus
-from game.store.valkey.engine import FULL, PREFIX, Engine
+from game.store.valkey.engine import FULL, PREFIX, BeingRestored, Engine
 from game.store.valkey.queues import ValkeyQueues
+from game.store.valkey.safety import eviction_risk, sync_risk
 
+FORMAT_KEY = f"{PREFIX}format"
+RESTORING = b"restoring"  # in place of a format
 LEASES = f"{PREFIX}leases"
 LEASE_MS = 5_000
 OUTAGE_KEPT_MS = 25 * 3_600_000  # by then, every session that it touched has stepped or ended
@@ -27,26 +30,27 @@ class ValkeyStore(Store):
     bus: ValkeyBus
     topic_bus: ValkeyBus
 
-    def __init__(self, url: str, warn: Warn) -> None:
+    def __init__(self, url: str, warn: Warn, *, fsync: bool) -> None:
         super().__init__()
         self._warn = warn
-        self._engine = Engine(url, self.broker_id)
-        self.queues = ValkeyQueues(self._engine)
-        self.bus = ValkeyBus(self._engine, warn)
+        self._fsync = fsync
+        self.engine = Engine(url, self.broker_id)
+        self.queues = ValkeyQueues(self.engine)
+        self.bus = ValkeyBus(self.engine, warn)
         self.bus.listen_for_gaps(self.queues.announce)
-        self.topic_bus = ValkeyBus(Engine(url, self.broker_id), warn)
+        self._topic_engine = Engine(url, self.broker_id)
+        self.topic_bus = ValkeyBus(self._topic_engine, warn)
         self._has_lease = False
+        self._is_being_restored = False
+        self._pulse_failed = False
         self._evicts = False
-        self._check_policy_at = 0.0
+        self._check_policy_at = monotonic() + POLICY_CHECK_SECONDS
 
     async def open(self, now: int) -> None:
         try:
-            found = await self._engine.call("GET", f"{PREFIX}format")
-            if found not in (None, *(b"%d" % each for each in range(1, FORMAT + 1))):
-                found = found.decode(errors="replace")
-                raise StoreError(
-                    f"the engine holds format {found}, not this release's {FORMAT}: upgrade Turtleship"
-                )
+            await self.stored_format()
+            if risk := await eviction_risk(self.engine) or (self._fsync and await sync_risk(self.engine)):
+                raise StoreError(risk)
             # A step that may not publish would fail halfway, so find that out now.
             await self.bus.publish(session_channel(""), b"")
             self.bus.listen(f"broker:{self.broker_id}", self._hear)
@@ -58,22 +62,42 @@ class ValkeyStore(Store):
             await self.bus.close()
             raise
 
+    async def stored_format(self) -> int | None:
+        """None for an engine that no broker has used. Raises unless this release can read the keys."""
+        found = await self.engine.call("GET", FORMAT_KEY)
+        if found == RESTORING:
+            raise BeingRestored
+        if found and not (found.isdigit() and int(found) <= FORMAT):
+            found = found.decode(errors="replace")
+            raise StoreError(
+                f"the engine holds format {found}, not this release's {FORMAT}: upgrade Turtleship"
+            )
+        return int(found) if found else None
+
+    async def time(self) -> int:
+        seconds, microseconds = await self.engine.call("TIME")
+        return int(seconds * 1000 + microseconds // 1000)
+
     async def close(self, now: int) -> None:
         # The outage starts when another broker notices, which may be this one's replacement.
         with suppress(StoreError):  # the lease then runs out by itself
-            await self._engine.call("ZADD", LEASES, "XX", 0, self.broker_id)
+            await self.engine.call("ZADD", LEASES, "XX", 0, self.broker_id)
         await self.topic_bus.close()
         await self.bus.close()
 
     async def pulse(self, now: int) -> None:
+        failed_before, self._pulse_failed = self._pulse_failed, True
         is_full, is_heard = await self._renew_lease(now)
         await self.bus.catch_up()
         # Ask twice, since the first answer may be from before the bus had subscribed.
         if not is_heard and not (await self._renew_lease(now))[1]:
             self.bus.dial_again()
             self.topic_bus.dial_again()
-            await self._engine.dial_again()
+            await self.engine.dial_again()
             raise StoreSilent("cannot reach the engine: its pub/sub connection is on another server")
+        self._pulse_failed = False
+        if failed_before:  # an old primary takes a PUBLISH without complaint, and nobody hears it
+            await self._topic_engine.dial_again(even_in_use=True)
         await self._check_eviction_policy()
         if is_full:
             raise StoreFull(FULL)
@@ -84,53 +108,60 @@ class ValkeyStore(Store):
         payloads = []
         for write in writes:
             payloads += [write.document or b"", *(put.payload for put in write.messages)]
-        return list(map(Verdict, await self._engine.run("commit", outlines, *payloads)))
+        return list(map(Verdict, await self.engine.run("commit", outlines, *payloads)))
 
     async def load(self, session_ids: Sequence[str]) -> list[bytes | None]:
+        self._require_whole()
         await self._subscribe_first()
         reads: list[tuple[str, ...]] = [
             ("HGET", f"{PREFIX}session:{each}", "document") for each in session_ids
         ]
-        documents: list[bytes | None] = await self._engine.call_each(reads)
+        documents: list[bytes | None] = await self.engine.call_each(reads)
         await self.bus.catch_up()  # the steps that led to these documents arrive first
         return documents
 
     async def due(self, until: int) -> list[tuple[int, str]]:
-        found = await self._engine.call("ZRANGEBYSCORE", f"{PREFIX}deadlines", "-inf", until, "WITHSCORES")
+        found = await self.engine.call("ZRANGEBYSCORE", f"{PREFIX}deadlines", "-inf", until, "WITHSCORES")
         return [(at, session_id) for session_id, at in _scored(found)]
 
     async def find(self, index: str, key: str) -> str | None:
-        entries = await self._engine.call("ZRANGEBYLEX", _index(index), f"[{key} ", f"({key}!")
+        self._require_whole()
+        entries = await self.engine.call("ZRANGEBYLEX", _index(index), f"[{key} ", f"({key}!")
         return _session_of(entries[0]) if entries else None
 
     async def sessions_in(self, index: str, most: int | None = None) -> list[str]:
-        return list(map(_session_of, await self._engine.call("ZRANGE", _index(index), 0, (most or 0) - 1)))
+        return list(map(_session_of, await self.engine.call("ZRANGE", _index(index), 0, (most or 0) - 1)))
 
     async def count(self, index: str) -> int:
-        return int(await self._engine.call("ZCARD", _index(index)))
+        return int(await self.engine.call("ZCARD", _index(index)))
 
     async def tally(self, name: str, add: int, now: int) -> int:
         key = f"{PREFIX}tally:{name}"
         if not add:
-            return int(await self._engine.call("GET", key) or 0)
-        return int(await self._engine.run("tally", key, add, TALLY_MS))
+            return int(await self.engine.call("GET", key) or 0)
+        return int(await self.engine.run("tally", key, add, TALLY_MS))
 
     async def index_entries(self) -> AsyncIterator[tuple[Key, str]]:
         """Every key of every index, with its session."""
-        async for names in self._engine.keys("index:*"):
+        async for names in self.engine.keys("index:*"):
             for name in names:
                 index, after = name.decode().removeprefix(_index("")), b"-"
-                while entries := await self._engine.call("ZRANGEBYLEX", name, after, "+", "LIMIT", 0, 1_000):
+                while entries := await self.engine.call("ZRANGEBYLEX", name, after, "+", "LIMIT", 0, 1_000):
                     after = b"(" + entries[-1]
                     for entry in entries:
                         key, _, session_id = entry.decode().partition(" ")
                         yield (index, key), session_id
 
     async def _deletion_of(self, session_id: str) -> Write | None:
-        if (version := await self._engine.call("HGET", f"{PREFIX}session:{session_id}", "version")) is None:
+        if (version := await self.engine.call("HGET", f"{PREFIX}session:{session_id}", "version")) is None:
             return None
         keys = [key async for key, owner in self.index_entries() if owner == session_id]
         return Write(session_id, int(version), 0, None, removed=keys)
+
+    def _require_whole(self) -> None:
+        """A player who is told that a session is gone gives up the seat."""
+        if self._is_being_restored:
+            raise BeingRestored
 
     async def _subscribe_first(self) -> None:
         if self.bus.unconfirmed:
@@ -145,10 +176,14 @@ class ValkeyStore(Store):
         kind = "renewal" if self._has_lease else "new"
         arguments = LEASE_MS, now, OUTAGE_KEPT_MS, _index(HELD_BY), kind, FORMAT
         try:
-            found, is_full, listeners = await self._engine.run("lease", *arguments)
+            found, is_full, listeners = await self.engine.run("lease", *arguments)
         except LeaseLost:
             self._has_lease = False
             raise
+        except BeingRestored:
+            self._is_being_restored = True
+            raise
+        self._is_being_restored = False
         outages = dict(_scored(found))
         if outages.keys() - self.outages.keys() or not self._has_lease:
             self.queues.announce()  # what a dead broker held can be taken
@@ -159,17 +194,10 @@ class ValkeyStore(Store):
         if monotonic() < self._check_policy_at:
             return
         self._check_policy_at = monotonic() + POLICY_CHECK_SECONDS
-        with suppress(StoreError):  # an account need not be allowed to ask
-            memory = await self._engine.call("INFO", "memory")
-            policy = str(memory.get("maxmemory_policy"))
-            # The volatile policies evict only keys that expire, and no game or message is one.
-            evicted, self._evicts = (
-                self._evicts,
-                policy.startswith("allkeys") and bool(memory.get("maxmemory")),
-            )
-            if self._evicts and not evicted:
-                cause = f"a full engine deletes games under maxmemory-policy {policy}: set it to noeviction"
-                self._warn("store-may-evict", cause=cause)
+        risk = await eviction_risk(self.engine)
+        if risk and not self._evicts:
+            self._warn("store-may-evict", cause=risk)
+        self._evicts = bool(risk)
 
 
 def _outline(write: Write) -> dict[str, object]:

@@ -27,8 +27,8 @@ def warned():
 async def opened(warned, running):
     """Opens a store for the rest of the test. It closes before its engine does."""
 
-    async def open_store(address):
-        store = store_at(address, warn=lambda event, cause: warned.append(f"{event}: {cause}"))
+    async def open_store(address, fsync=True):
+        store = store_at(address, fsync=fsync, warn=lambda event, cause: warned.append(f"{event}: {cause}"))
         await store.open(0)
         stores.push_async_callback(store.close, 0)
         return store

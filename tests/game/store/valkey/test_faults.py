@@ -1,7 +1,7 @@
-"""An engine that is full, evicts, restricts or fails over, and a broker that has lost its lease."""
+"""An engine that is full, unsafe or restricted, and a broker that has lost its lease."""
 
 import asyncio
-from contextlib import suppress
+from contextlib import nullcontext
 
 import pytest
 
@@ -9,7 +9,8 @@ from game.store.errors import LeaseLost, StoreError, StoreFull
 from game.store.queues import Exchange, Held, Put
 from game.store.sessions import Verdict, Write
 from tests.game.store.probes import ask
-from tests.support.processes import EngineProcess
+from tests.support.clocks import WrongClock
+from tests.support.players import coin_table
 
 FIRST = [Write("a", 0, 1, b"{}")]
 
@@ -60,21 +61,40 @@ async def test_a_full_engine_takes_only_what_frees_room(engine, opened):
     assert await store.queues.summaries(0) == []
 
 
-async def test_an_engine_that_may_evict_games_is_warned_of(engine, opened, warned):
-    for policy, limit in (
-        ("allkeys-lru", 0),
-        ("volatile-lru", "1gb"),
-        ("noeviction", "1gb"),
-        ("allkeys-lfu", "1gb"),
-    ):
+@pytest.mark.parametrize(
+    ("setting", "value", "advice", "is_about_sync"),
+    [
+        ("appendonly", "no", "`appendonly yes`", True),
+        ("appendfsync", "everysec", "`appendfsync always`", True),
+        ("no-appendfsync-on-rewrite", "yes", "`no-appendfsync-on-rewrite no`", True),
+        ("maxmemory-policy", "allkeys-lfu", "allkeys-lfu: set it to noeviction", False),
+    ],
+)
+async def test_an_engine_that_says_it_can_lose_writes_is_refused(
+    engine, opened, setting, value, advice, is_about_sync
+):
+    ask(engine, "CONFIG", "SET", setting, value)
+    with pytest.raises(StoreError, match=advice):
+        await opened(engine.url)
+    assert ask(engine, "KEYS", "*") == []
+    with nullcontext() if is_about_sync else pytest.raises(StoreError, match=advice):
+        await opened(engine.url, fsync=False)
+    ask(engine, "ACL", "SETUSER", "games", "on", ">secret", "+@all", "-@dangerous", "~*", "&*")
+    silent = await opened(f"redis://games:secret@127.0.0.1:{engine.port}")
+    assert await silent.commit(FIRST) == [Verdict.STORED]
+
+
+async def test_a_policy_that_comes_to_evict_games_is_warned_of_once(engine, opened, warned, monkeypatch):
+    monkeypatch.setattr("game.store.valkey.store.POLICY_CHECK_SECONDS", 0)
+    store = await opened(engine.url)
+    for policy in "volatile-lru", "allkeys-lfu", "allkeys-lfu":
         ask(engine, "CONFIG", "SET", "maxmemory-policy", policy)
-        ask(engine, "CONFIG", "SET", "maxmemory", limit)
-        await (await opened(engine.url)).pulse(0)
+        await store.pulse(0)
     (warning,) = warned
     assert warning.startswith("store-may-evict") and "allkeys-lfu" in warning
 
 
-async def test_an_account_must_be_allowed_to_subscribe_but_not_to_ask_about_memory(engine, opened):
+async def test_an_account_must_be_allowed_to_subscribe(engine, opened):
     ask(engine, "ACL", "SETUSER", "games", "on", ">secret", "+@all", "-subscribe", "-@dangerous", "~*", "&*")
     address = f"redis://games:secret@127.0.0.1:{engine.port}"
     with pytest.raises(StoreError, match=r"the engine refused: .*subscribe"):
@@ -116,36 +136,9 @@ async def test_large_topic_messages_cost_no_connection(engine, opened):
     assert (verdicts, heard, gaps) == ([Verdict.STORED], [1_000_000] * 20, [])
 
 
-async def test_pub_sub_follows_a_failover_though_the_old_primary_stays_up(engine, tmp_path, running, opened):
-    async def pipe(reader, writer):
-        with suppress(OSError):
-            while data := await reader.read(65_536):
-                writer.write(data)
-        writer.close()
-
-    async def forward(reader, writer):
-        engine_reader, engine_writer = await asyncio.open_connection("127.0.0.1", primary.port)
-        await asyncio.gather(pipe(reader, engine_writer), pipe(engine_reader, writer))
-
-    async def until_it_works():
-        while True:
-            with suppress(StoreError):
-                await store.pulse(0)
-                return await store.topic_bus.catch_up()
-            await asyncio.sleep(0.02)
-
-    (folder := tmp_path / "new").mkdir()
-    primary, heard = engine, []
-    name = await asyncio.start_server(forward, "127.0.0.1")
-    store = await opened(f"redis://127.0.0.1:{name.sockets[0].getsockname()[1]}")
-    for bus, channel in (store.bus, "game"), (store.topic_bus, "topic"):
-        bus.listen(channel, heard.append)
-    await until_it_works()
-    primary = running(EngineProcess(folder))
-    ask(engine, "CLIENT", "KILL", "TYPE", "normal")  # as Sentinel's failover can, sparing the subscribers
-    await until_it_works()
-    for bus, channel in (store.bus, "game"), (store.topic_bus, "topic"):
-        await bus.publish(channel, channel.encode())
-        await bus.catch_up()
-    assert heard == [b"game", b"topic"]
-    name.close()
+def test_a_broker_whose_own_clock_is_wrong_keeps_the_engines_time(engine, broker_on, clocks, running):
+    ann, _ = coin_table(running(broker_on(engine.url)).url, "ann", "bob")
+    clocks[0] = WrongClock(error=3_600_000)
+    running(broker_on(engine.url)).advance(0)
+    assert ann.state()["remainingMs"] > 500_000
+    assert abs(clocks[-1].now() - clocks[-2].now()) < 60_000

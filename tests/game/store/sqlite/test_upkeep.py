@@ -3,6 +3,8 @@
 import asyncio
 import shutil
 import sqlite3
+import sys
+import threading
 from contextlib import closing
 from itertools import count
 from pathlib import Path
@@ -116,6 +118,48 @@ async def test_the_log_stays_short_however_fast_a_game_writes(store, path, warne
         await write_much(store, versions, LOG_BYTES)
         assert log_size(path) < LONG_LOG_BYTES + 2 * WRITES_PER_LOOK * STEP_BYTES
     assert (await store.load(["a"]), warned) == ([bytes([(next(versions) - 1) % 256]) * STEP_BYTES], [])
+
+
+async def test_no_write_runs_beside_a_checkpoint_that_may_follow_a_complete_one(store, monkeypatch):
+    """That is the race of SQLite's WAL-reset bug. A nearly full disk has the log copied out of turn."""
+    upkeep, done = store._upkeep, []
+    copy, copy_rest = upkeep._copy, upkeep._copy_rest
+
+    def note_copy(*mode):
+        done.append("copy" if sys._getframe(1).f_code.co_name != "_copy_most" else "copy beside writes")
+        assert upkeep.writing.locked() or done[-1] != "copy"
+        return copy(*mode)
+
+    def note_write():
+        wrote = copy_rest()
+        done.extend(["write"] * wrote)
+        return wrote
+
+    monkeypatch.setattr(upkeep, "_copy", note_copy)
+    monkeypatch.setattr(upkeep, "_copy_rest", note_write)
+    versions = count(2)
+    for is_nearly_full in False, True, False:
+        await store.commit(step(version := next(versions), bytes([version]) * (LOG_BYTES + STEP_BYTES)))
+        if is_nearly_full:
+            async with upkeep.writing:
+                await upkeep._copy_all("PASSIVE")
+        await store.pulse(0)
+        await upkeep._checkpoint
+    usual = ["copy beside writes", "copy", "write"]
+    assert done == [*usual, "copy", "copy", "write", *usual]
+
+
+async def test_a_read_during_a_commit_sees_none_of_it_and_cancelling_does_not_undo_it(store, monkeypatch):
+    may_commit, commit = threading.Event(), store._database._commit
+    monkeypatch.setattr(store._database, "_commit", lambda: may_commit.wait() and commit())
+    committing = asyncio.create_task(store.commit(step(2)))
+    await asyncio.sleep(0)
+    committing.cancel()
+    following = asyncio.create_task(store.commit(step(3)))
+    await asyncio.sleep(0)
+    seen = await store.load(["a"])
+    may_commit.set()
+    assert (seen, await following, committing.cancelled()) == ([b"first"], [Verdict.STORED], True)
 
 
 async def test_a_long_read_that_grows_the_log_is_reported_once(store, other, path, warned):

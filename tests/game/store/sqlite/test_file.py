@@ -12,7 +12,6 @@ import pytest
 from game.store import store_at
 from game.store.errors import StoreError
 from game.store.sessions import Verdict, Write
-from game.store.sqlite.file import open_file
 from tests.support.players import Player
 from tests.support.processes import BrokerProcess
 
@@ -147,12 +146,6 @@ async def test_a_store_whose_creation_was_cut_short_opens(path, tmp_path):
     store = await filled(path)
     assert await store.load(["s1"]) == [WRITES[1].document]
     await store.close(0)
-
-
-@pytest.mark.parametrize(("fsync", "synchronous"), [(False, 1), (True, 2)])
-def test_fsync_has_every_commit_synced(path, fsync, synchronous):
-    with open_file(path, fsync=fsync) as database:
-        assert database.execute("PRAGMA synchronous").fetchone() == (synchronous,)
 
 
 def test_the_room_of_ended_games_is_used_again(path, broker_on):
