@@ -134,6 +134,7 @@ class Server:
             log.error("game-not-loaded", game=name, cause=repr(failure), exc_info=failure)
         try:
             store = self._store or store_at(store_address(settings), fsync=settings.fsync, warn=log.warning)
+            await self._clock.set_by(store)
             await store.open(self._clock.now())
         except StoreError as error:
             raise StartupError(str(error)) from error
@@ -189,6 +190,7 @@ class Server:
         await self.service.reset()
         await self._queue_handler.reset()
         self._random.seed(self._seed)
+        self._clock.reset()
 
     def _close_clients(self, reason: str) -> None:
         for client in self._connections.by_id.values():

@@ -37,7 +37,9 @@ class Settings:
         "named after the port, or memory with port 0.",
         secret=True,
     )
-    fsync: bool = _setting(False, "Make SQLite sync every step to disk, to survive a power cut.")
+    fsync: bool = _setting(
+        True, "Confirm a step or a message only once it is on the disk, to survive a power cut."
+    )
 
     game_seconds: float = _setting(600.0, "Length of a coin game's clock.", least=0.001)
     grace_seconds: float = _setting(600.0, "How long a disconnected player keeps a seat.")

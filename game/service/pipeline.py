@@ -25,6 +25,9 @@ from game.store.sessions import Verdict
 
 # Each priority's share of a round: the most sessions, and the seconds spent deciding.
 SHARES = (256, 0.005), (32, 0.002), (32, 0.002)
+# On a slow disk, a round takes its shares once more for each such time that the last commit took.
+COMMIT_SECONDS_PER_SHARE, MOST_SHARES = 0.01, 50
+PUBLISHED_PER_TURN = 320
 
 Found = Session | Exception | None
 
@@ -54,6 +57,7 @@ class Pipeline:
         self._scheduler = scheduler
         self._context = context
         self._log = log
+        self._shares = 1
         self._near = 0  # the scheduler finds later deadlines in the store by itself
         self._to_reread: set[str] = set()
         self._stale: dict[str, int] = {}  # versions that the store has just refused to follow
@@ -79,7 +83,7 @@ class Pipeline:
     async def _round(self) -> None:
         # A job that arrives during a read must not be judged by it, so note who is here now.
         shares = [
-            ({each: len(queue) for each, queue in islice(line.items(), most)}, seconds)
+            ({each: len(queue) for each, queue in islice(line.items(), most * self._shares)}, seconds)
             for line, (most, seconds) in zip(self._jobs.lines, SHARES, strict=True)
             if line
         ]
@@ -92,12 +96,15 @@ class Pipeline:
         self._near = context.now + HORIZON_MS
         steps: dict[str, Step] = {}
         for waiting, seconds in shares:
-            stop_at = perf_counter() + seconds
+            stop_at, shares_left = perf_counter() + seconds, self._shares
             for session_id, count in waiting.items():
                 if step := self._decide(session_id, count, found, context):
                     steps[session_id] = step
                 if perf_counter() > stop_at:
-                    break
+                    if not (shares_left := shares_left - 1):
+                        break
+                    await asyncio.sleep(0)
+                    stop_at = perf_counter() + seconds
         if steps:
             await self._commit(steps)
 
@@ -165,6 +172,7 @@ class Pipeline:
     async def _commit(self, steps: dict[str, Step]) -> None:
         if self._store.bus:
             self._publisher.attach_notices(steps.values())
+        began = perf_counter()
         try:
             verdicts = await self._store.commit([step.write for step in steps.values() if step.write])
         except StoreError as error:
@@ -172,7 +180,10 @@ class Pipeline:
             for session_id in steps:
                 self._settle(session_id, error)
             return
-        for session_id, verdict in zip(list(steps), verdicts, strict=True):
+        self._shares = min(1 + int((perf_counter() - began) / COMMIT_SECONDS_PER_SHARE), MOST_SHARES)
+        for number, (session_id, verdict) in enumerate(zip(list(steps), verdicts, strict=True)):
+            if number and not number % PUBLISHED_PER_TURN:
+                await asyncio.sleep(0)
             step = steps.pop(session_id)  # so that its memory is used again while it is in the CPU's cache
             if verdict is Verdict.STORED:
                 self._settle(session_id, step)

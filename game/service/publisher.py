@@ -9,6 +9,7 @@ from functools import partial
 import msgspec
 from msgspec import Struct
 
+from game.core.deadlines import ORPHAN_MS
 from game.core.loading import Unreadable, load, render
 from game.core.model.inputs import Context
 from game.core.model.session import Session
@@ -118,14 +119,25 @@ class StepPublisher:
         """Publish up to what was read from the store: step by step where there are notices, else at once."""
         for session_id, session in found.items():
             shown = self.sessions.get(session_id)
-            if shown and (session is None or session.revision <= shown.revision):
-                self.publish(session_id, Step(session))  # the same, unless the store has lost steps
+            if shown and session and _has_lost_steps(session, shown):
+                self._go_back(session_id, session)
         self.read_notices()
         for session_id, session in found.items():
             shown = self.sessions.get(session_id)
             if session and (shown is None or shown.revision < session.revision):
                 self.publish(session_id, self._step_to(session, shown, None))
+            elif shown and not session:  # and no notice told of its deletion
+                self._go_back(session_id, None)
             self.missed.discard(session_id)
+
+    def _go_back(self, session_id: str, session: Session | None) -> None:
+        """A client takes an older version only on a new connection. Its seat waits for it."""
+        self._log.warning("store-went-back", session_id=session_id)
+        callers = list(self.seated[session_id].values())
+        for caller in callers:
+            caller.drops_at = self._context().now + ORPHAN_MS
+        self.publish(session_id, Step(session))
+        self._delivery.close_followers(session_id, callers)
 
     def _read(self, session_id: str, message: bytes) -> None:
         line, _, document = message.partition(b"\n")
@@ -204,3 +216,10 @@ class StepPublisher:
     def _hear(self, session_id: str, message: bytes) -> None:
         self._notices.append((session_id, message))
         self._on_notice()
+
+
+def _has_lost_steps(stored: Session, shown: Session) -> bool:
+    """Another broker may since have taken other steps, up to the same revision."""
+    if stored.revision == shown.revision:
+        return stored.stepped_at != shown.stepped_at
+    return stored.revision < shown.revision or stored.version < shown.version

@@ -65,3 +65,6 @@ class Delivery(Protocol):
 
     def close(self, caller: Caller, *, come_back: bool) -> None:
         """Close a connection. Unless it is to come back, not if it has a seat by then."""
+
+    def close_followers(self, session_id: str, seated: list[Caller]) -> None:
+        """Have a session's subscribers and these connections come back, since the store has lost steps."""

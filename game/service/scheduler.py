@@ -113,11 +113,10 @@ class Scheduler:
             await self._jobs.drain()
 
     async def _poll(self) -> None:
-        now = self._clock.now()
-        if jump := self._clock.unreported_jump:
-            self._clock.unreported_jump = 0
-            self._log.warning("clock-jumped", seconds=round(jump / 1000))
         try:
+            if jump := await self._clock.check(self._store):
+                self._log.warning("clock-jumped", seconds=round(jump / 1000))
+            now = self._clock.now()
             await self._check_store(now)
             due = await self._due(now + HORIZON_MS)
         except StoreError as error:

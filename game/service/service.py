@@ -176,6 +176,7 @@ class SessionService:
     async def reset(self) -> None:
         """Forget every session."""
         self._failure_to_fake = []
+        self._store.forget_tallies()
         session_ids = await self._store.sessions_in(EVERY_SESSION)
         await asyncio.gather(*(self._jobs.run(each, Delete(only_if_finished=False)) for each in session_ids))
 

@@ -96,6 +96,11 @@ class GameDelivery:
         else:
             close(CloseCode.NORMAL_CLOSURE, "game-over", unless=lambda: any(caller.seats.values()))
 
+    def close_followers(self, session_id: str, seated: list[Caller]) -> None:
+        subscribed = self._subscribers.get(SESSION_TOPIC + session_id, {}).values()
+        for connection in {*subscribed, *(cast(ConnectedCaller, each).connection for each in seated)}:
+            connection.close_after_frame(CloseCode.SERVICE_RESTART, "store-went-back")
+
     def _refuse(self, request: Request, message: OutgoingMessage, refusal: Refusal) -> None:
         self._metrics.refusals[refusal.error_type] += 1
         if isinstance(refusal, OverLimit):

@@ -19,7 +19,7 @@ def broker(request, tmp_path_factory):
         store = f"sqlite:{folder / 'store.sqlite'}" if request.param == "sqlite" else request.param
         if store == "redis":
             store = stack.enter_context(EngineProcess(folder, "--appendfsync", "no")).url
-        settings = Settings(port=0, store=store, log_level="critical", max_deliveries=3)
+        settings = Settings(port=0, store=store, log_level="critical", max_deliveries=3, fsync=False)
         yield stack.enter_context(ThreadedBroker(settings))
 
 
