@@ -23,5 +23,10 @@ export function ranking(room, title, rows) {
       h("span", {}, h("bdi", {}, room.nameOf(userId)), note && h("small", {}, ` · ${note}`)),
       h("b", {}, label),
     );
-  return h("section.card.ranking", { "aria-label": title }, h("h2", {}, title), h("ol", {}, rows.map(item)));
+  return h(
+    "section.card.ranking",
+    { "aria-label": title, style: { "--rows": rows.length } },
+    h("h2", {}, title),
+    h("ol", {}, rows.map(item)),
+  );
 }

@@ -1,4 +1,4 @@
-// Whose turn it is, in words.
+// Whose turn it is.
 
 import { words } from "../text/language.js";
 
@@ -10,3 +10,6 @@ export function turnHeadline(room) {
   if (isMyTurn) return words.room.yourTurn;
   return currentPlayer && words.room.turnOf(room.nameOf(currentPlayer.userId));
 }
+
+/** @param {Room} room */
+export const canMove = ({ state, isReplay }) => state.isMyTurn && !state.paused && !isReplay;

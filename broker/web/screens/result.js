@@ -1,32 +1,87 @@
-// How the game ended, and where to go from here.
+// How the game ended: who won or paid, and why.
 
+import { standings } from "../games/standings.js";
+import { phrases } from "../games/text/phrases.js";
 import { lookUp } from "../text/explain.js";
-import { words } from "../text/language.js";
-import { button, mainButton } from "../ui/controls.js";
+import { avatar } from "../ui/avatar.js";
 import { h } from "../ui/dom.js";
 import { ignoreTapsBriefly } from "../ui/double-tap.js";
 
-/** @import { App } from "../app.js" */
-/** @import { Result } from "../session/dto.js" */
-/** @import { Room } from "../session/room.js" */
-/** @import { Visit } from "../session/visit.js" */
+/** @import { Child } from "../ui/dom.js" */
+/** @import { ShownRoom } from "./game.js" */
+
+/** @typedef {{title: string, userIds: string[], kind: "winners" | "losers"}} Outcome */
+
+const NAMES_IN_TITLE = 3;
+
+/** @type {(room: ShownRoom, userIds: string[]) => string} */
+const namesOf = (room, userIds) => userIds.map((userId) => room.nameOf(userId)).join(", ");
 
 /**
- * @param {App} app
- * @param {Visit} visit
- * @param {Room} room
- * @param {Result} result
+ * The ending as an onlooker would tell it, and whom it is about.
+ * @param {ShownRoom} room
+ * @returns {Outcome}
  */
-export function resultCard(app, visit, room, { reason, winnerIds, loserIds }) {
-  const us = visit.ticket.seat?.userId ?? "";
-  const winners = winnerIds.map((id) => room.nameOf(id)).join(", ");
-  const hasWon = winnerIds.includes(us);
-  const othersTitle = winners ? words.result.winner(winners) : words.result.over;
-  const ourTitle = hasWon ? words.result.won : loserIds.includes(us) && winners && words.result.lost;
-  const general = lookUp(words.result.reasons, reason) ?? reason;
-  const explanation = room.hasBoard
-    ? (room.screen.explainResult?.(room.state) ?? (!room.isSolo && general))
-    : general;
+export function outcomeOf(room) {
+  const { winnerIds = [], loserIds = [] } = room.state.result ?? {};
+  const text = phrases().ending;
+  /** @type {(kind: Outcome["kind"], userIds: string[]) => Outcome} */
+  const about = (kind, userIds) => {
+    const { length } = userIds;
+    const names = length > NAMES_IN_TITLE ? text.players(length) : namesOf(room, userIds);
+    return { title: text[kind](names, length), userIds, kind };
+  };
+  if (winnerIds.length > 0) return about("winners", winnerIds);
+  const featured = room.hasBoard && room.screen.featured?.(room.state);
+  if (featured) return { ...featured, kind: "losers" };
+  if (loserIds.length > 0 && !room.isSolo) return about("losers", loserIds);
+  return { title: text.over, userIds: [], kind: "losers" };
+}
+
+/**
+ * Why the game ended.
+ * @param {ShownRoom} room
+ */
+export function explanationOf(room) {
+  const reason = room.state.result?.reason ?? "";
+  const general = lookUp(phrases().ending.reasons, reason) ?? reason;
+  return room.hasBoard ? (room.screen.explainResult?.(room.state) ?? (!room.isSolo && general)) : general;
+}
+
+/**
+ * The ending as this viewer should hear it.
+ * @param {ShownRoom} room
+ */
+export function resultSummary(room) {
+  const { winnerIds = [], loserIds = [] } = room.state.result ?? {};
+  const { title, userIds, kind } = outcomeOf(room);
+  const text = phrases().ending;
+  const us = room.seatId ?? "";
+  const hasLost = loserIds.includes(us) && !room.isSolo;
+  const ourTitle = winnerIds.includes(us) ? text.won : hasLost && text.lost;
+  const hasOtherWinners = winnerIds.some((userId) => userId !== us);
+  const isNamed = !ourTitle && winnerIds.length <= NAMES_IN_TITLE;
+  return h(
+    "div.summary",
+    {},
+    userIds.length > 0 &&
+      h(
+        "div.honours",
+        { "data-kind": kind },
+        userIds.map((userId) => avatar(room.playerOf(userId), room.state)),
+      ),
+    h("h2", {}, ourTitle || title),
+    h("p", {}, explanationOf(room)),
+    hasOtherWinners && !isNamed && h("p.won-by", {}, text.wonBy(namesOf(room, winnerIds))),
+  );
+}
+
+/**
+ * @param {ShownRoom} room
+ * @param {Child} actions where to go from here
+ */
+export function resultCard(room, actions) {
+  const hasWon = room.state.result?.winnerIds.includes(room.seatId ?? "");
   /** @param {HTMLElement} card it can come up under a finger or a key that is still playing */
   const mounted = (card) => {
     card.focus({ preventScroll: true });
@@ -36,43 +91,8 @@ export function resultCard(app, visit, room, { reason, winnerIds, loserIds }) {
   return h(
     "section.card.result",
     { role: "alert", tabindex: -1, "data-won": hasWon, mounted },
-    h("h2", {}, ourTitle || othersTitle),
-    h("p", {}, explanation),
-    room.state.rematch &&
-      canPlayAgain(visit, room) &&
-      !visit.isMoving &&
-      h("p.rematch", {}, words.result.rematchOpen),
-    h(
-      "div.actions",
-      {},
-      button(words.result.home, () => app.goHome()),
-      nextGameButtons(app, visit, room),
-    ),
+    resultSummary(room),
+    actions,
+    standings(room),
   );
-}
-
-/**
- * @param {App} app
- * @param {Visit} visit
- * @param {Room} room
- */
-function nextGameButtons(app, visit, room) {
-  const { seat, entry, displaced } = visit.ticket;
-  if (!seat || displaced) return null;
-  const label = room.isSolo ? words.room.newGame : words.result.again;
-  return [
-    entry?.verb === "quick-match" && button(words.result.newOpponent, () => app.enter({ entry }, seat.name)),
-    canPlayAgain(visit, room) &&
-      mainButton(label, () => visit.playAgain(), { "aria-disabled": visit.isMoving }),
-  ];
-}
-
-/**
- * Someone who lost their seat cannot open the next game, but can follow the others into it.
- * @param {Visit} visit
- * @param {Room} room
- */
-function canPlayAgain({ ticket, seatLoss }, room) {
-  if (room.me) return true;
-  return Boolean(ticket.seat && room.state.rematch) && seatLoss !== "kicked" && seatLoss !== "displaced";
 }

@@ -14,8 +14,8 @@ const HUE_STEP = 137.5;
  * @param {GameState} state
  */
 export function avatar({ userId, profileImageUrl }, state) {
-  const { members } = state;
-  const place = members.findIndex((member) => member.userId === userId);
+  const { members, formerMembers = [], standings = [] } = state;
+  const place = [...members, ...formerMembers, ...standings].findIndex((other) => other.userId === userId);
   return h(
     "span.avatar",
     { "aria-hidden": true, style: { "--hue": 250 + place * HUE_STEP } },

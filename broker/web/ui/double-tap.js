@@ -24,6 +24,8 @@ function clicked(event) {
   if (event.timeStamp < deafUntil || (isSecondTap(event) && !button?.hasAttribute("data-repeat"))) {
     event.preventDefault();
     event.stopPropagation();
+    // A burst counts as one tap, however long it goes on.
+    if (last && event.timeStamp >= deafUntil) last = { ...last, event };
   } else {
     last = button ? { event, area: button.getBoundingClientRect() } : null;
   }

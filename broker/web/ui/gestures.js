@@ -7,6 +7,8 @@
 const HOLD_MS = 400;
 const SWIPE_PX = 24;
 
+export const isTouched = matchMedia("(pointer: coarse)");
+
 /** @type {Record<string, Direction | undefined>} */
 export const ARROWS = { ArrowLeft: "left", ArrowUp: "up", ArrowDown: "down", ArrowRight: "right" };
 
@@ -52,20 +54,29 @@ export function tapOrHold(tap, hold) {
 }
 
 /**
+ * A swipe counts once, as soon as it is long enough. Waiting for the finger to lift would feel like lag.
  * @param {(direction: Direction) => void} swiped
  * @returns {Handlers}
  */
-export const swipes = (swiped) => ({
-  onpointerdown(event) {
-    swipeStart = event;
-    /** @type {Element} */ (event.currentTarget).setPointerCapture(event.pointerId);
-  },
-  onpointerup({ clientX, clientY, pointerId }) {
+export function swipes(swiped) {
+  /** @param {PointerEvent} event */
+  function moved({ clientX, clientY, pointerId }) {
     if (swipeStart?.pointerId !== pointerId) return;
     const [across, down] = [clientX - swipeStart.clientX, clientY - swipeStart.clientY];
-    swipeStart = null;
     if (Math.hypot(across, down) < SWIPE_PX) return;
+    swipeStart = null;
     if (Math.abs(across) > Math.abs(down)) swiped(across > 0 ? "right" : "left");
     else swiped(down > 0 ? "down" : "up");
-  },
-});
+  }
+  return {
+    onpointerdown(event) {
+      swipeStart = event;
+      /** @type {Element} */ (event.currentTarget).setPointerCapture(event.pointerId);
+    },
+    onpointermove: moved,
+    onpointerup(event) {
+      moved(event);
+      swipeStart = null;
+    },
+  };
+}

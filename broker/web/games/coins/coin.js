@@ -23,6 +23,16 @@ export const coinsOf = ({ board, firstCoinState, secondCoinState }) => [
 ];
 
 /**
+ * What the toss means once both coins are down, unless it is a forfeit.
+ * @param {CoinRoom["state"]} state
+ */
+export function luckOf(state) {
+  const [first, second] = coinsOf(state).map(({ side }) => side);
+  if (!first || !second || state.gameState !== "GAME_PLAYING") return null;
+  return first === second ? "reversed" : "safe";
+}
+
+/**
  * Whether buttons must wait, so that a turn does not pass before anyone has seen the coins land.
  * @param {CoinRoom} room
  */

@@ -5,12 +5,12 @@ import { h } from "../../ui/dom.js";
 import { ranking } from "../ranking.js";
 import { phrases } from "../text/phrases.js";
 import { turnHeadline } from "../turn.js";
-import { coinsOf } from "./coin.js";
-import { optionFields, readOptions } from "./options.js";
-import { orderingHeadline, orderingMoves } from "./ordering.js";
-import { table } from "./table.js";
+import { coinsOf, luckOf } from "./coin.js";
+import { optionFields, optionLines, readOptions } from "./options.js";
+import { orderingHeadline, orderingMoves, waitingForPlaces } from "./ordering.js";
+import { forfeitCount, table } from "./table.js";
 import { Toss } from "./toss.js";
-import { verdict } from "./verdict.js";
+import { loserOf, verdict } from "./verdict.js";
 
 /** @import { Game, Room, Screen } from "../../screens/game.js" */
 
@@ -18,6 +18,7 @@ import { verdict } from "./verdict.js";
  * @typedef {object} CoinBoard
  * @property {string | null} forfeit
  * @property {boolean} timeExpired
+ * @property {string} [loserId] during a forfeit whose loser is offline
  * @property {Record<string, number>} losses
  * @property {boolean} serverCoins
  * @property {number | null} turnRemainingMs
@@ -29,6 +30,8 @@ import { verdict } from "./verdict.js";
 export const coinGame = {
   title: () => phrases().coin.title,
   summary: () => phrases().coin.summary,
+  rules: () => phrases().coin.rules,
+  optionLines,
   starts: () => [{ label: phrases().coin.create, fields: optionFields, read: readOptions }],
   graceSeconds: 86_400,
   screen,
@@ -42,10 +45,7 @@ function screen(room) {
   const toss = new Toss(room);
   return {
     headline: () => headline(room),
-    standing({ board, result }, { userId }) {
-      const count = lookUp(board.losses, userId);
-      return !result && !!count && h("span.once-landed", { key: count }, phrases().coin.forfeits(count));
-    },
+    standing: ({ result }, { userId }) => !result && forfeitCount(room, userId),
     draw({ result, gameState }) {
       if (result) return tally(room);
       const [forfeit, coins] = [verdict(room), toss.coins()];
@@ -53,10 +53,20 @@ function screen(room) {
       return h(
         "div.play.coin-game",
         {},
-        table(room, coins, !!forfeit),
+        table(room, coins, { isCovered: !!forfeit }),
         forfeit ?? h("div.moves", {}, moves()),
       );
     },
+    drawShared(state) {
+      if (state.result) return tally(room);
+      const forfeit = verdict(room);
+      return [
+        table(room, coinsOf(state), { isCovered: !!forfeit, isShared: true }),
+        state.gameState === "ORDER_REGISTER" && waitingForPlaces(room),
+        forfeit,
+      ];
+    },
+    featured: () => whoPaidMost(room),
     explainError({ errorType }) {
       // The forfeit screen tells both: the time is up, or its loser has gone.
       const isForfeit = room.state.gameState === "LEE_SOON_SIN";
@@ -72,12 +82,21 @@ function headline(room) {
   const text = phrases().coin;
   if (state.gameState === "ORDER_REGISTER") return orderingHeadline(room);
   if (state.gameState === "LEE_SOON_SIN") {
-    const loser = room.nameOf(state.currentPlayer?.userId ?? null);
+    const loser = room.nameOf(loserOf(state));
     return h("span.spoken", {}, `${text.shout} ${state.isMyTurn ? text.youPay : text.pays(loser)}`);
   }
-  const [first, second] = coinsOf(state).map(({ side }) => side);
-  if (first && second) return h("span.once-landed", {}, first === second ? text.reversed : text.safe);
+  const luck = luckOf(state);
+  if (luck) return h("span.once-landed", {}, text[luck]);
   return turnHeadline(room) ?? text.nobody;
+}
+
+/** @param {CoinRoom} room */
+function whoPaidMost(room) {
+  const { losses } = room.state.board;
+  const most = Math.max(1, ...Object.values(losses));
+  const userIds = Object.keys(losses).filter((userId) => losses[userId] === most);
+  const names = userIds.map((userId) => room.nameOf(userId)).join(", ");
+  return { userIds, title: names ? phrases().coin.paidMost(names) : phrases().coin.nobodyPaid };
 }
 
 /** @param {CoinRoom} room */

@@ -4,6 +4,7 @@ import { words } from "../../text/language.js";
 import { button, mainButton } from "../../ui/controls.js";
 import { askFirst } from "../../ui/dialog.js";
 import { h } from "../../ui/dom.js";
+import { playerItem } from "../players.js";
 import { phrases } from "../text/phrases.js";
 
 /** @import { CoinRoom } from "./game.js" */
@@ -30,7 +31,16 @@ export function orderingHeadline(room) {
 }
 
 /** @param {CoinRoom} room */
-export const orderingMoves = (room) => room.me !== null && h("div.actions", {}, nextMove(room, room.me));
+export const orderingMoves = (room) =>
+  room.me !== null && !room.isReplay && h("div.actions", {}, nextMove(room, room.me));
+
+/** @param {CoinRoom} room */
+export const waitingForPlaces = (room) =>
+  h(
+    "ul.unplaced",
+    { "aria-label": whoIsUnplaced(room) },
+    unplaced(room).map((userId) => playerItem(room, userId)),
+  );
 
 /**
  * @param {CoinRoom} room

@@ -1,12 +1,14 @@
 // The table: the players in turn order, the direction of play, the clocks and the coins.
 // It is round for a few players. More sit along a long table, which has room for every name.
+// The shared screen has an oval one.
 
+import { lookUp } from "../../text/explain.js";
 import { words } from "../../text/language.js";
-import { avatar } from "../../ui/avatar.js";
 import { h } from "../../ui/dom.js";
 import { countdown } from "../../ui/figures.js";
+import { absenceOf, playerItem, seatedIds } from "../players.js";
 import { phrases } from "../text/phrases.js";
-import { coin, coinsOf } from "./coin.js";
+import { coin, luckOf } from "./coin.js";
 
 /** @import { Coin } from "./coin.js" */
 /** @import { CoinRoom } from "./game.js" */
@@ -17,21 +19,23 @@ const URGENT_SECONDS = { game: 30, turn: 5 };
 /**
  * @param {CoinRoom} room
  * @param {Coin[]} coins
- * @param {boolean} isCovered by the forfeit screen
+ * @param {{isCovered: boolean, isShared?: boolean}} how it is covered by the forfeit screen
  */
-export function table(room, coins, isCovered) {
+export function table(room, coins, { isCovered, isShared = false }) {
   const { state } = room;
   const text = phrases().coin;
   const expected = state.gameState === "ORDER_REGISTER" ? state.members.filter((each) => each.connected) : [];
-  const places = Math.max(expected.length, state.players.length);
+  const places = Math.max(expected.length, seatedIds(room).length);
+  const luck = luckOf(state);
   // The state turns round only when the turn passes, but the table shows it as soon as the tails land.
-  const isClockwise = state.isClockWise !== coinsOf(state).every(({ side }) => side === "tail");
+  const isClockwise = state.isClockWise !== (luck === "reversed");
   const passedMs = state.gameState === "GAME_PLAYING" && state.currentPlayer ? room.stateAgeMs : 0;
+  const phoneShape = places > ROUND_TABLE_SEATS ? "long" : "round";
   return h(
     "div.board.coin-table",
     {
       inert: isCovered,
-      "data-shape": places > ROUND_TABLE_SEATS ? "long" : "round",
+      "data-shape": isShared ? "oval" : phoneShape,
       style: { "--places": places, "--rows": Math.ceil(places / 2) },
     },
     h(
@@ -40,9 +44,15 @@ export function table(room, coins, isCovered) {
       h("div.direction", { "data-clockwise": isClockwise }),
       countdown(words.room.timeLeft, state.remainingMs, passedMs, URGENT_SECONDS.game),
       h("div.coins", {}, coins.map(coin)),
-      h("small.once-landed", { key: Number(isClockwise) }, isClockwise ? text.clockwise : text.anticlockwise),
+      isShared && luck
+        ? h("strong.splash", { "data-luck": luck }, text.splash[luck])
+        : h(
+            "small.once-landed",
+            { key: Number(isClockwise) },
+            isClockwise ? text.clockwise : text.anticlockwise,
+          ),
     ),
-    seats(room, places),
+    seats(room, places, isShared),
     countdown(text.turnLeft, state.board.turnRemainingMs, passedMs, URGENT_SECONDS.turn),
   );
 }
@@ -51,30 +61,33 @@ export function table(room, coins, isCovered) {
  * At a round table each player sees themselves at the bottom. A long one runs down its right side first.
  * @param {CoinRoom} room
  * @param {number} places
+ * @param {boolean} hasNotes
  */
-function seats(room, places) {
-  const { state } = room;
-  const ownPlace = state.players.findIndex(({ userId }) => userId === room.me);
+function seats(room, places, hasNotes) {
+  const userIds = seatedIds(room);
+  const ownPlace = Math.max(0, userIds.indexOf(room.me ?? ""));
   const rows = Math.ceil(places / 2);
   return h(
     "ol.seats",
     { "aria-label": phrases().coin.table },
-    state.players.map((player, place) =>
-      h(
-        "li",
-        {
-          key: player.userId,
-          "aria-current": player.userId === state.currentPlayer?.userId,
-          "data-own": place === ownPlace,
-          style: {
-            "--place": place - Math.max(0, ownPlace),
-            "--row": place < rows ? place + 1 : 2 * rows - place,
-            "--column": place < rows ? 3 : 1,
-          },
+    userIds.map((userId, place) =>
+      playerItem(room, userId, {
+        note: hasNotes && (absenceOf(room, userId) || forfeitCount(room, userId)),
+        style: {
+          "--place": place - ownPlace,
+          "--row": place < rows ? place + 1 : 2 * rows - place,
+          "--column": place < rows ? 3 : 1,
         },
-        avatar(player, state),
-        h("bdi", {}, room.nameOf(player.userId)),
-      ),
+      }),
     ),
   );
+}
+
+/**
+ * @param {CoinRoom} room
+ * @param {string} userId
+ */
+export function forfeitCount({ state }, userId) {
+  const count = lookUp(state.board.losses, userId);
+  return !!count && h("span.once-landed", { key: count }, phrases().coin.forfeits(count));
 }

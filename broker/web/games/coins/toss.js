@@ -3,6 +3,7 @@
 import { button, mainButton } from "../../ui/controls.js";
 import { h } from "../../ui/dom.js";
 import { phrases } from "../text/phrases.js";
+import { canMove } from "../turn.js";
 import { coinsOf, mustWait } from "./coin.js";
 
 /** @import { CoinState } from "../../session/dto.js" */
@@ -35,7 +36,7 @@ export class Toss {
 
   draw() {
     const { state } = this.#room;
-    if (!state.isMyTurn) return null;
+    if (!canMove(this.#room)) return null;
     const text = phrases().coin;
     const untossed = coinsOf(state).flatMap(({ coinType, side }) => (side ? [] : coinType));
     const wait = { "aria-disabled": mustWait(this.#room) };

@@ -45,7 +45,11 @@ function list(items, wording) {
     /** @param {unknown} item */
     const cell = (item) => h("td", {}, item !== null && wording.text(item));
     const rows = items.map((row) => h("tr", {}, row.map(cell)));
-    return h("div.wide", {}, h("table.grid", {}, rows));
+    return h(
+      "div.wide",
+      {},
+      h("table.grid", { style: { "--size": Math.max(items.length, items[0].length) } }, rows),
+    );
   }
   const entries = items.map((item) => h("li", {}, readable(item, wording)));
   return h(isRow(items) ? "ol.chips" : "ol.entries", {}, entries);

@@ -1,30 +1,12 @@
 // Any installed game, played from its description alone.
 
-import { isText, storedForViewer } from "../../storage.js";
 import { words } from "../../text/language.js";
-import { h } from "../../ui/dom.js";
-import { countdown } from "../../ui/figures.js";
-import { toast } from "../../ui/toasts.js";
+import { Draft } from "../forms/draft.js";
 import { phrases } from "../text/phrases.js";
-import { turnHeadline } from "../turn.js";
-import { readable } from "./board.js";
-import { Draft } from "./draft.js";
-import { Moves } from "./moves.js";
-import { OwnScreen } from "./own-screen.js";
+import { genericScreen } from "./screen.js";
 import { Wording } from "./wording.js";
 
-/** @import { Description, Game, Room, Screen, Start } from "../../screens/game.js" */
-/** @import { GameEvent } from "../../session/dto.js" */
-
-/** @typedef {{key: number, event: GameEvent}} Received */
-
-const ANNOUNCEMENTS_KEPT = 50;
-
-const savedAnnouncements = storedForViewer(
-  "announcements",
-  (list) => list.every((/** @type {Received} */ { event }) => isText(event.name)),
-  /** @type {Received[]} */ ([]),
-);
+/** @import { Description, Game, Start } from "../../screens/game.js" */
 
 /** @param {Record<string, string>} texts by language */
 const inBestLanguage = (texts) => texts[words.tag] ?? texts.en ?? Object.values(texts)[0] ?? "";
@@ -36,8 +18,13 @@ const inBestLanguage = (texts) => texts[words.tag] ?? texts.en ?? Object.values(
 export const genericGame = (description) => ({
   title: () => inBestLanguage(description.title),
   summary: () => inBestLanguage(description.summary),
+  rules: () => [inBestLanguage(description.summary)].filter(Boolean),
+  optionLines(options) {
+    const wording = new Wording(description);
+    return Object.entries(options).map(([name, value]) => `${wording.label(name)}: ${wording.text(value)}`);
+  },
   starts: () => starts(description),
-  screen: (room) => screen(description, room),
+  screen: (room) => genericScreen(description, room),
 });
 
 /**
@@ -47,10 +34,9 @@ export const genericGame = (description) => ({
 function starts(description) {
   const { options, minPlayers, maxPlayers, startsByItself } = description;
   const text = phrases().generic;
-  const draft = new Draft(options, new Wording(description));
-  const form = draft.fieldNames.length > 0 && { fields: () => draft.draw(), read: () => draft.value };
+  const form = Object.keys(options.properties ?? {}).length > 0 && optionsForm(description);
   const canPlayAlone = startsByItself ? maxPlayers === 1 : minPlayers <= 1;
-  // A quick match takes no options.
+  // Strangers are paired by their options, so a quick match keeps to the defaults.
   const canMatch = startsByItself && maxPlayers > 1 && !options.required?.length;
   return [
     canPlayAlone && { label: text.alone, alone: true, ...form },
@@ -61,55 +47,16 @@ function starts(description) {
 
 /**
  * @param {Description} description
- * @param {Room} room
- * @returns {Screen}
+ * @returns {Pick<Start, "fields" | "read">}
  */
-function screen(description, room) {
-  const wording = new Wording(description, room);
-  const moves = new Moves(description, room, wording);
-  const own = description.screen && new OwnScreen(description.screen, room, wording);
-  let received = savedAnnouncements.read(room); // newest first
-
-  /** @param {boolean} onlyWorded the game's own screen deals with the rest */
-  function announcements(onlyWorded) {
-    const items = received.flatMap(({ key, event }) => {
-      const sentence = wording.announcement(event);
-      if (sentence !== undefined) return h("li", { key }, sentence);
-      const details = (event.data ?? null) !== null && readable(event.data, wording);
-      return onlyWorded ? [] : h("li", { key }, h("b", {}, wording.word(`event.${event.name}`)), details);
-    });
-    return (
-      items.length > 0 && h("ol.card.announcements", { "aria-label": phrases().generic.announcements }, items)
-    );
-  }
-
+function optionsForm(description) {
+  /** @type {Draft | undefined} */
+  let draft;
   return {
-    headline: ({ stage }) =>
-      [stage && wording.word(`stage.${stage}`), turnHeadline(room)].filter(Boolean).join(" · "),
-    draw({ board, remainingMs }) {
-      const ownView = own?.draw();
-      const hasBoard = board !== null && JSON.stringify(board) !== "{}";
-      return h(
-        "div.generic",
-        {},
-        h("div.figures", {}, countdown(words.room.timeLeft, remainingMs, room.stateAgeMs)),
-        ownView ?? [
-          moves.draw(),
-          hasBoard &&
-            h("section.card.facts", { "aria-label": phrases().generic.board }, readable(board, wording)),
-        ],
-        announcements(Boolean(ownView)),
-      );
+    fields(options) {
+      draft ??= new Draft(description.options, new Wording(description), options);
+      return draft.draw();
     },
-    announced(event) {
-      received = [{ key: (received[0]?.key ?? 0) + 1, event }, ...received].slice(0, ANNOUNCEMENTS_KEPT);
-      savedAnnouncements.write(room, received);
-      own?.announced(event);
-      // The list may be out of sight.
-      const sentence = wording.announcement(event);
-      if (sentence) toast(sentence);
-    },
-    explainError: (error) => (room.state.gameState === "WAITING_ROOM" ? undefined : wording.error(error)),
-    explainResult: ({ result }) => result && wording.result(result.reason),
+    read: () => draft?.value ?? {},
   };
 }

@@ -1,11 +1,12 @@
 // A button or a form for each move that a seat can make.
 
+import { avatar } from "../../ui/avatar.js";
 import { button, form } from "../../ui/controls.js";
 import { h } from "../../ui/dom.js";
 import { redraw } from "../../ui/redraw.js";
+import { Draft } from "../forms/draft.js";
+import { choicesOf, fewNumbersOf, withoutNull } from "../forms/schema.js";
 import { phrases } from "../text/phrases.js";
-import { Draft } from "./draft.js";
-import { choicesOf, withoutNull } from "./schema.js";
 
 /** @import { Description, Room } from "../../screens/game.js" */
 /** @import { Wording } from "./wording.js" */
@@ -33,8 +34,8 @@ export class Moves {
   }
 
   draw() {
-    const { me, state } = this.#room;
-    if (me === null || state.result) return null;
+    const { me, state, isReplay } = this.#room;
+    if (me === null || state.result || isReplay) return null;
     const { moves, presidentOnly } = this.#description;
     // A game that does not list the moves may take any of them, even out of turn.
     const verbs = Object.keys(state.availableMoves ?? moves).filter(
@@ -44,7 +45,7 @@ export class Moves {
     return (
       verbs.length > 0 &&
       h(
-        "section.card.move-list",
+        "section.move-list",
         props,
         verbs.map((verb) => this.#move(verb)),
       )
@@ -73,7 +74,7 @@ export class Moves {
       /** @param {unknown} choice */
       const option = (choice) =>
         button(
-          this.#wording.choice(choice),
+          [this.#portrait(choice), h("bdi", {}, this.#wording.choice(choice))],
           () => this.#send(verb, { [draft.fieldNames[0]]: choice }),
           { key: JSON.stringify(choice), ...wait },
           selector,
@@ -82,15 +83,22 @@ export class Moves {
         "div",
         { key, role: "group", "aria-label": label },
         h("h3", {}, label),
-        h("div.actions", {}, choices.map(option)),
+        h("div.choices", {}, choices.map(option)),
       );
     }
     const submit = () => busy || this.#send(verb, draft.value);
     return h(
       "div",
       { key, role: "group", "aria-label": label },
-      form("form", submit, draft.draw(allowed), h(selector, wait, label)),
+      form("form.card", submit, draft.draw(allowed), h(selector, wait, label)),
     );
+  }
+
+  /** @param {unknown} choice perhaps a player */
+  #portrait(choice) {
+    const { state } = this.#room;
+    const member = state.members.find(({ userId }) => userId === choice);
+    return member && avatar(member, state);
   }
 
   /**
@@ -103,7 +111,8 @@ export class Moves {
     const [name, ...others] = Object.keys(properties);
     const schema = withoutNull(properties[name]);
     if (others.length > 0 || schema.type === "array") return undefined;
-    const choices = allowed[name] ?? choicesOf(schema, this.#wording.seats);
+    const choices =
+      allowed[name] ?? choicesOf(schema, this.#wording.seats) ?? fewNumbersOf(schema, MOST_BUTTONS);
     const isWhole = name in allowed || (required.includes(name) && !properties[name].anyOf);
     return isWhole && choices && choices.length <= MOST_BUTTONS ? choices : undefined;
   }

@@ -97,7 +97,7 @@ export class Wording {
   /** @param {string} reason */
   result(reason) {
     const key = `result.${reason}`;
-    return lookUp(words.result.reasons, reason) ? this.#given(key) : this.word(key);
+    return lookUp(phrases().ending.reasons, reason) ? this.#given(key) : this.word(key);
   }
 
   /** @param {string} key */

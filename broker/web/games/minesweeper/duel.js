@@ -2,6 +2,8 @@
 
 import { lookUp } from "../../text/explain.js";
 import { h } from "../../ui/dom.js";
+import { absenceOf, playerItem } from "../players.js";
+import { tallyOf } from "../standings.js";
 import { phrases } from "../text/phrases.js";
 import { explainError, Minefield } from "./minefield.js";
 
@@ -12,6 +14,8 @@ import { explainError, Minefield } from "./minefield.js";
 export const duel = {
   title: () => phrases().duel.title,
   summary: () => phrases().duel.summary,
+  rules: () => phrases().duel.rules,
+  optionLines: () => [],
   starts: () => [
     { label: phrases().duel.friend },
     { label: phrases().duel.quickMatch, quickMatch: true },
@@ -35,7 +39,8 @@ function screen(room) {
         h("span.spoken", {}, `: ${phrases().minefield.place(lastMove.x + 1, lastMove.y + 1)}`),
       ];
     },
-    draw: () => minefield.draw(),
+    draw: () => minefield.draw({ above: versus(room) }),
+    drawShared: ({ result }) => [!result && versus(room), minefield.drawShared()],
     explainError,
     explainResult({ result }) {
       if (!result) return undefined;
@@ -43,4 +48,22 @@ function screen(room) {
       return lookUp(phrases().duel.results, result.reason)?.({ winner, loser });
     },
   };
+}
+
+/**
+ * The two players, we on the left, and the games that each has won in this room.
+ * @param {Room<MineBoard>} room
+ */
+function versus(room) {
+  const { members, formerMembers = [], board } = room.state;
+  const seated = [...members, ...formerMembers.toReversed()].slice(0, 2).map(({ userId }) => userId);
+  const userIds = seated[1] === room.seatId ? seated.toReversed() : seated;
+  /** @param {string} userId */
+  const side = (userId) =>
+    playerItem(room, userId, {
+      note: absenceOf(room, userId),
+      score: tallyOf(room, userId).wins,
+      "aria-current": userId === board.lastMove?.userId,
+    });
+  return h("ul.versus", { "aria-label": phrases().duel.score }, userIds.map(side));
 }

@@ -1,12 +1,14 @@
 // The board that both Minesweeper games are played on, and its controls.
 
+import { storedForViewer } from "../../storage.js";
 import { lookUp } from "../../text/explain.js";
 import { button } from "../../ui/controls.js";
 import { h } from "../../ui/dom.js";
 import { clock, figure } from "../../ui/figures.js";
-import { ARROWS, isShortcut, tapOrHold } from "../../ui/gestures.js";
+import { ARROWS, isShortcut, isTouched, tapOrHold } from "../../ui/gestures.js";
 import { icon } from "../../ui/icons.js";
 import { phrases } from "../text/phrases.js";
+import { canMove } from "../turn.js";
 
 /** @import { Room } from "../../screens/game.js" */
 /** @import { GameError } from "../../session/dto.js" */
@@ -21,6 +23,7 @@ import { phrases } from "../text/phrases.js";
  * @property {number} mines
  * @property {number} flagsLeft
  * @property {number} elapsedMs
+ * @property {boolean} [clockRunning] in the solo game
  * @property {Cell & {userId: string, move: string} | null} lastMove
  * @property {string[]} rows
  * @property {Cell} [exploded]
@@ -30,8 +33,13 @@ import { phrases } from "../text/phrases.js";
 const STEPS = { left: [-1, 0], up: [0, -1], down: [0, 1], right: [1, 0] };
 const COLUMNS_ON_A_PHONE = 9;
 
-const isTouched = matchMedia("(pointer: coarse)");
 const isSmall = matchMedia("(width < 40rem) or (height < 40rem)");
+
+// Were a reload to forget this, the next tap would open the mine that it meant to flag.
+const tapFlags = storedForViewer("tap-flags", (value) => typeof value === "boolean", false);
+
+/** @param {MineBoard} board */
+export const safeCellsLeft = ({ rows, mines }) => rows.join("").replace(/\d/g, "").length - mines;
 
 /** @param {GameError} error */
 export const explainError = ({ reason }) => lookUp(phrases().minefield.refusals, reason ?? "");
@@ -39,7 +47,6 @@ export const explainError = ({ reason }) => lookUp(phrases().minefield.refusals,
 /** A minefield. One that is too wide for fingers is drawn larger than its frame, and scrolls. */
 export class Minefield {
   #room;
-  #tapFlags = false;
   #showsWhole = !isTouched.matches;
   /** @type {Cell | undefined} */
   #lastVisited;
@@ -56,35 +63,40 @@ export class Minefield {
     return this.#lastVisited;
   }
 
-  /** @param {Child} [moreFigures] */
-  draw(moreFigures) {
-    const { board, result, isMyTurn } = this.#room.state;
+  /**
+   * How the field is shown at the end. The mines are defused for whoever won, and when it is cleared.
+   * @returns {"won" | "lost" | undefined}
+   */
+  get #outcome() {
+    const { state, seatId } = this.#room;
+    const { reason, winnerIds = [], loserIds = [] } = state.result ?? {};
+    if (loserIds.includes(seatId ?? "")) return "lost";
+    if (winnerIds.includes(seatId ?? "") || reason === "cleared") return "won";
+    return reason === "mine" ? "lost" : undefined;
+  }
+
+  /** @param {{above?: Child, moreFigures?: Child}} extras */
+  draw({ above, moreFigures }) {
+    const room = this.#room;
     const text = phrases().minefield;
-    const elapsedMs = board.elapsedMs + (result ? 0 : this.#room.stateAgeMs);
-    const canZoom = isMyTurn && board.width > COLUMNS_ON_A_PHONE && isSmall.matches;
+    const canZoom = canMove(room) && room.state.board.width > COLUMNS_ON_A_PHONE && isSmall.matches;
     const isZoomed = canZoom && !this.#showsWhole;
-    const switchFlags = () => {
-      this.#tapFlags = !this.#tapFlags;
-    };
+    const isFlagging = tapFlags.read(room);
+    const switchFlags = () => tapFlags.write(room, !isFlagging);
     const switchZoom = () => {
       this.#showsWhole = !this.#showsWhole;
     };
     return h(
       "div.play.minesweeper",
       {},
-      h(
-        "div.figures",
-        {},
-        figure(text.flagsLeft, board.flagsLeft),
-        clock(text.elapsed, elapsedMs),
-        moreFigures,
-      ),
+      above,
+      h("div.figures", {}, this.#figures(), moreFigures),
       this.#grid(isZoomed),
-      isMyTurn && [
+      canMove(room) && [
         h(
           "div.actions",
           {},
-          button([icon("flag"), text.flagMode], switchFlags, { "aria-pressed": this.#tapFlags }),
+          button([icon("flag"), text.flagMode], switchFlags, { "aria-pressed": isFlagging }),
           canZoom && button(text.wholeBoard, switchZoom, { "aria-pressed": !isZoomed }),
         ),
         h("p.help", {}, isZoomed && `${text.drag} `, isTouched.matches ? text.touchHelp : text.mouseHelp),
@@ -92,21 +104,36 @@ export class Minefield {
     );
   }
 
+  drawShared() {
+    const cellsLeft = figure(phrases().minefield.cellsLeft, safeCellsLeft(this.#room.state.board));
+    return h("div.shared-field", {}, this.#grid(false), h("div.figures", {}, cellsLeft, this.#figures()));
+  }
+
+  #figures() {
+    const { board, result } = this.#room.state;
+    const text = phrases().minefield;
+    const isRunning = !result && (board.clockRunning ?? true);
+    const elapsedMs = board.elapsedMs + (isRunning ? this.#room.stateAgeMs : 0);
+    return [figure(text.flagsLeft, board.flagsLeft), clock(text.elapsed, elapsedMs)];
+  }
+
   /** @param {boolean} isZoomed */
   #grid(isZoomed) {
     const { rows, width } = this.#room.state.board;
+    const outcome = this.#outcome;
     const grid = h(
       "div.minefield",
       {
         role: "grid",
         "aria-label": phrases().minefield.board,
+        "data-outcome": outcome,
         onkeydown: (event) => this.#keyPressed(event),
       },
       rows.map((row, y) =>
         h(
           "div",
           { role: "row" },
-          Array.from(row, (_, x) => this.#cell({ x, y })),
+          Array.from(row, (_, x) => this.#cell({ x, y }, outcome === "won")),
         ),
       ),
     );
@@ -128,18 +155,22 @@ export class Minefield {
     );
   }
 
-  /** @param {Cell} at */
-  #cell(at) {
-    const { board, isMyTurn } = this.#room.state;
+  /**
+   * @param {Cell} at
+   * @param {boolean} isWon
+   */
+  #cell(at, isWon) {
+    const { board } = this.#room.state;
     const text = phrases().minefield;
     /** @param {Cell | null} [other] */
     const isHere = (other) => other?.x === at.x && other.y === at.y;
     const mark = board.rows[at.y][at.x];
     const mistake = (isHere(board.exploded) && "exploded") || (board.wrongFlags?.some(isHere) && "wrong");
     const content = lookUp(text.cells, mistake || mark) ?? text.near(Number(mark));
+    const isDefused = isWon && mark === "*" && !mistake;
     const props = {
       ...tapOrHold(
-        () => this.#press(this.#tapFlags ? "flag" : "open", at),
+        () => this.#press(tapFlags.read(this.#room) ? "flag" : "open", at),
         () => this.#press("flag", at),
       ),
       type: "button",
@@ -150,7 +181,7 @@ export class Minefield {
       "data-mark": mark,
       "data-mistake": mistake,
       "data-last": isHere(board.lastMove),
-      "data-next": isHere(this.#cursor) && isMyTurn,
+      "data-next": isHere(this.#cursor) && canMove(this.#room),
       onfocus: () => {
         this.#lastVisited = at;
       },
@@ -158,8 +189,8 @@ export class Minefield {
     return h(
       "button.cell",
       props,
-      mark === "F" && icon("flag"),
-      mark === "*" && icon("mine"),
+      (mark === "F" || isDefused) && icon("flag"),
+      mark === "*" && !isDefused && icon("mine"),
       mistake === "wrong" && icon("close"),
       /[1-8]/.test(mark) && mark,
     );
@@ -170,9 +201,8 @@ export class Minefield {
    * @param {Cell} at
    */
   #press(verb, at) {
-    const { board, isMyTurn } = this.#room.state;
-    const mark = board.rows[at.y][at.x];
-    if (!isMyTurn || mark === "0") return;
+    const mark = this.#room.state.board.rows[at.y][at.x];
+    if (!canMove(this.#room) || mark === "0") return;
     this.#lastVisited = at;
     if (/\d/.test(mark)) this.#room.send("chord", at);
     // `on` says what the player meant, so two flags planted at once do not cancel out.

@@ -4,7 +4,7 @@ import { stored } from "../../storage.js";
 import { minutesAndSeconds } from "../../text/explain.js";
 import { figure } from "../../ui/figures.js";
 import { phrases } from "../text/phrases.js";
-import { explainError, Minefield } from "./minefield.js";
+import { explainError, Minefield, safeCellsLeft } from "./minefield.js";
 
 /** @import { Game, Room, Screen } from "../../screens/game.js" */
 /** @import { MineBoard } from "./minefield.js" */
@@ -23,6 +23,9 @@ const bestTimes = stored(
 export const soloMinesweeper = {
   title: () => phrases().solo.title,
   summary: () => phrases().solo.summary,
+  rules: () => phrases().solo.rules,
+  /** @param {Partial<SoloBoard>} options */
+  optionLines: ({ difficulty = "easy" }) => [phrases().solo.levels[difficulty]],
   starts: () =>
     Object.entries(phrases().solo.levels).map(([difficulty, label]) => ({
       label,
@@ -39,16 +42,16 @@ export const soloMinesweeper = {
 function screen(room) {
   const minefield = new Minefield(room);
   return {
-    headline({ board: { rows, mines, difficulty, lastMove } }) {
-      const cellsLeft = rows.join("").replace(/\d/g, "").length - mines;
-      if (!lastMove) return phrases().minefield.begin;
-      return `${phrases().solo.levels[difficulty]} · ${phrases().solo.cellsLeft(cellsLeft)}`;
+    headline({ board }) {
+      if (!board.lastMove) return phrases().minefield.begin;
+      return `${phrases().solo.levels[board.difficulty]} · ${phrases().solo.cellsLeft(safeCellsLeft(board))}`;
     },
     draw() {
       const bestMs = updatedBest(room);
       const best = figure(phrases().solo.best, bestMs === undefined ? "–" : minutesAndSeconds(bestMs));
-      return minefield.draw(room.me !== null && best);
+      return minefield.draw({ moreFigures: room.me !== null && best });
     },
+    drawShared: () => minefield.drawShared(),
     explainError,
     explainResult({ result, board: { elapsedMs } }) {
       const text = phrases().solo;
@@ -65,10 +68,11 @@ function screen(room) {
  * The best time at this level, after saving this game's if it is better.
  * @param {Room<SoloBoard>} room
  */
-function updatedBest({ me, state: { result, board } }) {
+function updatedBest({ me, isReplay, state: { result, board } }) {
   const times = bestTimes.read();
   const bestMs = times[board.difficulty];
-  if (me === null || result?.reason !== "cleared" || board.elapsedMs >= (bestMs ?? Infinity)) return bestMs;
+  const isOurWin = me !== null && !isReplay && result?.reason === "cleared";
+  if (!isOurWin || board.elapsedMs >= (bestMs ?? Infinity)) return bestMs;
   bestTimes.write({ ...times, [board.difficulty]: board.elapsedMs });
   return board.elapsedMs;
 }

@@ -4,9 +4,71 @@
 /** @typedef {(count: number) => string} Counted */
 
 export const en = {
+  paused: "Paused",
+
+  ending: {
+    won: "You win!",
+    lost: "You lose",
+    over: "Game over",
+    /** @type {(names: string, count: number) => string} */
+    winners: (names, count) => `${names} ${count === 1 ? "wins" : "win"}!`,
+    /** @type {(names: string, count: number) => string} */
+    losers: (names, count) => `${names} ${count === 1 ? "loses" : "lose"}`,
+    /** @type {About} */
+    wonBy: (names) => `Won by ${names}`,
+    /** @type {Counted} */
+    players: (count) => `${count} players`,
+    reasons: {
+      deleted: "The host ended the game.",
+      "game-error": "The game had an error, and had to stop.",
+      idle: "Nobody was playing any more.",
+      "president-left": "The host left.",
+      "insufficient-players": "Too few players were left.",
+    },
+  },
+
+  standings: {
+    title: "Standings",
+    /** @type {Counted} */
+    wins: (count) => (count === 1 ? "1 win" : `${count} wins`),
+    /** @type {Counted} */
+    losses: (count) => (count === 1 ? "1 loss" : `${count} losses`),
+  },
+
+  shared: {
+    join: "Join on your phone",
+    scan: "Scan to join",
+    code: "Entry code",
+    qr: "QR code of the link to this room",
+    /** @type {About} */
+    orOpen: (host) => `or open ${host} and type`,
+    closed: "This room takes no more players",
+    players: "Players",
+    host: "host",
+    away: "away",
+    standIn: "bot playing",
+    awaited: "on the way",
+    /** @type {Counted} */
+    needPlayers: (count) =>
+      count === 1 ? "Waiting for one more player" : `Waiting for ${count} more players`,
+    /** @type {About} */
+    hostStarts: (name) => `${name} starts the game`,
+    /** @type {About} */
+    hostResumes: (name) => `${name} can carry on from the phone.`,
+    /** @type {(name: string, time: string) => string} */
+    comeBack: (name, time) => `${name} has ${time} to come back.`,
+    again: "Press Play again on your phone",
+    fullScreen: "Full screen",
+  },
+
   coin: {
     title: "Lee Soon Sin",
     summary: "Toss two coins in turn. Two heads, and you pay the forfeit.",
+    rules: [
+      "On your turn, toss two coins.",
+      "Two tails turn the table round.",
+      "Two heads, and you pay the forfeit.",
+    ],
     create: "Set a table",
     forfeit: "Forfeit",
     forfeitExample: "Sing a song",
@@ -15,6 +77,7 @@ export const en = {
     /** @type {Counted} */
     seconds: (count) => `${count} seconds`,
     realCoins: "We toss real coins and enter the result",
+    usesRealCoins: "Real coins",
     register: "Take the next place",
     play: "Start playing",
     playAnyway: "Start without waiting",
@@ -39,6 +102,7 @@ export const en = {
     skip: "Skip",
     safe: "Heads and tails: safe.",
     reversed: "Two tails: the direction reverses!",
+    splash: { safe: "Safe!", reversed: "Reverse!" },
     turnLeft: "This turn",
     shout: "Lee Soon Sin!",
     twoHeads: "Two heads",
@@ -46,8 +110,15 @@ export const en = {
     youPay: "You pay the forfeit.",
     /** @type {About} */
     pays: (name) => `${name} pays the forfeit.`,
+    /** @type {Record<string, About>} by what became of the loser */
+    stillPays: {
+      offline: (name) => `${name} went offline, and still pays the forfeit.`,
+      left: (name) => `${name} left, and still pays the forfeit.`,
+      kicked: (name) => `${name} was removed, and still pays the forfeit.`,
+    },
     /** @type {About} */
-    stillPays: (name) => `${name} went offline, and still pays the forfeit.`,
+    paidMost: (names) => `${names} paid the most`,
+    nobodyPaid: "Nobody had to pay",
     carryOn: "Continue",
     tally: "Forfeits paid",
     /** @type {Counted} */
@@ -66,6 +137,7 @@ export const en = {
     board: "Minefield",
     flagsLeft: "Flags left",
     elapsed: "Time",
+    cellsLeft: "Safe cells left",
     flagMode: "Tap to flag",
     wholeBoard: "Whole board",
     drag: "Drag to move the board.",
@@ -97,6 +169,12 @@ export const en = {
   duel: {
     title: "Minesweeper duel",
     summary: "One board, no turns. Open the last safe cell to win.",
+    rules: [
+      "You share one board, and take no turns.",
+      "Open a mine, and you lose.",
+      "Open the last safe cell, and you win.",
+    ],
+    score: "Games won",
     friend: "With a friend",
     quickMatch: "Quick match",
     bot: "With a bot",
@@ -117,6 +195,11 @@ export const en = {
   solo: {
     title: "Minesweeper",
     summary: "Clear the field on your own, and beat your best time.",
+    rules: [
+      "A number counts the mines around it.",
+      "Flag the cells that must be mines.",
+      "Open all the others to win.",
+    ],
     levels: { easy: "Easy", normal: "Normal", hard: "Hard" },
     best: "Best",
     /** @type {Counted} */
@@ -129,6 +212,11 @@ export const en = {
 
   twenty48: {
     summary: "Slide and merge, alone or racing to the 2048 tile.",
+    rules: [
+      "Swipe to slide all your tiles.",
+      "Two equal tiles merge into one.",
+      "The first 2048 tile wins, or else the top score.",
+    ],
     alone: "Play alone",
     create: "Race friends",
     score: "Score",
@@ -143,7 +231,10 @@ export const en = {
     waiting: "You are stuck. The others play on.",
     ending: "The top score wins when time is up.",
     moveNow: "Move now, or the race ends!",
-    help: "Swipe, or use the arrow keys or WASD.",
+    /** @type {About} */
+    leads: (name) => `${name} is in the lead`,
+    touchHelp: "Swipe to slide the tiles.",
+    keyHelp: "Use the arrow keys or WASD.",
     directions: { left: "Left", up: "Up", down: "Down", right: "Right" },
     ranking: "Ranking",
     /** @type {About} */
@@ -161,7 +252,10 @@ export const en = {
     quickMatch: "Quick match",
     board: "Board",
     moves: "Moves",
-    announcements: "Announcements",
+    record: "What happened",
+    secrets: "For your eyes only",
+    nothingYet: "Nothing yet.",
+    turnOrder: "At the table",
     yes: "Yes",
     no: "No",
     choose: "Choose…",

@@ -41,7 +41,7 @@ const tile = ({ id, cell, value, kind }) =>
   h(
     "b.tile",
     {
-      key: id,
+      key: `${id} ${value}`,
       "data-value": value,
       "data-kind": kind,
       style: { "--x": cell % SIZE, "--y": Math.floor(cell / SIZE), "--digits": String(value).length },

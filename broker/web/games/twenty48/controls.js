@@ -6,32 +6,33 @@ import { ARROWS, isShortcut, swipes } from "../../ui/gestures.js";
 import { phrases } from "../text/phrases.js";
 import { DIRECTIONS } from "./tiles.js";
 
-/** @import { Room } from "../../screens/game.js" */
 /** @import { Direction } from "../../ui/gestures.js" */
+/** @import { OwnMoves } from "./own-moves.js" */
 
 /** @type {Record<string, Direction | undefined>} by position, so that they work while typing Korean */
 const WASD = { KeyA: "left", KeyW: "up", KeyS: "down", KeyD: "right" };
 
-/** One player's moves. The room keeps them in order, and takes none while the connection is stalled. */
-export class Controls {
-  /** @type {Direction} */
-  lastPush = "left";
-  #room;
+// A held key must not run far ahead of the new tiles.
+const MOST_REPEATS_AHEAD = 3;
 
-  /** @param {Room} room */
-  constructor(room) {
-    this.#room = room;
+/** The ways to make a move. */
+export class Controls {
+  #moves;
+
+  /** @param {OwnMoves} moves */
+  constructor(moves) {
+    this.#moves = moves;
   }
 
   boardProps() {
-    const gestures = swipes((direction) => this.#push(direction));
+    const gestures = swipes((direction) => this.#moves.make(direction));
     return { ...gestures, tabindex: 0, "data-next": true };
   }
 
   arrows() {
     /** @param {Direction} direction */
     const arrow = (direction) =>
-      iconButton("arrow", phrases().twenty48.directions[direction], () => this.#push(direction), {
+      iconButton("arrow", phrases().twenty48.directions[direction], () => this.#moves.make(direction), {
         "data-direction": direction,
         "data-repeat": true,
       });
@@ -41,14 +42,8 @@ export class Controls {
   /** @param {KeyboardEvent} event */
   keyPressed(event) {
     const direction = ARROWS[event.key] ?? WASD[event.code];
-    if (!direction || isShortcut(event) || !this.#room.state.isMyTurn) return;
+    if (!direction || isShortcut(event)) return;
     event.preventDefault();
-    if (!(event.repeat && this.#room.busy)) this.#push(direction);
-  }
-
-  /** @param {Direction} direction */
-  #push(direction) {
-    this.lastPush = direction;
-    this.#room.send("move", { direction });
+    if (!event.repeat || this.#moves.unanswered < MOST_REPEATS_AHEAD) this.#moves.make(direction);
   }
 }

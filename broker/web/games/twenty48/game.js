@@ -5,15 +5,16 @@ import { lookUp } from "../../text/explain.js";
 import { words } from "../../text/language.js";
 import { h } from "../../ui/dom.js";
 import { countdown, figure } from "../../ui/figures.js";
+import { isTouched } from "../../ui/gestures.js";
 import { phrases } from "../text/phrases.js";
+import { canMove } from "../turn.js";
 import { tileBoard } from "./board.js";
 import { Controls } from "./controls.js";
-import { explainResult, placeOf, raceRanking } from "./results.js";
-import { followMove } from "./tiles.js";
+import { OwnMoves } from "./own-moves.js";
+import { explainResult, leaderOf, placeOf, raceRanking } from "./results.js";
+import { Rivals } from "./rivals.js";
 
 /** @import { Game, Room, Screen } from "../../screens/game.js" */
-/** @import { Props } from "../../ui/dom.js" */
-/** @import { Tile } from "./tiles.js" */
 
 /** @typedef {{tiles: number[][], score: number, status: "RUNNING" | "WIN" | "GAME_OVER", left?: boolean}} Lane */
 /** @typedef {{players: Record<string, Lane>}} RaceBoard */
@@ -24,6 +25,8 @@ const bestScore = stored("localStorage", "best-score", Number.isInteger, 0);
 export const twenty48 = {
   title: () => "2048",
   summary: () => phrases().twenty48.summary,
+  rules: () => phrases().twenty48.rules,
+  optionLines: () => [],
   starts: () => [{ label: phrases().twenty48.alone, alone: true }, { label: phrases().twenty48.create }],
   graceSeconds: 86_400,
   screen,
@@ -34,83 +37,68 @@ export const twenty48 = {
  * @returns {Screen<RaceBoard>}
  */
 function screen(room) {
-  const controls = new Controls(room);
-  /** @type {Map<string, Tile[]>} */
-  const drawnTiles = new Map();
+  const moves = new OwnMoves(room);
+  const controls = new Controls(moves);
+  const rivals = new Rivals(room);
 
-  /**
-   * @param {string} userId
-   * @param {Lane} lane
-   * @param {Props} [props]
-   */
-  function board(userId, lane, props) {
-    const tiles = followMove(drawnTiles.get(userId) ?? [], lane.tiles.flat(), controls.lastPush);
-    drawnTiles.set(userId, tiles);
-    const isOut = lane.left || lane.status === "GAME_OVER";
-    return tileBoard(room.nameOf(userId), lane.tiles, tiles, { "data-out": isOut, ...props });
-  }
-
-  /** @param {[string, Lane]} own */
-  function ownLane([userId, lane]) {
-    const {
-      isMyTurn,
-      board: { players },
-    } = room.state;
+  /** @param {Lane} lane */
+  function ownLane(lane) {
+    const { players } = room.state.board;
     const text = phrases().twenty48;
-    if (lane.score > bestScore.read()) bestScore.write(lane.score);
+    const { tiles, score } = moves.expected(lane);
+    if (!room.isReplay && lane.score > bestScore.read()) bestScore.write(lane.score);
+    const props = { "data-out": lane.status === "GAME_OVER", ...(canMove(room) && controls.boardProps()) };
     return [
       h(
         "div.figures",
         {},
-        figure(text.score, lane.score),
+        figure(text.score, score),
         !room.isSolo && figure(text.place, `${placeOf(lane, players)} / ${Object.keys(players).length}`),
         timeLeft(room) ?? figure(text.best, bestScore.read()),
       ),
-      h("div.board", {}, board(userId, lane, isMyTurn ? controls.boardProps() : {})),
-      isMyTurn && controls.arrows(),
+      h("div.board", {}, tileBoard(room.nameOf(room.me), lane.tiles, tiles, props)),
+      canMove(room) && controls.arrows(),
     ];
   }
 
-  /** @param {[string, Lane]} rival */
-  const rivalLane = ([userId, lane]) =>
-    h(
-      "li",
-      { key: userId },
-      board(userId, lane),
-      h("bdi", {}, room.nameOf(userId)),
-      h("b", {}, String(lane.score)),
-      lane.left && h("small", {}, phrases().twenty48.left),
-    );
-
   return {
-    headline({ isMyTurn, remainingMs }) {
-      const text = phrases().twenty48;
-      if (remainingMs !== null) return isMyTurn ? text.moveNow : text.ending;
-      if (room.me === null) return text.race;
-      return isMyTurn ? text.help : text.waiting;
-    },
+    headline: () => headline(room),
     standing({ board: { players } }, { userId }) {
       const lane = lookUp(players, userId);
       return lane && [lane.status === "GAME_OVER" && `${phrases().twenty48.stuck} · `, String(lane.score)];
     },
     draw({ board: { players }, result }) {
-      const lanes = Object.entries(players);
-      const own = lanes.find(([userId]) => userId === room.me);
-      const rivals = lanes.filter((lane) => lane !== own);
-      const rivalList = rivals.length > 0 && h("ul.rivals", {}, rivals.map(rivalLane));
+      const own = lookUp(players, room.me ?? "");
       return h(
         "div.race",
         {},
-        result && lanes.length > 1 && raceRanking(room),
-        own ? h("div.play", {}, ownLane(own), rivalList) : [h("div.figures", {}, timeLeft(room)), rivalList],
+        result && !room.isSolo && raceRanking(room),
+        own
+          ? h("div.play", {}, ownLane(own), rivals.draw())
+          : [h("div.figures", {}, timeLeft(room)), rivals.draw()],
       );
     },
-    keyPressed: (event) => controls.keyPressed(event),
+    drawShared: ({ result }) =>
+      result && !room.isSolo ? raceRanking(room) : h("div.race", {}, rivals.drawShared(), timeLeft(room)),
+    keyPressed: (event) => canMove(room) && controls.keyPressed(event),
     // A blocked move is plain to see, and a key pressed just as the game ends is no mistake.
     explainError: ({ reason, errorType }) =>
       reason === "no-change" || (errorType === "WRONG_GAME_STATE" && room.state.result) ? "" : undefined,
     explainResult: () => explainResult(room),
   };
+}
+
+/** @param {Room<RaceBoard>} room */
+function headline(room) {
+  const { isMyTurn, remainingMs, board } = room.state;
+  const text = phrases().twenty48;
+  if (remainingMs !== null) return isMyTurn ? text.moveNow : text.ending;
+  if (room.me === null || room.isReplay) {
+    const leader = !room.isSolo && leaderOf(board.players);
+    return leader ? text.leads(room.nameOf(leader)) : text.race;
+  }
+  if (!isMyTurn) return text.waiting;
+  return isTouched.matches ? text.touchHelp : text.keyHelp;
 }
 
 /** @param {Room} room */

@@ -17,6 +17,15 @@ const merit = ({ status, score }) => (status === "WIN" ? Infinity : score);
 export const placeOf = (lane, players) =>
   1 + Object.values(players).filter((other) => merit(other) > merit(lane)).length;
 
+/**
+ * Who is in first place alone, if anyone is.
+ * @param {Record<string, Lane>} players
+ */
+export function leaderOf(players) {
+  const [first, ...others] = Object.keys(players).filter((userId) => placeOf(players[userId], players) === 1);
+  return others.length === 0 ? first : undefined;
+}
+
 /** @param {Room<RaceBoard>} room */
 export function raceRanking(room) {
   const { players } = room.state.board;

@@ -4,7 +4,7 @@
 
 /**
  * @typedef {object} Tile
- * @property {number} id lasts for as long as the tile keeps its value
+ * @property {number} id with the value, names the tile; a merger has the id of its younger half
  * @property {number} cell 0 to 15, row by row
  * @property {number} value
  * @property {"placed" | "spawned" | "merged" | "absorbed"} kind an absorbed tile slides under its merger
@@ -30,20 +30,32 @@ const newTile = (cell, value, kind) => ({ id: ++lastId, cell, value, kind });
 /**
  * @param {Tile[]} tiles as last drawn
  * @param {number[]} values the new board, row by row
- * @param {Direction} likely tried first, since two moves can give the same board
- * @returns {Tile[]} oldest first, so that none changes its place in the document
  */
-export function followMove(tiles, values, likely) {
-  if (differences(tiles, values).length === 0) return tiles;
-  for (const direction of [likely, ...DIRECTIONS]) {
-    const slid = slide(tiles, direction);
-    const [cell, ...others] = differences(slid, values);
-    if (cell !== undefined && others.length === 0 && !tileAt(slid, cell)) {
-      return [...slid, newTile(cell, values[cell], "spawned")].sort((a, b) => a.id - b.id);
-    }
-  }
-  return values.flatMap((value, cell) => (value ? [newTile(cell, value, "placed")] : []));
+export function followMove(tiles, values) {
+  if (shows(tiles, values)) return tiles;
+  const moved = DIRECTIONS.map((direction) => afterMove(tiles, direction, values)).find(Boolean);
+  return moved ?? values.flatMap((value, cell) => (value ? [newTile(cell, value, "placed")] : []));
 }
+
+/**
+ * The tiles after this move and its new tile, or undefined if that cannot have given these values.
+ * @param {Tile[]} tiles
+ * @param {Direction} direction
+ * @param {number[]} values
+ */
+export function afterMove(tiles, direction, values) {
+  const slid = slide(tiles, direction);
+  const [cell, ...others] = differences(slid, values);
+  if (slid === tiles || cell === undefined || others.length > 0 || tileAt(slid, cell)) return undefined;
+  return [...slid, newTile(cell, values[cell], "spawned")];
+}
+
+/** @type {(tiles: Tile[], values: number[]) => boolean} */
+export const shows = (tiles, values) => differences(tiles, values).length === 0;
+
+/** @param {Tile[]} slid */
+export const pointsFor = (slid) =>
+  slid.reduce((sum, tile) => sum + (tile.kind === "absorbed" ? tile.value : 0), 0);
 
 /** @type {(tiles: Tile[], cell: number) => Tile | undefined} */
 const tileAt = (tiles, cell) => tiles.find((tile) => tile.cell === cell && tile.kind !== "absorbed");
@@ -55,8 +67,10 @@ const differences = (tiles, values) =>
 /**
  * @param {Tile[]} tiles
  * @param {Direction} direction
+ * @returns {Tile[]} the same array if nothing moves. Otherwise oldest first, so that no tile changes its
+ *   place in the document, which would cut its slide short.
  */
-function slide(tiles, direction) {
+export function slide(tiles, direction) {
   /** @type {Tile[]} */
   const slid = [];
   for (let line = 0; line < SIZE; line++) {
@@ -66,12 +80,19 @@ function slide(tiles, direction) {
       const tile = waiting.shift();
       if (!tile) break;
       if (waiting[0]?.value === tile.value) {
-        for (const half of [tile, ...waiting.splice(0, 1)]) slid.push({ ...half, cell, kind: "absorbed" });
-        slid.push(newTile(cell, 2 * tile.value, "merged"));
+        const halves = [tile, ...waiting.splice(0, 1)];
+        for (const half of halves) slid.push({ ...half, cell, kind: "absorbed" });
+        slid.push({
+          id: Math.max(...halves.map(({ id }) => id)),
+          cell,
+          value: 2 * tile.value,
+          kind: "merged",
+        });
       } else {
         slid.push({ ...tile, cell });
       }
     }
   }
-  return slid;
+  const hasMoved = slid.some(({ id, cell }) => tileAt(tiles, cell)?.id !== id);
+  return hasMoved ? slid.sort((a, b) => a.id - b.id || a.value - b.value) : tiles;
 }

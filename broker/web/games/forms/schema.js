@@ -55,6 +55,19 @@ export const choicesOf = (schema, seats) =>
   schema.enum?.filter((value) => value !== null) ?? (schema.format === "user-id" ? seats : undefined);
 
 /**
+ * Every value of an integer, if its bounds allow only a few.
+ * @param {Schema} schema
+ * @param {number} most
+ */
+export function fewNumbersOf(schema, most) {
+  const { exclusiveMinimum = -Infinity, exclusiveMaximum = Infinity } = schema;
+  const { minimum = exclusiveMinimum + 1, maximum = exclusiveMaximum - 1 } = schema;
+  const length = maximum - minimum + 1;
+  if (schema.type !== "integer" || schema.multipleOf || length > most) return undefined;
+  return Array.from({ length }, (_, index) => minimum + index);
+}
+
+/**
  * What a form holds before anything is entered.
  * @param {Schema} schema
  * @returns {any}

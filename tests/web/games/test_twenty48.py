@@ -8,7 +8,7 @@ from playwright.sync_api import expect
 from game.rules.twenty48.board import Board, Direction, Status
 from tests.support.players import Player, seat_table
 from tests.support.waiting import until
-from tests.web.layout import SMALL_SCREENS, is_above_the_fold
+from tests.web.games.layout import SMALL_SCREENS, is_above_the_fold
 from tests.web.tabs import LAPTOP, PHONE
 
 pytestmark = pytest.mark.turtleship(seed=18)
@@ -93,7 +93,7 @@ def test_tiles_slide_to_where_the_rules_put_them(open_tab):
     follow = """async (boards) => {
         const { followMove } = await import("/static/games/twenty48/tiles.js");
         let tiles = [];
-        return boards.map((rows) => (tiles = followMove(tiles, rows.flat(), "left")));
+        return boards.map((rows) => (tiles = followMove(tiles, rows.flat())));
     }"""
     drawings = open_tab().page.evaluate(follow, [board.snapshot() for board in boards])
 

@@ -7,7 +7,7 @@ import { numberLimits } from "./schema.js";
 
 /** @import { Child, Props } from "../../ui/dom.js" */
 /** @import { Schema } from "./schema.js" */
-/** @import { Wording } from "./wording.js" */
+/** @import { Wording } from "../generic/wording.js" */
 
 /**
  * The place of one value in a form.

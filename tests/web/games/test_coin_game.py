@@ -5,7 +5,7 @@ from playwright.sync_api import expect
 
 from tests.support.consoles import PipedConsole
 from tests.support.players import Player, seat_table
-from tests.web.layout import SMALL_SCREENS, is_above_the_fold
+from tests.web.games.layout import SMALL_SCREENS, is_above_the_fold
 from tests.web.tabs import LAPTOP, PHONE
 
 TWELVE = [
@@ -200,7 +200,7 @@ def test_the_forfeit_stays_on_show_when_its_loser_drops_and_the_tally_keeps_thei
 
     throw(cy, "head", "head")
     cy.command("leave")
-    expect(verdict(joon)).to_contain_text("Cy went offline")
+    expect(verdict(joon)).to_contain_text("Cy left, and still pays")
     ann.do("delete")
     joon.page.reload()
     expect(tally(joon)).to_contain_text(["Bob1 forfeit", "Cy1 forfeit", "Ann0", "Joon0"])

@@ -102,7 +102,7 @@ def test_five_phones_play_it_to_the_end_and_nobody_receives_anothers_secret(open
     survivor.tab.sees("Only wolves talk at night.")
     choose((seer, wolf), (first, second), (second, seer), (survivor, seer), (wolf, first))
     all_see(phones, f"{first.name} (Villager) was killed in the night.")
-    seer.tab.sees(f"Only you know: {wolf.name} is a Wolf.")
+    seer.tab.sees(f"{wolf.name}: 🐺 Wolf")
     first.say("It was the wolf")
     first.tab.sees("The dead cannot act or speak.")
 

@@ -9,7 +9,7 @@ import { allowsNull, choicesOf, fits, startingValue, tagOf, withoutNull } from "
 /** @import { Child } from "../../ui/dom.js" */
 /** @import { Slot } from "./fields.js" */
 /** @import { Schema } from "./schema.js" */
-/** @import { Wording } from "./wording.js" */
+/** @import { Wording } from "../generic/wording.js" */
 
 /** The options or the move that a player is filling in. */
 export class Draft {
@@ -23,11 +23,12 @@ export class Draft {
   /**
    * @param {Schema} schema of an object
    * @param {Wording} wording
+   * @param {object} [given] values to begin with, in place of the defaults
    */
-  constructor(schema, wording) {
+  constructor(schema, wording, given = {}) {
     this.#schema = schema;
     this.#wording = wording;
-    this.value = startingValue(schema);
+    this.value = { ...startingValue(schema), ...structuredClone(given) };
   }
 
   get fieldNames() {

@@ -9,7 +9,7 @@ from tests.support.manual import page, snippets
 from tests.support.players import Player
 from tests.support.plugins import HIGHER_LOWER, install_games
 from tests.support.released_game.higher_lower import HigherLower
-from tests.web.market import Market
+from tests.web.games.market import Market
 from tests.web.tabs import PHONE
 
 BROKEN_SCREENS = [
@@ -163,9 +163,9 @@ def test_a_game_gets_forms_a_board_a_clock_and_its_own_words(open_tab, broker):
     assert mina.fits_its_screen()
 
     suspects = mina.page.get_by_role("group", name="Accuse").get_by_role("button")
-    expect(suspects).to_have_text(["Sora", "Ben"])
+    expect(suspects.locator("bdi")).to_have_text(["Sora", "Ben"])
     ben.command("leave")
-    expect(suspects).to_have_text(["Sora"])
+    expect(suspects.locator("bdi")).to_have_text(["Sora"])
     expect(board(mina)).to_contain_text("Ben7No")
     mina.press("한국어")
     expect(mina.headline).to_have_text("영업 중")

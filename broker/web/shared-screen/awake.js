@@ -1,0 +1,39 @@
+// Keeps the display on while nobody touches it.
+
+import { h } from "../ui/dom.js";
+
+/** @type {Element | undefined} */
+let keeper;
+
+/** The display stays on for as long as this element is in the page. */
+export const stayAwake = () =>
+  "wakeLock" in navigator ? h("i.awake", { mounted: holdLock }) : h("video.awake", { mounted: playVideo });
+
+/** @param {Element} element */
+async function holdLock(element) {
+  keeper = element;
+  // It is refused on a low battery, for instance. The screen works without it.
+  const lock = await navigator.wakeLock.request().catch(() => null);
+  // An element's size changes when it leaves the page.
+  const observer = new ResizeObserver(() => {
+    if (element.isConnected) return;
+    observer.disconnect();
+    lock?.release();
+  });
+  observer.observe(element);
+}
+
+// The browser takes the lock away whenever the tab is hidden.
+document.addEventListener("visibilitychange", () => {
+  if (keeper?.isConnected && !document.hidden) holdLock(keeper);
+});
+
+/**
+ * Wake locks are withheld on plain http, as on most home networks. A playing video does the same job.
+ * @param {HTMLVideoElement} video
+ */
+function playVideo(video) {
+  const canvas = Object.assign(document.createElement("canvas"), { width: 16, height: 9 });
+  Object.assign(video, { muted: true, playsInline: true, autoplay: true, srcObject: canvas.captureStream() });
+  canvas.getContext("2d")?.fillRect(0, 0, canvas.width, canvas.height);
+}

@@ -1,0 +1,77 @@
+// The waiting room: how to join, what will be played, and who is here.
+
+import { absenceOf, playerItem } from "../games/players.js";
+import { tallyInWords, tallyOf } from "../games/standings.js";
+import { phrases } from "../games/text/phrases.js";
+import { h } from "../ui/dom.js";
+import { joinPoster } from "./join.js";
+
+/** @import { ShownRoom } from "../screens/game.js" */
+/** @import { Invitation } from "./join.js" */
+
+const SEATS_IN_A_ROW = 6;
+
+/** @param {ShownRoom} room */
+const missingPlayers = ({ game, state }) => game.description.minPlayers - state.players.length;
+
+/** @param {ShownRoom} room */
+export function lobbyHeadline(room) {
+  const [text, missing] = [phrases().shared, missingPlayers(room)];
+  return missing > 0 ? text.needPlayers(missing) : text.hostStarts(room.nameOf(room.state.presidentId));
+}
+
+/**
+ * @param {ShownRoom} room
+ * @param {Invitation | null} invitation
+ */
+export function lobby(room, invitation) {
+  const { game, state } = room;
+  const [rules, options] = [game.rules(), game.optionLines(state.options ?? {})];
+  return [
+    invitation ? joinPoster(invitation) : h("aside.join-poster", {}, h("h2", {}, phrases().shared.closed)),
+    h(
+      "section.billing",
+      {},
+      h("div.cover"),
+      h("h2", {}, game.title()),
+      h(
+        "ol",
+        {},
+        rules.map((rule) => h("li", {}, rule)),
+      ),
+      h(
+        "ul",
+        {},
+        options.map((line) => h("li", { dir: "auto" }, line)),
+      ),
+    ),
+    crowd(room),
+  ];
+}
+
+/** @param {ShownRoom} room */
+function crowd(room) {
+  const { members, awaitedPlayers = [] } = room.state;
+  const text = phrases().shared;
+  const taken = members.length + awaitedPlayers.length;
+  const places = Math.max(taken, Math.min(room.game.description.maxPlayers, SEATS_IN_A_ROW));
+  const rows = Math.ceil(Math.sqrt(places / SEATS_IN_A_ROW));
+  return h(
+    "ul.crowd",
+    { "aria-label": text.players, style: { "--rows": rows, "--columns": Math.ceil(places / rows) } },
+    members.map(({ userId }) => playerItem(room, userId, { note: noteOn(room, userId) })),
+    awaitedPlayers.map(({ userId }) => playerItem(room, userId, { note: text.awaited, "data-away": true })),
+    Array.from({ length: places - taken }, () => h("li.free-seat", { "aria-hidden": true })),
+  );
+}
+
+/**
+ * @param {ShownRoom} room
+ * @param {string} userId
+ */
+function noteOn(room, userId) {
+  const tally = tallyOf(room, userId);
+  const hasPlayed = tally.wins + tally.losses > 0;
+  const isHost = userId === room.state.presidentId;
+  return absenceOf(room, userId) || (hasPlayed && tallyInWords(tally)) || (isHost && phrases().shared.host);
+}
