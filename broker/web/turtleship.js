@@ -1,10 +1,10 @@
 // The Turtleship client for browsers and Node. See docs/javascript-client.md for what is public.
 
 /** @typedef {{userId: string, name: string, profileImageUrl: string | null}} Player */
-/** @typedef {Player & {connected: boolean, bot: boolean}} Member */
+/** @typedef {Player & {connected: boolean, bot: boolean, standIn?: true}} Member */
 /** @typedef {"head" | "tail" | null} CoinState */
 /** @typedef {{reason: string, winnerIds: string[], loserIds: string[]}} Result */
-/** @typedef {{name: string, userId: string | null, data: any}} GameEvent chat, or a game's announcement */
+/** @typedef {{name: string, userId: string | null, data: any, private?: true}} GameEvent */
 /** @typedef {"connecting" | "online" | "offline" | "closed"} Status */
 
 /**
@@ -15,6 +15,7 @@
  * @property {number | null} [graceSeconds]
  * @property {number} [aloneGraceSeconds]
  * @property {number} [dropDelaySeconds]
+ * @property {number} [keepSeconds]
  */
 
 /**
@@ -48,6 +49,10 @@
  * @property {Record<string, number>} [graceRemainingMs]
  * @property {true} [isContest] the president cannot end the game or remove a seat
  * @property {true} [paused]
+ * @property {{userId: string, name: string, games: number, wins: number, losses: number}[]} [standings]
+ * @property {Record<string, any>} [options]
+ * @property {string[]} [turnOrder]
+ * @property {string[]} [privateFields]
  * @property {string} [stage]
  * @property {Record<string, Record<string, unknown[]>>} [availableMoves]
  */

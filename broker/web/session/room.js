@@ -19,6 +19,8 @@ let lastKey = 0;
 export class Room {
   key = ++lastKey;
   isReplay = false;
+  /** @type {string | null} */
+  seatId = null;
   state;
   session;
   game;
@@ -46,10 +48,6 @@ export class Room {
 
   get me() {
     return this.session.resumeToken ? this.session.userId : null;
-  }
-
-  get seatId() {
-    return this.session.userId;
   }
 
   get viewer() {

@@ -180,6 +180,7 @@ export class Visit {
     const { sessionId, entryCode, game, currentPlayer } = session.state;
     const { seat, hadTurn, displaced } = this.ticket;
     this.room = room;
+    room.seatId = seat?.userId ?? null;
     this.chat.moveTo(room);
     this.isMoving = false;
     this.ticket = { ...this.ticket, sessionId, entryCode, game };

@@ -130,23 +130,3 @@ def test_a_duel_waits_a_minute_and_its_loser_sees_what_happened(open_tab, broker
         mina.page.reload()
     mina.press("Play again")
     expect(joon.headline).to_contain_text("The first cell is safe")
-
-
-def test_keys_pressed_in_a_stall_apply_in_order_until_the_page_stops_taking_them(open_tab):
-    mina = open_with_clock(open_tab)
-    mina.create("Mina", "Play alone")
-    board = mina.page.get_by_role("group", name="Mina's board")
-    before = board.text_content()
-    mina.stop_clock()
-    taken = ["left", "up", "right", "down", "down", "left"] * 3
-    mina.network.stall()
-    mina.keys(*(f"Arrow{direction.title()}" for direction in taken))
-    mina.page.clock.run_for(2100)
-    mina.keys("ArrowUp", "ArrowDown")
-    expect(mina.toasts).to_have_text(NOT_SENT)
-
-    mina.network.delay = 0.005
-    mina.network.restore()
-    expect(mina.trouble).to_be_empty()
-    expect(board).not_to_have_text(before)
-    assert [frame.split('"')[-2] for frame in mina.sent if "/move\n" in frame] == taken

@@ -11,6 +11,7 @@ import { resultCard } from "../result.js";
 import { chatButton, chatCard } from "./chat.js";
 import { invitation } from "./invitation.js";
 import { lobbyActions, lobbyHeadline } from "./lobby.js";
+import { nextSteps } from "./next-steps.js";
 import { roster } from "./roster.js";
 import { seatLossNotice, watcherButton } from "./seat-notice.js";
 
@@ -44,7 +45,7 @@ export function roomScreen(app, visit, room) {
       "main.room",
       { "data-phase": state.gameState, "data-game": state.game },
       seatLossNotice(visit, room),
-      state.result && !isRestarting && resultCard(app, visit, room, state.result),
+      state.result && !isRestarting && resultCard(room, nextSteps(app, visit, room)),
       h("div.stage", { key: stageKey, mounted: () => scrollTo(0, 0) }, stage),
       h(
         "div.side",
