@@ -1,8 +1,6 @@
 """Listening sockets, with a one-line reason when one cannot be opened."""
 
-import errno
 import socket
-from contextlib import suppress
 
 from broker.settings import StartupError
 from broker.transport.addresses import authority
@@ -18,13 +16,10 @@ def listen(host: str, port: int) -> socket.socket:
             (host, port), family=family, backlog=BACKLOG, dualstack_ipv6=host == "::"
         )
     except (OSError, ValueError, TypeError) as error:
-        in_use = isinstance(error, OSError) and error.errno == errno.EADDRINUSE
-        cause = "the port is in use" if in_use else str(error).partition(" (while")[0]
-        raise StartupError(f"cannot listen on {authority(host, port)}: {cause}") from error
+        raise StartupError(f"cannot listen on {authority(host, port)}: {error}") from error
     # Connections inherit these. Only keep-alive finds a dead TCP client that has no heart-beats.
     listener.setsockopt(socket.SOL_SOCKET, socket.SO_KEEPALIVE, True)
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, True)
     if hasattr(socket, "TCP_NOTSENT_LOWAT"):  # or the kernel copies megabytes for each stalled reader
-        with suppress(OSError):
-            listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NOTSENT_LOWAT, KERNEL_UNSENT_BYTES)
+        listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NOTSENT_LOWAT, KERNEL_UNSENT_BYTES)
     return listener
