@@ -1,106 +1,134 @@
-"""Who may CONNECT: anyone, a login, the bearer of a JWT, or both; and who is the admin."""
+"""Who may CONNECT, who a connection then is, and which grants it gets."""
 
+import asyncio
 import hashlib
 import hmac
 import math
 import re
-from collections import OrderedDict
-from collections.abc import Mapping, Sequence
-from time import monotonic
-from typing import NamedTuple
+from collections.abc import Awaitable, Mapping, Sequence
+from typing import NamedTuple, NoReturn
 
+from broker.access.grants import EVERYTHING, Grants, check_pattern
+from broker.access.guesses import GuessLimit
 from broker.runtime.metrics import Metrics
 from broker.settings import Settings, StartupError
 from broker.stomp.frames import Fault
-from game.rate_limit import RateLimit
-
-MOST_ADDRESSES = 100_000  # whose wrong logins are remembered
+from broker.transport.addresses import Address
+from game.logger import Logger
 
 _JWT_SHAPE = re.compile(r"e[\w-]+\.[\w-]+\.[\w-]*", re.ASCII)
 _BEARER = re.compile(r"\Abearer +", re.IGNORECASE)
 
 
 class Identity(NamedTuple):
-    """What a CONNECT has proved."""
+    """What some credentials have proved."""
 
-    user: str | None = None  # the only userId that the connection may use, if there is one
+    grants: Grants
+    user: str | None = None
+    verified_user: str | None = None  # a JWT's subject: the only userId that it may use in a game
     is_admin: bool = False
+    expires_at: float = math.inf  # in Unix time
 
 
 class Authenticator:
-    """Checks the credentials in CONNECT."""
+    """Checks the credentials in CONNECT, in a renewal, or in an HTTP request."""
 
-    def __init__(self, settings: Settings, metrics: Metrics) -> None:
+    def __init__(self, settings: Settings, metrics: Metrics, log: Logger) -> None:
         self._login = _digest(*settings.login.split(":", 1)) if settings.login else None
         self._admin_token = _digest(settings.admin_token.strip()) if settings.admin_token else None
+        self._for_everyone = EVERYTHING if settings.test_controls else _grants_in(settings)
         self._guesses = GuessLimit(settings.max_wrong_logins)
         self._metrics = metrics
         self._jwts = None
-        if settings.jwt_secret or settings.jwt_public_key:
+        if settings.needs_jwt:
             try:
                 from broker.access.jwts import JwtVerifier
             except ModuleNotFoundError as error:
                 raise StartupError("checking JWTs needs Turtleship's `jwt` extra installed") from error
-            self._jwts = JwtVerifier(settings)
+            self._jwts = JwtVerifier(settings, log)
 
     def reload(self) -> None:
         if self._jwts:
-            self._jwts.load_key()
+            self._jwts.load_keys()
 
-    def identify(self, headers: Mapping[str, str], address: str, handshake_tokens: Sequence[str]) -> Identity:
-        """Check CONNECT's headers. Missing credentials are refused, but do not count as a guess."""
-        if self._admin_token and (token := headers.get("admin-token")) is not None:
-            self._guesses.check(address)
-            if not hmac.compare_digest(self._admin_token, _digest(token.strip())):
-                self._count_wrong(address, "admin-token")
-                raise Fault("login-refused", "The admin token is wrong.")
-            return Identity(is_admin=True)
-        if self._login:
-            self._check_login(self._login, headers.get("login", ""), headers.get("passcode", ""), address)
+    def identify(
+        self, headers: Mapping[str, str], address: Address, handshake_tokens: Sequence[str]
+    ) -> Identity | Awaitable[Identity]:
+        """Check CONNECT's headers. With no secret to check, the answer comes at once."""
+        login = headers.get("login") or None
+        if self._admin_token and "admin-token" in headers:
+            return self._identify_admin(self._admin_token, headers["admin-token"], login, address)
+        if self._login or self._jwts:
+            return self._log_in(headers, address, handshake_tokens)
+        if self._for_everyone.everything or (address.is_local and not address.is_forwarded):
+            return Identity(EVERYTHING, login)
+        return Identity(self._for_everyone)
+
+    async def identify_bearer(self, authorization: str, address: Address) -> Identity:
+        """Check an HTTP request's token, which is a JWT or the admin's."""
+        if not _BEARER.match(authorization):
+            raise Fault("token-refused", "Send a JWT or the admin token, as `Authorization: Bearer …`.")
+        token = _BEARER.sub("", authorization)
+        if self._admin_token and not (self._jwts and _JWT_SHAPE.fullmatch(token)):
+            return await self._identify_admin(self._admin_token, token, None, address)
+        return await self.identify_jwt(token, address)
+
+    async def identify_jwt(self, token: str, address: Address) -> Identity:
         if not self._jwts:
-            return Identity()
+            raise Fault("token-refused", "This broker has no key for tokens, such as --jwt-secret.")
+        await self._jwts.fetch_keys_for(token)
+        if self._jwts.can_be_guessed:
+            self._guesses.check(address.name)
+        if not (claims := self._jwts.verify(token)):
+            fault = Fault("token-refused", "Signature verification failed: no key fits this JWT and its alg.")
+            await self._refuse(fault, "jwt", address, is_guess=self._jwts.can_be_guessed)
+        common = self._for_everyone
+        send, subscribe = (*common.send, *claims.stomp.send), (*common.subscribe, *claims.stomp.subscribe)
+        grants = Grants(send, subscribe, claims.sub, common.everything)
+        return Identity(grants, claims.sub, claims.sub, expires_at=claims.exp)
+
+    async def _identify_admin(
+        self, expected: bytes, token: str, login: str | None, address: Address
+    ) -> Identity:
+        self._guesses.check(address.name)
+        if not hmac.compare_digest(expected, _digest(token.strip())):
+            await self._refuse(Fault("login-refused", "The admin token is wrong."), "admin-token", address)
+        return Identity(EVERYTHING, login, is_admin=True)
+
+    async def _log_in(
+        self, headers: Mapping[str, str], address: Address, handshake_tokens: Sequence[str]
+    ) -> Identity:
+        """Missing credentials are refused, but do not count as a guess."""
+        login, passcode = headers.get("login", ""), headers.get("passcode", "")
+        if self._login:
+            if not (login or passcode):
+                raise Fault("login-refused", "This broker needs a login and its passcode.")
+            self._guesses.check(address.name)
+            if not hmac.compare_digest(self._login, _digest(login, passcode)):
+                fault = Fault("login-refused", "The login or its passcode is wrong.")
+                await self._refuse(fault, "passcode", address)
+        if not self._jwts:
+            return Identity(EVERYTHING, login or None)
         if not (token := _choose_jwt(headers, handshake_tokens)):
             advice = "This broker needs a JWT, as the passcode or as `Authorization:Bearer …`."
             raise Fault("token-refused", advice)
-        self._guesses.check(address)
-        return Identity(self._jwts.subject(token, lambda: self._count_wrong(address, "jwt")))
+        return await self.identify_jwt(token, address)
 
-    def _check_login(self, expected: bytes, login: str, passcode: str, address: str) -> None:
-        if not (login or passcode):
-            raise Fault("login-refused", "This broker needs a login and its passcode.")
-        self._guesses.check(address)
-        if not hmac.compare_digest(expected, _digest(login, passcode)):
-            self._count_wrong(address, "passcode")
-            raise Fault("login-refused", "The login or its passcode is wrong.")
-
-    def _count_wrong(self, address: str, kind: str) -> None:
-        self._guesses.add(address)
+    async def _refuse(self, fault: Fault, kind: str, address: Address, *, is_guess: bool = True) -> NoReturn:
         self._metrics.wrong_logins[kind] += 1
+        if is_guess:
+            await asyncio.sleep(self._guesses.add(address.name))
+        raise fault
 
 
-class GuessLimit:
-    """Lets an address make a minute's wrong guesses at once, and then one at a time at that rate."""
-
-    def __init__(self, per_minute: int) -> None:
-        self._per_minute = per_minute
-        self._limits: OrderedDict[str, RateLimit] = OrderedDict()  # by address, least recently wrong first
-
-    def check(self, address: str) -> None:
-        """Call this before comparing: if a right guess still got in, guessing would be no slower."""
-        if (limit := self._limits.get(address)) and (wait := limit.wait(monotonic())):
-            detail = f"Too many wrong logins came from this address. Try again in {math.ceil(wait)} s"
-            raise Fault("too-many-logins", detail, limit="max-wrong-logins")
-
-    def add(self, address: str) -> None:
-        if not self._per_minute:
-            return
-        limits = self._limits
-        limit = limits.setdefault(address, RateLimit(self._per_minute / 60, self._per_minute))
-        limits.move_to_end(address)
-        limit.wait(now := monotonic())
-        limit.spend()
-        while next(iter(limits.values())).is_unused(now) or len(limits) > MOST_ADDRESSES:
-            limits.popitem(last=False)
+def _grants_in(settings: Settings) -> Grants:
+    for flag, patterns in (("send", settings.allow_send), ("subscribe", settings.allow_subscribe)):
+        try:
+            for pattern in patterns:
+                check_pattern(pattern)
+        except ValueError as error:
+            raise StartupError(f"--allow-{flag}: {error}") from None
+    return Grants(settings.allow_send, settings.allow_subscribe)
 
 
 def _choose_jwt(headers: Mapping[str, str], handshake_tokens: Sequence[str]) -> str:

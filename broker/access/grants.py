@@ -19,7 +19,7 @@ DEAD_LETTER_QUEUE = "/queue/DLQ"
 _TO_USER = re.compile(r"/user/([^/]+)(.*)", re.DOTALL)
 
 
-class Grants(Struct, frozen=True, gc=False):
+class Grants(Struct, frozen=True, eq=False, gc=False):
     """Patterns from the broker's flags and the connection's token."""
 
     send: Sequence[str] = ()
@@ -28,15 +28,14 @@ class Grants(Struct, frozen=True, gc=False):
     everything: bool = False
 
     def allow(self, command: FrameCommand, destination: str) -> bool:
-        if self.everything:
-            return True
-        patterns = self.send if command == "SEND" else self.subscribe
-        if destination == DEAD_LETTER_QUEUE:  # it mixes the messages of every queue
-            return any(each == destination or pattern_of(each) == ("", ANY) for each in patterns)
-        wanted = _segments(destination)
-        return any(contains(_granted(each, self.user), wanted) for each in patterns)
+        return self.everything or _allow(self, command, destination)
+
+    def require(self, command: FrameCommand, destination: str) -> None:
+        if not self.allow(command, destination):
+            raise not_allowed(command, destination)
 
 
+NOTHING = Grants()
 EVERYTHING = Grants(everything=True)
 
 
@@ -57,6 +56,15 @@ def check_pattern(pattern: str) -> None:
         raise ValueError(f"a wildcard in {pattern[:80]!r} must be a whole segment, as in /topic/room.*")
     if "{" in pattern.replace(USER_VARIABLE, ""):
         raise ValueError(f"{pattern[:80]!r} may have no variable but {USER_VARIABLE}")
+
+
+@lru_cache(maxsize=1024)  # a sender keeps to a few destinations
+def _allow(grants: Grants, command: FrameCommand, destination: str) -> bool:
+    patterns = grants.send if command == "SEND" else grants.subscribe
+    if destination == DEAD_LETTER_QUEUE:  # it mixes the messages of every queue
+        return any(each == destination or pattern_of(each) == ("", ANY) for each in patterns)
+    wanted = _segments(destination)
+    return any(contains(_granted(each, grants.user), wanted) for each in patterns)
 
 
 @lru_cache(maxsize=4096)

@@ -1,68 +1,93 @@
 """Verifying JWTs. Imported only when a broker requires them."""
 
-from collections.abc import Callable
-from pathlib import Path
+import math
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from time import time
-from typing import Any
 
 import jwt
-from cryptography.exceptions import UnsupportedAlgorithm
-from cryptography.hazmat.primitives.asymmetric import ec, ed448, ed25519, rsa
-from cryptography.hazmat.primitives.serialization import load_pem_public_key
+import msgspec
+from msgspec import Struct
 
-from broker.settings import Settings, StartupError
+from broker.access.grants import check_pattern
+from broker.access.keys import JwtKey, KeySet, read_public_keys, secret_key
+from broker.settings import LONGEST_SECONDS, Settings
 from broker.stomp.frames import Fault
+from game.logger import Logger
 
 LEEWAY_SECONDS = 30  # the issuer's clock may be ahead of ours
+STRONG_SECRET_BYTES = 32  # RFC 7518's least for HS256
+
+
+class StompClaim(Struct, frozen=True, forbid_unknown_fields=True):
+    """The patterns that a token grants."""
+
+    send: tuple[str, ...] = ()
+    subscribe: tuple[str, ...] = ()
+
+    def __post_init__(self) -> None:
+        for pattern in (*self.send, *self.subscribe):
+            check_pattern(pattern)
+
+
+class Claims(Struct):
+    """What the broker reads in a token."""
+
+    sub: str
+    exp: float = math.inf
+    stomp: StompClaim = StompClaim()
+
+    def __post_init__(self) -> None:
+        if not self.sub.strip() or "\0" in self.sub:
+            raise ValueError("`sub` must name a user")
+        if not self.exp > time():  # the leeway must not extend its life
+            raise ValueError("Signature has expired")
+        if self.exp > time() + LONGEST_SECONDS:
+            self.exp = math.inf
 
 
 class JwtVerifier:
-    """Checks a token against the secret or the public key."""
+    """Checks a token against the secret, the public keys or the key set."""
 
-    def __init__(self, settings: Settings) -> None:
+    def __init__(self, settings: Settings, log: Logger) -> None:
         self._settings = settings
-        self.load_key()
+        self._key_set = KeySet(settings.jwks_url, log) if settings.jwks_url else None
+        self._keys = [secret_key(settings.jwt_secret)] if settings.jwt_secret else []
+        # Any other key is beyond guessing, so a token that it did not sign is only a stale one.
+        self.can_be_guessed = 0 < len((settings.jwt_secret or "").encode()) < STRONG_SECRET_BYTES
+        self.load_keys()
 
-    def load_key(self) -> None:
+    def load_keys(self) -> None:
         if self._settings.jwt_public_key:
-            self._key, self._algorithms = _read_public_key(self._settings.jwt_public_key)
-            return
-        self._key, self._algorithms = self._settings.jwt_secret, ["HS256", "HS384", "HS512"]
-        try:
-            jwt.get_algorithm_by_name("HS256").prepare_key(self._key)
-        except (jwt.InvalidKeyError, ValueError):
-            advice = "--jwt-secret takes a shared secret, not a key. Give a public key with --jwt-public-key"
-            raise StartupError(advice) from None
+            self._keys = read_public_keys(self._settings.jwt_public_key)
 
-    def subject(self, token: str, on_forged: Callable[[], None]) -> str:
-        try:
-            claims = jwt.decode(
-                token,
-                self._key,
-                self._algorithms,
-                audience=self._settings.jwt_audience,
-                leeway=LEEWAY_SECONDS,
-                options={"require": ["sub"]},
-            )
-            if "exp" in claims and int(claims["exp"]) <= time():  # the leeway must not extend its life
-                raise jwt.ExpiredSignatureError("Signature has expired")
-        except (jwt.PyJWTError, ValueError, TypeError, OverflowError, RecursionError) as error:
-            if isinstance(error, jwt.DecodeError | jwt.InvalidAlgorithmError):
-                on_forged()  # an expired token is no guess, and must not lock out others at its address
-            raise Fault("token-refused", f"The JWT was refused: {str(error)!a}.") from None
-        return str(claims["sub"])
+    async def fetch_keys_for(self, token: str) -> None:
+        if self._key_set:
+            with _refusing():
+                key_id = jwt.get_unverified_header(token).get("kid")
+            await self._key_set.look_for(key_id)
+
+    def verify(self, token: str) -> Claims | None:
+        """None if no key signed it. Any other fault is raised."""
+        with _refusing():
+            key_id = jwt.get_unverified_header(token).get("kid")
+            for key in self._key_set.keys if self._key_set else self._keys:
+                if key.id is None or key_id in (None, key.id):
+                    with suppress(jwt.InvalidSignatureError, jwt.InvalidAlgorithmError, jwt.InvalidKeyError):
+                        return self._decode(token, key)
+        return None
+
+    def _decode(self, token: str, key: JwtKey) -> Claims:
+        audience, issuer = self._settings.jwt_audience, self._settings.jwt_issuer
+        claims = jwt.decode(
+            token, key.value, key.algorithms, audience=audience, issuer=issuer, leeway=LEEWAY_SECONDS
+        )
+        return msgspec.convert(claims, Claims, strict=False)
 
 
-def _read_public_key(path: str) -> tuple[Any, list[str]]:
+@contextmanager
+def _refusing() -> Iterator[None]:
     try:
-        key = load_pem_public_key(Path(path).read_bytes())
-    except (OSError, ValueError, UnsupportedAlgorithm) as error:
-        raise StartupError(f"cannot read --jwt-public-key: {error}") from error
-    match key:
-        case rsa.RSAPublicKey():
-            return key, ["RS256", "RS384", "RS512", "PS256", "PS384", "PS512"]
-        case ec.EllipticCurvePublicKey():
-            return key, ["ES256", "ES384", "ES512"]
-        case ed25519.Ed25519PublicKey() | ed448.Ed448PublicKey():
-            return key, ["EdDSA"]
-    raise StartupError("--jwt-public-key must be an RSA, EC or EdDSA key")
+        yield
+    except (jwt.PyJWTError, ValueError, TypeError, OverflowError, RecursionError) as error:
+        raise Fault("token-refused", f"The JWT was refused: {str(error)[:300]!a}.") from None

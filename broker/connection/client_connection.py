@@ -1,14 +1,18 @@
 """One client: carries out its frames in order, in turns that are short enough to be fair."""
 
 import asyncio
+import math
 from collections.abc import Awaitable, Callable, Iterable
 from functools import partial
-from time import monotonic
+from time import monotonic, time
 from typing import Any, Literal, Protocol
 
+from msgspec.structs import replace
 from websockets.frames import CloseCode
 
-from broker.access.grants import EVERYTHING
+from broker.access.authentication import Identity
+from broker.access.grants import NOTHING
+from broker.access.names import new_session
 from broker.destinations.handler import Handler
 from broker.destinations.table import DestinationTable
 from broker.runtime.timer_wheel import TimerWheel
@@ -20,6 +24,7 @@ from broker.stomp.actions import (
     Connect,
     Disconnect,
     Hold,
+    Pause,
     Reply,
     Send,
     Subscribe,
@@ -72,7 +77,11 @@ TRANSITIONS: dict[State, dict[Event, State]] = {
 class Owner(Protocol):
     """Authenticates, counts and logs connections."""
 
-    def authenticate(self, connection: "ClientConnection", headers: dict[str, str]) -> str | None: ...
+    def authenticate(
+        self, connection: "ClientConnection", headers: dict[str, str]
+    ) -> Identity | Awaitable[Identity]: ...
+
+    def admit(self, connection: "ClientConnection") -> None: ...
 
     def start_task(self, work: Awaitable[object]) -> asyncio.Future[Any]: ...
 
@@ -85,9 +94,9 @@ class ClientConnection:
     """Joins a transport, the STOMP protocol and the handlers, for which it is a `handler.Connection`."""
 
     __slots__ = (
-        "_after_frame", "_deferred", "_deferred_bytes", "_ending", "_owner", "_protocol", "_table", "_timers",
-        "_work", "address", "grants", "id", "is_admin", "sequence", "session", "state", "timer_slot",
-        "transport", "user", "verified_user",
+        "_after_frame", "_deferred", "_deferred_bytes", "_ending", "_expires_at", "_owner", "_protocol",
+        "_table", "_timers", "_work", "address", "client_id", "grants", "id", "is_admin", "sequence",
+        "session", "state", "timer_slot", "transport", "user", "verified_user",
     )  # fmt: skip
 
     def __init__(
@@ -101,12 +110,15 @@ class ClientConnection:
         work: WorkQueue,
         owner: Owner,
     ) -> None:
-        self.id = self.session = connection_id
+        self.id = connection_id
+        self.session = new_session(connection_id)
         self.address = address
         self.user: str | None = None
         self.verified_user: str | None = None
         self.is_admin = False
-        self.grants = EVERYTHING
+        self.client_id = ""
+        self.grants = NOTHING
+        self._expires_at = math.inf
         self.sequence: tuple[str, int] | None = None
         self.state: State = "idle"
         self.timer_slot = 0
@@ -167,6 +179,9 @@ class ClientConnection:
         for handler in self._table.handlers:
             self.guard(handler.writable, self)
 
+    def auto_subscription(self, destination: str) -> StompSubscription:
+        return self._protocol.auto_subscription(destination)
+
     def wait(self) -> None:
         self._change("wait")
 
@@ -201,6 +216,13 @@ class ClientConnection:
         if not self._deferred:
             self.resume()
 
+    def renew(self, identity: Identity) -> None:
+        self.grants, self._expires_at = identity.grants, identity.expires_at
+        may_subscribe = partial(self._table.may_subscribe, self)
+        lost = [each.id for each in self.subscriptions if not may_subscribe(each.destination)]
+        self._unsubscribe(self._protocol.remove_subscriptions(lost))
+        self._check_timers(monotonic())
+
     def fail(self, fault: Fault) -> None:
         if not self._ending:
             self._owner.report(self, fault)
@@ -224,7 +246,7 @@ class ClientConnection:
         self._between_frames(lambda: self._change("stop"))
 
     def tick(self, now: float) -> None:
-        self.guard(self._check_liveness, now)
+        self.guard(self._check_timers, now)
 
     def _change(self, event: Event) -> bool:
         if (state := TRANSITIONS[self.state].get(event)) is None:
@@ -272,14 +294,14 @@ class ClientConnection:
         if self._deferred_bytes >= DEFERRED_BYTES:
             return False
         if isinstance(action, Send):
-            return self._table.find(action.destination).defers
+            return self._table.find(action.destination).shares_commit(action.destination)
         return isinstance(action, (Ack, Hold))
 
     def _perform(self, action: Action, now: float) -> None:  # noqa: C901
         table = self._table
         match action:
             case Send() if not action.over_rate:
-                (handler := table.for_send(action.destination)).send(self, action)
+                (handler := table.for_send(self, action)).send(self, action)
                 if handler.defers:
                     self._protocol.refund(1)
             case Ack():
@@ -288,38 +310,57 @@ class ClientConnection:
             case Reply():
                 self.transport.send(action.frame)
             case Send():
-                if not table.for_send(action.destination).refuse_over_rate(self, action):
-                    raise self._protocol.over_rate()
+                if not table.for_send(self, action).refuse_over_rate(self, action):
+                    self._protocol.exceed_rate(now)
+                    self._protocol.put_back(replace(action, over_rate=0))
+            case Pause():
+                self.wait_for(asyncio.sleep(action.seconds))
             case Hold():
-                if table.for_send(action.destination).defers:
+                if table.for_send(self, action.send).defers:
                     self._protocol.refund(1)
             case Commit():
                 self._commit(action.actions)
             case Subscribe(subscription):
-                table.for_subscription(subscription.destination).subscribe(self, subscription, action.headers)
+                handler = table.for_subscription(self, subscription.destination)
+                handler.subscribe(self, subscription, action.headers)
                 self._protocol.add_subscription(subscription)
             case Unsubscribe():
                 self._unsubscribe(action.subscriptions)
+                for handler in table.handlers:
+                    handler.unsubscribed(self, action.headers, action.subscriptions)
             case Connect():
-                self.verified_user = self._owner.authenticate(self, action.headers)
-                self.user = self.verified_user or action.headers.get("login") or None
-                self.sequence = action.sequence
-                self.transport.send(connected_frame(action, self.id, self.user))
-                self._check_liveness(now)
+                if isinstance(identity := self._owner.authenticate(self, action.headers), Identity):
+                    self._connect(action, identity)
+                else:
+                    self.wait_for(self._connect_when_known(action, identity))
             case Disconnect():
                 self.close(CloseCode.NORMAL_CLOSURE, "disconnect")
+
+    def _connect(self, connect: Connect, identity: Identity) -> None:
+        self.grants, self.user, self.verified_user, self.is_admin, self._expires_at = identity
+        self.sequence, self.client_id = connect.sequence, connect.headers.get("client-id", "").strip()
+        self._protocol.is_slowed = self.grants.everything
+        self._owner.admit(self)
+        self.transport.send(connected_frame(connect, self.session, self.user))
+        self._check_timers(monotonic())
+
+    async def _connect_when_known(self, connect: Connect, identity: Awaitable[Identity]) -> None:
+        self._timers.cancel(self)  # CONNECT has come, and no heart-beat may go before its answer
+        self._connect(connect, await identity)
 
     def _commit(self, actions: list[Send | Ack]) -> None:
         """What must be stored goes first, and together. If the store refuses it, nothing else happens."""
         stored: dict[Handler, list[Send]] = {}
         rest: list[Send | Ack] = []
         for action in actions:
-            if isinstance(action, Send) and (handler := self._table.find(action.destination)).defers:
+            # Checked again, since a new token may grant less.
+            if isinstance(action, Send) and (handler := self._table.for_send(self, action)).defers:
                 stored.setdefault(handler, []).append(action)
             else:
                 rest.append(action)
         if stored or any(isinstance(action, Ack) for action in rest):
             self._protocol.refund(2)  # BEGIN and COMMIT
+        rest.sort(key=lambda action: isinstance(action, Ack))  # a crash then repeats work, and loses none
         self._protocol.put_back(*rest)
         for handler, sends in stored.items():
             handler.send_together(self, sends)
@@ -333,18 +374,22 @@ class ClientConnection:
             self.guard(work.result)
         self.resume()
 
-    def _check_liveness(self, now: float) -> None:
+    def _check_timers(self, now: float) -> None:
         liveness, transport = self._protocol.liveness, self.transport
         if liveness is None:
             raise self._protocol.connect_timeout()
+        if (token_seconds := self._expires_at - time()) <= 0:
+            raise Fault("token-expired", "The JWT has expired. Renew it in time, at /app/refresh-token.")
         heard_at = transport.last_heard(now)
-        beat, ping = liveness.check(now, heard_at, transport.spoke_at)
+        at_work = any(handler.holds_delivery(self) for handler in self._table.deferring)
+        beat, ping = liveness.check(now, heard_at, transport.spoke_at, at_work)
         if beat:
             transport.send(b"\n")
         if ping:
             transport.ping()
         if not self._ending:
-            self._timers.schedule(self, liveness.next_check(heard_at, transport.spoke_at))
+            next_check = liveness.next_check(heard_at, transport.spoke_at)
+            self._timers.schedule(self, min(next_check, now + token_seconds))
 
     def _clean_up(self) -> None:
         assert self._ending

@@ -7,7 +7,7 @@ from itertools import count
 from time import monotonic
 from typing import Any, cast
 
-from broker.access.authentication import Authenticator
+from broker.access.authentication import Authenticator, Identity
 from broker.connection.client_connection import ClientConnection
 from broker.connection.limits import ConnectionLimits
 from broker.destinations.table import DestinationTable
@@ -46,7 +46,7 @@ class Connections:
         self.stopping = False
         self._ids = map(f"{broker_id}.{{}}".format, count(1))
         self._batcher = WriteBatcher()
-        self._budget = MemoryBudget(settings.max_buffer_bytes)
+        self.budget = MemoryBudget(settings.max_buffer_bytes)
         self._work = work
         self._settings = settings
         self._table = table
@@ -67,7 +67,7 @@ class Connections:
         settings, refusal = self._settings, self.limits.check(address)
         protocol = StompProtocol(settings, can_ping=kind.can_ping, text_only=kind.text_only)
         make_transport = partial(
-            kind, socket, self.sockets, self._batcher, self._budget, protocol.decoder, settings
+            kind, socket, self.sockets, self._batcher, self.budget, protocol.decoder, settings
         )
         connection = ClientConnection(
             next(self._ids), address, protocol, make_transport, self._table, self.timers, self._work, self
@@ -96,12 +96,17 @@ class Connections:
         for connection in self.by_id.values():
             connection.stop()
 
-    def authenticate(self, connection: ClientConnection, headers: dict[str, str]) -> str | None:
-        address, transport = connection.address.name, connection.transport.name
+    def authenticate(
+        self, connection: ClientConnection, headers: dict[str, str]
+    ) -> Identity | Awaitable[Identity]:
         tokens = self._handshake_tokens.pop(connection.id, ())
-        user, connection.is_admin = self._authenticator.identify(headers, address, tokens)
+        return self._authenticator.identify(headers, connection.address, tokens)
+
+    def admit(self, connection: ClientConnection) -> None:
+        address, transport = connection.address.name, connection.transport.name
+        if connection.grants.everything:  # such as a relay, which has a connection for each of its users
+            self.limits.exempt(address)
         self._log.info("connect", connection=connection.id, address=address, transport=transport)
-        return user
 
     def start_task(self, work: Awaitable[object]) -> asyncio.Future[Any]:
         task = asyncio.ensure_future(work)
@@ -118,7 +123,7 @@ class Connections:
     def remove(self, connection: ClientConnection, reason: str) -> None:
         del self.by_id[connection.id]
         self._handshake_tokens.pop(connection.id, None)
-        self.limits.remove(connection.address.name)
+        self.limits.remove(connection.address.name, is_exempt=connection.grants.everything)
         self._metrics.connections[connection.transport.name] -= 1
         record: dict[str, object] = {"connection": connection.id, "address": connection.address.name}
         for handler in self._table.handlers:

@@ -9,6 +9,7 @@ from broker.stomp.frames import Fault
 from broker.transport.addresses import Address
 
 SPARE_FILES = 32  # for the store, /health, and telling people that the broker is full
+SOCKETS_PER_PAGE = 6  # a browser opens this many to load one
 MACOS_MOST_FILES = 10_240  # it states no hard limit, but refuses more
 
 
@@ -36,13 +37,18 @@ class ConnectionLimits:
         self._total += 1
         self._connected[name] += 1
 
-    def remove(self, name: str) -> None:
-        self._total -= 1
+    def exempt(self, name: str) -> None:
+        """One of this address's connections no longer counts against it."""
         _count_down(self._connected, name)
+
+    def remove(self, name: str, *, is_exempt: bool) -> None:
+        self._total -= 1
+        if not is_exempt:
+            _count_down(self._connected, name)
 
     def arrive(self, address: Address) -> Fault | None:
         self._arriving[address.name] += 1
-        return self._check_address(address, self._arriving[address.name] - 1)
+        return self._check_address(address, (self._arriving[address.name] - 1) // SOCKETS_PER_PAGE)
 
     def arrived(self, address: Address) -> None:
         _count_down(self._arriving, address.name)

@@ -3,6 +3,7 @@
 from collections.abc import Awaitable, Callable, Iterable, Mapping
 from typing import Protocol
 
+from broker.access.authentication import Identity
 from broker.access.grants import FrameCommand, Grants
 from broker.stomp.actions import Ack, Send
 from broker.stomp.frames import Fault
@@ -31,6 +32,7 @@ class Connection(Protocol):
     user: str | None  # the JWT's subject, or else the login of a connection that may use everything
     verified_user: str | None  # the JWT's subject
     is_admin: bool
+    client_id: str  # from CONNECT's `client-id`, or empty
     grants: Grants  # the table checks these; a handler may ask whether they are `everything`
     sequence: tuple[str, int] | None  # from CONNECT's `client-sequence`
 
@@ -43,6 +45,9 @@ class Connection(Protocol):
     @property
     def has_room(self) -> bool:
         """Whether it is open and keeps up with its messages. If it is behind, `writable` follows."""
+
+    def auto_subscription(self, destination: str) -> StompSubscription:
+        """One that no SUBSCRIBE made, with its destination as its id. The handler counts it and ends it."""
 
     def wait(self) -> None:
         """Hold back this frame's RECEIPT, later frames and `Handler.closed`, until `resume`."""
@@ -57,6 +62,9 @@ class Connection(Protocol):
 
     def settle(self, fault: Fault | None = None) -> None:
         """End the oldest deferred frame, with its RECEIPT or with an ERROR. Call it once for each."""
+
+    def renew(self, identity: Identity) -> None:
+        """Take new grants and a new expiry. This alone calls handlers, to end what is no longer granted."""
 
     def fail(self, fault: Fault) -> None:
         """Send an ERROR and close."""
@@ -79,8 +87,12 @@ class Handler:
         return False
 
     def needs_grant(self, command: FrameCommand, destination: str) -> bool:
-        """False for an accepted destination that every connection may use."""
-        return True
+        """False for an accepted destination that every connection may use. Commands and routes are so."""
+        return not destination.startswith("/app/")
+
+    def shares_commit(self, destination: str) -> bool:
+        """Whether a SEND here may start while earlier frames are deferred."""
+        return self.defers
 
     def send(self, connection: Connection, send: Send) -> None: ...
 
@@ -106,6 +118,11 @@ class Handler:
         """Also called for each subscription of a closed connection."""
 
     # The remaining methods are called on every handler, for every connection.
+
+    def unsubscribed(
+        self, connection: Connection, headers: dict[str, str], subscriptions: list[StompSubscription]
+    ) -> None:
+        """An UNSUBSCRIBE frame has ended these subscriptions, which may be none."""
 
     def writable(self, connection: Connection) -> None:
         """A connection that had no room has caught up."""

@@ -1,4 +1,4 @@
-"""Messages from the program that embeds the broker."""
+"""Messages from senders with no connection: the program that embeds the broker, and HTTP requests."""
 
 import asyncio
 from collections.abc import Awaitable, Generator, Mapping
@@ -7,8 +7,9 @@ from typing import Any, cast
 
 import msgspec
 
+from broker.access.authentication import Identity
 from broker.access.grants import EVERYTHING
-from broker.destinations.handler import Connection
+from broker.destinations.handler import Connection, Handler
 from broker.destinations.table import DestinationTable
 from broker.stomp.actions import Send
 from broker.stomp.frames import Fault
@@ -25,6 +26,50 @@ def encode_body(body: object) -> tuple[dict[str, str], bytes]:
     return {"content-type": "application/json"}, msgspec.json.encode(body)
 
 
+def make_send(destination: str, headers: dict[str, str], body: bytes) -> Send:
+    """Raises ValueError for what no frame could hold."""
+    if b"\0" in "".join([destination, *headers, *headers.values()]).encode() or "" in headers:
+        raise ValueError("a header needs a name, and neither it nor a destination may hold a NUL")
+    return Send(destination, headers, body)
+
+
+class Sender:
+    """Stands in for a connection, as far as the table and a handler need one to take a SEND."""
+
+    id = "broker"
+    session = client_id = ""
+    address = address_of("127.0.0.1")
+
+    def __init__(self, identity: Identity) -> None:
+        self.grants, self.user, self.verified_user, self.is_admin, _ = identity
+        self._work: Awaitable[object] | None = None
+
+    def handler_for(self, table: DestinationTable, send: Send) -> Handler:
+        if send.destination.startswith("/app/"):
+            raise Fault("bad-destination", "Only a topic, a queue or a user can be published to.")
+        return table.for_send(cast(Connection, self), send)
+
+    async def send(self, handler: Handler, send: Send) -> None:
+        """Returns when a RECEIPT would be sent."""
+        handler.send(cast(Connection, self), send)
+        if self._work:
+            await self._work
+
+    def wait_for(self, work: Awaitable[object]) -> None:
+        self._work = work
+
+    def defer(self, size: int) -> None:
+        self._work = self._settled = asyncio.Future[None]()
+
+    def settle(self, fault: Fault | None = None) -> None:
+        if self._settled.cancelled():
+            return
+        if fault:
+            self._settled.set_exception(fault)
+        else:
+            self._settled.set_result(None)
+
+
 class ProgramPublisher:
     """Hands messages to the destinations' handlers, in the order given, from any thread."""
 
@@ -38,14 +83,8 @@ class ProgramPublisher:
         self, destination: str, body: object, headers: Mapping[str, object] | None
     ) -> Awaitable[None]:
         content_type, data = encode_body(body)
-        send = Send(
-            destination, content_type | {name: str(value) for name, value in (headers or {}).items()}, data
-        )
-        if (
-            b"\0" in "".join([destination, *send.headers, *send.headers.values()]).encode()
-            or "" in send.headers
-        ):
-            raise ValueError("a header needs a name, and neither it nor a destination may hold a NUL")
+        given = {name: str(value) for name, value in (headers or {}).items()}
+        send = make_send(destination, content_type | given, data)
         if destination.startswith("/app/") or not self._table.find(destination).accepts_send(destination):
             raise ValueError(f"cannot publish to {destination!r}: it is no topic, queue or user destination")
         done = asyncio.run_coroutine_threadsafe(self._send(send), self._loop)
@@ -60,12 +99,11 @@ class ProgramPublisher:
             return False
 
     async def _send(self, send: Send) -> None:
-        sender = _Sender()
+        # Not as the admin, or a route's variables could lead its answer to the results queue.
+        sender = Sender(Identity(EVERYTHING, user=send.headers.get("user-id")))
         try:
             async with self._turn:
-                self._table.find(send.destination).send(cast(Connection, sender), send)
-                if sender.work:
-                    await sender.work
+                await sender.send(sender.handler_for(self._table, send), send)
         except Fault as fault:
             self._log.error("publish-failed", destination=send.destination[:200], cause=str(fault))
             raise RuntimeError(str(fault)) from None
@@ -79,27 +117,3 @@ class _Published:
 
     def __await__(self) -> Generator[Any, None, None]:
         return asyncio.shield(asyncio.wrap_future(self._done)).__await__()
-
-
-class _Sender:
-    """Stands in for a connection, as far as a handler needs one to take a SEND."""
-
-    id = "broker"
-    session = ""
-    grants = EVERYTHING
-    address = address_of("127.0.0.1")
-    user = verified_user = None
-    is_admin = True
-    work: Awaitable[object] | None = None
-
-    def wait_for(self, work: Awaitable[object]) -> None:
-        self.work = work
-
-    def defer(self, size: int) -> None:
-        self.work = self._settled = asyncio.Future[None]()
-
-    def settle(self, fault: Fault | None = None) -> None:
-        if fault:
-            self._settled.set_exception(fault)
-        elif not self._settled.cancelled():
-            self._settled.set_result(None)

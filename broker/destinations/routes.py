@@ -10,8 +10,10 @@ from concurrent.futures import Future
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
+from broker.access.grants import not_allowed
 from broker.destinations.handler import Connection, Handler
 from broker.destinations.publishing import encode_body
+from broker.destinations.users import is_own
 from broker.stomp.actions import Send
 from broker.stomp.messages import OutgoingMessage, StompSubscription
 from game.logger import Logger
@@ -20,7 +22,7 @@ APP = "/app/"
 
 _VARIABLE = re.compile(r"(?<=[./])\{([A-Za-z_]\w*)\}(?![^./])", re.ASCII)
 _RESERVED = re.compile(
-    r"/app/((session|admin|test)/|((create|join|resume|watch)-session|quick-match|list-sessions)$|\{|$)"
+    r"/app/((session|admin|test)/|((create|join|resume|watch)-session|quick-match|list-sessions|refresh-token)$|\{|$)"
 )
 
 
@@ -140,13 +142,17 @@ class RouteHandler(Handler):
             to = _VARIABLE.sub(lambda name: message.variables.get(name[1], name[0]), route.to)
             if answer is None:
                 return
-            if subscription or to.startswith(("/user/queue/", "/user/topic/")):
+            grants = connection.grants
+            if subscription or is_own(to):
                 reply = OutgoingMessage(*encode_body(answer))
                 own = [each for each in connection.subscriptions if each.destination == to]
                 for each in [subscription] if subscription else own:
                     connection.transport.deliver(each, reply)
-            else:
+            # The answer is the program's own, but a client that picks its place must have a grant there.
+            elif to == route.to or grants.allow("SEND", to) or grants.allow("SUBSCRIBE", to):
                 await self._publish(to, answer)
+            else:
+                connection.fail(not_allowed("SEND", to))
         except (Exception, SystemExit):  # the guard around a handler
             self._log.exception("route-failed", destination=message.destination[:200])
 

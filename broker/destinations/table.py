@@ -1,12 +1,15 @@
-"""Finds a destination's handler."""
+"""Finds a destination's handler, and checks that the connection may use the destination."""
 
 import re
 from collections.abc import Mapping
 
-from broker.destinations.handler import Handler
+from broker.access.grants import not_allowed
+from broker.destinations.handler import Connection, Handler
+from broker.stomp.actions import Send
 from broker.stomp.frames import Fault
 
 _NO_HANDLER = Handler()
+_USER_ID = re.compile(r"\W*user-id\W*")  # padded too, since some clients trim the names that they receive
 
 
 class DestinationTable:
@@ -28,12 +31,32 @@ class DestinationTable:
     def find(self, destination: str) -> Handler:
         return self._rows[prefix[0]] if (prefix := self._prefix.match(destination)) else _NO_HANDLER
 
-    def for_send(self, destination: str) -> Handler:
-        if (handler := self.find(destination)).accepts_send(destination):
-            return handler
-        raise Fault("bad-destination", f"Cannot SEND to {destination[:80]!r}. {self._advice}")
+    def for_send(self, connection: Connection, send: Send) -> Handler:
+        destination = send.destination
+        prefix = self._prefix.match(destination)  # not `find`, to save every message a call
+        handler = self._rows[prefix[0]] if prefix else _NO_HANDLER
+        if not handler.accepts_send(destination):
+            raise Fault("bad-destination", f"Cannot SEND to {destination[:80]!r}. {self._advice}")
+        if not connection.grants.everything or "user-id" in send.headers:
+            if handler.needs_grant("SEND", destination):
+                connection.grants.require("SEND", destination)
+            _check_user_id(connection, send)
+        return handler
 
-    def for_subscription(self, destination: str) -> Handler:
-        if (handler := self.find(destination)).accepts_subscription(destination):
-            return handler
-        raise Fault("bad-destination", f"Cannot SUBSCRIBE to {destination[:80]!r}. {self._advice}")
+    def for_subscription(self, connection: Connection, destination: str) -> Handler:
+        if not (handler := self.find(destination)).accepts_subscription(destination):
+            raise Fault("bad-destination", f"Cannot SUBSCRIBE to {destination[:80]!r}. {self._advice}")
+        if not self.may_subscribe(connection, destination):
+            raise not_allowed("SUBSCRIBE", destination)
+        return handler
+
+    def may_subscribe(self, connection: Connection, destination: str) -> bool:
+        is_open = not self.find(destination).needs_grant("SUBSCRIBE", destination)
+        return is_open or connection.grants.allow("SUBSCRIBE", destination)
+
+
+def _check_user_id(connection: Connection, send: Send) -> None:
+    for name in send.headers:
+        if "user-id" in name and _USER_ID.fullmatch(name) and send.headers[name] != connection.user:
+            own = f"is {connection.user[:80]!r}" if connection.user else "must be left out: it has none"
+            raise Fault("not-allowed", f"`user-id` names the connection's own user, so it {own}.")

@@ -2,6 +2,8 @@
 
 import re
 
+from broker.access.grants import FrameCommand
+from broker.access.names import is_session, unescape_name
 from broker.destinations.handler import Connection
 from broker.destinations.topics.handler import RelayHandler
 from broker.stomp.actions import Send
@@ -11,50 +13,56 @@ from broker.stomp.messages import StompSubscription
 USER = "/user/"
 BROKERS_OWN = ("/queue/errors", "/queue/sessions")  # only the games send to these
 
-_OWN = re.compile(r"/user(/(?:queue|topic)/.+)", re.DOTALL)
-_NAMED = re.compile(r"/user/([^/]+)(/(?:queue|topic)/.+)", re.DOTALL)
+_OWN = re.compile(r"/user/(?:(?:queue|topic)/.+|[^/]+)", re.DOTALL)
+_NAMED = re.compile(r"/user/([^/]+)(/.+)", re.DOTALL)
+_KINDS = ("/queue/", "/topic/")
 
 
 class UserHandler(RelayHandler):
-    """Relays on one channel for each user and name. A connection with no user is addressed by its id."""
+    """Relays on one channel for each user and name. A connection with no user goes by its session."""
 
     def accepts_send(self, destination: str) -> bool:
         named = _NAMED.fullmatch(destination)
-        return named is not None and named[2] not in BROKERS_OWN
+        if not named or named[2] in BROKERS_OWN:
+            return False
+        return named[2].startswith(_KINDS) or not is_own(destination)  # /user/queue/x lacks its user
 
     def accepts_subscription(self, destination: str) -> bool:
-        return bool(_OWN.fullmatch(destination)) or self.accepts_send(destination)
+        return is_own(destination) or self.accepts_send(destination)
+
+    def needs_grant(self, command: FrameCommand, destination: str) -> bool:
+        return command == "SEND"  # a subscription reaches only the connection's own mail
 
     def send(self, connection: Connection, send: Send) -> None:
         named = _NAMED.fullmatch(send.destination)
         assert named, "it was accepted"
-        self._publish(connection, _channel(_decode(named[1]), named[2]), send)
+        name = unescape_name(named[1])
+        self._publish(connection, _channel(name, named[2], of_session=is_session(name)), send)
 
     def subscribe(
         self, connection: Connection, subscription: StompSubscription, headers: dict[str, str]
     ) -> None:
-        self._listen(connection, subscription, _channel_of(connection, subscription))
+        self._listen(connection, subscription, _channel_of(connection, subscription.destination))
 
     def unsubscribe(self, connection: Connection, subscription: StompSubscription) -> None:
-        self._unlisten(subscription, _channel_of(connection, subscription))
+        self._unlisten(subscription, _channel_of(connection, subscription.destination))
 
 
-def _decode(name: str) -> str:
-    """As in Spring, only a slash is written with a percent sign."""
-    return re.sub("%2[Ff]", "/", name)
+def is_own(destination: str) -> bool:
+    """Whether it plainly names no user, as /user/queue/x and /user/inbox do."""
+    return _OWN.fullmatch(destination) is not None
 
 
-def _channel(user: str, rest: str) -> str:
-    return (
-        f"{USER}{len(user)}:{user}{rest}"  # the length keeps two users' channels apart, whatever their names
-    )
+def _channel(name: str, rest: str, *, of_session: bool) -> str:
+    """The length keeps two names' channels apart, and the mark keeps a login away from a session's."""
+    return f"{USER}{len(name)}{'~' if of_session else ':'}{name}{rest}"
 
 
-def _channel_of(connection: Connection, subscription: StompSubscription) -> str:
-    user = connection.user or connection.id
-    if own := _OWN.fullmatch(subscription.destination):
-        return _channel(user, own[1])
-    named = _NAMED.fullmatch(subscription.destination)
-    if not named or _decode(named[1]) != user:
-        raise Fault("bad-destination", "Only that user may subscribe there. Your own are at /user/queue/….")
-    return _channel(user, named[2])
+def _channel_of(connection: Connection, destination: str) -> str:
+    name, rest = connection.user or connection.session, destination.removeprefix("/user")
+    if not is_own(destination) and (named := _NAMED.fullmatch(destination)):
+        if unescape_name(named[1]) == name:
+            rest = named[2]
+        elif named[2].startswith(_KINDS):
+            raise Fault("bad-destination", "Only that user may subscribe there. Yours are at /user/queue/….")
+    return _channel(name, rest, of_session=connection.user is None)

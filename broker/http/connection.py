@@ -8,7 +8,7 @@ from time import monotonic
 
 from broker.connection.connections import Connections
 from broker.http import handshake
-from broker.http.exchange import MOST_HEAD_BYTES, BadRequest, HttpExchange, head_size
+from broker.http.exchange import MOST_HEAD_BYTES, BadRequest, HttpExchange, check_body_size, head_size
 from broker.http.messages import HttpRequest, HttpResponse, plain
 from broker.http.origins import allows_origin
 from broker.http.routes import Routes
@@ -16,9 +16,11 @@ from broker.runtime.metrics import Metrics
 from broker.runtime.work_queue import WorkQueue
 from broker.settings import Settings
 from broker.stomp.frames import Fault
-from broker.transport.addresses import Proxies, address_of
+from broker.transport.addresses import Address, Proxies, address_of
 from broker.transport.sockets import Socket, peer_host
 from game.logger import Logger
+
+BODY_SLICE_BYTES = 4_096  # read in one turn of the loop
 
 _FIRST_SEGMENT = re.compile(rb"[A-Z]{1,8} /[\w.]{0,32}|")
 _LIMIT_STATUS = {"max-address-connections": 429, "allow-origin": 403, "connect-seconds": 408}
@@ -26,6 +28,8 @@ _LIMIT_STATUS = {"max-address-connections": 429, "allow-origin": 403, "connect-s
 
 class HttpConnection(Socket):
     """Reads a request's head, waits its turn in the queue, and answers."""
+
+    unsent_bytes = 0  # as the memory budget sees it
 
     def __init__(
         self,
@@ -51,6 +55,7 @@ class HttpConnection(Socket):
         self._input_ended = False
         self._socket_is_full = False
         self._waiting_since = monotonic()
+        self._input_changed = asyncio.Event()
 
     def connection_made(self, transport: asyncio.BaseTransport) -> None:
         super().connection_made(transport)
@@ -63,12 +68,14 @@ class HttpConnection(Socket):
 
     def connection_lost(self, error: Exception | None) -> None:
         super().connection_lost(error)
+        self._input_changed.set()
         self._timeout.cancel()
         self._connections.limits.arrived(self._address)
 
     def data_received(self, data: bytes) -> None:
         if not self.closed:
             self._unread += data
+            self._input_changed.set()
             if len(self._unread) >= MOST_HEAD_BYTES:
                 self.socket.pause_reading()
             self._guard(self._look_for_request)
@@ -76,6 +83,7 @@ class HttpConnection(Socket):
     def eof_received(self) -> bool:
         """A client that has only stopped sending still gets its answers."""
         self._input_ended = True
+        self._input_changed.set()
         is_busy = self._exchange is not None or self._socket_is_full
         return is_busy and not self.closed and self.socket.can_write_eof()
 
@@ -85,6 +93,9 @@ class HttpConnection(Socket):
     def resume_writing(self) -> None:
         self._socket_is_full = False
         self._guard(self._look_for_request)
+
+    def shed(self) -> None:
+        self._refuse(Fault("out-of-memory", "The broker is short of memory", limit="max-buffer-bytes"))
 
     def _guard(self, work: Callable[[], None]) -> None:
         """Whatever goes wrong in this call costs this request only."""
@@ -120,26 +131,57 @@ class HttpConnection(Socket):
 
     def _serve(self, exchange: HttpExchange, head: bytes, seconds_used: float) -> None:
         request = exchange.read(head, from_proxy=self._from_proxy)
+        client = self._proxies.client_of(self._host, request.header("x-forwarded-for"))
+        address = address_of(client, request.is_forwarded)
         if request.header("upgrade").lower() == "websocket":
-            self._upgrade(request, monotonic() - seconds_used)  # time in the queue is not the client's
-        elif isinstance(response := self._routes.respond(request), HttpResponse):
+            self._upgrade(request, address, monotonic() - seconds_used)  # time in the queue is not theirs
+            return
+        response = self._routes.respond(request, address, partial(self._read_body, exchange))
+        if isinstance(response, HttpResponse):
             self._respond(response)
         else:
             self._connections.start_task(response).add_done_callback(self._response_ready)
+
+    async def _read_body(self, exchange: HttpExchange) -> bytes:
+        try:
+            async with asyncio.timeout(self._settings.connect_seconds):
+                if not self.closed:
+                    self.socket.write(exchange.ask_for_body())
+                while not exchange.is_read:
+                    rest = exchange.read_body(await self._next_slice())
+                    self._unread[:0] = rest
+                    check_body_size(len(exchange.body), self._settings.max_frame_bytes)
+                    self._connections.budget.update(self, len(exchange.body))
+        except TimeoutError:
+            raise BadRequest(408, "The body came too slowly (limit: connect-seconds).") from None
+        finally:
+            self._connections.budget.forget(self)
+        return bytes(exchange.body)
+
+    async def _next_slice(self) -> bytes:
+        await asyncio.sleep(0)
+        while not (self._unread or self._input_ended or self.closed):
+            self._input_changed.clear()
+            self.socket.resume_reading()
+            await self._input_changed.wait()
+        data = b"" if self.closed else bytes(self._unread[:BODY_SLICE_BYTES])
+        del self._unread[:BODY_SLICE_BYTES]
+        return data
 
     def _response_ready(self, response: asyncio.Future[HttpResponse]) -> None:
         if not response.cancelled():
             self._submit(lambda: self._respond(response.result()))
 
-    def _upgrade(self, request: HttpRequest, accepted_at: float) -> None:
+    def _upgrade(self, request: HttpRequest, address: Address, accepted_at: float) -> None:
         kind = self._routes.endpoints.transport_at(request.path)
-        address = self._proxies.client_of(self._host, request.header("x-forwarded-for"))
-        origin = request.header("origin")
         is_good, response = handshake.accept(request)
         if not is_good:
             self.hang_up(response)
-        elif origin and not allows_origin(self._settings.allow_origin, origin, request.header("host")):
-            advice = "Pages from this origin may not connect"
+        elif request.header("origin") and not allows_origin(self._settings, request):
+            advice = (
+                "Pages from this origin may not connect. If it is the broker's own address, "
+                "give it as --public-url, and otherwise as --allow-origin"
+            )
             self._refuse(Fault("origin-refused", advice, limit="allow-origin"))
         elif self._connections.stopping:
             self._respond(plain(503, "The broker is stopping."), close=True)

@@ -37,12 +37,19 @@ def head_size(data: bytearray, searched: int = 0) -> int:
     return 0
 
 
+def check_body_size(size: int, most: int) -> None:
+    if size > most:
+        raise BadRequest(413, f"A body may have {most} bytes at most (limit: max-frame-bytes).")
+
+
 class HttpExchange:
     """Reads one request, and writes its response."""
 
     def __init__(self) -> None:
         self._http = h11.Connection(h11.SERVER)
         self._method = ""
+        self.body = bytearray()
+        self.is_read = False  # to the end of its body
 
     @property
     def keeps_alive(self) -> bool:
@@ -57,7 +64,7 @@ class HttpExchange:
         try:
             self._http.receive_data(head)
             event = self._http.next_event()
-            has_body = not isinstance(self._http.next_event(), h11.EndOfMessage)
+            self.is_read = isinstance(self._http.next_event(), h11.EndOfMessage)
             assert isinstance(event, h11.Request)
             target = urlsplit(event.target.decode())
             query = dict(parse_qsl(target.query, max_num_fields=MOST_QUERY_FIELDS))
@@ -65,20 +72,35 @@ class HttpExchange:
             advice = f"This is not valid HTTP: {str(error)[:100]}. STOMP over TCP uses a separate port."
             raise BadRequest(400, advice) from None
         self._method = event.method.decode()
-        if has_body:
-            raise BadRequest(400, "Send a request with no body.")
         headers: dict[str, str] = {}
         for raw_name, raw_value in event.headers:
             name, value = raw_name.decode(), raw_value.decode("latin-1")
             headers[name] = f"{headers[name]}, {value}" if name in headers else value
         return HttpRequest(self._method, target.path or "/", query, headers, from_proxy)
 
+    def ask_for_body(self) -> bytes:
+        """What to write before the body is read: some clients wait for a go-ahead."""
+        if not self._http.they_are_waiting_for_100_continue:
+            return b""
+        return self._http.send(h11.InformationalResponse(status_code=100, reason="Continue", headers=[]))
+
+    def read_body(self, data: bytes) -> bytes:
+        """Add to `body`. Returns what belongs to the next request. Empty data is the end of the input."""
+        try:
+            self._http.receive_data(data)
+            while isinstance(event := self._http.next_event(), h11.Data):
+                self.body += event.data
+        except h11.RemoteProtocolError as error:
+            raise BadRequest(400, f"Cannot read the body: {str(error)[:100]}.") from None
+        self.is_read = isinstance(event, h11.EndOfMessage)
+        return self._http.trailing_data[0] if self.is_read else b""
+
     def write(self, response: HttpResponse, *, close: bool) -> list[bytes]:
         """The response's bytes. The body is not copied."""
         status, headers = response.status, response.headers | {"Date": formatdate(usegmt=True)}
         if status != HTTPStatus.NO_CONTENT:
             headers["Content-Length"] = str(len(response.body))
-        if close:
+        if close or not self.is_read:
             headers["Connection"] = "close"
         events: list[h11.Event] = [
             h11.Response(status_code=status, reason=HTTPStatus(status).phrase, headers=[*headers.items()])

@@ -16,6 +16,15 @@ class HttpRequest(Struct):
     def header(self, name: str) -> str:
         return self.headers.get(name, "")
 
+    @property
+    def is_forwarded(self) -> bool:
+        """By any proxy, trusted or not."""
+        return any(name.startswith(("forwarded", "x-forwarded-", "x-real-ip")) for name in self.headers)
+
+    def proxy_header(self, name: str) -> str:
+        """What a trusted proxy says that the client asked for."""
+        return self.header(name).partition(",")[0].strip() if self.from_proxy else ""
+
 
 class HttpResponse(Struct):
     """A response, without the headers that the connection adds."""
@@ -28,6 +37,10 @@ class HttpResponse(Struct):
 def reply(status: int, body: bytes, media_type: str, *, caching: str = "no-store") -> HttpResponse:
     headers = {"Content-Type": media_type, "Cache-Control": caching, "X-Content-Type-Options": "nosniff"}
     return HttpResponse(status, body, headers)
+
+
+def no_content() -> HttpResponse:
+    return HttpResponse(204, b"", {"Cache-Control": "no-store"})
 
 
 def plain(status: int, text: str) -> HttpResponse:

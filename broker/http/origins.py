@@ -1,22 +1,41 @@
 """Which web pages may connect."""
 
-from collections.abc import Iterable
+import socket
 from urllib.parse import urlsplit
 
-from broker.transport.addresses import is_loopback
+from broker.http.messages import HttpRequest
+from broker.settings import Settings
+from broker.transport.addresses import is_ip_address, is_loopback
+from broker.transport.tls import is_certified
 
 DEFAULT_PORTS = {"http": 80, "https": 443, "ws": 80, "wss": 443}
 
 
-def allows_origin(allowed: Iterable[str], origin: str, host: str) -> bool:
-    if any(each in ("*", origin) for each in allowed):
+def allows_origin(settings: Settings, request: HttpRequest) -> bool:
+    origin = request.header("origin")
+    if any(each in ("*", origin) for each in settings.allow_origin):
         return True
     if not (page := _parse(origin)):
         return False
     scheme, name, _ = page
-    if name and (is_loopback(name) or page == _parse(f"{scheme}://{host}")):
+    if is_loopback(name) or page in map(_parse, [*settings.allow_origin, settings.public_url or ""]):
         return True
-    return page in map(_parse, allowed)
+    hosts = request.header("host"), request.proxy_header("x-forwarded-host")
+    if not (name and any(page == _parse(f"{scheme}://{host}") for host in hosts)):
+        return False
+    # The page seems to be our own. But any site can point its name at this machine: DNS rebinding.
+    has_login = settings.login is not None or settings.needs_jwt
+    return has_login or (request.from_proxy and request.is_forwarded) or _is_our_name(settings, name)
+
+
+def _is_our_name(settings: Settings, name: str) -> bool:
+    machine = socket.gethostname().lower()
+    short = machine.partition(".")[0]
+    if is_ip_address(name) or name in (machine, short, f"{short}.local"):
+        return True
+    if name == urlsplit(settings.public_url or "").hostname:
+        return True
+    return settings.tls_cert is not None and is_certified(settings.tls_cert, settings.tls_key, name)
 
 
 def _parse(origin: str) -> tuple[str, str, int | None] | None:

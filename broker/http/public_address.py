@@ -2,11 +2,13 @@
 
 import re
 from typing import NamedTuple
+from urllib.parse import urlsplit
 
 from broker.http.messages import HttpRequest
+from broker.settings import URL_HOST, URL_PATH, Settings
 
-_HOST = re.compile(r"([\w.-]{1,253}|\[[0-9a-fA-F:.]{2,45}\])(:[0-9]{1,5})?", re.ASCII)
-_PREFIX = re.compile(r"[\w.~%@+=,:/-]{0,128}", re.ASCII)
+_HOST = re.compile(URL_HOST)
+_PREFIX = re.compile(f"/?{URL_PATH}")
 
 
 class PublicAddress(NamedTuple):
@@ -26,14 +28,24 @@ class PublicAddress(NamedTuple):
         return f"{'https' if self.is_secure else 'http'}://{self.host}{self.prefix}/"
 
 
-def public_address(request: HttpRequest, *, has_tls: bool) -> PublicAddress:
+def public_address(request: HttpRequest, settings: Settings) -> PublicAddress:
     """The host and the prefix are believed from anyone, since they affect only that request's response."""
-    host = _HOST.fullmatch(request.header("host"))
-    scheme = request.header("x-forwarded-proto").partition(",")[0].strip().lower()
+    if settings.public_url:
+        url = urlsplit(settings.public_url)
+        return _address(url.scheme == "https", url.netloc, url.path)
+    is_secure = settings.tls_cert is not None or request.proxy_header("x-forwarded-proto").lower() == "https"
     path = request.query.get("path") or request.header("x-forwarded-prefix")
-    return PublicAddress(
-        is_secure=has_tls or (request.from_proxy and scheme == "https"),
-        name=host[1] if host else "localhost",
-        port=(host and host[2]) or "",
-        prefix=f"/{path.strip('/')}".rstrip("/") if _PREFIX.fullmatch(path) else "",
-    )
+    return _address(is_secure, asked_host(request), path)
+
+
+def asked_host(request: HttpRequest) -> str:
+    """The name and port in the client's own address bar."""
+    host = request.proxy_header("x-forwarded-host") or request.header("host")
+    return host if _HOST.fullmatch(host) else "localhost"
+
+
+def _address(is_secure: bool, host: str, path: str) -> PublicAddress:
+    found = _HOST.fullmatch(host)
+    assert found, "the settings, or `asked_host`, have checked it"
+    prefix = f"/{path.strip('/')}".rstrip("/") if _PREFIX.fullmatch(path) else ""
+    return PublicAddress(is_secure, found[1], found[2] or "", prefix)

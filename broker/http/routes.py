@@ -10,18 +10,20 @@ from functools import cached_property
 from pathlib import Path
 
 from broker.http.handshake import Endpoints
-from broker.http.messages import HttpRequest, HttpResponse, json, plain, reply
+from broker.http.messages import HttpRequest, HttpResponse, json, no_content, plain, reply
 from broker.http.origins import allows_origin
-from broker.http.public_address import PublicAddress, public_address
+from broker.http.public_address import PublicAddress, asked_host, public_address
+from broker.http.publish import PUBLISH, HttpPublisher, ReadBody
 from broker.http.static import MEDIA_TYPES, page_file, screen_file
 from broker.runtime.metrics import Metrics
 from broker.settings import Settings
-from broker.transport.addresses import EVERY_INTERFACE, is_loopback, lan_address
+from broker.transport.addresses import EVERY_INTERFACE, Address, is_loopback, lan_address
 from game.plugins.catalog import Catalog
 from game.service.service import SessionService
 from game.store.errors import StoreError
 
 METHODS = ("GET", "HEAD", "OPTIONS")
+PUBLISH_METHODS = ("POST", "OPTIONS")
 
 _ENTRY_CODE = re.compile(r"[0-9]{6}")
 _SCREEN_FILE = re.compile(r"/games/([^/]+)/(.+)")
@@ -35,6 +37,7 @@ class Routes:
         settings: Settings,
         games: Catalog,
         service: SessionService,
+        publisher: HttpPublisher,
         metrics: Metrics,
         is_stopping: Callable[[], bool],
     ) -> None:
@@ -42,27 +45,39 @@ class Routes:
         self._settings = settings
         self._games = games
         self._service = service
+        self._publisher = publisher
         self._metrics = metrics
         self._is_stopping = is_stopping
         self._scrape: asyncio.Task[bytes] | None = None
 
-    def respond(self, request: HttpRequest) -> HttpResponse | Awaitable[HttpResponse]:
-        if request.method not in METHODS:
-            response = plain(405, f"The broker answers {', '.join(METHODS)}.")
+    def respond(
+        self, request: HttpRequest, address: Address, read_body: ReadBody
+    ) -> HttpResponse | Awaitable[HttpResponse]:
+        methods = PUBLISH_METHODS if request.path.startswith(PUBLISH) else METHODS
+        if request.method not in methods:
+            response = plain(405, f"This path takes {', '.join(methods)}.")
+        elif request.method == "POST":
+            return self._publish(request, address, read_body)
         elif request.method == "OPTIONS":
             # Some load balancers check health with OPTIONS.
             is_down = request.path == "/health" and not self._is_up()
-            response = self._health() if is_down else HttpResponse(204, b"", {"Cache-Control": "no-store"})
+            response = self._health() if is_down else no_content()
         elif request.path == "/metrics":
             return self._metrics_page(request)
         else:
             response = self._get(request) or plain(404, "Not found. The page is at /, and STOMP at /ws.")
         if response.status in (204, 405):
-            response.headers["Allow"] = response.headers["Access-Control-Allow-Methods"] = ", ".join(METHODS)
+            response.headers["Allow"] = response.headers["Access-Control-Allow-Methods"] = ", ".join(methods)
+            response.headers["Access-Control-Allow-Headers"] = "Authorization, Content-Type"
         return self._with_cors(request, response)
 
+    async def _publish(self, request: HttpRequest, address: Address, read_body: ReadBody) -> HttpResponse:
+        if self._is_stopping():
+            return plain(503, "The broker is stopping.")
+        return self._with_cors(request, await self._publisher.respond(request, address, read_body))
+
     def _get(self, request: HttpRequest) -> HttpResponse | None:
-        path, address = request.path, public_address(request, has_tls=self._settings.tls_cert is not None)
+        path, host, address = request.path, asked_host(request), public_address(request, self._settings)
         match path:
             case "/health":
                 return self._health()
@@ -75,16 +90,16 @@ class Routes:
             case "/invite.json" | "/qr.svg":
                 return self._invitation(request, address)
             case "/turtleship.js":
-                return page_file("/static/turtleship.js", address.host)
+                return page_file("/static/turtleship.js", host)
         if found := _SCREEN_FILE.fullmatch(path):
             folder = game.screen if (game := self._games.get(found[1])) else None
-            return screen_file(folder, found[2], address.host) if isinstance(folder, Path) else None
-        return page_file(path, address.host) or self._sockjs_page(path)
+            return screen_file(folder, found[2], host) if isinstance(folder, Path) else None
+        return page_file(path, host) or self._sockjs_page(path)
 
     def _with_cors(self, request: HttpRequest, response: HttpResponse) -> HttpResponse:
-        origin, allowed = request.header("origin"), self._settings.allow_origin
+        origin = request.header("origin")
         is_printable = origin and origin.isascii() and origin.isprintable()
-        if is_printable and allows_origin(allowed, origin, request.header("host")):
+        if is_printable and allows_origin(self._settings, request):
             response.headers["Access-Control-Allow-Origin"] = origin
             response.headers["Access-Control-Allow-Credentials"] = "true"  # SockJS always asks with them
             response.headers["Vary"] = "Origin"

@@ -24,6 +24,7 @@ class Unsubscribe(Struct):
     """End these subscriptions."""
 
     subscriptions: list[StompSubscription]
+    headers: dict[str, str]
 
 
 class Send(Struct, gc=False):
@@ -36,9 +37,9 @@ class Send(Struct, gc=False):
 
 
 class Hold(Struct):
-    """A transaction now holds a SEND to this destination, which must be a valid one."""
+    """A transaction now holds this SEND, which must be a valid one."""
 
-    destination: str
+    send: Send
 
 
 class Ack(Struct, gc=False):
@@ -61,8 +62,14 @@ class Reply(Struct):
     frame: bytes
 
 
+class Pause(Struct):
+    """Take no frame for this long, to keep to the rate limit."""
+
+    seconds: float
+
+
 class Disconnect(Struct):
     """Close the connection."""
 
 
-Action = Connect | Subscribe | Unsubscribe | Send | Hold | Ack | Commit | Reply | Disconnect
+Action = Connect | Subscribe | Unsubscribe | Send | Hold | Ack | Commit | Reply | Pause | Disconnect

@@ -6,7 +6,7 @@ action; the RECEIPT is the action after that, so it follows the frame's effect.
 """
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 
 from broker.settings import Settings
 from broker.stomp.actions import (
@@ -16,6 +16,7 @@ from broker.stomp.actions import (
     Connect,
     Disconnect,
     Hold,
+    Pause,
     Reply,
     Send,
     Subscribe,
@@ -30,6 +31,7 @@ from game.rate_limit import RateLimit
 
 ACK_MODES = ("auto", "client", "client-individual")
 BURST_SECONDS = 5
+SHORTEST_PAUSE_SECONDS = 0.02  # so that a fast sender pauses once for many frames
 
 _SEQUENCE = re.compile(r"([A-Za-z0-9_-]{1,64})\.([0-9]{1,15})")
 
@@ -39,13 +41,14 @@ class StompProtocol:
 
     __slots__ = (
         "_backlog", "_can_ping", "_free_acks", "_limits", "_over_rate_run", "_rate", "_subscription_bytes",
-        "_text_only", "_transactions", "decoder", "liveness", "receipt", "subscriptions",
+        "_text_only", "_transactions", "decoder", "is_slowed", "liveness", "receipt", "subscriptions",
     )  # fmt: skip
 
     def __init__(self, limits: Settings, *, can_ping: bool = False, text_only: bool = False) -> None:
         self.decoder = Decoder(limits)
         self.liveness: Liveness | None = None  # set by CONNECT
         self.subscriptions: dict[str, StompSubscription] = {}
+        self.is_slowed = False  # whether the rate limit makes it pause, in place of a Fault
         self._free_acks = 0  # how many have been outside the rate limit
         self._subscription_bytes = 0
         self._limits = limits
@@ -89,11 +92,20 @@ class StompProtocol:
         self.subscriptions[subscription.id] = subscription
         self._subscription_bytes += subscription.held_bytes
 
+    def auto_subscription(self, destination: str) -> StompSubscription:
+        dialect = dialect_of(self.decoder.version or "1.0", False, self._text_only)
+        return StompSubscription(destination, destination, "auto", dialect)
+
+    def remove_subscriptions(self, ids: Iterable[str]) -> list[StompSubscription]:
+        ended = [self.subscriptions.pop(each) for each in ids if each in self.subscriptions]
+        self._subscription_bytes -= sum(each.held_bytes for each in ended)
+        return ended
+
     def count_frames(self, count: int, now: float) -> None:
         """Charge the rate limit for frames that are not STOMP's."""
-        if self._limits.rate_limit and not all(self._within_rate(now) for _ in range(count)):
+        if self._limits.rate_limit and (over := sum(not self._within_rate(now) for _ in range(count))):
             self.receipt = None
-            raise self.over_rate()
+            self.exceed_rate(now, over)
 
     def refund(self, frames: int) -> None:
         """Take back the rate limit's charge for frames that something else slows down."""
@@ -110,9 +122,13 @@ class StompProtocol:
             return reply.frame
         return None
 
-    def over_rate(self) -> Fault:
-        detail = f"A connection may send {self._limits.rate_limit} frames a second"
-        return Fault("rate-limit-exceeded", detail, limit="rate-limit")
+    def exceed_rate(self, now: float, frames: int = 1) -> None:
+        """Frames over the limit end the connection or, if it is only slowed, are paid for by a pause."""
+        if not self.is_slowed:
+            detail = f"A connection may send {self._limits.rate_limit} frames a second"
+            raise Fault("rate-limit-exceeded", detail, limit="rate-limit")
+        self._rate.spend(frames)
+        self._backlog.insert(0, Pause(max(self._rate.wait(now), SHORTEST_PAUSE_SECONDS)))
 
     def error_frame(self, fault: Fault) -> bytes:
         headers = {"message": fault.code, "content-type": "text/plain;charset=utf-8"}
@@ -145,9 +161,10 @@ class StompProtocol:
         if frame.command in ("ACK", "NACK") and self._free_acks < deliveries:
             self._free_acks += 1
         elif self._limits.rate_limit and not self._within_rate(now):
-            if frame.command != "SEND" or "transaction" in frame.headers:  # the rest must not be committed
-                raise self.over_rate()
-            return Send(self._destination(frame), frame.headers, b"", over_rate=self._over_rate_run)
+            # Its handler may refuse a SEND alone, but not one of a transaction: the rest would be committed.
+            if frame.command == "SEND" and "transaction" not in frame.headers:
+                return Send(self._destination(frame), frame.headers, frame.body, self._over_rate_run)
+            self.exceed_rate(now)
         return _WHILE_CONNECTED[frame.command](self, frame)
 
     def _owe_receipt(self) -> None:
@@ -167,7 +184,7 @@ class StompProtocol:
         if not offered.intersection(VERSIONS):
             raise Fault("unsupported-version", f"The broker speaks STOMP {', '.join(VERSIONS)}.")
         heart_beat = negotiate(frame.headers.get("heart-beat") or "0,0")
-        self.liveness = Liveness(heart_beat, idle_seconds=self._limits.idle_seconds, can_ping=self._can_ping)
+        self.liveness = Liveness(heart_beat, self._limits, can_ping=self._can_ping)
         version = max(each for each in VERSIONS if each in offered)
         self.decoder.use_version(version)
         agreed = {"version": version, "heart-beat": "{},{}".format(*heart_beat)}
@@ -178,7 +195,7 @@ class StompProtocol:
         if "transaction" not in frame.headers:
             return send
         self._open_transactions().hold(frame.headers["transaction"], send, len(send.body))
-        return Hold(send.destination)
+        return Hold(send)
 
     def _subscribe(self, frame: Frame) -> Subscribe:
         version = self.decoder.version or "1.0"
@@ -201,9 +218,7 @@ class StompProtocol:
             keys = [key for key, each in self.subscriptions.items() if each.destination == destination]
         else:
             keys = [_required(frame, "id")]
-        ended = [self.subscriptions.pop(key) for key in keys if key in self.subscriptions]
-        self._subscription_bytes -= sum(each.held_bytes for each in ended)
-        return Unsubscribe(ended)
+        return Unsubscribe(self.remove_subscriptions(keys), frame.headers)
 
     def _acknowledge(self, frame: Frame) -> Ack | None:
         # 1.2 says `id`, and earlier versions `message-id`. A message has the same value in both.
@@ -254,7 +269,7 @@ _WHILE_CONNECTED: dict[str, Callable[[StompProtocol, Frame], Action | None]] = {
 def connected_frame(connect: Connect, session: str, user: str | None) -> bytes:
     headers = connect.agreed | {"server": "turtleship", "session": session}
     if user:
-        headers["user-name"] = user.replace("\0", "")
+        headers["user-name"] = user
     return encode(Frame("CONNECTED", headers), "1.0")  # which has no escapes in any version
 
 

@@ -14,15 +14,17 @@ class Address(NamedTuple):
 
     name: str  # what the limits count by: an IPv4 address, or an IPv6 /64, which one host may own
     is_local: bool
+    is_forwarded: bool  # by any proxy, trusted or not
 
 
 @lru_cache(maxsize=1024)
-def address_of(host: str) -> Address:
+def address_of(host: str, is_forwarded: bool = False) -> Address:
     ip = _parse(host)
     if ip is None:
-        return Address("unknown", is_local=False)
+        return Address("unknown", False, is_forwarded)
     whole = ip.version == 4 or ip.is_loopback
-    return Address(str(ip if whole else IPv6Network((int(ip), 64), strict=False)), ip.is_loopback)
+    name = str(ip if whole else IPv6Network((int(ip), 64), strict=False))
+    return Address(name, ip.is_loopback, is_forwarded)
 
 
 class Proxies:
@@ -35,16 +37,20 @@ class Proxies:
         ip = _parse(host) if self._networks else None
         return ip is not None and any(ip in network for network in self._networks)
 
-    def client_of(self, host: str, forwarded_for: str) -> Address:
+    def client_of(self, host: str, forwarded_for: str) -> str:
         """The nearest hop that is not a trusted proxy. Earlier hops could be forged."""
         hops = [hop.strip() for hop in forwarded_for.split(",") if hop.strip()]
         while hops and self.trusts(host):
             host = hops.pop()
-        return address_of(host)
+        return host
 
 
 def is_loopback(host: str) -> bool:
     return host == "localhost" or host.endswith(".localhost") or address_of(host).is_local
+
+
+def is_ip_address(host: str) -> bool:
+    return _parse(host) is not None
 
 
 def lan_address() -> str | None:

@@ -11,6 +11,9 @@ TRANSPORTS = {
     "sockjs": lambda broker: SockJsWire(broker.url),
     "tcp": lambda broker: TcpWire(broker.tcp_port),
 }
+DIALS = TRANSPORTS | {
+    "remote": lambda broker: Wire(broker.url, additional_headers={"X-Forwarded-For": "203.0.113.7"})
+}
 
 
 @pytest.fixture
@@ -44,7 +47,7 @@ def event_loop_runner(request):
 def dial(turtleship_broker):
     """Opens connections, which have yet to send CONNECT, and closes them after the test."""
     with ExitStack() as wires:
-        yield lambda transport="websocket": wires.enter_context(TRANSPORTS[transport](turtleship_broker))
+        yield lambda transport="websocket": wires.enter_context(DIALS[transport](turtleship_broker))
 
 
 @pytest.fixture(params=TRANSPORTS)

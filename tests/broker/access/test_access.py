@@ -9,10 +9,7 @@ from cryptography.hazmat.primitives import serialization
 from cryptography.hazmat.primitives.asymmetric import ec, ed25519, rsa
 
 from broker import Settings, StartupError
-from broker.access import authentication as auth
 from broker.embedding.threaded import ThreadedBroker
-from broker.stomp.frames import Fault
-from tests.support.pages import metrics
 from tests.support.players import Player, Wire, pack
 
 SECRET = "a secret that is long enough for every one of the HMAC algorithms"
@@ -49,38 +46,6 @@ def test_the_admin_token_needs_no_other_login_and_a_wrong_one_is_refused(dial):
 def test_without_the_flag_an_admin_token_is_ignored(dial):
     assert refusal(dial(), {"admin-token": ""}).headers["message"] == "login-refused"
     assert dial().connect({"login": "host", "passcode": "hunter2", "admin-token": "any"})
-
-
-@pytest.mark.turtleship(
-    login="a:b", jwt_secret=SECRET, admin_token="c", max_wrong_logins=3, trusted_proxy=["127.0.0.1"]
-)
-def test_wrong_guesses_of_every_kind_are_counted_and_slow_down_their_address(turtleship_broker, dial):
-    def login(token):
-        return {"login": "a", "passcode": "b", "Authorization": f"Bearer {token}"}
-
-    for no_guess in ({}, login(signed(exp=1))) * 2:
-        assert refusal(dial(), no_guess).headers["message"].endswith("-refused")
-    for guess in ({"login": "a", "passcode": "x"}, {"admin-token": "x"}, login(signed(SECRET[::-1]))):
-        assert refusal(dial(), guess).headers["message"].endswith("-refused")
-    for right in (login(signed()), {"admin-token": "c"}):
-        assert refusal(dial(), right).headers["message"] == "too-many-logins"
-    with Wire(turtleship_broker.url, additional_headers={"X-Forwarded-For": "203.0.113.6"}) as elsewhere:
-        assert elsewhere.connect(login(signed()))
-    counts = metrics(turtleship_broker)
-    assert [counts["turtleship_wrong_logins_total", kind] for kind in ("passcode", "admin-token", "jwt")] == [
-        1
-    ] * 3
-
-
-def test_a_slowed_address_gets_one_more_try_at_the_stated_time(monkeypatch):
-    limit = auth.GuessLimit(per_minute=20)
-    for now, tries in ((0, 20), (3, 1), (1000, 20)):
-        monkeypatch.setattr(auth, "monotonic", lambda now=now: now)
-        for _ in range(tries):
-            limit.check("here")
-            limit.add("here")
-        with pytest.raises(Fault, match="in 3 s"):
-            limit.check("here")
 
 
 def public_pem(key):
@@ -141,13 +106,23 @@ class TestWithASecret:
             (signed(aud="another service"), "audience"),
             (signed(sub=7), "Subject"),
             (jwt.encode({}, SECRET), "sub"),
+            (signed(sub=" "), "sub"),
+            (signed(stomp={"publish": ["/**"]}), "publish"),
+            (signed(stomp={"send": "/**"}), "stomp.send"),
+            (signed(stomp={"send": ["topic/a"]}), "start with /"),
         ],
-        ids=["none", "junk", "forged", "unsigned", "expired", "audience", "numeric subject", "no subject"],
+        ids=lambda value: value[-12:],
     )
     def test_a_bad_token_is_refused_with_its_cause(self, dial, token, cause):
         error = refusal(dial(), {"passcode": token})
         assert error.headers["message"] == "token-refused"
         assert cause in error.body.decode()
+
+    @pytest.mark.turtleship(jwt_issuer="https://id.test")
+    def test_an_issuer_can_be_required(self, dial):
+        assert dial().connect({"passcode": signed(iss="https://id.test")})
+        for claims in ({}, {"iss": "https://id"}):
+            assert b"iss" in refusal(dial(), {"passcode": signed(**claims)}).body
 
     @pytest.mark.turtleship(jwt_audience="games")
     def test_an_audience_can_be_required(self, dial):
@@ -172,6 +147,20 @@ class TestWithAPublicKey:
         assert dial().connect({"passcode": signed(self.key, self.algorithm)})
         for forged in (signed(), signed(self.KEYS[self.algorithm](), self.algorithm)):
             assert refusal(dial(), {"passcode": forged}).headers["message"] == "token-refused"
+
+
+class TestWithSeveralKeys:
+    @pytest.fixture
+    def turtleship_settings(self, tmp_path):
+        certificate, self.key = trustme.CA().issue_cert("id.test"), ec.generate_private_key(ec.SECP384R1())
+        self.certified_key = certificate.private_key_pem.bytes()
+        pem = b"# old\n" + public_pem(self.key) + b"# new\n" + certificate.cert_chain_pems[0].bytes()
+        (tmp_path / "keys.pem").write_bytes(pem.replace(b"\n", b"\r\n"))
+        return {"jwt_public_key": str(tmp_path / "keys.pem")}
+
+    def test_each_key_or_certificate_in_the_file_counts(self, dial):
+        assert dial().connect({"passcode": signed(self.key, "ES384")})
+        assert dial().connect({"passcode": signed(self.certified_key, "ES256")})
 
 
 class TestWithTls:

@@ -53,7 +53,7 @@ def test_nagles_algorithm_is_off(turtleship_broker, dial):
         ("SEND", "/topic/session-created"),
         ("SEND", "/user/queue/errors"),
         ("SUBSCRIBE", "/app/create-session"),
-        ("SUBSCRIBE", "/user/other"),
+        ("SUBSCRIBE", "/user/"),
     ],
 )
 @pytest.mark.parametrize("headers", [{}, {"transaction": "t"}], ids=["alone", "in a transaction"])
@@ -66,9 +66,9 @@ def test_a_bad_destination_is_refused_at_once_with_advice(dial, command, destina
     assert all(prefix in error.body for prefix in (b"/app/", b"/topic/"))
 
 
-@pytest.mark.turtleship(rate_limit=1, rate_burst=10)
+@pytest.mark.turtleship(rate_limit=1, rate_burst=10, allow_subscribe=["/topic/a"])
 def test_each_delivery_may_be_acknowledged_outside_the_rate_limit(dial):
-    wire = dial().connect()
+    wire = dial("remote").connect()
     wire.subscribe("/topic/a", ack="client")
     for _ in range(5):
         sender = dial("tcp").connect()

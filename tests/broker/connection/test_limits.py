@@ -1,6 +1,7 @@
 """Each limit on a connection, at its value and just past it."""
 
 import socket
+import time
 from contextlib import ExitStack
 
 import pytest
@@ -113,12 +114,33 @@ def test_transactions_may_hold_four_mebibytes_between_them(dial, assert_cut_off)
     assert_cut_off(wire, "max-transaction-bytes")
 
 
-@pytest.mark.turtleship(rate_limit=1, rate_burst=20)
+@pytest.mark.turtleship(rate_limit=1, rate_burst=20, allow_send=["/topic/a"])
 def test_a_frame_past_the_rate_ends_the_connection(dial, assert_cut_off):
-    wire = dial().connect()
+    wire = dial("remote").connect()
     wire.write(pack("SEND", TOPIC | {"receipt": "r"}) * 21)
     assert [wire.frame().command for _ in range(20)] == ["RECEIPT"] * 20
     assert_cut_off(wire, "rate-limit")
+
+
+@pytest.mark.turtleship(rate_limit=200, rate_burst=10, login="relay:secret")
+def test_a_connection_that_may_use_everything_is_slowed_and_loses_nothing(dial):
+    relay = dial("remote").connect({"login": "relay", "passcode": "secret"})
+    started = time.monotonic()
+    relay.write(pack("SUBSCRIBE", TOPIC | {"id": 1}) + pack("BEGIN", {"transaction": "t"}))
+    for number in range(60):
+        relay.send("SEND", TOPIC | ({"transaction": "t"} if number >= 40 else {}), str(number))
+        relay.socket.ping()
+    assert [int(each.body) for each in relay.ask("COMMIT", {"transaction": "t"})] == list(range(60))
+    assert time.monotonic() - started > 0.2  # load can only make it longer
+
+
+@pytest.mark.turtleship(max_address_connections=2, trusted_proxy=["127.0.0.1"], login="relay:secret")
+def test_a_relay_that_logs_in_does_not_count_against_its_address(turtleship_broker, dial):
+    relayed = [dial("remote").connect({"login": "relay", "passcode": "secret"}) for _ in range(4)]
+    dial("remote"), dial("remote")
+    relayed[0].close()
+    until(lambda: metrics(turtleship_broker)["turtleship_connections", "websocket"] == 5)
+    assert refusal(turtleship_broker.url, **from_address("203.0.113.7"))[0] == 429
 
 
 @pytest.mark.turtleship(rate_limit=1, rate_burst=20)
@@ -208,10 +230,9 @@ def test_only_allowed_origins_connect(turtleship_broker):
     ):
         Wire(url, origin=origin).connect().close()
     for origin in ("http://games.example", "http://localhost.example", "null", "http://[", "file://"):
-        assert refusal(url, origin=origin) == (
-            403,
-            "Pages from this origin may not connect (limit: allow-origin).\n",
-        )
+        status, advice = refusal(url, origin=origin)
+        assert status == 403
+        assert "--public-url" in advice and "--allow-origin" in advice
 
 
 @pytest.mark.turtleship(allow_origin=["*"])

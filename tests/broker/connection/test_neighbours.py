@@ -58,7 +58,7 @@ def test_readers_that_stop_share_one_copy_and_then_get_it_all_before_the_close(
         else:
             reader.socket.recv_flow_control.release()
         assert [frame.body for frame in iter(reader.frame, None)] == [*bodies, b""]
-    until(lambda: turtleship_broker._server._connections._budget.total == 0)
+    until(lambda: turtleship_broker._server._connections.budget.total == 0)
 
 
 @on_each_loop
@@ -147,7 +147,7 @@ def hold_unread_messages(wire, mebibytes):
 def test_past_the_budget_the_largest_holder_goes_and_not_the_latest(turtleship_broker, dial, hold):
     largest, latest = dial("tcp").connect(), dial().connect()
     hold(largest, 5 if hold is hold_subscriptions else 4)
-    until(lambda: turtleship_broker._server._connections._budget.total > 3.2 * MIB)
+    until(lambda: turtleship_broker._server._connections.budget.total > 3.2 * MIB)
     hold_a_transaction(latest, 2)
     assert latest.drain() == []
     until(lambda: metrics(turtleship_broker)["turtleship_connections", "tcp"] == 0)

@@ -35,7 +35,31 @@ def test_a_message_reaches_each_of_that_users_connections_and_nobody_else(dial):
 
 def test_a_connection_with_no_user_goes_by_its_session(dial):
     wire = user(dial, "")
-    assert wire.ask("SEND", {"destination": f"/user/{wire.connected.headers['session']}/queue/x"})
+    session = wire.connected.headers["session"]
+    impostor = user(dial, session)
+    assert wire.ask("SEND", {"destination": f"/user/{session}/queue/x"})
+    assert impostor.drain() == []
+    assert len(session.rpartition("~")[2]) == 24
+
+
+def test_any_name_may_follow_user(dial):
+    for subscribed, sent in [("inbox", "inbox"), ("ann/inbox", "inbox"), ("a/b", "a/b")]:
+        assert (
+            len(user(dial, "ann", f"/user/{subscribed}").ask("SEND", {"destination": f"/user/ann/{sent}"}))
+            == 1
+        )
+    assert user(dial, "bo", "/user/ann/inbox").ask("SEND", {"destination": "/user/ann/inbox"}) == []
+
+
+def test_no_two_names_share_a_spelling(dial):
+    wires = [user(dial, name) for name in ("sales/ann", "sales%2Fann", "100%")]
+    for spelling in ("sales%2Fann", "sales%252Fann", "100%"):
+        dial("tcp").connect().ask("SEND", {"destination": f"/user/{spelling}/queue/x"}, spelling)
+    assert [[each.body for each in wire.drain()] for wire in wires] == [
+        [b"sales%2Fann"],
+        [b"sales%252Fann"],
+        [b"100%"],
+    ]
 
 
 def test_a_slash_in_a_name_is_encoded_and_gives_no_way_into_anothers_messages(dial):
@@ -44,7 +68,7 @@ def test_a_slash_in_a_name_is_encoded_and_gives_no_way_into_anothers_messages(di
     assert len(sly.ask("SEND", {"destination": "/user/ann%2Fqueue%2Fa/queue/x"})) == len(ann.drain()) == 1
 
 
-@pytest.mark.turtleship(jwt_secret=SECRET)
+@pytest.mark.turtleship(jwt_secret=SECRET, allow_send=["/user/**"])
 def test_with_a_jwt_the_login_counts_for_nothing(dial):
     wire = dial().connect({"login": "ann", "passcode": jwt.encode({"sub": "bo"}, SECRET)})
     wire.subscribe("/user/queue/x")

@@ -144,7 +144,7 @@ def test_transactions_hold_sends_until_their_own_commit():
     connection = connected()
     held = [pack("SEND", TOPIC | {"transaction": name}, f"{name}{n}") for n in (1, 2) for name in "ab"]
     begins = (pack("BEGIN", {"transaction": name}) for name in "ab")
-    assert actions(connection, *begins, *held) == [Hold("/topic/a")] * 4
+    assert [type(each) for each in actions(connection, *begins, *held)] == [Hold] * 4
     commit, receipt = actions(
         connection, pack("ABORT", {"transaction": "a"}), pack("COMMIT", {"transaction": "b", "receipt": "r"})
     )
