@@ -23,10 +23,12 @@ from broker.destinations.queues.delivery import QUEUE
 from broker.destinations.queues.handler import QueueHandler
 from broker.destinations.subscribers import Subscribers
 from broker.destinations.table import DestinationTable
+from broker.destinations.tokens import REFRESH_TOKEN, TokenHandler
 from broker.destinations.topics.fan_out import FanOut
 from broker.destinations.topics.handler import TOPIC, TopicHandler
 from broker.destinations.users import BROKERS_OWN, USER, UserHandler
 from broker.http.connection import HttpConnection
+from broker.http.publish import HttpPublisher
 from broker.http.routes import Routes
 from broker.runtime.logs import Log, LogListener
 from broker.runtime.metrics import Metrics
@@ -119,7 +121,7 @@ class Server:
         metrics = self.metrics = Metrics()
         log = self.log = Log(settings.log_level, settings.log_format, metrics, self._on_log)
         resources.callback(log.close)
-        authenticator = self._authenticator = Authenticator(settings, metrics)
+        authenticator = self._authenticator = Authenticator(settings, metrics, log)
         tls = self._tls = tls_context(settings)
         ports = [port for port in (settings.port, settings.tcp_port) if port is not None]
         listeners = [resources.enter_context(listen(settings.host, port)) for port in ports]
@@ -153,7 +155,8 @@ class Server:
         self._connections = connections = Connections(
             store.broker_id, settings, table, authenticator, metrics, work, log
         )
-        routes = Routes(settings, games, self.service, metrics, lambda: connections.stopping)
+        over_http = HttpPublisher(settings, authenticator, table, metrics)
+        routes = Routes(settings, games, self.service, over_http, metrics, lambda: connections.stopping)
 
         self._tasks: list[asyncio.Task[Any]] = [asyncio.create_task(connections.timers.run())]
         self._tasks += self.service.start()
@@ -173,6 +176,7 @@ class Server:
     def _destinations(self, store: Store, fan_out: FanOut) -> DestinationTable:
         game_rows = [APP, SESSION_TOPIC, CREATED, JOINED, *(f"/user{name}" for name in BROKERS_OWN)]
         rows: dict[str, Handler] = dict.fromkeys(game_rows, self._game_handler)
+        rows[REFRESH_TOKEN] = TokenHandler(self._authenticator)
         if self._settings.test_controls:
             self.log.warning("test-controls-on")
             rows[TEST] = ControlHandler(self.service, lambda each: self._connections.cut(each), self._reset)

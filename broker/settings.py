@@ -11,6 +11,8 @@ KIB = 1024
 MIB = 1024 * KIB
 LONGEST_SECONDS = 10**9
 LONGEST_QUEUE_NAME = 255
+URL_HOST = r"(?a:([\w.-]{1,253}|\[[0-9a-fA-F:.]{2,45}\])(:[0-9]{1,5})?)"
+URL_PATH = r"(?a:[\w.~%@+=,:/-]{0,127})"
 
 Value = TypeVar("Value")
 
@@ -53,7 +55,9 @@ class Settings:
 
     login: str | None = _setting(None, "Require this NAME:PASSCODE in CONNECT.", secret=True)
     jwt_secret: str | None = _setting(None, "Require a JWT signed with this secret.", secret=True)
-    jwt_public_key: str | None = _setting(None, "Require a JWT that this PEM public key verifies.")
+    jwt_public_key: str | None = _setting(None, "Require a JWT that a key in this PEM file verifies.")
+    jwks_url: str | None = _setting(None, "Require a JWT that a key in the key set at this URL verifies.")
+    jwt_issuer: str | None = _setting(None, "The iss that a JWT must have.")
     jwt_audience: str | None = _setting(
         None, "The aud that a JWT must have. Without this, it must have none."
     )
@@ -62,6 +66,13 @@ class Settings:
     )
     tls_cert: str | None = _setting(None, "Serve TLS, on both ports, with this PEM certificate chain.")
     tls_key: str | None = _setting(None, "The certificate's PEM key, if it is in a separate file.")
+    allow_send: Sequence[str] = _setting(
+        (), "Let everyone send to destinations that match this pattern, such as /topic/chat.*. Repeatable."
+    )
+    allow_subscribe: Sequence[str] = _setting(
+        (), "Let everyone subscribe to this pattern, in which {user} is a JWT's sub. Repeatable."
+    )
+    public_url: str | None = _setting(None, "The page's address as players see it, for invitations.")
     allow_origin: Sequence[str] = _setting(
         (), "Let pages from this origin connect, or * for all. Repeatable."
     )
@@ -79,12 +90,15 @@ class Settings:
     idle_seconds: float = _setting(
         45.0, "Close a WebSocket with no heart-beat or pong for this long; 0 is off."
     )
+    consumer_seconds: float = _setting(
+        1_800.0, "The same limit, for a consumer that holds a queue's message; 0 is off."
+    )
     rate_limit: int = _setting(1_000, "Frames per second from one connection; 0 is off.")
     rate_burst: int | None = _setting(
         None, "Frames in one burst. The default is five seconds' worth.", least=1
     )
-    max_wrong_codes: int = _setting(30, "Wrong entry codes per minute from one address; 0 is off.")
-    max_wrong_logins: int = _setting(20, "Wrong passcodes and tokens per minute from one address; 0 is off.")
+    max_wrong_codes: int = _setting(200, "Wrong entry codes per minute from one address; 0 is off.")
+    max_wrong_logins: int = _setting(200, "Wrong passcodes and tokens per minute from one address; 0 is off.")
     max_unsent_bytes: int = _setting(
         4 * MIB, "Maximum data waiting for one connection to read it.", least=1, most=2**31 - 1
     )
@@ -105,7 +119,7 @@ class Settings:
         500, "Maximum connections from one address, except loopback; 0 is off."
     )
     max_new_sessions: int = _setting(
-        60, "New sessions per minute from one address, except loopback; 0 is off."
+        200, "New sessions per minute from one address, except loopback; 0 is off."
     )
     max_queues: int = _setting(10_000, "Maximum queues that hold messages; 0 is off.")
     max_queue_messages: int = _setting(2_000_000, "Maximum messages in one queue; 0 is off.")
@@ -126,8 +140,7 @@ class Settings:
             _check(each.name.replace("_", "-"), getattr(self, each.name), each.default, each.metadata)
         if self.login is not None and ":" not in self.login:
             raise ValueError("--login must be NAME:PASSCODE")
-        if self.jwt_secret is not None and self.jwt_public_key is not None:
-            raise ValueError("give --jwt-secret or --jwt-public-key, not both")
+        _check_access(self)
         if self.test_controls and self.store not in (None, "memory"):
             raise ValueError("--test-controls works only with --store memory")
         if self.seed is not None and not self.test_controls:
@@ -138,6 +151,10 @@ class Settings:
         if self.results is not None:
             object.__setattr__(self, "results", _results_queue(self.results))
 
+    @property
+    def needs_jwt(self) -> bool:
+        return bool(self.jwt_secret or self.jwt_public_key or self.jwks_url)
+
 
 def _results_queue(given: str) -> str:
     """The queue's bare name, which may be given with or without /queue/."""
@@ -145,6 +162,17 @@ def _results_queue(given: str) -> str:
     if not 0 < len(name) <= LONGEST_QUEUE_NAME or name == "DLQ" or name.startswith("topic/"):
         raise ValueError("--results must name a queue of its own, as in /queue/results")
     return name
+
+
+def _check_access(settings: Settings) -> None:
+    if sum(map(bool, (settings.jwt_secret, settings.jwt_public_key, settings.jwks_url))) > 1:
+        raise ValueError("give only one of --jwt-secret, --jwt-public-key and --jwks-url")
+    if settings.jwt_issuer and not settings.needs_jwt:
+        raise ValueError("--jwt-issuer needs --jwt-secret, --jwt-public-key or --jwks-url")
+    if settings.jwks_url and not re.fullmatch(r"https?://\S+", settings.jwks_url):
+        raise ValueError("--jwks-url must be a URL, as in https://example.com/.well-known/jwks.json")
+    if settings.public_url and not re.fullmatch(f"https?://{URL_HOST}(/{URL_PATH})?", settings.public_url):
+        raise ValueError("--public-url must be a URL in ASCII with no query, as in https://example.com/games")
 
 
 def _check_lists(settings: Settings) -> None:

@@ -49,6 +49,7 @@ from game.store.sessions import Verdict
 from game.wire.dto import MemberDto, RematchDto
 from game.wire.errors import ErrorType, OverLimit, Refusal, invalid_request
 
+SLOW_ANSWER_SECONDS = 1.0
 ATTEMPTS = 100  # at a free code, a place in the queue, or room among the sessions
 MATCH_CANDIDATES = 8  # a player passes over only the rooms that have their own userId
 
@@ -180,15 +181,25 @@ class Joining:
 
     async def _session_with_code(self, caller: Caller, code: str | None) -> str:
         session_id = await self._store.find(BY_CODE, code) if code else None
-        if most := self._policy.max_wrong_codes:
-            # Counted after the look-up and in one call, so that guesses in parallel gain nothing.
-            wrong = int(session_id is None)
-            if await self._tally(f"wrong-codes:{caller.address}", wrong) - wrong >= most:
-                message = f"This address has tried {most} wrong codes in a minute"
-                raise OverLimit(ErrorType.RATE_LIMIT_EXCEEDED, "max-wrong-codes", message)
+        if self._policy.max_wrong_codes:
+            await self._limit_guesses(caller, wrong=int(session_id is None))
         if session_id is None:
             raise wrong_code()
         return session_id
+
+    async def _limit_guesses(self, caller: Caller, wrong: int) -> None:
+        """A whole room may share the address, so the connection that keeps guessing is stopped first."""
+        if caller.wrong_codes.wait(self._context().now / 1000):
+            message = "This connection has tried too many wrong codes"
+            raise OverLimit(ErrorType.RATE_LIMIT_EXCEEDED, "max-wrong-codes", message)
+        caller.wrong_codes.spend(wrong)
+        # Counted after the look-up and in one call, so that guesses in parallel gain nothing.
+        earlier = await self._tally(f"wrong-codes:{caller.address}", wrong) - wrong
+        if earlier >= (most := self._policy.max_wrong_codes):
+            message = f"This address has tried {most} wrong codes in a minute"
+            raise OverLimit(ErrorType.RATE_LIMIT_EXCEEDED, "max-wrong-codes", message)
+        if wrong and earlier >= most / 3:  # so that one who reconnects is still too slow to use up the rest
+            await asyncio.sleep(SLOW_ANSWER_SECONDS)
 
     async def _match(self, request: Request, create: Create) -> Step:
         if not self._games[create.game].starts_by_itself:

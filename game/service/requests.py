@@ -10,6 +10,7 @@ from game.rate_limit import RateLimit
 from game.wire.errors import Refusal
 
 CHAT_LINES_PER_SECOND, CHAT_BURST = 1, 10
+WRONG_CODES_PER_MINUTE = 10
 
 
 class Caller:
@@ -17,7 +18,7 @@ class Caller:
 
     __slots__ = (
         "address", "chat_rate", "drops_at", "entering", "id", "identity", "is_local", "seats",
-        "sequence",
+        "sequence", "wrong_codes",
     )  # fmt: skip
 
     def __init__(self, connection_id: str, address: str, *, is_local: bool) -> None:
@@ -27,6 +28,7 @@ class Caller:
         self.identity: str | None = None  # the only userId that it may use, where a token says so
         self.sequence: ClientSequence | None = None
         self.chat_rate = RateLimit(CHAT_LINES_PER_SECOND, CHAT_BURST)
+        self.wrong_codes = RateLimit(WRONG_CODES_PER_MINUTE / 60, WRONG_CODES_PER_MINUTE)
         self.drops_at = 0  # if the broker closes it for its own outage, its seats wait until this time
         self.entering: str | None = None  # the session in which it is taking a seat
         self.seats: dict[str, int] = {}  # by session; 0 where it has finished or a seat is being taken

@@ -4,6 +4,7 @@ import re
 from functools import lru_cache
 from time import monotonic
 
+from broker.access.grants import FrameCommand
 from broker.destinations.games.delivery import SESSION_TOPIC, ConnectedCaller
 from broker.destinations.handler import Connection, Handler
 from broker.destinations.subscribers import Subscribers
@@ -42,6 +43,9 @@ class GameHandler(Handler):
 
     def accepts_subscription(self, destination: str) -> bool:
         return not destination.startswith(APP)
+
+    def needs_grant(self, command: FrameCommand, destination: str) -> bool:
+        return False
 
     def send(self, connection: Connection, send: Send) -> None:
         path = _PATH.match(send.destination)

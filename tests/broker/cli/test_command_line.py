@@ -113,7 +113,7 @@ def test_what_is_not_used_is_not_imported():
         ({"max_unsent_bytes": 2**31}, "from 1 to 2147483647"),
         ({"login": "name"}, "NAME:PASSCODE"),
         ({"jwt_secret": ""}, "must not be empty"),
-        ({"jwt_secret": "a", "jwt_public_key": "b"}, "not both"),
+        ({"jwt_secret": "a", "jwt_public_key": "b"}, "only one of"),
         ({"tls_key": "key.pem"}, "needs --tls-cert"),
         ({"allow_origin": ["example.com"]}, "needs its scheme"),
         ({"allow_origin": "https://example.com"}, "a list"),
@@ -128,7 +128,7 @@ def test_a_bad_setting_is_named(settings, cause):
 
 def test_a_port_in_use_gets_one_line(failure, turtleship_broker):
     for flag in ("--port", "--tcp-port"):
-        assert failure(flag, turtleship_broker.port).endswith(f"{turtleship_broker.port}: the port is in use")
+        assert "already in use" in failure(flag, turtleship_broker.port)
 
 
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])

@@ -13,8 +13,8 @@ def marked_bodies(messages):
 class QueueClient:
     """Messages that arrive while it waits for a receipt are kept for `take`."""
 
-    def __init__(self, broker, queue, version="1.2", connect_headers=None):
-        self.wire = Wire(broker.url).connect({"accept-version": version} | (connect_headers or {}))
+    def __init__(self, broker, queue, version="1.2", connect_headers=None, **options):
+        self.wire = Wire(broker.url, **options).connect({"accept-version": version} | (connect_headers or {}))
         self.queue, self.version, self.inbox = queue, version, deque()
 
     def ask(self, command, headers, body=b""):

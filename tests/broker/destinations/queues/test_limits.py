@@ -11,6 +11,9 @@ from game.store.errors import StoreError
 from tests.broker.destinations.queues.clients import QueueClient
 from tests.support.players import TcpWire, pack, seat_table
 
+OPEN = {"allow_send": ["/**"], "allow_subscribe": ["/**"]}
+REMOTE = {"additional_headers": {"X-Forwarded-For": "203.0.113.7"}}  # a local client would only be slowed
+
 
 @pytest.mark.parametrize(
     ("setting", "most"),
@@ -54,10 +57,10 @@ def test_a_consumer_that_stops_reading_is_given_less_and_not_cut_off(broker_on, 
 
 
 def test_acknowledgements_are_free_of_the_rate_limit(broker_on, running):
-    broker = running(broker_on("memory", rate_limit=1, rate_burst=20))
+    broker = running(broker_on("memory", rate_limit=1, rate_burst=20, **OPEN))
     for _ in range(5):
         QueueClient(broker, "/queue/a").send(*"x" * 15)
-    consumer = QueueClient(broker, "/queue/a").subscribe()
+    consumer = QueueClient(broker, "/queue/a", **REMOTE).subscribe()
     for message in consumer.take(75):
         consumer.ack(message)
     assert consumer.unsubscribe().subscribe().rest() == []
@@ -111,7 +114,8 @@ def test_results_pass_every_limit_and_never_become_dead_letters(address, broker_
 
 
 def test_a_fast_producer_is_outside_the_rate_limit_and_earns_nothing_for_topics(broker_on, running):
-    client = QueueClient(running(broker_on("memory", rate_limit=1, rate_burst=10)), "/queue/a")
+    broker = running(broker_on("memory", rate_limit=1, rate_burst=10, **OPEN))
+    client = QueueClient(broker, "/queue/a", **REMOTE)
     client.send(*"x" * 50).subscribe()
     for message in client.take(50):
         client.wire.send("BEGIN", {"transaction": "t"})

@@ -56,12 +56,11 @@ def test_seats_in_one_session_each_count_until_left(ann):
     assert "version" in ann.join(ann.code, userId="cho")
 
 
-@pytest.mark.turtleship(max_wrong_codes=30, **BEHIND_PROXY)
-def test_thirty_wrong_codes_stop_an_addresss_joins_for_the_rest_of_the_minute(broker, url, ann):
+@pytest.mark.turtleship(max_wrong_codes=2, **BEHIND_PROXY)
+def test_too_many_wrong_codes_stop_an_addresss_joins_for_the_rest_of_the_minute(broker, url, ann):
     code = ann.create()["entryCode"]
     guesser, twin = (from_address(url, "203.0.113.1") for _ in range(2))
-    for _ in range(29):
-        assert guesser.join("123456")["errorType"] == "INVALID_ENTRY_CODE"
+    assert guesser.join("123456")["errorType"] == "INVALID_ENTRY_CODE"
     assert "version" in twin.join(code, userId="bob")
     assert guesser.join("123456")["errorType"] == "INVALID_ENTRY_CODE"
     broker.advance(59.999)
@@ -73,10 +72,10 @@ def test_thirty_wrong_codes_stop_an_addresss_joins_for_the_rest_of_the_minute(br
     assert "version" in twin.join(code, userId="cho")
 
 
-@pytest.mark.turtleship(**BEHIND_PROXY)
-def test_an_address_but_loopback_opens_sixty_sessions_a_minute(broker, url, ann):
+@pytest.mark.turtleship(max_new_sessions=6, **BEHIND_PROXY)
+def test_an_address_but_loopback_opens_only_so_many_sessions_a_minute(broker, url, ann):
     far = from_address(url, "203.0.113.1")
-    for player, count in [(far, 60), (ann, 61)]:
+    for player, count in [(far, 6), (ann, 7)]:
         for _ in range(count):
             assert "version" in answer(player, "create-session", {"userId": "ann", "name": "Ann"})
     broker.advance(59.999)
