@@ -1,11 +1,13 @@
 """A page of the browser client, driven by the words that a player sees."""
 
+import socket
 import time
 
 from playwright.sync_api import expect
 
-# Not `localhost`, so that the browser withholds what it withholds on a LAN. It resolves to loopback.
-HOST = "party.test"
+# A name that the broker knows as its own, and the browser maps to loopback.
+# Not `localhost`, so that the browser withholds what it withholds on a LAN.
+HOST = f"{socket.gethostname().lower().partition('.')[0]}.local"
 
 LAPTOP = {"viewport": {"width": 1280, "height": 720}}
 PHONE = {"viewport": {"width": 360, "height": 640}, "is_mobile": True, "has_touch": True}
