@@ -148,10 +148,10 @@ class HttpConnection(Socket):
                 if not self.closed:
                     self.socket.write(exchange.ask_for_body())
                 while not exchange.is_read:
+                    self._connections.budget.update(self, len(exchange.body))  # which may close it
                     rest = exchange.read_body(await self._next_slice())
                     self._unread[:0] = rest
                     check_body_size(len(exchange.body), self._settings.max_frame_bytes)
-                    self._connections.budget.update(self, len(exchange.body))
         except TimeoutError:
             raise BadRequest(408, "The body came too slowly (limit: connect-seconds).") from None
         finally:

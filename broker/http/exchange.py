@@ -12,6 +12,7 @@ from broker.http.messages import HttpRequest, HttpResponse
 MOST_HEAD_BYTES = 65_536
 MOST_HEAD_LINES = 200
 MOST_QUERY_FIELDS = 100
+MOST_TRAILER_BYTES = 1_024  # or of a chunk's first line. A head is not held to this, since it arrives whole
 
 _HEAD_END = re.compile(rb"\n\r?\n")
 # h11 refuses these too, but after a long run of spaces it takes seconds to do so.
@@ -46,7 +47,7 @@ class HttpExchange:
     """Reads one request, and writes its response."""
 
     def __init__(self) -> None:
-        self._http = h11.Connection(h11.SERVER)
+        self._http = h11.Connection(h11.SERVER, MOST_TRAILER_BYTES)
         self._method = ""
         self.body = bytearray()
         self.is_read = False  # to the end of its body
