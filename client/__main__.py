@@ -7,10 +7,11 @@ import click
 from client.console import flags
 from client.console.admin import admin
 from client.console.games.minesweeper.solo import SoloMinesweeper
+from client.console.games.plugin.form import TypedOptions
 from client.console.games.twenty48.solo import Solo2048
 from client.console.load import LoadPlan, LoadTest
 from client.console.menu import Menu
-from client.console.online.hosting import TypedOptions, find_game
+from client.console.online.descriptions import game_named, local_games
 from client.console.online.launcher import Launcher
 from client.console.run import Activity, run
 from client.console.settings import ConsoleSettings
@@ -80,10 +81,10 @@ def create(
 ) -> None:
     """Host a game, and get its entry code."""
     options: dict[str, object] = {}
-    if find_game(game, {}).name == "lee-soon-sin":
+    if real_coins or forfeit or turn_seconds:
+        if game_named(game, local_games()) != "lee-soon-sin":
+            raise click.UsageError("--real-coins, --forfeit and --turn-seconds are for lee-soon-sin only")
         options = {"serverCoins": not real_coins, "forfeit": forfeit, "turnSeconds": turn_seconds or 0}
-    elif real_coins or forfeit or turn_seconds:
-        raise click.UsageError("--real-coins, --forfeit and --turn-seconds are for lee-soon-sin only")
     start(lambda screen, settings: Launcher(screen, settings).create(game, options, typed, listed))
 
 

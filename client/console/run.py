@@ -35,6 +35,7 @@ async def _run_on_screen(activity: Activity, settings: ConsoleSettings) -> int:
     with suppress(NotImplementedError):  # Windows
         asyncio.get_running_loop().add_signal_handler(signal.SIGTERM, task.cancel)
     screen = _screen(interrupt=task.cancel)
+    screen.ascii_only = settings.ascii_only
     async with screen.opened():
         try:
             with suppress(EOFError, Exit):

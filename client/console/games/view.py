@@ -8,6 +8,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from rich.text import Text
 
 from client import Refused, Seat
+from client.console.games.description import Description
 from client.console.games.roster import Roster
 from client.console.messages import common
 from client.console.messages.commands import BOT, HELP, QUIT, REMATCH, SAY, START
@@ -23,18 +24,13 @@ class GameView(ABC):
     """The waiting room, names and results of any online game. A subclass adds a board and moves."""
 
     commands: Sequence[UserCommand]  # the game's own
-    starts_by_itself = False
-    has_bots = True
-    min_players = 2
-    summary = ""
     quit_question = common.CONFIRM_QUIT
 
-    def __init__(self, screen: Screen, seat: Seat, ascii_only: bool) -> None:
+    def __init__(self, screen: Screen, seat: Seat, game: Description) -> None:
         self.screen = screen
         self.seat = seat
-        self.ascii_only = ascii_only
+        self.game = game
         self.state = seat.state  # the one on show, which can be behind the seat's
-        self.game_title = game_title(seat.state.game)
         self.roster = Roster(seat.user_id)
         self.roster.learn(self.state)
         self._state_came_at = time.monotonic()
@@ -90,11 +86,11 @@ class GameView(ABC):
 
     def needs_every_seat(self) -> bool:
         """Whether a started game ends if one seat goes."""
-        return len(self.state.members) <= self.min_players
+        return len(self.state.members) <= self.game.min_players
 
     async def start_at_once(self) -> None:
         """Go from a waiting room of bots to the player's first move."""
-        if not self.starts_by_itself:
+        if not self.game.starts_by_itself:
             await self.seat.send("start-game")
 
     def update(self, state: GameStateDto) -> list[Text]:
@@ -127,7 +123,7 @@ class GameView(ABC):
         return command_list([*commands, QUIT, "?" if keys else HELP])
 
     def waiting_room_commands(self) -> list[UserCommand]:
-        return [START] * (not self.starts_by_itself) + [BOT] * self.has_bots
+        return [START] * (not self.game.starts_by_itself) + [BOT] * self.game.bots
 
     def default_command(self) -> UserCommand | None:
         state = self.state
@@ -137,13 +133,13 @@ class GameView(ABC):
             return None
         if not self.is_waiting:
             return self.default_move()
-        is_ready = len(state.players) >= max(2, self.min_players) and not state.awaited_players
-        return START if state.is_president and is_ready and not self.starts_by_itself else None
+        is_ready = len(state.players) >= max(2, self.game.min_players) and not state.awaited_players
+        return START if state.is_president and is_ready and not self.game.starts_by_itself else None
 
     def has_only_bots_to_wait_for(self) -> bool:
         state = self.state
         is_alone = state.is_president and not (self.other_people or state.awaited_players)
-        return self.is_waiting and is_alone and len(state.members) >= self.min_players
+        return self.is_waiting and is_alone and len(state.members) >= self.game.min_players
 
     @property
     def is_waiting(self) -> bool:
@@ -155,7 +151,7 @@ class GameView(ABC):
 
     def title(self, *details: str) -> Text:
         watching = [common.WATCHING()] if self.seat.user_id is None else []
-        return heading(self.game_title, *details, *watching)
+        return heading(self.game.shown_title(), *details, *watching)
 
     def entry_code(self) -> list[str]:
         """As a detail of the title, while it is of use."""
@@ -177,19 +173,20 @@ class GameView(ABC):
             yield Text(common.YOU_LOSE(), "bold red")
 
     def waiting_for(self) -> str:
-        if self.starts_by_itself:
+        if self.game.starts_by_itself:
             return common.WAITING_FOR_PLAYERS()
         if self.state.is_president:
-            is_short = self.min_players > max(2, len(self.state.players))
-            return common.NEEDS_PLAYERS(count=self.min_players) if is_short else common.START_WHEN_READY()
+            is_short = self.game.min_players > max(2, len(self.state.players))
+            return (
+                common.NEEDS_PLAYERS(count=self.game.min_players) if is_short else common.START_WHEN_READY()
+            )
         return common.AWAITING_PRESIDENT(name=self.roster.name(self.state.president_id))
 
     def _waiting_room(self) -> Text:
         title = self.title(common.WAITING_ROOM(), *self.entry_code())
         return lines(
-            title, *filter(None, [self.summary]), *self.roster.listing(self.state), self.waiting_for()
+            title,
+            *filter(None, [self.game.shown_summary()]),
+            *self.roster.listing(self.state),
+            self.waiting_for(),
         )
-
-
-def game_title(game: str) -> str:
-    return common.GAMES[game]() if game in common.GAMES else printable(game)

@@ -74,9 +74,6 @@ NO_BOTS = Phrase("{game} has no bots.", "{game}에는 봇이 없습니다.")
 NO_ROOMS = Phrase(
     "No room is open. 'create --listed' opens one.", "열린 방이 없습니다. create --listed로 만들 수 있습니다."
 )
-NO_ROOM_LIST = Phrase(
-    "This broker does not list its games and rooms.", "이 서버는 게임과 방 목록을 제공하지 않습니다."
-)
 IN_PLAY = Phrase("in play", "게임 중")
 ALREADY_JOINED = Phrase(
     "You have a seat in that game already. 'resume {code}' moves it here.",

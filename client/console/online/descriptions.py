@@ -1,4 +1,4 @@
-"""Fetches the broker's descriptions of its games."""
+"""Fetches the broker's descriptions of its games, and finds the one that was named."""
 
 import asyncio
 import re
@@ -10,11 +10,18 @@ import msgspec
 
 from client.connection.address import is_loopback
 from client.console.games.catalog import with_own_words
-from client.console.games.plugin.description import Description
+from client.console.games.description import Description
+from client.console.messages import common
 from client.console.settings import ConsoleSettings
+from client.console.ui.commands import not_one_of
+from client.console.ui.keyboard import look_up
+from game.plugins.catalog import installed_games
+from game.plugins.description import describe_games
 
 TIMEOUT_SECONDS = 5
 LARGEST_BYTES = 8_000_000
+
+Games = dict[str, Description]
 
 
 class GamesDocument(msgspec.Struct):
@@ -23,13 +30,35 @@ class GamesDocument(msgspec.Struct):
     games: list[Description]
 
 
-async def fetch_games(settings: ConsoleSettings) -> dict[str, Description]:
-    """By name. Empty if the broker is out of reach, or too old to describe its games."""
+async def fetch_games(settings: ConsoleSettings) -> Games:
+    """With no broker, or behind a proxy that passes only its WebSocket: the games installed here."""
     try:
-        document = msgspec.json.decode(await asyncio.to_thread(_download, settings), type=GamesDocument)
+        return _by_name(msgspec.json.decode(await asyncio.to_thread(_download, settings)))
     except (OSError, HTTPException, ValueError, RecursionError):
-        return {}
-    return {game.name: with_own_words(game) for game in document.games}
+        return local_games()
+
+
+def local_games() -> Games:
+    return _by_name(describe_games(installed_games(lambda *_: None)))
+
+
+def game_named(typed: str, games: Games) -> str | None:
+    """A game goes by its name, or by its title in any language."""
+    titles = {title.replace(" ", ""): name for name, game in games.items() for title in game.title.values()}
+    return look_up(typed.replace("_", "-"), {name: name for name in games}) or look_up(
+        typed.replace(" ", ""), titles
+    )
+
+
+def find_game(typed: str, games: Games) -> Description:
+    if (name := game_named(typed, games)) is None:
+        names = [*games, *(game.shown_title() for game in games.values())]
+        raise not_one_of(common.NO_SUCH_GAME(game=typed, games=", ".join(games)), typed, names)
+    return games[name]
+
+
+def _by_name(document: object) -> Games:
+    return {game.name: with_own_words(game) for game in msgspec.convert(document, GamesDocument).games}
 
 
 def _download(settings: ConsoleSettings) -> bytes:

@@ -5,22 +5,14 @@ from contextlib import AsyncExitStack, suppress
 from dataclasses import replace
 
 from client import Client, ConnectionFailed, Refused, Seat
-from client.console.games.catalog import VIEWS, undescribed
-from client.console.games.plugin.description import Description
+from client.console.games.description import Description
+from client.console.games.plugin.form import Form, TypedOptions
 from client.console.messages import common
 from client.console.messages.errors import explain
 from client.console.messages.phrase import Phrase, UserError, printable
 from client.console.online.connecting import connected, explaining_failures
-from client.console.online.descriptions import fetch_games
-from client.console.online.hosting import (
-    BOTS,
-    DEFAULT_OPTIONS,
-    TypedOptions,
-    add_bots,
-    find_game,
-    open_room,
-    read_options,
-)
+from client.console.online.descriptions import fetch_games, find_game
+from client.console.online.hosting import BOTS, DEFAULT_OPTIONS, add_bots, open_room
 from client.console.online.player import Player
 from client.console.online.private_broker import private_broker
 from client.console.online.questions import ask_game, ask_options, ask_or_abandon
@@ -52,9 +44,8 @@ class Launcher:
         self, name: str, options: Mapping[str, object] = {}, typed: TypedOptions = (), listed: bool = False
     ) -> None:
         async with connected(self._screen, self._settings) as client:
-            games = {} if name in VIEWS and not typed else await fetch_games(self._settings)
-            game = find_game(name, games)
-            options = {**options, **read_options(game, typed)}
+            game = find_game(name, await fetch_games(self._settings))
+            options = {**options, **Form(game.options, game).read_named(typed)}
             seat = await open_room(client, self._settings.player_name, game, options, listed)
             await self._player(client).play(seat, game)
 
@@ -62,7 +53,7 @@ class Launcher:
         """Asks which game, and on a terminal for its options."""
         async with connected(self._screen, self._settings):
             games = list((await fetch_games(self._settings)).values())
-        game = await ask_game(self._screen, games or list(map(undescribed, BOTS)))
+        game = await ask_game(self._screen, games)
         options, listed = {}, False
         if self._screen.live:
             options = await ask_options(self._screen, game, DEFAULT_OPTIONS.get(game.name, {}))
@@ -82,13 +73,11 @@ class Launcher:
     async def rooms(self, name: str | None = None) -> None:
         async with connected(self._screen, self._settings) as client:
             games = await fetch_games(self._settings)
-            if not games:  # such a broker has no listed rooms either
-                raise UserError(common.NO_ROOM_LIST())
             rooms = await client.list_sessions(find_game(name, games).name if name else None)
         if not rooms:
             self._screen.say(common.NO_ROOMS())
             return
-        labels = [describe_room(room, games.get(room.game) or undescribed(room.game)) for room in rooms]
+        labels = [describe_room(room, games.get(room.game) or Description(room.game)) for room in rooms]
         with suppress(EOFError):  # a script may want only the list
             if (index := await choose(self._screen, labels)) is not None:
                 await self.join(rooms[index].entry_code)
@@ -107,8 +96,11 @@ class Launcher:
     async def against_bots(self, name: str | None = None, typed: TypedOptions = ()) -> None:
         settings = self._settings
         if name is None:
-            games = {each: undescribed(each) for each in BOTS} | await fetch_games(settings)
-            name = (await ask_game(self._screen, [game for game in games.values() if game.bots])).name
+            games = await fetch_games(settings)
+            with_bots = [
+                games[each] for each in dict.fromkeys([*BOTS, *games]) if each in games and games[each].bots
+            ]
+            name = (await ask_game(self._screen, with_bots)).name
         async with explaining_failures(settings), AsyncExitStack() as stack:
             try:
                 client = await stack.enter_async_context(settings.connect())
@@ -120,7 +112,9 @@ class Launcher:
             game = find_game(name, await fetch_games(settings))
             if not game.bots:
                 raise UserError(common.NO_BOTS(game=game.shown_title()))
-            seat = await open_room(client, settings.player_name, game, read_options(game, typed))
+            seat = await open_room(
+                client, settings.player_name, game, Form(game.options, game).read_named(typed)
+            )
             await add_bots(seat, game)
             player = Player(self._screen, settings, client, private=settings is not self._settings)
             await player.play(seat, game, at_once=self._screen.live)

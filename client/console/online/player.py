@@ -1,14 +1,12 @@
 """Plays a seat through its game and any rematches, and finds a way back in if the seat has expired."""
 
-from contextlib import suppress
-
 from client import Client, Refused, Seat
-from client.console.games.catalog import VIEWS, make_view
-from client.console.games.plugin.description import Description
+from client.console.games.catalog import make_view
+from client.console.games.description import Description
 from client.console.games.view import GameView
 from client.console.messages import common
 from client.console.messages.phrase import UserError
-from client.console.online.descriptions import fetch_games
+from client.console.online.descriptions import fetch_games, find_game
 from client.console.online.invitation import console_command, invite, suggest
 from client.console.online.saved_seats import SeatExpired, SeatKeeper
 from client.console.room.game_loop import GameLoop
@@ -35,9 +33,10 @@ class Player:
 
     async def play(self, seat: Seat, game: Description | None = None, *, at_once: bool = False) -> None:
         """`at_once` skips the waiting room, as against bots."""
+        game = game or find_game(seat.state.game, await fetch_games(self._settings))
         while True:
             try:
-                return await self._play(seat, game or await self._describe(seat.state.game), at_once)
+                return await self._play(seat, game, at_once)
             except SeatExpired as expired:
                 seat, at_once = await self._come_back(expired.seat), False
 
@@ -49,11 +48,8 @@ class Player:
         await self.play(seat)
 
     async def _play(self, seat: Seat, game: Description, at_once: bool) -> None:
-        def view_of(seat: Seat) -> GameView:
-            return make_view(self._screen, seat, self._settings.ascii_only, game)
-
         async def rematch(finished: GameView) -> GameView:
-            view = view_of(await self._rematch(finished.seat))
+            view = make_view(self._screen, await self._rematch(finished.seat), game)
             if self._screen.live and view.has_only_bots_to_wait_for():
                 await view.start_at_once()
             return view
@@ -63,7 +59,7 @@ class Player:
             invite(self._screen, self._settings, seat.state)
         with self._keeper.keeping():
             self._save(seat)
-            view = view_of(seat)
+            view = make_view(self._screen, seat, game)
             if at_once:
                 await view.start_at_once()
             await GameLoop(view, self._stays, rematch).run()
@@ -83,18 +79,16 @@ class Player:
     async def _come_back(self, saved: SavedSeat) -> Seat:
         """A new seat in the same game, or a view of its ending from which to join the rematch."""
         self._screen.warn(common.SEAT_GONE())
-        watcher = None
-        with suppress(Refused):
-            watcher = await self._client.watch(saved.session_id) if saved.session_id else None
-        if watcher is None:
-            raise Abandoned
+        try:
+            watcher = await self._client.watch(saved.session_id)
+        except Refused:
+            raise Abandoned from None
         state = watcher.state
         if state.result and self._stays:
             self._expired = saved
             return watcher
         await watcher.close()
-        late_join = state.room_options and state.room_options.late_join
-        can_join = state.game_state is Phase.WAITING_ROOM or (late_join and not state.result)
+        can_join = state.game_state is Phase.WAITING_ROOM or (state.room_options.late_join and not state.result)
         if code := state.rematch.entry_code if state.rematch else can_join and state.entry_code:
             if not self._screen.live:
                 suggest(self._screen, common.TO_JOIN_AGAIN, console_command(self._settings, "join", code))
@@ -106,10 +100,6 @@ class Player:
         seat = await self._client.join(code, saved.name, user_id=saved.user_id)
         self._expired = None
         return seat
-
-    async def _describe(self, name: str) -> Description:
-        games = {} if name in VIEWS else await fetch_games(self._settings)
-        return games.get(name) or Description(name)
 
     def _save(self, seat: Seat) -> None:
         if not self._private:

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 
-from client.console.games.plugin.description import Description
+from client.console.games.description import Description
 from client.console.games.plugin.form import Form
 from client.console.messages import commands, common
 from client.console.messages.phrase import Phrase, UserError

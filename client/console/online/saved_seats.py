@@ -6,7 +6,6 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
 from client import Client, ConnectionFailed, Refused, Seat
-from client.console.games.view import game_title
 from client.console.messages import common
 from client.console.messages.phrase import UserError, printable
 from client.console.online.invitation import console_command, suggest
@@ -110,5 +109,6 @@ def has_expired(refusal: Refused) -> bool:
 
 
 def describe(seat: SavedSeat) -> str:
-    details = [game_title(seat.game), seat.entry_code, seat.name, seat.url]
+    title = common.GAMES[seat.game]() if seat.game in common.GAMES else seat.game
+    details = [title, seat.entry_code, seat.name, seat.url]
     return printable(" · ".join(details + [common.SEAT_IN_USE()] * seat.in_use))

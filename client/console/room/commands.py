@@ -54,8 +54,7 @@ class RoomCommands:
             return None
         started = not view.is_waiting
         can_end = state.is_president and not state.is_contest
-        hands_over = state.room_options and state.room_options.handover
-        has_successor = hands_over and any(each.connected for each in view.other_people)
+        has_successor = state.room_options.handover and any(each.connected for each in view.other_people)
         too_few = started and view.needs_every_seat()
         try:
             command, arguments = self.parse(typed)
@@ -74,8 +73,8 @@ class RoomCommands:
 
     def _show_help(self) -> None:
         view = self._view
-        if view.summary:
-            view.screen.say(view.summary)
+        if summary := view.game.shown_summary():
+            view.screen.say(summary)
         room = [SAY, WHO, KICK, PRESIDENT, END, REMATCH, QUIT]
         view.screen.say(help_table([*view.waiting_room_commands(), *view.commands, *room]))
 

@@ -30,6 +30,7 @@ class Screen(ABC):
     """All output is `Text`, which has styles but no markup, so a name can only ever be a name."""
 
     live = False  # whether the panel is redrawn in place
+    ascii_only = False
 
     def __init__(self) -> None:
         self._console = Console(soft_wrap=True, highlight=False)

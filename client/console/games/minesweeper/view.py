@@ -27,7 +27,6 @@ class FieldView(GameView):
     """Shows a minefield on a broker, and turns typed commands into its moves."""
 
     commands = MOVES
-    starts_by_itself = True
 
     @property
     def _board(self) -> DuelBoard:
@@ -54,10 +53,12 @@ class FieldView(GameView):
         if self.state.result:
             exploded = (board.exploded.x, board.exploded.y) if board.exploded else None
             wrong_flags = [(cell.x, cell.y) for cell in board.wrong_flags]
-            field = draw_last_field(board.rows, board.flags_left, self.ascii_only, exploded, wrong_flags)
+            field = draw_last_field(
+                board.rows, board.flags_left, self.screen.ascii_only, exploded, wrong_flags
+            )
         else:
             last_cell = (board.last_move.x, board.last_move.y) if board.last_move else None
-            field = draw_field(board.rows, board.flags_left, self.ascii_only, last_cell)
+            field = draw_field(board.rows, board.flags_left, self.screen.ascii_only, last_cell)
         return lines(
             self.title(" vs ".join(self.roster.label(each.user_id) for each in self.state.members)), field
         )
@@ -72,13 +73,6 @@ class FieldView(GameView):
             yield Text(messages.OPPONENT_LEFT(), "bold")
         yield from self.win_or_loss(result)
         yield Text(messages.TOTAL_TIME(time=clock(self._board.elapsed_ms // 1000)))
-
-
-class SoloView(FieldView):
-    """A minefield with one seat."""
-
-    has_bots = False
-    min_players = 1
 
 
 class DuelView(FieldView):

@@ -7,7 +7,7 @@ from typing import TypeGuard
 from rich.cells import cell_len
 from rich.text import Text
 
-from client.console.games.plugin.description import Description
+from client.console.games.description import Description
 from client.console.games.roster import Roster
 from client.console.messages import common
 from client.console.messages.phrase import printable

@@ -8,9 +8,9 @@ from typing import Any
 
 import msgspec
 
+from client.console.games.description import Description, Schema, Value, readable
 from client.console.games.plugin import messages
 from client.console.games.plugin.board import DataWriter
-from client.console.games.plugin.description import Description, Schema, Value, readable
 from client.console.games.roster import Roster
 from client.console.messages import common
 from client.console.messages.phrase import UserError
@@ -24,6 +24,9 @@ LONGEST_CHOICE = 12  # in words
 MOST_CHOICES_SHOWN = 12
 # A game that does not mark its seat fields still needs an id there, and players only ever see names.
 SEAT_FIELD = re.compile(r"(?i:target|player|user|seat)s?(_?[iI]ds?)?")
+
+
+TypedOptions = Sequence[tuple[str, str]]
 
 
 class Words:
@@ -86,7 +89,7 @@ class Form:
                 body[name] = self._value(name, self.fields[name], words, last=name == unnamed[-1])
         return self._finished(words, body)
 
-    def read_named(self, pairs: Sequence[tuple[str, str]]) -> dict[str, object]:
+    def read_named(self, pairs: TypedOptions) -> dict[str, object]:
         body = {}
         for typed, text in pairs:
             if (name := self._field_named(typed)) is None:

@@ -1,6 +1,6 @@
 """What the console says about any game's fields and moves."""
 
-from client.console.messages.phrase import Phrase, UserCommand
+from client.console.messages.phrase import Phrase
 
 MISSING = Phrase("{field} is missing.", "빠진 값이 있습니다: {field}")
 TOO_MUCH = Phrase("'{rest}' is more than was needed.", "필요 없는 값이 있습니다: '{rest}'")
@@ -18,9 +18,3 @@ NOT_JSON = Phrase("'{word}' has an unfinished bracket or quote.", "괄호나 따
 
 SEAT = Phrase("NAME", "이름")
 PRESIDENTS = Phrase("(president)", "(방장)")
-
-ANY_MOVE = UserCommand(
-    Phrase("VERB", "동사"),
-    Phrase("send one of this game's own moves", "이 게임의 수를 보냅니다"),
-    "field=value",
-)

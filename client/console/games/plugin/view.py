@@ -7,9 +7,9 @@ from collections.abc import Iterator
 from rich.text import Text
 
 from client import Refused, Seat
+from client.console.games.description import Description, readable
 from client.console.games.plugin import messages
 from client.console.games.plugin.board import DataWriter
-from client.console.games.plugin.description import Description, readable, translated
 from client.console.games.plugin.form import Form
 from client.console.games.view import GameView
 from client.console.messages import common
@@ -36,26 +36,18 @@ class PluginView(GameView):
 
     quit_question = common.CONFIRM_QUIT_MAY_END
 
-    def __init__(self, screen: Screen, seat: Seat, ascii_only: bool, game: Description) -> None:
-        super().__init__(screen, seat, ascii_only)
-        self._game = game
+    def __init__(self, screen: Screen, seat: Seat, game: Description) -> None:
+        super().__init__(screen, seat, game)
         self._writer = DataWriter(game, self.roster)
         self._verbs = {self._command(verb): verb for verb in game.moves}
-        self.commands = list(self._verbs) or [messages.ANY_MOVE]
-        self.game_title = game.shown_title()
-        self.summary = printable(translated(game.summary) or "")
-        self.starts_by_itself, self.has_bots = game.starts_by_itself, game.bots
-        self.min_players = game.min_players
+        self.commands = list(self._verbs)
 
     def implied_command(self, typed: str) -> UserCommand | None:
-        if not self._verbs:
-            return messages.ANY_MOVE
-        only = self.commands[0]
-        return only if len(self.commands) == 1 and only.arguments and typed[0].isdecimal() else None
+        has_one_move = len(self.commands) == 1 and self.commands[0].arguments
+        return self.commands[0] if has_one_move and typed[0].isdecimal() else None
 
     async def move(self, command: UserCommand, arguments: str) -> None:
-        if (verb := self._verbs.get(command)) is None:
-            verb, _, arguments = arguments.partition(" ")
+        verb = self._verbs[command]
         try:
             body = self._form(verb).read(arguments)
         except UserError as error:
@@ -66,7 +58,7 @@ class PluginView(GameView):
             raise UserError(self.explain_games_refusal(refusal)) from None
 
     def explain_games_refusal(self, refusal: Refused) -> str:
-        if word := self._game.word(f"refusal.{refusal.reason}"):
+        if word := self.game.word(f"refusal.{refusal.reason}"):
             return word
         if refusal.code in BROKERS_REFUSALS or self.is_waiting or self.state.result:
             return super().explain_games_refusal(refusal)
@@ -120,31 +112,29 @@ class PluginView(GameView):
     def ending(self, result: Result) -> Iterator[Text]:
         yield self.draw()
         if result.reason not in BROKERS_RESULTS:
-            yield Text(self._game.label("result", result.reason), "bold")
+            yield Text(self.game.label("result", result.reason), "bold")
         yield from self.win_or_loss(result)
 
     def _stage(self) -> list[str]:
-        return [self._game.label("stage", self.state.stage)] if self.state.stage else []
+        return [self.game.label("stage", self.state.stage)] if self.state.stage else []
 
     def _available(self) -> list[UserCommand]:
         state = self.state
         if state.available_moves is not None:
             return [command for command, verb in self._verbs.items() if verb in state.available_moves]
-        denied = [] if state.is_president else self._game.president_only
-        return [command for command in self.commands if self._verbs.get(command) not in denied]
+        denied = [] if state.is_president else self.game.president_only
+        return [command for command in self.commands if self._verbs[command] not in denied]
 
     def _form(self, verb: str) -> Form:
         choices = (self.state.available_moves or {}).get(verb)
-        return Form(self._game.moves.get(verb, {}), self._game, self.roster, choices)
+        return Form(self.game.moves[verb], self.game, self.roster, choices)
 
     def _usage(self, command: UserCommand) -> str:
         """With the choices of this moment."""
-        if verb := self._verbs.get(command):
-            return f"{command.name()} {self._form(verb).usage()}".rstrip()
-        return command.usage
+        return f"{command.name()} {self._form(self._verbs[command]).usage()}".rstrip()
 
     def _command(self, verb: str) -> UserCommand:
-        game, words = self._game, self._game.translations(f"move.{verb}")
+        game, words = self.game, self.game.translations(f"move.{verb}")
         name = Phrase.literal(printable(verb), words.get("ko", printable(verb)))
         purpose = game.label("move", verb) + f" {messages.PRESIDENTS()}" * (verb in game.president_only)
         aliases = (verb.replace("-", ""), readable(verb).lower(), *words.values())

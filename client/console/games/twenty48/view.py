@@ -8,6 +8,7 @@ from rich.cells import cell_len
 from rich.text import Text
 
 from client import Refused, Seat
+from client.console.games.description import Description
 from client.console.games.twenty48 import messages
 from client.console.games.twenty48.board import (
     KEYS,
@@ -36,10 +37,9 @@ class RaceView(GameView):
     """Shows every board of a 2048 race, and turns keys into moves."""
 
     commands = tuple(SLIDES)
-    min_players = 1
 
-    def __init__(self, screen: Screen, seat: Seat, ascii_only: bool) -> None:
-        super().__init__(screen, seat, ascii_only)
+    def __init__(self, screen: Screen, seat: Seat, game: Description) -> None:
+        super().__init__(screen, seat, game)
         self._best = BestScore(screen.warn)
 
     @property

@@ -6,8 +6,8 @@ from typing import Annotated, Literal
 import pytest
 from msgspec import Meta, Struct
 
+from client.console.games.description import Description
 from client.console.games.plugin.board import DataWriter
-from client.console.games.plugin.description import Description
 from client.console.games.plugin.form import Form
 from client.console.games.roster import Roster
 from client.console.messages.phrase import UserError

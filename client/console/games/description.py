@@ -13,7 +13,7 @@ Value = TypeVar("Value")
 
 
 class Description(Struct, rename="camel"):
-    """One game's title, seats, moves and words. With only a name, it is a game that nothing is known of."""
+    """One game's title, seats, moves and words."""
 
     name: str
     title: dict[str, str] = {}
@@ -29,6 +29,9 @@ class Description(Struct, rename="camel"):
 
     def shown_title(self) -> str:
         return printable(translated(self.title) or self.name)
+
+    def shown_summary(self) -> str:
+        return printable(translated(self.summary) or "")
 
     def translations(self, key: str) -> dict[str, str]:
         return {lang: printable(words[key]) for lang, words in self.words.items() if words.get(key)}
