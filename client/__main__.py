@@ -6,9 +6,9 @@ import click
 
 from client.console import flags
 from client.console.admin import admin
-from client.console.games.minesweeper.solo import SoloMinesweeper
+from client.console.games.minesweeper.solo import play_minesweeper
 from client.console.games.plugin.form import TypedOptions
-from client.console.games.twenty48.solo import Solo2048
+from client.console.games.twenty48.solo import play_2048
 from client.console.load import LoadPlan, LoadTest
 from client.console.menu import Menu
 from client.console.online.descriptions import game_named, local_games
@@ -139,14 +139,14 @@ def bots(game: str | None, typed: TypedOptions) -> None:
 @click.option("--no-guess", is_flag=True, help="Deal boards that logic alone can clear.")
 def minesweeper(seed: int | None, no_guess: bool) -> None:
     """Minesweeper alone. Needs no broker."""
-    start(lambda screen, settings: SoloMinesweeper(screen, settings.ascii_only, seed, no_guess).run())
+    start(lambda screen, _: play_minesweeper(screen, seed, no_guess))
 
 
 @main.command("2048")
 @click.option("--seed", type=int, help="Start a new game with repeatable tiles.")
 def twenty48(seed: int | None) -> None:
     """2048 alone. Needs no broker."""
-    start(lambda screen, _: Solo2048(screen, seed).run())
+    start(lambda screen, _: play_2048(screen, seed))
 
 
 @main.command(context_settings={"show_default": True})

@@ -3,8 +3,8 @@
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
 
-from client.console.games.minesweeper.solo import SoloMinesweeper
-from client.console.games.twenty48.solo import Solo2048
+from client.console.games.minesweeper.solo import play_minesweeper
+from client.console.games.twenty48.solo import play_2048
 from client.console.messages import common
 from client.console.messages.phrase import UserError
 from client.console.online.launcher import Launcher
@@ -45,9 +45,9 @@ class Menu:
         entries: dict[str, Action] = {
             common.MENU_CREATE(): self._named(self._host_coin_game),
             common.MENU_JOIN(): self._named(launcher.join),
-            common.MENU_SINGLE(): lambda: SoloMinesweeper(screen, settings.ascii_only).run(),
+            common.MENU_SINGLE(): lambda: play_minesweeper(screen),
             common.MENU_MULTI(): self._named(launcher.duel),
-            common.MENU_2048(): lambda: Solo2048(screen).run(),
+            common.MENU_2048(): lambda: play_2048(screen),
             common.MENU_RACE(): self._named(lambda: launcher.create("2048")),
             common.MENU_BOTS(): self._named(launcher.against_bots),
             common.MENU_WATCH(): launcher.watch,

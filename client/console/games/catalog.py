@@ -2,7 +2,6 @@
 
 from msgspec.structs import replace
 
-from client import Seat
 from client.console.games.description import Description
 from client.console.games.lee_soon_sin import messages as coin_messages
 from client.console.games.lee_soon_sin.view import CoinView
@@ -10,7 +9,7 @@ from client.console.games.minesweeper import messages as mine_messages
 from client.console.games.minesweeper.view import DuelView, FieldView
 from client.console.games.plugin.view import PluginView
 from client.console.games.twenty48.view import RaceView
-from client.console.games.view import GameView
+from client.console.games.view import GameView, ViewedSeat
 from client.console.messages import common
 from client.console.messages.phrase import LANGUAGES
 from client.console.ui.screen import Screen
@@ -24,7 +23,7 @@ VIEWS: dict[str, type[GameView]] = {
 OPTION_WORDS = {"lee-soon-sin": coin_messages.OPTION_WORDS, "minesweeper-solo": mine_messages.OPTION_WORDS}
 
 
-def make_view(screen: Screen, seat: Seat, game: Description) -> GameView:
+def make_view(screen: Screen, seat: ViewedSeat, game: Description) -> GameView:
     return VIEWS.get(game.name, PluginView)(screen, seat, game)
 
 

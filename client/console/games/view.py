@@ -1,13 +1,14 @@
-"""The base class of every online game's view."""
+"""The base class of every game's view."""
 
 import math
 import time
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Mapping, Sequence
+from typing import Protocol
 
 from rich.text import Text
 
-from client import Refused, Seat
+from client import Refused
 from client.console.games.description import Description
 from client.console.games.roster import Roster
 from client.console.messages import common
@@ -20,13 +21,23 @@ from game.wire.dto import GameErrorDto, GameEventDto, GameStateDto, MemberDto, P
 from game.wire.errors import ErrorType
 
 
+class ViewedSeat(Protocol):
+    """What a view needs of a seat, whether on a broker or offline."""
+
+    @property
+    def user_id(self) -> str | None: ...
+    @property
+    def state(self) -> GameStateDto: ...
+    async def send(self, verb: str, /, **body: object) -> GameStateDto: ...
+
+
 class GameView(ABC):
-    """The waiting room, names and results of any online game. A subclass adds a board and moves."""
+    """The waiting room, names and results of any game. A subclass adds a board and moves."""
 
     commands: Sequence[UserCommand]  # the game's own
     quit_question = common.CONFIRM_QUIT
 
-    def __init__(self, screen: Screen, seat: Seat, game: Description) -> None:
+    def __init__(self, screen: Screen, seat: ViewedSeat, game: Description) -> None:
         self.screen = screen
         self.seat = seat
         self.game = game
@@ -107,6 +118,9 @@ class GameView(ABC):
         return lines("", self._waiting_room() if self.is_waiting else self.draw(), self.command_hint())
 
     def command_hint(self) -> Text:
+        return self.command_line()
+
+    def command_line(self) -> Text:
         state = self.state
         if self.seat.user_id is None:
             return command_list([REMATCH, QUIT] if state.rematch else [QUIT])
@@ -121,6 +135,10 @@ class GameView(ABC):
         if self.screen.live and self.other_people:
             commands += [f"/{SAY.usage}" if keys else SAY]  # its first letter may be a move
         return command_list([*commands, QUIT, "?" if keys else HELP])
+
+    def show_error(self, sentence: str) -> None:
+        self.screen.warn(sentence)
+        self.screen.say_if_piped(self.command_hint())
 
     def waiting_room_commands(self) -> list[UserCommand]:
         return [START] * (not self.game.starts_by_itself) + [BOT] * self.game.bots

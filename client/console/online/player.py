@@ -1,9 +1,7 @@
 """Plays a seat through its game and any rematches, and finds a way back in if the seat has expired."""
 
 from client import Client, Refused, Seat
-from client.console.games.catalog import make_view
 from client.console.games.description import Description
-from client.console.games.view import GameView
 from client.console.messages import common
 from client.console.messages.phrase import UserError
 from client.console.online.descriptions import fetch_games, find_game
@@ -48,21 +46,12 @@ class Player:
         await self.play(seat)
 
     async def _play(self, seat: Seat, game: Description, at_once: bool) -> None:
-        async def rematch(finished: GameView) -> GameView:
-            view = make_view(self._screen, await self._rematch(finished.seat), game)
-            if self._screen.live and view.has_only_bots_to_wait_for():
-                await view.start_at_once()
-            return view
-
         is_guest = seat.user_id and not seat.state.is_president
         if seat.state.game_state is Phase.WAITING_ROOM and not (is_guest or at_once or self._private):
             invite(self._screen, self._settings, seat.state)
         with self._keeper.keeping():
             self._save(seat)
-            view = make_view(self._screen, seat, game)
-            if at_once:
-                await view.start_at_once()
-            await GameLoop(view, self._stays, rematch).run()
+            await GameLoop(self._screen, game, self._stays, self._rematch).run(seat, at_once)
 
     async def _rematch(self, seat: Seat) -> Seat:
         offered = seat.state.rematch
@@ -88,7 +77,9 @@ class Player:
             self._expired = saved
             return watcher
         await watcher.close()
-        can_join = state.game_state is Phase.WAITING_ROOM or (state.room_options.late_join and not state.result)
+        can_join = state.game_state is Phase.WAITING_ROOM or (
+            state.room_options.late_join and not state.result
+        )
         if code := state.rematch.entry_code if state.rematch else can_join and state.entry_code:
             if not self._screen.live:
                 suggest(self._screen, common.TO_JOIN_AGAIN, console_command(self._settings, "join", code))

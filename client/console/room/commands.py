@@ -1,6 +1,6 @@
 """Runs the lines that a player types in an online game."""
 
-from client import ConnectionFailed, Refused
+from client import ConnectionFailed, Refused, Seat
 from client.console.games.view import GameView
 from client.console.messages import common
 from client.console.messages.commands import BOT, END, HELP, KICK, PRESIDENT, QUIT, REMATCH, SAY, START, WHO
@@ -9,16 +9,24 @@ from client.console.ui.commands import parse
 from client.console.ui.layout import help_table, lines
 from game.wire.errors import ErrorType
 
-VERBS = {START: "start-game", BOT: "add-bot"}
+VERBS = {START: "start-game", BOT: "add-bot", END: "delete", KICK: "kick", PRESIDENT: "make-president"}
+REFUSALS: dict[tuple[UserCommand, str], Phrase] = {  # where the code's own sentence would mislead
+    (END, ErrorType.GAME_IN_PROGRESS): common.NO_END_IN_CONTEST,
+    (KICK, ErrorType.GAME_IN_PROGRESS): common.NO_KICK_IN_CONTEST,
+    (KICK, ErrorType.INVALID_REQUEST): common.KICK_YOURSELF,
+    (KICK, ErrorType.PLAYER_NOT_FOUND): common.NO_SUCH_PLAYER,
+    (PRESIDENT, ErrorType.INVALID_REQUEST): common.CANNOT_PRESIDE,
+    (PRESIDENT, ErrorType.PLAYER_NOT_FOUND): common.NO_SUCH_PLAYER,
+}
 LONGEST_CHAT = 500
 
 
 class RoomCommands:
     """The commands that every online game has. It passes the game's own to the view."""
 
-    def __init__(self, view: GameView) -> None:
+    def __init__(self, seat: Seat, view: GameView) -> None:
         self._view = view
-        self._seat = view.seat
+        self._seat = seat
         # A game's own move wins over the commands after it, as it does on the broker.
         self.all = [QUIT, HELP, START, BOT, END, *view.commands, SAY, WHO, KICK, PRESIDENT, REMATCH]
 
@@ -38,12 +46,8 @@ class RoomCommands:
             await self._say(arguments)
         elif view.state.result:
             raise UserError(common.GAME_OVER())
-        elif command in (KICK, PRESIDENT):
-            await self._act_on_player(command, arguments)
-        elif command is END:
-            await self._end()
         elif command in VERBS:
-            await self._seat.send(VERBS[command])
+            await self._send(command, arguments)
         else:
             await view.move(command, arguments)
 
@@ -60,11 +64,8 @@ class RoomCommands:
             command, arguments = self.parse(typed)
             if command is KICK and can_end and too_few:
                 target = view.roster.find(arguments)
-                return (
-                    None
-                    if target == self._seat.user_id
-                    else common.CONFIRM_KICK(name=view.roster.name(target))
-                )
+                is_other = target != self._seat.user_id
+                return common.CONFIRM_KICK(name=view.roster.name(target)) if is_other else None
         except UserError:
             return None
         if command is QUIT and (too_few or (can_end and not has_successor)):
@@ -78,14 +79,6 @@ class RoomCommands:
         room = [SAY, WHO, KICK, PRESIDENT, END, REMATCH, QUIT]
         view.screen.say(help_table([*view.waiting_room_commands(), *view.commands, *room]))
 
-    async def _end(self) -> None:
-        try:
-            await self._seat.send("delete")
-        except Refused as refusal:
-            if refusal.code != ErrorType.GAME_IN_PROGRESS:
-                raise
-            raise UserError(common.NO_END_IN_CONTEST()) from None
-
     async def _say(self, text: str) -> None:
         if not 1 <= len(text) <= LONGEST_CHAT:
             raise UserError(common.CHAT_LENGTH(longest=LONGEST_CHAT))
@@ -96,16 +89,12 @@ class RoomCommands:
         except ConnectionFailed:
             raise UserError(common.CHAT_IN_DOUBT()) from None
 
-    async def _act_on_player(self, command: UserCommand, name: str) -> None:
-        target = self._view.roster.find(name)
+    async def _send(self, command: UserCommand, name: str) -> None:
+        roster = self._view.roster
+        body = {"targetId": roster.find(name)} if command.arguments else {}
         try:
-            await self._seat.send("kick" if command is KICK else "make-president", targetId=target)
+            await self._seat.send(VERBS[command], **body)
         except Refused as refusal:
-            sentences: dict[str, Phrase] = {
-                ErrorType.INVALID_REQUEST: common.KICK_YOURSELF if command is KICK else common.CANNOT_PRESIDE,
-                ErrorType.GAME_IN_PROGRESS: common.NO_KICK_IN_CONTEST,
-                ErrorType.PLAYER_NOT_FOUND: common.NO_SUCH_PLAYER,
-            }
-            if refusal.code not in sentences:
-                raise
-            raise UserError(sentences[refusal.code](name=self._view.roster.name(target))) from None
+            if sentence := REFUSALS.get((command, refusal.code)):
+                raise UserError(sentence(name=roster.name(body.get("targetId")))) from None
+            raise

@@ -3,7 +3,7 @@
 import asyncio
 from collections.abc import Callable
 
-from client import ConnectionFailed, Notice, Refused
+from client import ConnectionFailed, Notice, Refused, Seat
 from client.console.games.view import GameView
 from client.console.messages import common
 from client.console.ui.layout import lines
@@ -23,11 +23,11 @@ CLOSINGS = {"deleted": common.ENDED_BY_PRESIDENT, "game-error": common.GAME_FAIL
 class SessionDisplay:
     """Feeds a seat's updates to its view. With `stays`, it goes on after the end, for chat and a rematch."""
 
-    def __init__(self, view: GameView, stays: bool, shortcuts: Callable[[], Shortcuts]) -> None:
+    def __init__(self, seat: Seat, view: GameView, stays: bool, shortcuts: Callable[[], Shortcuts]) -> None:
+        self.seat = seat
         self.view = view
         self.offline = asyncio.Event()
         self._screen = view.screen
-        self._seat = view.seat
         self._stays = stays
         self._shortcuts = shortcuts
         self._changed = asyncio.Event()
@@ -40,7 +40,7 @@ class SessionDisplay:
         """Whether the newest state is on show, and commands are still taken."""
         state = self.view.state
         takes_commands = not state.result or (self._has_shown_ending and not self._is_done)
-        return state.version == self._seat.state.version and takes_commands
+        return state.version == self.seat.state.version and takes_commands
 
     async def until_current(self) -> None:
         while not self.is_current:
@@ -57,8 +57,8 @@ class SessionDisplay:
                 raise
 
     async def leave(self) -> None:
-        self._quit_at = self._seat.state.version
-        await self._seat.leave()
+        self._quit_at = self.seat.state.version
+        await self.seat.leave()
 
     @property
     def _has_left(self) -> bool:
@@ -72,7 +72,7 @@ class SessionDisplay:
     async def _show_updates(self) -> None:
         if self._is_done:
             return
-        async for update in self._seat.updates():
+        async for update in self.seat.updates():
             if isinstance(update, GameStateDto):
                 self._on_state(update)
             elif isinstance(update, GameEventDto):
@@ -99,7 +99,7 @@ class SessionDisplay:
     def _on_event(self, event: GameErrorDto) -> None:
         if (event.error_type, event.reason) == (ErrorType.CONNECTION_LOST, "kicked"):
             raise Refused(event)
-        is_own_leaving = self._quit_at is not None and event.user_id == self._seat.user_id
+        is_own_leaving = self._quit_at is not None and event.user_id == self.seat.user_id
         if not is_own_leaving and (told := self.view.describe_event(event)):
             self._screen.say(told, "yellow")
 

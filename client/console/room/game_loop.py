@@ -4,8 +4,9 @@ import asyncio
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
 
-from client import ConnectionFailed, Refused
-from client.console.games.view import GameView
+from client import ConnectionFailed, Refused, Seat
+from client.console.games.catalog import make_view
+from client.console.games.description import Description
 from client.console.messages import common
 from client.console.messages.commands import QUIT, REMATCH
 from client.console.messages.errors import explain
@@ -14,25 +15,28 @@ from client.console.room.commands import RoomCommands
 from client.console.room.display import SessionDisplay
 from client.console.ui.commands import is_command, words_of
 from client.console.ui.prompts import confirm
-from client.console.ui.screen import Shortcuts
+from client.console.ui.screen import Screen, Shortcuts
 
 
 class GameLoop:
     """Reads lines and runs them one at a time, while a SessionDisplay shows the game."""
 
     def __init__(
-        self, view: GameView, stays: bool, rematch: Callable[[GameView], Awaitable[GameView]]
+        self, screen: Screen, game: Description, stays: bool, rematch: Callable[[Seat], Awaitable[Seat]]
     ) -> None:
-        self._screen = view.screen
+        self._screen = screen
+        self._game = game
         self._stays = stays
         self._rematch = rematch
         self._typed: asyncio.Queue[str] = asyncio.Queue()
         self._busy = False  # whether a command is waiting for its answer
         self._switching = asyncio.Lock()  # held while a rematch closes one seat and opens the next
-        self._switch_to(view)
 
-    async def run(self) -> None:
+    async def run(self, seat: Seat, at_once: bool) -> None:
         """Until the last game ends or the player leaves. Raises if the seat is lost or out of reach."""
+        self._switch_to(seat)
+        if at_once:
+            await self._view.start_at_once()
         work = self._show_sessions(), self._read_input(), self._run_commands()
         tasks = [asyncio.create_task(each) for each in work]
         try:
@@ -43,10 +47,10 @@ class GameLoop:
             self._screen.show(None)
         await asyncio.gather(*done)
 
-    def _switch_to(self, view: GameView) -> None:
-        self._view = view
-        self._display = SessionDisplay(view, self._stays, self._shortcuts)
-        self._commands = RoomCommands(view)
+    def _switch_to(self, seat: Seat) -> None:
+        self._view = make_view(self._screen, seat, self._game)
+        self._display = SessionDisplay(seat, self._view, self._stays, self._shortcuts)
+        self._commands = RoomCommands(seat, self._view)
 
     async def _show_sessions(self) -> None:
         shown = None
@@ -87,9 +91,9 @@ class GameLoop:
             try:
                 await self._run_command(typed)
             except Refused as refusal:
-                self._show_error(explain(refusal.code, refusal.message, refusal.reason))
+                self._view.show_error(explain(refusal.code, refusal.message, refusal.reason))
             except UserError as error:
-                self._show_error(str(error))
+                self._view.show_error(str(error))
             except ConnectionFailed:
                 continue  # the display learns of it too, and reports it
             finally:
@@ -106,11 +110,9 @@ class GameLoop:
             raise UserError(common.REMATCH_TOO_EARLY())
         else:
             async with self._switching:
-                self._switch_to(await self._rematch(self._view))
-
-    def _show_error(self, sentence: str) -> None:
-        self._screen.warn(sentence)
-        self._screen.say_if_piped(self._view.command_hint())
+                self._switch_to(await self._rematch(self._display.seat))
+            if self._screen.live and self._view.has_only_bots_to_wait_for():
+                await self._view.start_at_once()
 
     def _shortcuts(self) -> Shortcuts:
         """Enter does nothing until the last command's result is on show."""

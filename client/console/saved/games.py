@@ -3,7 +3,6 @@
 import os
 import secrets
 from collections.abc import Callable
-from contextlib import suppress
 from typing import Generic, TypeVar
 
 from msgspec import Struct
@@ -18,9 +17,12 @@ class SavedGame(Struct, kw_only=True, rename="camel"):
 
     pid: int = 0
 
+    def is_playable(self) -> bool:
+        """False for a board that is finished or damaged."""
+        raise NotImplementedError
+
 
 Saved = TypeVar("Saved", bound=SavedGame)
-Loaded = TypeVar("Loaded")
 
 
 class GamesFile(Versioned, Generic[Saved]):
@@ -36,38 +38,28 @@ class SaveSlot(Generic[Saved]):
         self._file = JsonFile(name, content_type, warn)
         self._id = secrets.token_hex(4)
 
-    def has_game(self, load: Callable[[Saved], object]) -> bool:
-        return _latest_free(self._file.read(), load) is not None
+    def has_game(self) -> bool:
+        return _latest_free(self._file.read()) is not None
 
-    def take_over(self, load: Callable[[Saved], Loaded]) -> Loaded | None:
-        """The latest game that no running console is playing. `load` raises ValueError for a damaged one."""
-        found: list[Loaded] = []
-
-        def claim(saved: GamesFile[Saved]) -> None:
-            if (game_id := _latest_free(saved, load)) is not None:
-                self._id, saved.games[game_id].pid = game_id, os.getpid()
-                found.append(load(saved.games[game_id]))
-
-        if self.has_game(load):
-            self._file.change(claim)
-        return found[0] if found else None
+    def take_over(self) -> Saved | None:
+        """The latest game that no running console is playing."""
+        with self._file.editing() as saved:
+            if (game_id := _latest_free(saved)) is None:
+                return None
+            self._id, saved.games[game_id].pid = game_id, os.getpid()
+            return saved.games[game_id]
 
     def save(self, game: Saved | None, *, playing: bool = True) -> None:
         """None empties the slot. A stopped game names no process, since process ids are reused."""
-
-        def store(saved: GamesFile[Saved]) -> None:
+        with self._file.editing() as saved:
             saved.games.pop(self._id, None)
-            if game:
+            if game and game.is_playable():
                 game.pid = os.getpid() if playing else 0
                 saved.games = dict([*saved.games.items(), (self._id, game)][-MOST_GAMES:])
 
-        self._file.change(store)
 
-
-def _latest_free(saved: GamesFile[Saved], load: Callable[[Saved], object]) -> str | None:
+def _latest_free(saved: GamesFile[Saved]) -> str | None:
     for game_id, game in reversed(saved.games.items()):
-        if not is_running(game.pid):
-            with suppress(ValueError):
-                load(game)
-                return game_id
+        if game.is_playable() and not is_running(game.pid):
+            return game_id
     return None

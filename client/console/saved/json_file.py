@@ -3,15 +3,13 @@
 import codecs
 import os
 import sys
-import tempfile
-import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
-from pathlib import Path
+from contextlib import ExitStack, contextmanager
 from typing import Generic, TypeVar
 
 import msgspec
 import platformdirs
+from filelock import FileLock
 
 from client.console.messages import common
 
@@ -44,10 +42,10 @@ class JsonFile(Generic[Content]):
         try:
             return self._load()
         except Damaged:
-            self.change(lambda _: None)
+            with self.editing() as fresh:
+                return fresh
         except OSError:
-            pass
-        return self._content_type()
+            return self._content_type()
 
     def peek(self) -> Content:
         """As `read`, but it leaves a damaged file for a later call to report."""
@@ -56,14 +54,24 @@ class JsonFile(Generic[Content]):
         except (Damaged, OSError):
             return self._content_type()
 
-    def change(self, edit: Callable[[Content], object]) -> None:
+    @contextmanager
+    def editing(self) -> Iterator[Content]:
         """Edit what the file holds now, under a lock, so that other consoles' entries stay."""
-        try:
-            self._path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-            with _locked(self._path.with_suffix(".lock")):
+        with ExitStack() as locked:
+            content = None
+            with self._reporting_failure():
+                self._path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+                locked.enter_context(FileLock(self._path.with_suffix(".lock"), LOCK_TIMEOUT_SECONDS))
                 content = self._load_or_set_aside()
-                edit(content)
-                self._replace_with(msgspec.json.encode(content) + b"\n")
+            yield content or self._content_type()
+            if content:
+                with self._reporting_failure():
+                    self._replace_with(msgspec.json.encode(content) + b"\n")
+
+    @contextmanager
+    def _reporting_failure(self) -> Iterator[None]:
+        try:
+            yield
         except OSError as error:
             if not self._warned:
                 self._warn(common.NOT_SAVED(path=self._path, cause=error.strerror or error))
@@ -90,52 +98,18 @@ class JsonFile(Generic[Content]):
             raise Damaged from None
 
     def _replace_with(self, data: bytes) -> None:
-        # mkstemp makes it readable by its owner alone, which resume tokens need.
-        handle, temporary = tempfile.mkstemp(dir=self._path.parent, prefix=f".{self._path.name}.")
-        try:
-            with os.fdopen(handle, "wb") as file:
-                file.write(data)
-            Path(temporary).replace(self._path)
-        finally:
-            Path(temporary).unlink(missing_ok=True)
+        temporary = self._path.with_suffix(".new")
+        temporary.touch(mode=0o600)  # resume tokens are for their owner alone
+        temporary.write_bytes(data)
+        temporary.replace(self._path)
 
 
-@contextmanager
-def _locked(path: Path) -> Iterator[None]:
-    with path.open("ab") as file:
-        give_up_at = time.monotonic() + LOCK_TIMEOUT_SECONDS
-        while True:
-            try:
-                _lock(file.fileno())
-                break
-            except (BlockingIOError, PermissionError):
-                if time.monotonic() > give_up_at:
-                    raise
-                time.sleep(0.005)
-        yield
-
-
-if sys.platform == "win32":
-    import msvcrt
-
-    def _lock(descriptor: int) -> None:
-        msvcrt.locking(descriptor, msvcrt.LK_NBLCK, 1)
-
-    def is_running(pid: int) -> bool:
-        return False  # os.kill would end the process, where elsewhere it only asks
-
-else:
-    import fcntl
-
-    def _lock(descriptor: int) -> None:
-        fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
-
-    def is_running(pid: int) -> bool:
-        """Whether another console may still be using the entry that it signed with this id."""
-        if pid <= 0 or pid == os.getpid():
-            return False
-        try:
-            os.kill(pid, 0)
-        except (OSError, OverflowError):
-            return False
-        return True
+def is_running(pid: int) -> bool:
+    """Whether another console may still be using the entry that it signed with this id."""
+    if pid <= 0 or pid == os.getpid() or sys.platform == "win32":  # there, os.kill would end the process
+        return False
+    try:
+        os.kill(pid, 0)
+    except (OSError, OverflowError):
+        return False
+    return True

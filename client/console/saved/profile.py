@@ -23,4 +23,5 @@ def saved_name() -> str | None:
 
 
 def save_name(name: str, warn: Callable[[str], None]) -> None:
-    JsonFile(FILE, ProfileFile, warn).change(lambda profile: setattr(profile, "name", name))
+    with JsonFile(FILE, ProfileFile, warn).editing() as profile:
+        profile.name = name

@@ -45,16 +45,11 @@ class SeatStore:
         return self._file.read().seats[::-1]
 
     def remember(self, seat: SavedSeat) -> None:
-        def add(saved: SeatsFile) -> None:
+        with self._file.editing() as saved:
             recent = (old for old in saved.seats if old.saved_at > seat.saved_at - KEEP_SECONDS)
             saved.seats = [*(old for old in recent if old.resume_token != seat.resume_token), seat]
 
-        self._file.change(add)
-
     def forget(self, seat: SavedSeat) -> None:
         """Drop this very entry. One that another console has since taken over is no longer it."""
-
-        def drop(saved: SeatsFile) -> None:
+        with self._file.editing() as saved:
             saved.seats = [old for old in saved.seats if old != seat]
-
-        self._file.change(drop)

@@ -1,19 +1,17 @@
-"""Drawing a minefield and reading a move, for single play and the duel alike."""
+"""Drawing a minefield, and reading a cell."""
 
 import re
 import sys
-from collections.abc import Sequence
-from typing import NamedTuple
 
 from rich.text import Text
 
 from client.console.games.minesweeper import messages
-from client.console.messages.errors import explain
 from client.console.messages.phrase import UserCommand, UserError
 from client.console.ui.commands import WORD
 from client.console.ui.keyboard import normalize
 from client.console.ui.layout import lines
 from game.rules.minesweeper.field import CLOSED, FLAG, MINE, Cell
+from game.rules.minesweeper.match import MineBoard, Target
 
 WRONG_FLAG = "X"
 GLYPHS = {CLOSED: "□", "0": "■", FLAG: "⚑", MINE: "☼"}
@@ -32,60 +30,37 @@ STYLES = {
     MINE: "bold red",
     WRONG_FLAG: "bold bright_magenta",
 }
-MOVES = (messages.OPEN, messages.FLAG, messages.CHORD)
 
 
-class CellMove(NamedTuple):
-    """Counted from 0, as the rules do. People count from 1."""
-
-    verb: str
-    x: int
-    y: int
-
-
-def draw_field(rows: Sequence[str], flags_left: int, ascii_only: bool, marked: Cell | None = None) -> Text:
+def draw_field(board: MineBoard, ascii_only: bool) -> Text:
+    """Mistakes are named as well as marked, for a pipe or a terminal with no colours."""
     glyphs = GLYPHS if can_print_glyphs() and not ascii_only else ASCII_GLYPHS
-    drawn = [Text("  " + "".join(f"{x + 1:3}" for x in range(len(rows[0]))), "dim")]
-    for y, row in enumerate(rows):
+    latest = board.exploded or (board.last_move and Target(board.last_move.x, board.last_move.y))
+    drawn = [Text("  " + "".join(f"{x + 1:3}" for x in range(board.width)), "dim")]
+    for y, row in enumerate(board.rows):
         line = Text.assemble((f"{y + 1:2}", "dim"))
-        for x, mark in enumerate(row):
+        for x, seen in enumerate(row):
+            mark = WRONG_FLAG if Target(x, y) in board.wrong_flags else seen
             line.append("  ")
-            line.append(glyphs.get(mark, mark), STYLES.get(mark, "") + " reverse" * ((x, y) == marked))
+            line.append(glyphs.get(mark, mark), STYLES.get(mark, "") + " reverse" * (Target(x, y) == latest))
         drawn.append(line)
-    return lines(*drawn, messages.FLAGS_LEFT(count=flags_left))
+    notes = [messages.EXPLODED(cell=cell_name(board.exploded))] if board.exploded else []
+    if board.wrong_flags:
+        notes.append(messages.WRONG_FLAGS(cells=", ".join(map(cell_name, board.wrong_flags))))
+    return lines(*drawn, messages.FLAGS_LEFT(count=board.flags_left), *notes)
 
 
-def draw_last_field(
-    rows: Sequence[str], flags_left: int, ascii_only: bool, exploded: Cell | None, wrong_flags: Sequence[Cell]
-) -> Text:
-    """The mistakes are named as well as marked, for a pipe or a terminal with no colours."""
-    crossed = [
-        "".join(WRONG_FLAG if (x, y) in wrong_flags else mark for x, mark in enumerate(row))
-        for y, row in enumerate(rows)
-    ]
-    notes = [messages.EXPLODED(cell=cell_name(exploded))] if exploded else []
-    if wrong_flags:
-        notes.append(messages.WRONG_FLAGS(cells=", ".join(map(cell_name, wrong_flags))))
-    return lines(draw_field(crossed, flags_left, ascii_only, exploded), *notes)
-
-
-def cell_name(cell: Cell) -> str:
-    return f"{cell[0] + 1} {cell[1] + 1}"
+def cell_name(cell: Target) -> str:
+    return f"{cell.x + 1} {cell.y + 1}"
 
 
 def can_print_glyphs() -> bool:
     return b"?" not in "".join(GLYPHS.values()).encode(sys.stdout.encoding, "replace")
 
 
-def implied_open(typed: str) -> UserCommand | None:
-    """A bare `3,4` opens."""
-    first = WORD.search(typed)
-    return messages.OPEN if first and first[0].isdecimal() else None
-
-
-def read_move(command: UserCommand, arguments: str, rows: Sequence[str]) -> CellMove:
-    """The cell is `3 4`, `3,4` or `(3, 4)`."""
-    width, height, numbers = len(rows[0]), len(rows), WORD.findall(arguments)
+def read_cell(command: UserCommand, arguments: str, board: MineBoard) -> Cell:
+    """It is typed as `3 4`, `3,4` or `(3, 4)`. People count from 1, and the rules from 0."""
+    width, height, numbers = board.width, board.height, WORD.findall(arguments)
     if len(numbers) != 2:
         raise UserError(messages.NEEDS_A_CELL(move=command.name()))
     for number in numbers:
@@ -94,11 +69,4 @@ def read_move(command: UserCommand, arguments: str, rows: Sequence[str]) -> Cell
     x, y = (float(normalize(number)) for number in numbers)  # int() balks at very long numbers
     if not (1 <= x <= width and 1 <= y <= height):
         raise UserError(messages.OUT_OF_RANGE(width=width, height=height))
-    return CellMove(command.name.en, int(x) - 1, int(y) - 1)
-
-
-def refused_move(move: CellMove, code: str, detail: str, reason: str | None) -> UserError:
-    """The rules have one reason for opening and for flagging an open cell. People get two sentences."""
-    if (move.verb, reason) == ("flag", "already-open"):
-        return UserError(messages.FLAG_ON_OPEN())
-    return UserError(explain(code, detail, reason))
+    return int(x) - 1, int(y) - 1

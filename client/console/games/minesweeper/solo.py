@@ -1,37 +1,33 @@
 """Minesweeper for one, with no broker."""
 
-import time
+from collections.abc import Iterator
 from random import Random
 
 from rich.cells import set_cell_size
 from rich.text import Text
 
+from client.console.games.description import Description
 from client.console.games.minesweeper import messages
-from client.console.games.minesweeper.board import (
-    MOVES,
-    CellMove,
-    draw_field,
-    draw_last_field,
-    implied_open,
-    read_move,
-    refused_move,
-)
-from client.console.games.minesweeper.saved import Attempt, SavedField, from_saved, to_saved
+from client.console.games.minesweeper.board import draw_field
+from client.console.games.minesweeper.saved import SavedField
+from client.console.games.minesweeper.view import FieldView
+from client.console.games.offline import OfflineSeat, play_offline, saved_game
 from client.console.messages import common
-from client.console.messages.commands import EXIT, HELP, NEW
-from client.console.messages.phrase import UserCommand, UserError, clock
+from client.console.messages.commands import EXIT, NEW
+from client.console.messages.phrase import UserCommand, clock
 from client.console.saved.games import GamesFile, SaveSlot
-from client.console.saved.scores import BestTimes
-from client.console.ui.commands import is_command, not_one_of, parse
+from client.console.saved.scores import Scores
+from client.console.ui.commands import is_command, not_one_of
 from client.console.ui.keyboard import look_up
-from client.console.ui.layout import command_list, heading, help_table, numbered
-from client.console.ui.prompts import ask_until_valid, retry_or_exit
+from client.console.ui.layout import command_list, heading, lines, numbered
+from client.console.ui.prompts import ask_until_valid
 from client.console.ui.screen import Screen
-from game.rules.minesweeper.field import DIFFICULTIES, FLAG, Minefield, deal
+from game import Move, Result, Room
+from game.rules.minesweeper.field import DIFFICULTIES, FLAG, Dealer, Minefield, deal
+from game.rules.minesweeper.match import LastMove, Match, Target, judge
+from game.rules.minesweeper.solo import Solo, SoloOptions
 from game.rules.minesweeper.solver import deal_without_guessing, safe_cell
-from game.wire.errors import Refusal
 
-COMMANDS = (*MOVES, messages.HINT_COMMAND, NEW, EXIT, HELP)
 LEVEL_NAMES = {
     name: level
     for number, level in enumerate(DIFFICULTIES, 1)
@@ -39,117 +35,90 @@ LEVEL_NAMES = {
 }
 
 
-class SoloMinesweeper:
-    """Offline Minesweeper, saved after every move."""
+class OfflineFieldRules(Solo):
+    """Begins with a given field, and deals its mines as `--seed` and `--no-guess` say."""
 
-    def __init__(
-        self, screen: Screen, ascii_only: bool, seed: int | None = None, no_guess: bool = False
-    ) -> None:
-        self._screen = screen
-        self._ascii_only = ascii_only
-        self._random = Random(seed)
-        self._dealer = deal_without_guessing if no_guess else deal
-        self._best = BestTimes(screen.warn)
-        self._slot = SaveSlot("minesweeper.json", GamesFile[SavedField], screen.warn)
-        # A script's first line is a difficulty, so it gets a saved board only by asking for it.
-        self._continues = screen.live and seed is None
+    def __init__(self, field: Minefield, random: Random, dealer: Dealer) -> None:
+        def open_cell(match: Match, room: Room, player: str, at: Target) -> Match:
+            opened = match.field.open(at.x, at.y, random, dealer)
+            return judge(match, room, opened, LastMove(player, "open", at.x, at.y))
 
-    async def run(self) -> None:
-        attempt = self._saved_attempt() if self._continues else None
-        while attempt := attempt or await self._choose_board():
-            if not await self._play(attempt):
-                return
-            attempt = None
+        self.moves = {**Solo.moves, "open": Move(open_cell, Target)}
+        self._field = field
 
-    def _saved_attempt(self) -> Attempt | None:
-        if attempt := self._slot.take_over(from_saved):
-            self._screen.say(common.CONTINUING())
-        return attempt
+    def setup(self, options: SoloOptions) -> Match:
+        return Match(self._field)
 
-    async def _choose_board(self) -> Attempt | None:
-        self._screen.say(heading(common.GAMES["minesweeper"]()))
-        best_times = self._best.by_level()
-        for number, (level, size) in enumerate(DIFFICULTIES.items(), 1):
-            label = Text(set_cell_size(messages.LEVELS[level](), 8))
-            label.append(messages.LEVEL_SIZE(width=size.width, height=size.height, mines=size.mines))
-            if level in best_times:
-                label.append(f"  {messages.BEST_TIME(time=clock(best_times[level] // 1000))}", "yellow")
-            self._screen.say(numbered(number, label))
-        if self._slot.has_game(from_saved):
-            self._screen.say(messages.CAN_CONTINUE(), "dim")
-        return await ask_until_valid(
-            self._screen, messages.ASK_LEVEL(), self._read_level, messages.LEVELS["easy"]()
-        )
 
-    def _read_level(self, answer: str) -> Attempt | None:
+class OfflineFieldView(FieldView):
+    """Adds hints and best times."""
+
+    commands = (*FieldView.commands, messages.HINT_COMMAND)
+    seat: OfflineSeat
+
+    def __init__(self, screen: Screen, start: SavedField, random: Random, dealer: Dealer) -> None:
+        seat = OfflineSeat(OfflineFieldRules(start.field, random, dealer))
+        super().__init__(screen, seat, Description("minesweeper-solo"))
+        self._start = start
+
+    def snapshot(self) -> SavedField:
+        field = self.seat.table.state.field
+        elapsed_ms = max(0, self._start.elapsed_ms) + self.seat.state.board["elapsedMs"]
+        return SavedField(self._start.level, field.rows, field.mines, elapsed_ms)
+
+    async def move(self, command: UserCommand, arguments: str) -> None:
+        if command is messages.HINT_COMMAND:
+            self.screen.say(hint(self.seat.table.state.field), "yellow")
+        else:
+            await super().move(command, arguments)
+
+    def panel(self) -> Text:
+        return lines(draw_field(self._board, self.screen.ascii_only), self.command_hint())
+
+    def command_hint(self) -> Text:
+        return command_list([*self.commands, NEW, EXIT])
+
+    def ending(self, result: Result) -> Iterator[Text]:
+        ms = self.snapshot().elapsed_ms
+        yield draw_field(self._board, self.screen.ascii_only)
+        yield Text(messages.WON(), "bold green") if result.winner_ids else Text(messages.LOST(), "bold red")
+        yield Text(messages.TOTAL_TIME(time=clock(ms // 1000)))
+        if result.winner_ids and Scores(self.screen.warn).record_time(self._start.level, ms):
+            yield Text(messages.NEW_BEST(), "yellow")
+
+
+async def play_minesweeper(screen: Screen, seed: int | None = None, no_guess: bool = False) -> None:
+    random, slot = Random(seed), SaveSlot("minesweeper.json", GamesFile[SavedField], screen.warn)
+    # A script's first line is a difficulty, so it gets a saved board only by asking for it.
+    start = saved_game(screen, slot) if screen.live and seed is None else None
+    while start := start or await choose_board(screen, slot):
+        view = OfflineFieldView(screen, start, random, deal_without_guessing if no_guess else deal)
+        if not await play_offline(view, slot, view.snapshot):
+            return
+        start = None
+
+
+async def choose_board(screen: Screen, slot: SaveSlot[SavedField]) -> SavedField | None:
+    def read(answer: str) -> SavedField | None:
         if is_command(answer, EXIT):
             return None
-        if is_command(answer, messages.CONTINUE) and (attempt := self._saved_attempt()):
-            return attempt
+        if is_command(answer, messages.CONTINUE) and (saved := saved_game(screen, slot)):
+            return saved
         if (level := look_up(answer, LEVEL_NAMES)) is None:
             raise not_one_of(messages.UNKNOWN_LEVEL(), answer, LEVEL_NAMES)
-        return Attempt(level, Minefield.closed(DIFFICULTIES[level]))
+        return SavedField(level, Minefield.closed(DIFFICULTIES[level]).rows)
 
-    async def _play(self, attempt: Attempt) -> bool:
-        """One board. True if the player wants another."""
-        level, field, earlier_ms = attempt
-        began = time.monotonic()
-
-        def so_far() -> Attempt:
-            return Attempt(level, field, earlier_ms + round((time.monotonic() - began) * 1000))
-
-        try:
-            while not field.is_over:
-                self._slot.save(to_saved(so_far()))
-                self._screen.say(draw_field(field.rows, field.flags_left, self._ascii_only))
-                moved = await self._next_move(field)
-                if moved is NEW:
-                    field = Minefield.closed(field.difficulty)  # which is not saved
-                if not isinstance(moved, Minefield):
-                    return moved is NEW
-                field = moved
-        finally:
-            self._slot.save(to_saved(so_far()), playing=False)
-        self._show_ending(so_far())
-        await retry_or_exit(self._screen)
-        return True
-
-    async def _next_move(self, field: Minefield) -> Minefield | UserCommand:
-        """The field after a move, or else NEW or EXIT."""
-        while True:
-            if not (typed := await self._screen.ask(command_list(COMMANDS[:-1]))):
-                continue
-            try:
-                command, rest = parse(typed, COMMANDS, implied_open(typed))
-                if command in MOVES:
-                    return self._apply(field, read_move(command, rest, field.rows))
-            except UserError as error:
-                self._screen.warn(str(error))
-                continue
-            if command in (NEW, EXIT):
-                return command
-            self._screen.say(help_table(COMMANDS) if command is HELP else Text(hint(field), "yellow"))
-
-    def _apply(self, field: Minefield, move: CellMove) -> Minefield:
-        try:
-            if move.verb == "open":
-                return field.open(move.x, move.y, self._random, self._dealer)
-            return field.flag(move.x, move.y) if move.verb == "flag" else field.chord(move.x, move.y)
-        except Refusal as refusal:
-            raise refused_move(move, refusal.error_type, refusal.message, refusal.reason) from None
-
-    def _show_ending(self, attempt: Attempt) -> None:
-        level, field, ms = attempt
-        say = self._screen.say
-        say(
-            draw_last_field(
-                field.revealed_rows(), field.flags_left, self._ascii_only, field.exploded, field.wrong_flags
-            )
-        )
-        say(*((messages.LOST(), "bold red") if field.is_lost else (messages.WON(), "bold green")))
-        say(messages.TOTAL_TIME(time=clock(ms // 1000)))
-        if field.is_cleared and self._best.record(level, ms):
-            say(messages.NEW_BEST(), "yellow")
+    screen.say(heading(common.GAMES["minesweeper"]()))
+    best_times = Scores(screen.warn).best.minesweeper_ms
+    for number, (level, size) in enumerate(DIFFICULTIES.items(), 1):
+        label = Text(set_cell_size(messages.LEVELS[level](), 8))
+        label.append(messages.LEVEL_SIZE(width=size.width, height=size.height, mines=size.mines))
+        if level in best_times:
+            label.append(f"  {messages.BEST_TIME(time=clock(best_times[level] // 1000))}", "yellow")
+        screen.say(numbered(number, label))
+    if slot.has_game():
+        screen.say(messages.CAN_CONTINUE(), "dim")
+    return await ask_until_valid(screen, messages.ASK_LEVEL(), read, messages.LEVELS["easy"]())
 
 
 def hint(field: Minefield) -> str:

@@ -1,67 +1,54 @@
 """Minesweeper on a broker: the duel, and `minesweeper-solo`."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 import msgspec
 from rich.text import Text
 
 from client import Refused
 from client.console.games.minesweeper import messages
-from client.console.games.minesweeper.board import (
-    MOVES,
-    draw_field,
-    draw_last_field,
-    implied_open,
-    read_move,
-    refused_move,
-)
+from client.console.games.minesweeper.board import draw_field, read_cell
 from client.console.games.view import GameView
-from client.console.messages.phrase import UserCommand, clock
+from client.console.messages.phrase import UserCommand, UserError, clock
+from client.console.ui.commands import WORD
 from client.console.ui.layout import lines
-from game.rules.minesweeper.duel import DuelBoard
 from game.rules.minesweeper.field import FLAG
+from game.rules.minesweeper.match import MineBoard
 from game.wire.dto import GameStateDto, Result
 
 
 class FieldView(GameView):
     """Shows a minefield on a broker, and turns typed commands into its moves."""
 
-    commands = MOVES
+    commands: Sequence[UserCommand] = (messages.OPEN, messages.FLAG, messages.CHORD)
 
     @property
-    def _board(self) -> DuelBoard:
-        return msgspec.convert(self.state.board, DuelBoard)
+    def _board(self) -> MineBoard:
+        return msgspec.convert(self.state.board, MineBoard)
 
     def implied_command(self, typed: str) -> UserCommand | None:
-        return implied_open(typed)
+        """A bare `3,4` opens."""
+        first = WORD.search(typed)
+        return messages.OPEN if first and first[0].isdecimal() else None
 
     async def move(self, command: UserCommand, arguments: str) -> None:
-        rows = self._board.rows
-        move = read_move(command, arguments, rows)
+        x, y = read_cell(command, arguments, self._board)
         # From what the player saw, so that two who flag one cell at once do not cancel out.
-        wanted = {"on": rows[move.y][move.x] != FLAG} if move.verb == "flag" else {}
+        wanted = {"on": self._board.rows[y][x] != FLAG} if command is messages.FLAG else {}
         try:
-            await self.seat.send(move.verb, x=move.x, y=move.y, **wanted)
+            await self.seat.send(command.name.en, x=x, y=y, **wanted)
         except Refused as refusal:
-            raise refused_move(move, refusal.code, refusal.message, refusal.reason) from None
+            # The rules have one reason for opening and for flagging an open cell. People get two sentences.
+            if command is messages.FLAG and refusal.reason == "already-open":
+                raise UserError(messages.FLAG_ON_OPEN()) from None
+            raise UserError(self.explain_games_refusal(refusal)) from None
 
     def moves_now(self) -> list[UserCommand | str]:
         return list(self.commands)
 
     def draw(self) -> Text:
-        board = self._board
-        if self.state.result:
-            exploded = (board.exploded.x, board.exploded.y) if board.exploded else None
-            wrong_flags = [(cell.x, cell.y) for cell in board.wrong_flags]
-            field = draw_last_field(
-                board.rows, board.flags_left, self.screen.ascii_only, exploded, wrong_flags
-            )
-        else:
-            last_cell = (board.last_move.x, board.last_move.y) if board.last_move else None
-            field = draw_field(board.rows, board.flags_left, self.screen.ascii_only, last_cell)
-        return lines(
-            self.title(" vs ".join(self.roster.label(each.user_id) for each in self.state.members)), field
-        )
+        players = " vs ".join(self.roster.label(each.user_id) for each in self.state.members)
+        return lines(self.title(players), draw_field(self._board, self.screen.ascii_only))
 
     def ending(self, result: Result) -> Iterator[Text]:
         yield self.draw()
@@ -85,7 +72,7 @@ class DuelView(FieldView):
         yield from super().describe_step(before)
         if not (before.board and self.state.board):
             return
-        board, earlier = self._board, msgspec.convert(before.board, DuelBoard)
+        board, earlier = self._board, msgspec.convert(before.board, MineBoard)
         move = board.last_move
         if move and (move != earlier.last_move or board.flags_left != earlier.flags_left):
             unflagged = move.move == "flag" and board.rows[move.y][move.x] != FLAG

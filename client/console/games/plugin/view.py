@@ -6,12 +6,12 @@ from collections.abc import Iterator
 
 from rich.text import Text
 
-from client import Refused, Seat
+from client import Refused
 from client.console.games.description import Description, readable
 from client.console.games.plugin import messages
 from client.console.games.plugin.board import DataWriter
 from client.console.games.plugin.form import Form
-from client.console.games.view import GameView
+from client.console.games.view import GameView, ViewedSeat
 from client.console.messages import common
 from client.console.messages.phrase import Phrase, UserCommand, UserError, printable
 from client.console.ui.layout import lines
@@ -36,7 +36,7 @@ class PluginView(GameView):
 
     quit_question = common.CONFIRM_QUIT_MAY_END
 
-    def __init__(self, screen: Screen, seat: Seat, game: Description) -> None:
+    def __init__(self, screen: Screen, seat: ViewedSeat, game: Description) -> None:
         super().__init__(screen, seat, game)
         self._writer = DataWriter(game, self.roster)
         self._verbs = {self._command(verb): verb for verb in game.moves}

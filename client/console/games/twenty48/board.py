@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from rich.text import Text
 
 from client.console.games.twenty48 import messages
-from client.console.ui.layout import lines
 from game.rules.twenty48.board import SIZE, Direction
 
 # Text on background, from the 256-colour palette so that no two values ever look alike.
@@ -44,11 +43,3 @@ def board_lines(tiles: Sequence[Sequence[int]], *, large: bool) -> list[Text]:
         margin = Text.assemble(*((" " * width, TILE_STYLES[tile]) for tile in row))
         drawn += [margin, numbers, margin] if large else [numbers]
     return drawn
-
-
-def with_key_hint(commands: Text) -> Text:
-    return lines(Text(messages.KEYS(), "dim"), commands)
-
-
-def slide_hint() -> str:
-    return ", ".join(command.name() for command in SLIDES)

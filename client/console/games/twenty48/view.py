@@ -7,21 +7,14 @@ import msgspec
 from rich.cells import cell_len
 from rich.text import Text
 
-from client import Refused, Seat
+from client import Refused
 from client.console.games.description import Description
 from client.console.games.twenty48 import messages
-from client.console.games.twenty48.board import (
-    KEYS,
-    SLIDES,
-    SMALL_BOARD,
-    board_lines,
-    slide_hint,
-    with_key_hint,
-)
-from client.console.games.view import GameView
+from client.console.games.twenty48.board import KEYS, SLIDES, SMALL_BOARD, board_lines
+from client.console.games.view import GameView, ViewedSeat
 from client.console.messages.errors import explain
 from client.console.messages.phrase import UserCommand
-from client.console.saved.scores import BestScore
+from client.console.saved.scores import Scores
 from client.console.ui.layout import lines
 from client.console.ui.screen import Screen
 from game.rules.twenty48.board import Status
@@ -38,9 +31,9 @@ class RaceView(GameView):
 
     commands = tuple(SLIDES)
 
-    def __init__(self, screen: Screen, seat: Seat, game: Description) -> None:
+    def __init__(self, screen: Screen, seat: ViewedSeat, game: Description) -> None:
         super().__init__(screen, seat, game)
-        self._best = BestScore(screen.warn)
+        self._scores = Scores(screen.warn)
 
     @property
     def _boards(self) -> dict[str, PlayerBoard]:
@@ -57,23 +50,25 @@ class RaceView(GameView):
     def update(self, state: GameStateDto) -> list[Text]:
         news = super().update(state)
         if state.board and (board := self._boards.get(self.seat.user_id or "")):
-            self._best.record(board.score)
+            self._scores.record_score(board.score)
         return news
 
     def keys(self) -> Mapping[str, str]:
         return {} if self.is_waiting or self.state.result or self.seat.user_id is None else KEYS
 
     def moves_now(self) -> list[UserCommand | str]:
-        return [slide_hint()] if self.state.is_my_turn and not self.screen.live else []
+        return (
+            [", ".join(each.name() for each in SLIDES)]
+            if self.state.is_my_turn and not self.screen.live
+            else []
+        )
 
     def command_hint(self) -> Text:
         if self.keys() and not self.state.is_my_turn:
-            return lines(messages.STUCK(), super().command_hint())
-        return (
-            with_key_hint(super().command_hint())
-            if self.keys() and self.screen.live
-            else super().command_hint()
-        )
+            return lines(messages.STUCK(), self.command_line())
+        if self.keys() and self.screen.live:
+            return lines(Text(messages.KEYS(), "dim"), self.command_line())
+        return self.command_line()
 
     def draw(self) -> Text:
         """On a terminal the player's own board comes first, and is large if there is room."""

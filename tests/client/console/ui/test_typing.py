@@ -7,8 +7,9 @@ import unicodedata
 import pytest
 
 from client.console.games.lee_soon_sin.view import CoinView
-from client.console.games.minesweeper import solo as minesweeper
-from client.console.games.twenty48 import solo as twenty48
+from client.console.games.minesweeper.solo import OfflineFieldView
+from client.console.games.minesweeper.view import FieldView
+from client.console.games.twenty48.view import RaceView
 from client.console.messages import commands
 from client.console.messages.phrase import UserCommand, UserError
 from client.console.ui.commands import parse
@@ -18,12 +19,19 @@ from tests.support.waiting import until
 
 OFFLINE = (commands.EXIT, commands.NEW, commands.RETRY)
 ROOM = [each for each in vars(commands).values() if isinstance(each, UserCommand) and each not in OFFLINE]
+ALONE = [commands.NEW, commands.EXIT, commands.HELP]
 COINS = [*ROOM, *CoinView.commands]
 
 
 @pytest.mark.parametrize(
     "known",
-    [COINS, [*ROOM, *minesweeper.MOVES], [*ROOM, *twenty48.SLIDES], minesweeper.COMMANDS, twenty48.COMMANDS],
+    [
+        COINS,
+        [*ROOM, *FieldView.commands],
+        [*ROOM, *RaceView.commands],
+        [*ALONE, *OfflineFieldView.commands],
+        [*ALONE, *RaceView.commands],
+    ],
 )
 def test_every_word_reaches_its_own_command_however_it_is_encoded_or_keyed(known):
     for command in known:
@@ -74,12 +82,10 @@ def test_a_command_with_words_to_spare_is_not_run():
 def test_minesweeper_in_korean_on_either_keyboard_comes_back_after_ctrl_c(start, transcript, saved):
     first = start("--lang", "ko", "minesweeper", "--seed", 7, terminal=True)
     first.type("쉬윰", "쉬움", "ㅐ 5 5", "깃발6 7", "ㄹ 1 1", "ㅋㅋ", "ㅐ ㅁ 1", "힌트", "도움말")
-    first.expect("명령어를 보여 줍니다")
+    first.see(re.compile("(?s)명령어를 보여 줍니다.*남은 깃발: 8\n입력: 열기 x y"))
     first.press("\x03")
     assert first.wait() == 130
-    assert_in_order(
-        first.output, "혹시 '쉬움'인가요?", "열기 x y", "남은 깃발: 8", "'ㅋㅋ'", "'ㅁ'", "안전한 칸"
-    )
+    assert_in_order(first.output, "혹시 '쉬움'인가요?", "'ㅋㅋ'", "'ㅁ'", "안전한 칸")
 
     stored = json.loads((saved / "minesweeper.json").read_text())
     (game,) = stored["games"].values()
