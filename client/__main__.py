@@ -1,7 +1,5 @@
 """`python -m client`: the console's commands."""
 
-from typing import Any
-
 import click
 
 from client.console import flags
@@ -15,13 +13,6 @@ from client.console.online.descriptions import game_named, local_games
 from client.console.online.launcher import Launcher
 from client.console.run import Activity, run
 from client.console.settings import ConsoleSettings
-
-
-class ConsoleCommand(click.Command):
-    """Takes the common flags too, so that they work on either side of its name."""
-
-    def __init__(self, name: str, params: list[click.Parameter], **details: Any) -> None:
-        super().__init__(name, params=[*params, *flags.common_flags()], **details)
 
 
 def start(activity: Activity) -> None:
@@ -41,9 +32,6 @@ def main(context: click.Context) -> None:
     if context.invoked_subcommand is None:
         start(lambda screen, settings: Menu(screen, settings).run())
 
-
-main.command_class = ConsoleCommand
-main.add_command(admin)
 
 game_options = click.option(
     "--option",
@@ -158,6 +146,10 @@ def load(games: int, players: int, seconds: float, pause: float) -> None:
     """Measure your own broker with real coin games."""
     start(lambda screen, settings: LoadTest(screen, settings, LoadPlan(games, players, seconds, pause)).run())
 
+
+for command in main.commands.values():
+    command.params += flags.common_flags()  # so that they work on either side of its name
+main.add_command(admin)
 
 if __name__ == "__main__":
     main()

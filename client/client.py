@@ -149,10 +149,8 @@ class Client:
         return subject_of(self._dialer.endpoint.token or self._dialer.endpoint.passcode)
 
     async def _seat(self, entrance: RetriedCommand | str, user_id: str | None) -> Seat:
-        connection = ReconnectingConnection(self._dialer)
-        follower = SessionFollower(connection, entrance, self._on_receive)
-        await connection.open(follower)
-        return Seat(follower, user_id)
+        way_in = entrance if isinstance(entrance, str) else [entrance]
+        return Seat(await SessionFollower(self._dialer, way_in, self._on_receive).open(), user_id)
 
 
 def subject_of(token: str | None) -> str | None:

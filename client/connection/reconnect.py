@@ -2,8 +2,8 @@
 
 import asyncio
 import secrets
-from collections.abc import AsyncIterator, Awaitable, Callable, Coroutine, Iterator
-from contextlib import asynccontextmanager, contextmanager
+from collections.abc import Awaitable, Callable, Coroutine, Iterator
+from contextlib import contextmanager
 from itertools import count
 from typing import TypeVar
 
@@ -84,21 +84,12 @@ class ReconnectingConnection:
     async def open(self, listener: Listener) -> None:
         """Connect now, and return once the listener is restored."""
         self._listener = listener
-        async with self._closed_on_failure():
-            with self.held_open():
+        try:
+            with self._held_open():
                 await self._ready()
-
-    async def hand_over(self, listener: Listener) -> None:
-        """End the present listener, and restore another in its place without disconnecting."""
-
-        async def switch(stomp: StompConnection) -> None:
-            await stomp.unsubscribe_all()
-            await listener.restore(stomp)
-
-        self._listener.on_end(Closed("the seat is closed"))
-        self._listener = listener
-        async with self._closed_on_failure():
-            await self.call(switch)
+        except BaseException:
+            await self.close()  # the caller gets nothing that it could close
+            raise
 
     def connect(self) -> None:
         """Start connecting, unless it is connected or has ended."""
@@ -112,7 +103,7 @@ class ReconnectingConnection:
 
     async def call(self, operation: Callable[[StompConnection], Awaitable[T]], *, resend: bool = True) -> T:
         """Run an operation once connected, and again after each reconnection until it is done."""
-        with self.held_open():
+        with self._held_open():
             async with self._one_at_a_time:
                 resending: Backoff | None = None
                 while True:
@@ -126,7 +117,7 @@ class ReconnectingConnection:
                             raise
 
     @contextmanager
-    def held_open(self) -> Iterator[None]:
+    def _held_open(self) -> Iterator[None]:
         self._holders += 1
         try:
             yield
@@ -145,15 +136,6 @@ class ReconnectingConnection:
         if task := self._task:
             task.cancel()
             await asyncio.wait([task])
-
-    @asynccontextmanager
-    async def _closed_on_failure(self) -> AsyncIterator[None]:
-        """The caller gets nothing that it could close."""
-        try:
-            yield
-        except BaseException:
-            await self.close()
-            raise
 
     async def _ready(self) -> StompConnection:
         self.connect()

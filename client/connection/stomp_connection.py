@@ -97,10 +97,6 @@ class StompConnection:
         self._handlers[name := next(self._ids)] = handler
         await self.confirm("SUBSCRIBE", {**headers, "id": name, "destination": destination})
 
-    async def unsubscribe_all(self) -> None:
-        while self._handlers:
-            await _write(self._socket, pack("UNSUBSCRIBE", {"id": self._handlers.popitem()[0]}))
-
     async def request(self, request_id: str, destination: str, body: bytes) -> Any:
         """SEND a JSON body, and return what a handler makes of the message that answers it."""
         headers = {"destination": destination, "content-type": "application/json", "request-id": request_id}

@@ -2,54 +2,41 @@
 
 import asyncio
 import json
-import os
 import sys
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
 import click
-from rich.cells import cell_len
+from rich.text import Text
 
 from client.console import flags
 from client.console.messages.phrase import printable
 from client.console.settings import ConsoleSettings
+from client.console.ui.layout import aligned
 from client.errors import ConnectionFailed, LoginRefused, Refused
 
 TOKEN_VARIABLE = "TURTLESHIP_ADMIN_TOKEN"
 RETRY_SECONDS = 5
 READ_ONLY = {"sessions", "show", "queues"}
+SESSION_FIELDS = "sessionId", "entryCode", "game", "gameState", "presidentId"
 
 Row = Mapping[str, Any]
 
 
-def admin_flags() -> list[click.Parameter]:
-    """They work on either side of a command's name."""
-
-    def store(context: click.Context, flag: click.Parameter, value: object) -> None:
-        if value:
-            context.meta[str(flag.name)] = value
-
-    shared: dict[str, Any] = {"callback": store, "expose_value": False}
+def admin_flags(*, from_environment: bool = False) -> list[click.Parameter]:
+    token_help = f"The broker's token.  [default: ${TOKEN_VARIABLE}]"
     return [
-        click.Option(["--admin-token"], help=f"The broker's token.  [default: ${TOKEN_VARIABLE}]", **shared),
-        click.Option(["--json"], is_flag=True, help="Print the broker's answer as JSON.", **shared),
+        flags.flag("--admin-token", "admin_token", from_environment=from_environment, help=token_help),
+        flags.flag("--json", "as_json", is_flag=True, help="Print the broker's answer as JSON."),
         *(flag for flag in flags.common_flags() if flag.name in ("url", "ca_file")),
     ]
 
 
-class AdminCommand(click.Command):
-    """A command that takes the admin's flags too."""
-
-    def __init__(self, name: str, params: list[click.Parameter], **details: Any) -> None:
-        super().__init__(name, params=[*params, *admin_flags()], **details)
-
-
-@click.group(params=admin_flags())
+@click.group(params=admin_flags(from_environment=True))
 def admin() -> None:
     """Inspect and manage a broker that has --admin-token."""
 
 
-admin.command_class = AdminCommand
 session_argument = click.argument("session", type=flags.text("SESSION", 64))
 
 
@@ -66,16 +53,7 @@ def sessions(game: str | None, limit: int) -> None:
     """List the sessions."""
 
     def describe(answer: Row) -> Iterable[str]:
-        columns = (
-            "sessionId",
-            "entryCode",
-            "game",
-            "gameState",
-            "presidentId",
-            "seats",
-            "connected",
-            "createdAt",
-        )
+        columns = *SESSION_FIELDS, "seats", "connected", "createdAt"
         yield from table(answer["sessions"], columns, "No sessions.")
         if len(answer["sessions"]) == limit:
             yield f"These are the first {limit}. Use --limit or --game to see others."
@@ -89,8 +67,7 @@ def show(session: str) -> None:
     """Show a session, by its id or entry code."""
 
     def describe(state: Row) -> Iterable[str]:
-        names = "sessionId", "entryCode", "game", "gameState", "presidentId", "createdAt", "version"
-        for name in (*names, "roomOptions", "result", "board"):
+        for name in (*SESSION_FIELDS, "createdAt", "version", "roomOptions", "result", "board"):
             yield f"{name:<13}{cell(state[name])}"
         yield ""
         yield from table(state["members"], ("userId", "name", "connected", "bot"), "No seats.")
@@ -132,24 +109,27 @@ def purge(queue: str) -> None:
     )
 
 
+for command in admin.commands.values():
+    command.params += admin_flags()  # so that they work on either side of its name
+
+
 def run(verb: str, body: Row, describe: Callable[[Row], Iterable[str]]) -> None:
-    context = click.get_current_context()
-    settings = context.ensure_object(ConsoleSettings)
-    token = context.meta.get("admin_token", os.environ.get(TOKEN_VARIABLE, "")).strip()
-    if not token:
+    settings = click.get_current_context().ensure_object(ConsoleSettings)
+    settings.admin_token = (settings.admin_token or "").strip()
+    if not settings.admin_token:
         raise click.UsageError(f"set {TOKEN_VARIABLE} to the broker's admin token, or give --admin-token")
     try:
-        answer = asyncio.run(ask(settings, token, verb, body))
+        answer = asyncio.run(ask(settings, verb, body))
     except ValueError as error:
         raise click.UsageError(str(error)) from None
     except (Refused, ConnectionFailed) as failure:
         raise click.ClickException(printable(explain(failure, settings.broker_url))) from None
-    for line in [json.dumps(answer)] if context.meta.get("json") else describe(answer):
+    for line in [json.dumps(answer)] if settings.as_json else describe(answer):
         click.echo(printable(line).encode(sys.stdout.encoding, errors="replace"))
 
 
-async def ask(settings: ConsoleSettings, token: str, verb: str, body: Row) -> Row:
-    async with settings.connect(RETRY_SECONDS, admin_token=token) as client:
+async def ask(settings: ConsoleSettings, verb: str, body: Row) -> Row:
+    async with settings.connect(RETRY_SECONDS) as client:
         return await client._ask_as_admin(verb, body, resend=verb in READ_ONLY)
 
 
@@ -167,14 +147,8 @@ def table(rows: list[Row], columns: tuple[str, ...], if_empty: str) -> list[str]
     """Nothing is wrapped or shortened, so that an id can be copied and a line can be searched for."""
     if not rows:
         return [if_empty]
-    lines = [list(columns), *([cell(row[name]) for name in columns] for row in rows)]
-    widths = [max(map(cell_len, column)) for column in zip(*lines, strict=True)]
-    return [
-        "  ".join(
-            text + " " * (width - cell_len(text)) for text, width in zip(line, widths, strict=True)
-        ).rstrip()
-        for line in lines
-    ]
+    cells = [columns, *([cell(row[name]) for name in columns] for row in rows)]
+    return [line.plain for line in aligned([list(map(Text, row)) for row in cells])]
 
 
 def cell(value: object) -> str:

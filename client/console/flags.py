@@ -13,7 +13,7 @@ from client.connection.address import Endpoint, websocket_url
 from client.console.messages import common
 from client.console.messages.phrase import LANGUAGES
 from client.console.settings import DEFAULT_URL, ConsoleSettings
-from game.wire.errors import Refusal
+from game import Refusal
 from game.wire.text import clean_text, visible_text
 
 
@@ -89,18 +89,15 @@ FLAGS: dict[tuple[str, str], dict[str, Any]] = {
 }
 
 
+def flag(name: str, setting: str, *, from_environment: bool = False, **details: Any) -> click.Option:
+    """A flag whose value goes to the settings."""
+    variable = f"TURTLESHIP_{name[2:].replace('-', '_').upper()}" if from_environment else None
+    return click.Option([name, setting], envvar=variable, callback=_store, expose_value=False, **details)
+
+
 def common_flags(*, from_environment: bool = False) -> list[click.Parameter]:
     """Only the group reads the environment, or a variable would beat a flag that came before the command."""
-    return [
-        click.Option(
-            [flag, setting],
-            envvar=f"TURTLESHIP_{flag[2:].replace('-', '_').upper()}" if from_environment else None,
-            callback=_store,
-            expose_value=False,
-            **details,
-        )
-        for (flag, setting), details in FLAGS.items()
-    ]
+    return [flag(*names, from_environment=from_environment, **details) for names, details in FLAGS.items()]
 
 
 def _store(context: click.Context, flag: click.Parameter, value: object) -> None:

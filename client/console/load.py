@@ -8,6 +8,7 @@ from collections import Counter
 from collections.abc import Awaitable, Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
+from itertools import count
 
 from client import Client, ConnectionFailed, Notice, Refused, Seat
 from client.console.messages import load as messages
@@ -16,7 +17,7 @@ from client.console.online.connecting import explaining_failures
 from client.console.settings import ConsoleSettings
 from client.console.ui.prompts import Abandoned
 from client.console.ui.screen import Screen
-from game.wire.dto import GameStateDto, Phase
+from game import GameStateDto, Phase
 
 PERCENTILES = {"p50": 0.5, "p90": 0.9, "p99": 0.99, "max": 1.0}
 SEATED_AT_ONCE = 20
@@ -118,31 +119,27 @@ class LoadTest:
             self._errors[str(error)] += 1
 
     async def _with_progress(self, work: Awaitable[object], progress: Callable[[int], str]) -> None:
-        began = time.monotonic()
-        running = asyncio.ensure_future(work)
+        async def report_every_second() -> None:
+            for seconds in count(1):
+                await asyncio.sleep(1)
+                self._screen.say(progress(seconds), "dim")
+
+        reporting = asyncio.create_task(report_every_second())
         try:
-            while not (await asyncio.wait([running], timeout=1))[0]:
-                self._screen.say(progress(round(time.monotonic() - began)), "dim")
-        except BaseException:
-            running.cancel()
-            await asyncio.gather(running, return_exceptions=True)
-            raise
-        await running
+            await work
+        finally:
+            reporting.cancel()
 
     def _report(self, seconds: float, cpu_seconds: float) -> None:
         say = self._screen.say
         if latencies := sorted(self._latencies):
-            count, games = len(latencies), len(self._games)
-            say(
-                messages.TOTAL(
-                    commands=count, seconds=f"{seconds:.1f}", rate=round(count / seconds), games=games
-                )
-            )
+            rate, games = round(len(latencies) / seconds), len(self._games)
+            say(messages.TOTAL(commands=len(latencies), seconds=f"{seconds:.1f}", rate=rate, games=games))
             figures = (f"{name} {percentile(latencies, at) * 1000:.1f}" for name, at in PERCENTILES.items())
             say(messages.LATENCY(figures=", ".join(figures)))
         say(messages.ERRORS(count=self._errors.total()), "red" if self._errors else "")
-        for error, count in self._errors.most_common():
-            say(f"  {count} × {printable(error)}")
+        for error, times in self._errors.most_common():
+            say(f"  {times} × {printable(error)}")
         if latencies and cpu_seconds > BUSY_CORE * seconds:
             say(messages.BUSY(), "yellow")
 

@@ -6,7 +6,6 @@ from contextlib import AbstractAsyncContextManager
 from dataclasses import dataclass, field
 from pathlib import Path
 from ssl import SSLContext, create_default_context
-from typing import Any
 
 from client import Client, connect
 from client.connection.address import RETRY_SECONDS
@@ -26,9 +25,11 @@ class ConsoleSettings:
     login: str | None = None
     passcode: str | None = field(default=None, repr=False)
     token: str | None = field(default=None, repr=False)
+    admin_token: str | None = field(default=None, repr=False)
     ca_file: Path | None = None
     ascii_only: bool = False
     stay: bool = False
+    as_json: bool = False
 
     @property
     def broker_url(self) -> str:
@@ -45,9 +46,7 @@ class ConsoleSettings:
         secure = self.broker_url.startswith("wss:")
         return create_default_context(cafile=self.ca_file) if secure and self.ca_file else None
 
-    def connect(
-        self, retry_seconds: float = RETRY_SECONDS, **more: Any
-    ) -> AbstractAsyncContextManager[Client]:
+    def connect(self, retry_seconds: float = RETRY_SECONDS) -> AbstractAsyncContextManager[Client]:
         return connect(
             self.broker_url,
             login=self.login,
@@ -55,5 +54,5 @@ class ConsoleSettings:
             token=self.token,
             ssl=self.tls(),
             retry_seconds=retry_seconds,
-            **more,
+            admin_token=self.admin_token,
         )

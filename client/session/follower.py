@@ -2,11 +2,12 @@
 
 import asyncio
 from collections.abc import Callable
+from typing import Self
 
 from msgspec.structs import replace
 
 from client.connection.frames import ServerFrame
-from client.connection.reconnect import Listener, ReconnectingConnection
+from client.connection.reconnect import Dialer, Listener, ReconnectingConnection
 from client.connection.stomp_connection import StompConnection
 from client.errors import Refused
 from client.session.request import OWN_ERRORS, RetriedCommand, decode, decode_error
@@ -18,12 +19,12 @@ KICKED = "kicked"
 
 
 class SessionFollower(Listener):
-    """A connection's listener. Its `entrance` is a command that a state answers, or a session's id."""
+    """A connection's listener. Its `entrance` is the commands that lead to a session, or a session's id."""
 
     def __init__(
-        self, connection: ReconnectingConnection, entrance: RetriedCommand | str, on_receive: Observer | None
+        self, dialer: Dialer, entrance: list[RetriedCommand] | str, on_receive: Observer | None
     ) -> None:
-        self.connection = connection
+        self.connection = ReconnectingConnection(dialer)
         self.state: GameStateDto | None = None
         self.token: str | None = None
         self.loss: GameErrorDto | None = None  # the event that took the seat away
@@ -31,7 +32,8 @@ class SessionFollower(Listener):
         self.updates = UpdateBuffer()
         self.is_online = False
         self.stays_after_the_game = False
-        self._entrance = entrance if isinstance(entrance, RetriedCommand) else None
+        self._entrance = entrance if isinstance(entrance, list) else []
+        self._dialer = dialer
         self._session_id = entrance if isinstance(entrance, str) else None
         self._on_receive = on_receive
         self._holder: StompConnection | None = None  # the connection to which the broker last gave the seat
@@ -56,13 +58,12 @@ class SessionFollower(Listener):
             self._changed.clear()
             await self._changed.wait()
 
-    def successor(self, session_id: str) -> "SessionFollower":
-        return SessionFollower(self.connection, session_id, self._on_receive)
+    async def open(self) -> Self:
+        await self.connection.open(self)
+        return self
 
-    def enter(self, answer: GameStateDto, stomp: StompConnection) -> None:
-        """Take what an entrance was answered with."""
-        self._entrance, self._session_id = None, answer.session_id
-        self.token, self._holder = None if self.loss else answer.resume_token, stomp
+    def successor(self, entrance: list[RetriedCommand] | str) -> "SessionFollower":
+        return SessionFollower(self._dialer, entrance, self._on_receive)
 
     async def restore(self, stomp: StompConnection) -> None:
         for topic in "/topic/session-created", "/topic/session-joined":
@@ -70,7 +71,10 @@ class SessionFollower(Listener):
         await stomp.subscribe(OWN_ERRORS, self._on_error)
         if self._entrance:
             # A repeat of the entrance would resume the seat, since it carries our own token.
-            self.enter(await self._entrance.send(stomp), stomp)
+            *_, answer = [await command.send(stomp) for command in self._entrance]
+            self._entrance, self._session_id = [], answer.session_id
+            self.token, self._holder = None if self.loss else answer.resume_token, stomp
+            self._adopt(answer)
         topic = f"/topic/session/{self._session_id}"
         await stomp.subscribe(topic, self._on_state)
         await stomp.subscribe(f"{topic}/errors", self._on_error)
@@ -116,15 +120,17 @@ class SessionFollower(Listener):
             return state
         if self._on_receive:
             self._on_receive(state)
-        if self._session_id not in (None, state.session_id):
-            return state  # the answer to `rematch`
+        if state.session_id == self._session_id:  # else it answers an entrance
+            self._adopt(state)
+        return state
+
+    def _adopt(self, state: GameStateDto) -> None:
         if self.state is None or state.version > self.state.version:
             self.state = state
             self._report(state)
             self.connection.hang_up_if_idle()
         elif state.version < self.state.version:
             self._report(Notice.STALE_STATE)
-        return state
 
     def _on_error(self, frame: ServerFrame) -> GameErrorDto | None:
         error = decode_error(frame)
@@ -132,8 +138,7 @@ class SessionFollower(Listener):
             self._on_receive(error)
         if error is None or error.kind == "refusal":
             return error
-        if error.session_id in (None, self._session_id):  # the connection may have sat in an earlier session
-            self._on_event(error)
+        self._on_event(error)
         return None
 
     def _on_event(self, event: GameErrorDto) -> None:

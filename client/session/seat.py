@@ -5,10 +5,9 @@ from collections.abc import AsyncIterator, Callable, Iterator
 from contextlib import contextmanager, suppress
 from typing import Self
 
-from client.connection.stomp_connection import StompConnection
 from client.errors import Closed, ConnectionFailed, Refused, refused
-from client.session.follower import KICKED, SessionFollower
-from client.session.request import PATH_SEGMENT, new_token
+from client.session.follower import KICKED, SessionFollower, resume_command
+from client.session.request import PATH_SEGMENT, RetriedCommand, new_token
 from client.session.updates import Notice, Update
 from game.wire.dto import GameErrorDto, GameEventDto, GameStateDto
 from game.wire.errors import ErrorType
@@ -66,9 +65,9 @@ class Seat:
         """Ask for a rematch, or accept one. Returns the seat in the new session, and closes this one."""
         async with self._one_at_a_time:
             self._require_open()
-            with self._connection.held_open(), self._explaining_a_kick():
-                successor = await (self._take_rematch() if self.resume_token else self._watch_rematch())
-                await self._connection.hand_over(successor)
+            with self._explaining_a_kick():
+                successor = await self._follower.successor(await self._way_to_the_rematch()).open()
+            await self.close()
         return Seat(successor, self._user_id if successor.token else None)
 
     async def until(self, condition: Callable[[GameStateDto], object]) -> GameStateDto:
@@ -113,8 +112,7 @@ class Seat:
 
     async def close(self) -> None:
         """Disconnect. The broker keeps the seat for its grace period."""
-        if not self._follower.failure:  # after a rematch, the connection is the new seat's
-            await self._connection.close()
+        await self._connection.close()
 
     def __aiter__(self) -> Self:
         return self
@@ -141,22 +139,17 @@ class Seat:
             if not (follower.is_finished or isinstance(failure, Closed)):
                 raise
 
-    async def _take_rematch(self) -> SessionFollower:
-        command = self._follower.command("rematch", {"resumeToken": new_token()})
-
-        async def enter(stomp: StompConnection) -> SessionFollower:
-            answer = await command.send(stomp)
-            successor = self._follower.successor(answer.session_id)
-            successor.enter(answer, stomp)
-            return successor
-
-        return await self._connection.call(enter)
-
-    async def _watch_rematch(self) -> SessionFollower:
-        state: GameStateDto = await self._connection.call(self._follower.command("get-state", {}).send)
-        if not state.rematch:
-            raise refused(ErrorType.PLAYER_NOT_FOUND, "Only a player can ask for a rematch.")
-        return self._follower.successor(state.rematch.session_id)
+    async def _way_to_the_rematch(self) -> list[RetriedCommand] | str:
+        if not (self._follower.is_finished and self.resume_token):
+            await self._connection.call(self._follower.command("get-state", {}).send)
+        if not self.resume_token:
+            if not self.state.rematch:
+                raise refused(ErrorType.PLAYER_NOT_FOUND, "Only a player can ask for a rematch.")
+            return self.state.rematch.session_id
+        if not self._follower.is_finished:  # resuming it on another connection would take the seat from this
+            raise refused(ErrorType.WRONG_GAME_STATE, "The game is not over yet.")
+        rematch = self._follower.command("rematch", {"resumeToken": new_token()})
+        return [resume_command(self.resume_token), rematch]
 
     def _require_open(self) -> None:
         if self._follower.failure:

@@ -24,6 +24,7 @@ class Cable:
         self.hearing.set()
         self.swap = b"", b""  # old and new bytes, of one length, in what the broker sends
         self.delays = None  # a client that writes these bytes is cut off, and they wait for `deliver_late`
+        self.on_send = {}  # by bytes that a client writes: what to call, once, before they go on
         self._late = None
         self._broker_port = broker_port
         self._ends = []
@@ -60,6 +61,8 @@ class Cable:
         async def upstream():
             with suppress(ConnectionError):
                 while data := await from_client.read(65536):
+                    for text in [text for text in self.on_send if text in unmasked(data)]:
+                        self.on_send.pop(text)()
                     if self.delays and self.delays in unmasked(data):
                         self.delays, self._late = None, (to_broker, data, relay)
                         to_client.transport.abort()

@@ -9,7 +9,7 @@ from client.console.messages import common
 from client.console.messages.phrase import UserError, printable
 from client.console.ui.commands import not_one_of
 from client.console.ui.keyboard import look_up, normalize
-from game.wire.dto import GameStateDto, MemberDto
+from game import GameStateDto, MemberDto
 
 DEPARTURES = {"kicked": common.KICKED, "timed-out": common.TIMED_OUT}
 

@@ -17,8 +17,7 @@ from client.console.messages.errors import explain
 from client.console.messages.phrase import UserCommand, clock, printable
 from client.console.ui.layout import command_list, heading, lines
 from client.console.ui.screen import Screen
-from game.wire.dto import GameErrorDto, GameEventDto, GameStateDto, MemberDto, Phase, Result
-from game.wire.errors import ErrorType
+from game import ErrorType, GameErrorDto, GameEventDto, GameStateDto, MemberDto, Phase, Result
 
 
 class ViewedSeat(Protocol):

@@ -1,7 +1,7 @@
 """A plain sentence for every error code."""
 
 from client.console.messages.phrase import Phrase
-from game.wire.errors import ErrorType
+from game import ErrorType
 
 SENTENCES: dict[str, Phrase] = {
     ErrorType.SESSION_NOT_FOUND: Phrase("There is no such game.", "게임을 찾을 수 없습니다."),

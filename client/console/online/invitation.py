@@ -12,7 +12,7 @@ from client.console.messages import common
 from client.console.messages.phrase import Phrase, printable
 from client.console.settings import ConsoleSettings
 from client.console.ui.screen import Screen
-from game.wire.dto import GameStateDto
+from game import GameStateDto
 
 
 def invite(screen: Screen, settings: ConsoleSettings, state: GameStateDto) -> None:

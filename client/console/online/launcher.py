@@ -20,8 +20,7 @@ from client.console.online.saved_seats import SeatExpired, SeatKeeper
 from client.console.settings import ConsoleSettings
 from client.console.ui.prompts import choose, confirm
 from client.console.ui.screen import Screen
-from game.wire.dto import ListedSessionDto, Phase
-from game.wire.errors import ErrorType
+from game import ErrorType, ListedSessionDto, Phase
 
 RETRYABLE = {
     ErrorType.INVALID_ENTRY_CODE,

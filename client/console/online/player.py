@@ -12,7 +12,7 @@ from client.console.saved.seats import SavedSeat
 from client.console.settings import ConsoleSettings
 from client.console.ui.prompts import Abandoned, confirm
 from client.console.ui.screen import Screen
-from game.wire.dto import Phase
+from game import Phase
 
 
 class Player:

@@ -12,7 +12,7 @@ from client.console.settings import ConsoleSettings
 from client.console.ui.commands import is_command
 from client.console.ui.prompts import Abandoned, ask_until_valid, choose
 from client.console.ui.screen import Screen
-from game.wire.errors import Refusal
+from game import Refusal
 from game.wire.text import visible_text
 
 

@@ -14,7 +14,7 @@ from client.console.settings import ConsoleSettings
 from client.console.ui.keyboard import normalize
 from client.console.ui.prompts import Abandoned, choose
 from client.console.ui.screen import Screen
-from game.wire.errors import ErrorType
+from game import ErrorType
 
 SEAT_LOST = (ErrorType.PLAYER_NOT_FOUND, ErrorType.SESSION_NOT_FOUND)
 

@@ -7,7 +7,7 @@ from client.console.messages.commands import BOT, END, HELP, KICK, PRESIDENT, QU
 from client.console.messages.phrase import Phrase, UserCommand, UserError
 from client.console.ui.commands import parse
 from client.console.ui.layout import help_table, lines
-from game.wire.errors import ErrorType
+from game import ErrorType
 
 VERBS = {START: "start-game", BOT: "add-bot", END: "delete", KICK: "kick", PRESIDENT: "make-president"}
 REFUSALS: dict[tuple[UserCommand, str], Phrase] = {  # where the code's own sentence would mislead

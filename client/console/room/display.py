@@ -8,8 +8,7 @@ from client.console.games.view import GameView
 from client.console.messages import common
 from client.console.ui.layout import lines
 from client.console.ui.screen import Shortcuts
-from game.wire.dto import GameErrorDto, GameEventDto, GameStateDto, Result
-from game.wire.errors import ErrorType
+from game import ErrorType, GameErrorDto, GameEventDto, GameStateDto, Result
 
 NOTICES = {
     Notice.RECONNECTING: common.RECONNECTING,

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from client.console.saved.json_file import JsonFile, Versioned
-from game.wire.errors import Refusal
+from game import Refusal
 from game.wire.text import visible_text
 
 FILE = "profile.json"

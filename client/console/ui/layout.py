@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Sequence
 
-from rich.cells import cell_len, set_cell_size
 from rich.text import Text
 
 from client.console.messages import common
@@ -25,10 +24,17 @@ def command_list(commands: Iterable[UserCommand | str]) -> Text:
 
 
 def help_table(commands: Sequence[UserCommand]) -> Text:
-    width = max(cell_len(each.usage) for each in commands) + 2
-    return lines(
-        *(Text.assemble("  ", (set_cell_size(each.usage, width), "green"), each.help()) for each in commands)
-    )
+    return lines(*aligned([(Text(), Text(each.usage, "green"), Text(each.help())) for each in commands]))
+
+
+def aligned(rows: Sequence[Sequence[Text]], gap: int = 2) -> list[Text]:
+    """A line for each row, with its cells in columns."""
+    widths = [max(cell.cell_len for cell in column) + gap for column in zip(*rows, strict=True)]
+    widths[-1] = 0
+    return [
+        Text().join(cell + " " * (width - cell.cell_len) for cell, width in zip(row, widths, strict=True))
+        for row in rows
+    ]
 
 
 def numbered(number: int, label: Text | str) -> Text:

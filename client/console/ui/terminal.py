@@ -67,12 +67,12 @@ class TerminalScreen(Screen):
             self._app.run_async(pre_run=started.set, handle_sigint=False, set_exception_handler=False)
         )
         running.add_done_callback(lambda _: started.set())
-        running.add_done_callback(self._on_hang_up)
+        running.add_done_callback(self._stop)
         await started.wait()
         try:
             yield
         finally:
-            running.remove_done_callback(self._on_hang_up)
+            running.remove_done_callback(self._stop)
             if not running.done():
                 self._app.exit()
             with suppress(EOFError, OSError):
@@ -137,7 +137,7 @@ class TerminalScreen(Screen):
     def _key_bindings(self) -> KeyBindings:
         keys = KeyBindings()
         keys.add("c-d", filter=self._line_is_empty)(lambda _: self._lines.put_nowait(None))
-        keys.add("c-c")(lambda _: self._stop())
+        keys.add("c-c")(self._stop)
         keys.add("c-z")(lambda _: self._app.suspend_to_background())
         has_game_keys = Condition(lambda: bool(self._shortcuts_now().keys))
         keys.add("escape", filter=has_game_keys, eager=True)(lambda _: self._field.buffer.reset())
@@ -171,8 +171,5 @@ class TerminalScreen(Screen):
             for word in self._shortcuts_now().words
         )
 
-    def _on_hang_up(self, _: asyncio.Task[None]) -> None:
-        self._stop()
-
-    def _stop(self) -> None:
+    def _stop(self, _: object) -> None:
         self._interrupt()

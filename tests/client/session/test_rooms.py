@@ -120,7 +120,7 @@ async def test_a_kick_that_follows_a_rematch_at_once_is_heard(cable, remote, cli
     jun.updates()
     await jun.say("again?")
     mina = await mina.rematch()
-    cable.hearing.clear()
+    cable.on_send[b"/rematch"] = cable.hearing.clear
     asking = asyncio.create_task(jun.rematch())
     await mina.until(lambda state: len(state.members) == 2)
     await mina.send("kick", targetId="jun")
@@ -147,7 +147,7 @@ async def test_a_rematch_whose_answer_was_lost_takes_one_seat_and_survives_the_n
     mina, _ = await coin_game(remote, client)
     mina.updates()
     await mina.send("delete")
-    cable.deaf = True
+    cable.on_send[b"/rematch"] = lambda: setattr(cable, "deaf", True)
     asking = asyncio.create_task(mina.rematch())
     await cable.loses("resumeToken")
     cable.cut()

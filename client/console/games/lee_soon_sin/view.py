@@ -14,8 +14,8 @@ from client.console.messages.commands import END
 from client.console.messages.phrase import UserCommand, UserError, clock
 from client.console.ui.keyboard import look_up
 from client.console.ui.layout import lines
+from game import GameStateDto, Phase, Result
 from game.wire.coins import CoinState
-from game.wire.dto import GameStateDto, Phase, Result
 
 VERBS = {REGISTER: "register-order", NEXT: "next-turn", SKIP: "skip-turn", CONTINUE: "continue-lee-soon-sin"}
 COIN_WORDS = {word: value for value, phrase in (messages.PLACES | messages.SIDES).items() for word in phrase}

@@ -12,9 +12,9 @@ from client.console.games.view import GameView
 from client.console.messages.phrase import UserCommand, UserError, clock
 from client.console.ui.commands import WORD
 from client.console.ui.layout import lines
+from game import GameStateDto, Result
 from game.rules.minesweeper.field import FLAG
 from game.rules.minesweeper.match import MineBoard
-from game.wire.dto import GameStateDto, Result
 
 
 class FieldView(GameView):

@@ -16,8 +16,7 @@ from client.console.messages import common
 from client.console.messages.phrase import Phrase, UserCommand, UserError, printable
 from client.console.ui.layout import lines
 from client.console.ui.screen import Screen
-from game.wire.dto import GameErrorDto, GameEventDto, GameStateDto, Result
-from game.wire.errors import ErrorType
+from game import ErrorType, GameErrorDto, GameEventDto, GameStateDto, Result
 
 # Any other code may be the game's own, with a meaning of its own.
 BROKERS_REFUSALS = {

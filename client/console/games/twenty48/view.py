@@ -15,11 +15,11 @@ from client.console.games.view import GameView, ViewedSeat
 from client.console.messages.errors import explain
 from client.console.messages.phrase import UserCommand
 from client.console.saved.scores import Scores
-from client.console.ui.layout import lines
+from client.console.ui.layout import aligned, lines
 from client.console.ui.screen import Screen
+from game import GameStateDto, Result
 from game.rules.twenty48.board import Status
 from game.rules.twenty48.race import PlayerBoard, RaceBoard
-from game.wire.dto import GameStateDto, Result
 
 GAP = 3
 OTHER_LINES = 5  # a blank, the title, the key hint, the commands and the prompt
@@ -118,8 +118,4 @@ def in_rows(blocks: list[Block], width: int) -> Block:
 
 
 def side_by_side(blocks: list[Block]) -> Block:
-    widths = [max(line.cell_len for line in block) + GAP for block in blocks[:-1]] + [0]
-    return [
-        Text().join(part + " " * (width - part.cell_len) for part, width in zip(row, widths, strict=True))
-        for row in zip_longest(*blocks, fillvalue=Text())
-    ]
+    return aligned(list(zip_longest(*blocks, fillvalue=Text())), GAP)
