@@ -7,8 +7,8 @@ from client.console.admin import admin
 from client.console.games.minesweeper.solo import play_minesweeper
 from client.console.games.plugin.form import TypedOptions
 from client.console.games.twenty48.solo import play_2048
-from client.console.load import LoadPlan, LoadTest
-from client.console.menu import Menu
+from client.console.load import LoadTest
+from client.console.menu import run_menu
 from client.console.online.descriptions import game_named, local_games
 from client.console.online.launcher import Launcher
 from client.console.run import Activity, run
@@ -30,7 +30,7 @@ def start(activity: Activity) -> None:
 def main(context: click.Context) -> None:
     """Play Lee Soon Sin, Minesweeper and 2048. With no command, a menu."""
     if context.invoked_subcommand is None:
-        start(lambda screen, settings: Menu(screen, settings).run())
+        start(run_menu)
 
 
 game_options = click.option(
@@ -108,10 +108,7 @@ def resume(code: tuple[str, ...]) -> None:
 @click.argument("code", nargs=-1)
 def duel(code: tuple[str, ...]) -> None:
     """Minesweeper against the next player, or a friend's CODE."""
-    if code:
-        start(lambda screen, settings: Launcher(screen, settings).join(" ".join(code)))
-    else:
-        start(lambda screen, settings: Launcher(screen, settings).duel())
+    start(lambda screen, settings: Launcher(screen, settings).duel(" ".join(code)))
 
 
 @main.command()
@@ -144,7 +141,7 @@ def twenty48(seed: int | None) -> None:
 @click.option("--pause", default=0, type=flags.Seconds(0, 600), help="Seconds between a game's commands.")
 def load(games: int, players: int, seconds: float, pause: float) -> None:
     """Measure your own broker with real coin games."""
-    start(lambda screen, settings: LoadTest(screen, settings, LoadPlan(games, players, seconds, pause)).run())
+    start(lambda screen, settings: LoadTest(screen).run(settings, games, players, seconds, pause))
 
 
 for command in main.commands.values():

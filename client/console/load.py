@@ -7,7 +7,6 @@ import time
 from collections import Counter
 from collections.abc import Awaitable, Callable, Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass
 from itertools import count
 
 from client import Client, ConnectionFailed, Notice, Refused, Seat
@@ -26,43 +25,30 @@ PAUSE_AFTER_REFUSAL = 0.1
 BUSY_CORE = 0.9
 
 
-@dataclass(frozen=True)
-class LoadPlan:
-    """The size and length of a load test."""
-
-    games: int
-    players: int
-    seconds: float
-    pause: float
-
-
 class LoadTest:
     """Plays many coin games at once, and reports their rate, latency and errors."""
 
-    def __init__(self, screen: Screen, settings: ConsoleSettings, plan: LoadPlan) -> None:
+    def __init__(self, screen: Screen) -> None:
         self._screen = screen
-        self._settings = settings
-        self._plan = plan
         self._games: list[list[Seat]] = []  # the president first
         self._latencies: list[float] = []
         self._errors: Counter[str] = Counter()
         self._watchers: set[asyncio.Task[None]] = set()
 
-    async def run(self) -> None:
-        plan = self._plan
+    async def run(
+        self, settings: ConsoleSettings, games: int, players: int, seconds: float, pause: float
+    ) -> None:
         allow_many_sockets()
-        self._screen.say(
-            messages.SEATING(games=plan.games, players=plan.players, url=self._settings.broker_url)
-        )
-        async with explaining_failures(self._settings), self._settings.connect(RETRY_SECONDS) as client:
+        self._screen.say(messages.SEATING(games=games, players=players, url=settings.broker_url))
+        async with explaining_failures(settings), settings.connect(RETRY_SECONDS) as client:
             limit = asyncio.Semaphore(SEATED_AT_ONCE)
             await self._with_progress(
-                asyncio.gather(*(self._start_game(client, limit) for _ in range(plan.games))),
-                lambda _: messages.SEATED(ready=len(self._games), games=plan.games),
+                asyncio.gather(*(self._start_game(client, players, limit) for _ in range(games))),
+                lambda _: messages.SEATED(ready=len(self._games), games=games),
             )
             began, cpu_began = time.monotonic(), time.process_time()
             await self._with_progress(
-                asyncio.gather(*(self._play(table, began + plan.seconds) for table in self._games)),
+                asyncio.gather(*(self._play(table, began + seconds, pause) for table in self._games)),
                 lambda seconds: messages.PROGRESS(
                     seconds=seconds, commands=len(self._latencies), errors=self._errors.total()
                 ),
@@ -73,11 +59,11 @@ class LoadTest:
         if self._errors:
             raise Abandoned
 
-    async def _start_game(self, client: Client, limit: asyncio.Semaphore) -> None:
+    async def _start_game(self, client: Client, players: int, limit: asyncio.Semaphore) -> None:
         async with limit:
             with self._counting_errors():
                 seats = [await client.create("load 1", options={"serverCoins": True})]
-                for number in range(2, self._plan.players + 1):
+                for number in range(2, players + 1):
                     seats.append(await client.join(seats[0].state.entry_code, f"load {number}"))
                 await seats[0].send("start-game")
                 for seat in seats:
@@ -86,7 +72,7 @@ class LoadTest:
                 await seats[0].send("start-playing")
                 self._games.append(seats)
 
-    async def _play(self, table: list[Seat], stop_at: float) -> None:
+    async def _play(self, table: list[Seat], stop_at: float, pause: float) -> None:
         seats = {seat.user_id: seat for seat in table}
         state = table[0].state
         with self._counting_errors():
@@ -99,7 +85,7 @@ class LoadTest:
                     self._errors[refusal.code] += 1
                     await asyncio.sleep(PAUSE_AFTER_REFUSAL)
                     state = table[0].state
-                await asyncio.sleep(min(self._plan.pause, stop_at - time.monotonic()))
+                await asyncio.sleep(min(pause, stop_at - time.monotonic()))
 
     async def _end(self, president: Seat) -> None:
         with self._counting_errors():

@@ -34,7 +34,11 @@ async def _run_on_screen(activity: Activity, settings: ConsoleSettings) -> int:
     assert task
     with suppress(NotImplementedError):  # Windows
         asyncio.get_running_loop().add_signal_handler(signal.SIGTERM, task.cancel)
-    screen = _screen(interrupt=task.cancel)
+    screen: Screen = PlainScreen()
+    if on_a_terminal():
+        from client.console.ui.terminal import TerminalScreen  # slow to import, and of no use to a pipe
+
+        screen = TerminalScreen(interrupt=task.cancel)
     screen.ascii_only = settings.ascii_only
     async with screen.opened():
         try:
@@ -46,11 +50,3 @@ async def _run_on_screen(activity: Activity, settings: ConsoleSettings) -> int:
         except Abandoned:
             return FAILED
     return 0
-
-
-def _screen(interrupt: Callable[[], object]) -> Screen:
-    if not on_a_terminal():
-        return PlainScreen()
-    from client.console.ui.terminal import TerminalScreen  # slow to import, and of no use to a pipe
-
-    return TerminalScreen(interrupt)

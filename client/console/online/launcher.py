@@ -59,7 +59,10 @@ class Launcher:
             listed = game.max_players > 1 and await confirm(self._screen, common.ASK_LISTED())
         await self.create(game.name, options, listed=listed)
 
-    async def duel(self) -> None:
+    async def duel(self, code: str | None = None) -> None:
+        if code:
+            await self.join(code)
+            return
         async with connected(self._screen, self._settings) as client:
             await self._player(client).play(await client.quick_match(self._settings.player_name))
 

@@ -7,7 +7,7 @@ from client.console.games.description import Description
 from client.console.games.plugin.form import Form
 from client.console.messages import commands, common
 from client.console.messages.phrase import Phrase, UserError
-from client.console.saved.profile import save_name, saved_name
+from client.console.saved.profile import save_name
 from client.console.settings import ConsoleSettings
 from client.console.ui.commands import is_command
 from client.console.ui.prompts import Abandoned, ask_until_valid, choose
@@ -47,12 +47,6 @@ async def ask_options(screen: Screen, game: Description, defaults: Mapping[str, 
 
         options |= await ask_until_valid(screen, question, read, default)
     return options
-
-
-async def ask_name_once(screen: Screen, settings: ConsoleSettings) -> None:
-    """Not through a pipe, where the next line is meant for the game."""
-    if screen.live and not (settings.name or saved_name()):
-        await ask_name(screen, settings)
 
 
 async def ask_name(screen: Screen, settings: ConsoleSettings) -> None:

@@ -42,11 +42,9 @@ class SeatKeeper:
         if seat.resume_token and seat.user_id:
             name = next((member.name for member in state.members if member.user_id == seat.user_id), "")
             url, game, code = self._settings.broker_url, state.game, state.entry_code
-            self._held = (
-                seat,
-                SavedSeat(url, seat.resume_token, seat.user_id, name, game, code, state.session_id),
-            )
-            self._seats.remember(self._held[1])
+            saved = SavedSeat(url, seat.resume_token, seat.user_id, name, game, code, state.session_id)
+            self._seats.remember(saved)
+            self._held = seat, saved
         if previous:
             self._seats.forget(previous[1])
 

@@ -10,7 +10,7 @@ from collections.abc import AsyncIterator, Callable, Mapping, Sequence
 from contextlib import AbstractAsyncContextManager, asynccontextmanager, suppress
 from typing import NamedTuple
 
-from rich.console import Console
+from rich.console import Console, ConsoleDimensions
 from rich.text import Text
 
 from client.console.messages.phrase import printable
@@ -38,12 +38,8 @@ class Screen(ABC):
         self.has_unread_output = False  # whether anything was said after the last line was read
 
     @property
-    def width(self) -> int:
-        return self._console.width
-
-    @property
-    def height(self) -> int:
-        return self._console.height
+    def size(self) -> ConsoleDimensions:
+        return self._console.size
 
     @abstractmethod
     def opened(self) -> AbstractAsyncContextManager[None]:
@@ -64,7 +60,7 @@ class Screen(ABC):
         if isinstance(text, str):
             text = Text(text, style)
             if self.live:
-                text = Text("\n").join(text.wrap(self._console, self.width))
+                text = Text("\n").join(text.wrap(self._console, self.size.width))
         self._write(self._render(text) + "\n")
         self.has_unread_output = True
 

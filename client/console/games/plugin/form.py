@@ -2,8 +2,8 @@
 
 import math
 import re
-from collections.abc import Callable, Mapping, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from typing import Any
 
 import msgspec
@@ -35,6 +35,15 @@ class Words:
     def __init__(self, text: str) -> None:
         self.rest = text.strip(" ,")
 
+    @contextmanager
+    def trying(self) -> Iterator[None]:
+        """A reading that fails takes nothing."""
+        before = self.rest
+        try:
+            yield
+        except UserError:
+            self.rest = before
+
     def take(self) -> str:
         found = WORD.search(self.rest)
         return self.take_up_to(found.end() if found else len(self.rest))
@@ -48,10 +57,8 @@ class Words:
         if last:
             return read(self.take_up_to(len(self.rest)))
         for word in reversed(list(WORD.finditer(self.rest))[1:LONGEST_CHOICE]):
-            with suppress(UserError):
-                value = read(self.rest[: word.end()])
-                self.take_up_to(word.end())
-                return value
+            with self.trying():
+                return read(self.take_up_to(word.end()))
         return read(self.take())
 
 
@@ -74,12 +81,10 @@ class Form:
 
     def read(self, text: str) -> dict[str, object]:
         """Raises UserError."""
-        marks = [mark for mark in NAMED.finditer(text) if not self.fields or self._field_named(mark[1])]
+        marks = [mark for mark in NAMED.finditer(text) if self._field_named(mark[1])]
         starts = [*(mark.start() for mark in marks), len(text)]
         pairs = [(mark[1], text[mark.end() : end]) for mark, end in zip(marks, starts[1:], strict=True)]
-        body = (
-            self.read_named(pairs) if self.fields else {name: json_or_text(it.strip()) for name, it in pairs}
-        )
+        body = self.read_named(pairs)
         words = Words(text[: starts[0]])
         unnamed = [name for name in self.fields if name not in body]
         for name in unnamed:
@@ -149,11 +154,8 @@ class Form:
             raise UserError(messages.MISSING(field=self._game.label("field", name)))
         *earlier, final = alternatives(schema) or [{}]
         for each in earlier:
-            attempt = Words(words.rest)
-            with suppress(UserError):
-                value = self._value_of_one_type(name, each, attempt, last)
-                words.rest = attempt.rest
-                return value
+            with words.trying():
+                return self._value_of_one_type(name, each, words, last)
         return self._value_of_one_type(name, final, words, last)
 
     def _value_of_one_type(self, name: str, schema: Schema, words: Words, last: bool) -> object:
@@ -169,11 +171,8 @@ class Form:
         if (roster := self._roster) and is_seat(schema):
             return words.take_longest(roster.find, last=last)
         for read in self._guesses(name):
-            attempt = Words(words.rest)
-            with suppress(UserError):
-                value = attempt.take_longest(read, last=last)
-                words.rest = attempt.rest
-                return value
+            with words.trying():
+                return words.take_longest(read, last=last)
         text = words.take_up_to(len(words.rest)) if last else words.take()
         return text if kind == "string" else json_or_text(text)
 

@@ -72,14 +72,14 @@ class RaceView(GameView):
 
     def draw(self) -> Text:
         """On a terminal the player's own board comes first, and is large if there is room."""
-        boards, me, width = self._boards, self.seat.user_id, self.screen.width
+        boards, me, width = self._boards, self.seat.user_id, self.screen.size.width
         small = {user_id: self._block(user_id, board, large=False) for user_id, board in boards.items()}
         if not (self.screen.live and me in boards):
             return lines(self._title(), *in_rows(list(small.values()), width))
         mine, others = small.pop(me), list(small.values())
         large = self._block(me, boards[me], large=True)
         drawn = side_by_side([large, in_rows(others, width - large[-1].cell_len - GAP)]) if others else large
-        if len(drawn) + OTHER_LINES > self.screen.height or any(line.cell_len > width for line in drawn):
+        if len(drawn) + OTHER_LINES > self.screen.size.height or any(line.cell_len > width for line in drawn):
             drawn = in_rows([mine, *others], width)
         return lines(self._title(), *drawn)
 
