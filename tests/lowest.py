@@ -15,9 +15,10 @@ TESTS = [
     "tests/broker/cli/test_command_line.py",  # click, platformdirs, segno, structlog
     "tests/broker/http/test_http.py",  # h11, prometheus-client
     "tests/broker/transport/test_websocket_framing.py",  # uvloop, websockets
-    "tests/client/test_playing.py",  # stomper
-    "tests/client/console/test_messages.py",  # rich
-    "tests/client/console/test_terminal_shortcuts.py",  # prompt-toolkit
+    "tests/client/session/test_playing.py",  # stomper
+    "tests/client/console/messages/test_messages.py",  # rich
+    "tests/client/console/ui/test_terminal_shortcuts.py",  # prompt-toolkit
+    "tests/client/console/saved/test_saved_files.py",  # filelock
     "tests/game/store/test_engine_faults.py",  # redis
     "tests/game/store/test_kept_stores.py",  # msgspec
 ]
