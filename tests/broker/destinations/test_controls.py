@@ -96,6 +96,18 @@ def test_reset_forgets_everything_and_a_seed_then_repeats_codes_but_not_tokens()
         until(lambda: broker.logged("test-controls-on"))
 
 
+@pytest.mark.turtleship(max_wrong_codes=1)
+def test_reset_puts_the_clock_back_and_forgets_wrong_codes(turtleship_broker):
+    ann, bob = Player(turtleship_broker.url), Player(turtleship_broker.url, "bob")
+    today = ann.create()["createdAt"][:4]
+    control(ann.wire, "advance", seconds=3 * 365 * 86_400)
+    bob.join("000000")
+    control(ann.wire, "reset")
+    room = ann.create()
+    assert int(room["createdAt"][:4]) <= int(today) + 1
+    assert bob.join(room["entryCode"])["version"] == 2
+
+
 def test_reset_forgets_the_queues(dial):
     wire = dial().connect()
     wire.ask("SEND", {"destination": "/queue/a"}, "before")

@@ -2,11 +2,19 @@
 
 import time
 
+import pytest
+
 from game.service.pipeline import SHARES
 from tests.support.players import Player, seat_table
 from tests.support.waiting import until
 
 (_, ROUND_SECONDS), _, (BACKGROUND_SESSIONS, _) = SHARES
+
+
+@pytest.fixture(autouse=True)
+def quick_disk(monkeypatch):
+    """A commit that a test holds back would pass for a slow disk."""
+    monkeypatch.setattr("game.service.pipeline.MOST_SHARES", 1)
 
 
 def send(player, session_id, verb):
@@ -44,6 +52,14 @@ def test_a_round_of_slow_moves_ends_early_so_that_the_sockets_get_their_turn(url
     tables = slow_tables(url, faulty, 4)
     commits = commits_of_a_burst(url, store, [(players[0], "add") for players in tables])
     assert commits == [[players[0].session_id] for players in tables]
+
+
+def test_after_a_slow_commit_the_next_takes_all_that_waited(url, store, faulty, monkeypatch):
+    monkeypatch.setattr("game.service.pipeline.MOST_SHARES", 50)
+    monkeypatch.setattr("game.service.pipeline.COMMIT_SECONDS_PER_SHARE", 1e-6)
+    tables = slow_tables(url, faulty, 4)
+    commits = commits_of_a_burst(url, store, [(players[0], "add") for players in tables])
+    assert commits == [[players[0].session_id for players in tables]]
 
 
 def test_a_session_with_many_commands_waiting_takes_turns_with_the_next(url, store, faulty):
