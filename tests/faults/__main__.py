@@ -28,6 +28,7 @@ SAMPLES = 15
     help="Kill nothing. Report memory and the store's size over this time.",
 )
 @click.option("--tables", type=click.IntRange(4), default=12, help="Games in play at once.")
+@click.option("--fsync/--no-fsync", default=True, help="Without it, a power cut must be caught losing steps.")
 @click.option("--seed", default=1, help="Chooses the faults.")
 def main(store, kills, soak, **plan):
     """Play games while brokers are killed, paused and cut off, and check what the clients saw."""

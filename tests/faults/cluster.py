@@ -9,6 +9,7 @@ from redis import Redis
 
 from game.store.valkey.store import LEASE_MS
 from tests.faults.balancer import Balancer
+from tests.faults.disk import Disk
 from tests.faults.fork_server import ForkedBroker
 from tests.support.processes import EngineProcess
 
@@ -20,17 +21,26 @@ PAST_THE_LEASE_SECONDS = LEASE_MS / 1000 + 1.5
 class Cluster:
     """`store` is sqlite, for one broker, or redis, for three. Clients come in through `balancer`."""
 
-    def __init__(self, folder, store, module, flags, random):
+    def __init__(self, folder, store, flags, random, *, fsync, can_lose_power):
         self.figures = Counter()
         self.brokers = []
         self._folder = folder
-        self._module = module
-        self._flags = flags
+        self._flags = flags if fsync else (*flags, "--no-fsync")
         self._random = random
-        # A short log of writes keeps the engine's restarts quick.
-        self.engine = (
-            EngineProcess(folder, "--auto-aof-rewrite-min-size", "4mb") if store == "redis" else None
+        self._disk = Disk(folder) if can_lose_power else None
+        self._store_folder, self._disk_env = (
+            (self._disk.folder, self._disk.env) if self._disk else (folder, {})
         )
+        self.engine = None
+        if store == "redis":
+            # A short log of writes keeps the engine's restarts quick.
+            settings = (
+                "--auto-aof-rewrite-min-size",
+                "4mb",
+                "--appendfsync",
+                "always" if fsync else "everysec",
+            )
+            self.engine = EngineProcess(self._store_folder, *settings, env=self._disk_env)
         self._engine_links = {}  # by broker
         self._afflicted = None  # the broker that is paused or cut off
 
@@ -42,7 +52,7 @@ class Cluster:
                     link = await stack.enter_async_context(Balancer([self.engine.port], self._random))
                     self._engine_links[await self._add_broker(stack, f"redis://127.0.0.1:{link.port}")] = link
             else:
-                await self._add_broker(stack, f"sqlite:{self._folder / 'store.sqlite'}")
+                await self._add_broker(stack, f"sqlite:{self._store_folder / 'store.sqlite'}", self._disk_env)
             await asyncio.gather(*(broker.start() for broker in self.brokers))
             ports = [broker.port for broker in self.brokers]
             self.balancer = await stack.enter_async_context(Balancer(ports, self._random))
@@ -59,12 +69,16 @@ class Cluster:
         broker = random.choice([each for each in self.brokers if each is not self._afflicted])
         with self.balancer.without(broker.port):
             await broker.kill()
+            if not self.engine and self.figures["broker kills"] % 2:
+                self._cut_the_power()
             await broker.start()
         self.figures["broker kills"] += 1
 
     async def kill_the_engine(self):
         assert self.engine.process.poll() is None, "the engine died by itself"
         self.engine.kill()
+        if self.figures["engine kills"] % 2 == 0:
+            self._cut_the_power()
         starting = asyncio.create_task(asyncio.to_thread(self.engine.start))
         try:
             await asyncio.shield(starting)
@@ -92,12 +106,16 @@ class Cluster:
 
     def store_kib(self):
         if not self.engine:
-            return sum(file.stat().st_size for file in self._folder.glob("store.sqlite*")) // 1024
+            return sum(file.stat().st_size for file in self._store_folder.glob("store.sqlite*")) // 1024
         with Redis.from_url(self.engine.url, protocol=2) as engine:
             return engine.info("memory")["used_memory"] // 1024
 
-    async def _add_broker(self, stack, address):
-        broker = ForkedBroker(self._folder, self._module, "--store", address, *self._flags)
+    def _cut_the_power(self):
+        self._disk.lose_what_is_not_synced()
+        self.figures["power cuts"] += 1
+
+    async def _add_broker(self, stack, address, env=None):
+        broker = ForkedBroker(self._folder, "--store", address, *self._flags, env=env)
         self.brokers.append(await stack.enter_async_context(broker))
         return broker
 

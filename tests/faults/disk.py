@@ -1,9 +1,8 @@
 """A disk that can lose power or stall, for the processes that are started with its `env`. See disk.c."""
 
-import shutil
 import subprocess
 import sys
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import pytest
@@ -28,11 +27,10 @@ class Disk:
         """Call this once every process that uses the disk is dead."""
         inodes = set()
         for file in filter(Path.is_file, self.folder.rglob("*")):
-            inodes.add(inode := str(file.stat().st_ino))
-            if (self._synced / inode).exists():
-                shutil.copyfile(self._synced / inode, file)
-            else:
-                file.write_bytes(b"")
+            with suppress(FileNotFoundError):  # an engine's child can outlive it for a moment
+                inodes.add(inode := str(file.stat().st_ino))
+                kept = self._synced / inode
+                file.write_bytes(kept.read_bytes() if kept.exists() else b"")
         for kept in self._synced.iterdir():
             if kept.stem not in inodes:
                 kept.unlink()

@@ -1,6 +1,6 @@
 """A broker that restarts in milliseconds: a parent imports the code once, and forks a child for each life.
 
-`python -m tests.faults.fork_server MODULE FLAGS…` is that parent. For each line of input it forks, prints
+`python -m tests.faults.fork_server FLAGS…` is that parent. For each line of input it forks, prints
 the child's id, waits for its end, and prints its exit code.
 """
 
@@ -24,15 +24,16 @@ from tests.support.processes import free_port
 class ForkedBroker:
     """One broker's place in the run: a port and a log that outlive each process."""
 
-    def __init__(self, folder, module, *flags):
+    def __init__(self, folder, *flags, env=None):
+        self._env = os.environ | (env or {})
         self.port = free_port()
         self._log = folder / f"broker-{self.port}.log"
-        self._command = [sys.executable, "-m", __name__, module, "--port", *map(str, (self.port, *flags))]
+        self._command = [sys.executable, "-m", __name__, "--port", *map(str, (self.port, *flags))]
 
     async def __aenter__(self):
         with self._log.open("wb") as log:
             self._parent = await asyncio.create_subprocess_exec(
-                *self._command, stdin=PIPE, stdout=PIPE, stderr=log
+                *self._command, stdin=PIPE, stdout=PIPE, stderr=log, env=self._env
             )
         self._ending = None
         return self
@@ -81,7 +82,7 @@ def _event_of(line):
         return json.loads(line)["event"]
 
 
-def serve(module):
+def serve():
     for package in broker, game:
         for each in walk_packages(package.__path__, f"{package.__name__}."):
             if "pytest" not in each.name:
@@ -92,11 +93,11 @@ def serve(module):
     for _ in sys.stdin:
         if not (child := os.fork()):
             os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-            runpy.run_module(module, run_name="__main__")
+            runpy.run_module("broker", run_name="__main__")
             return
         print(child, flush=True)
         print(os.waitstatus_to_exitcode(os.waitpid(child, 0)[1]), flush=True)
 
 
 if __name__ == "__main__":
-    serve(sys.argv.pop(1))
+    serve()

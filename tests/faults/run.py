@@ -2,6 +2,7 @@
 
 import asyncio
 import time
+from functools import partial
 from itertools import cycle
 from random import Random
 
@@ -18,16 +19,18 @@ SECONDS_BETWEEN_CUTS = 1
 class Run:
     """A workload on a cluster. The seed fixes the faults, but not their timing."""
 
-    def __init__(self, folder, store, *, tables, seed=1, module="broker"):
+    def __init__(self, folder, store, *, tables, seed=1, fsync=True):
         self._random = Random(seed)
-        self._cluster = Cluster(folder, store, module, FLAGS, Random(f"network {seed}"))
+        self._new_cluster = partial(Cluster, folder, store, FLAGS, Random(f"network {seed}"), fsync=fsync)
         self._workload = Workload(tables, Random(f"players {seed}"))
 
     async def kill(self, kills):
+        self._cluster = self._new_cluster(can_lose_power=True)
         return await self._run(lambda: self._kill(kills))
 
     async def soak(self, seconds, samples, report):
         """`report` gets the seconds so far, the figures, each broker's KiB of memory, and the store's KiB."""
+        self._cluster = self._new_cluster(can_lose_power=False)
         return await self._run(lambda: self._soak(seconds, samples, report))
 
     async def _run(self, do_faults):

@@ -80,7 +80,8 @@ class BrokerProcess:
 class EngineProcess:
     """Valkey or Redis, keeping every write in `folder`. A restart keeps the port and the data."""
 
-    def __init__(self, folder, *flags):
+    def __init__(self, folder, *flags, env=None):
+        self.env = os.environ | (env or {})
         self.port = free_port()
         self.url = f"redis://127.0.0.1:{self.port}"
         self.command = [program("valkey-server", "redis-server"), "--bind", "127.0.0.1"]
@@ -88,7 +89,7 @@ class EngineProcess:
         self.command += ["--appendonly", "yes", "--appendfsync", "always", *map(str, flags)]
 
     def start(self):
-        self.process = subprocess.Popen(self.command, stdout=subprocess.DEVNULL)
+        self.process = subprocess.Popen(self.command, stdout=subprocess.DEVNULL, env=self.env)
         self.pid = self.process.pid
         until(self._answers)
         return self
