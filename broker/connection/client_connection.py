@@ -217,10 +217,12 @@ class ClientConnection:
             self.resume()
 
     def renew(self, identity: Identity) -> None:
+        is_narrower = not set(self.grants.subscribe) <= set(identity.grants.subscribe)
         self.grants, self._expires_at = identity.grants, identity.expires_at
-        may_subscribe = partial(self._table.may_subscribe, self)
-        lost = [each.id for each in self.subscriptions if not may_subscribe(each.destination)]
-        self._unsubscribe(self._protocol.remove_subscriptions(lost))
+        if is_narrower:
+            may_subscribe = partial(self._table.may_subscribe, self)
+            lost = [each.id for each in self.subscriptions if not may_subscribe(each.destination)]
+            self._unsubscribe(self._protocol.remove_subscriptions(lost))
         self._check_timers(monotonic())
 
     def fail(self, fault: Fault) -> None:

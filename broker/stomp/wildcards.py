@@ -36,6 +36,8 @@ def contains(pattern: Segments, other: Segments) -> bool:
         wanted = pattern[place] if place < len(pattern) else None
         if wanted == ANY:
             place += 1
+            if place == len(pattern):
+                return True
             retry = at + 1, place
         elif wanted == other[at] or (wanted == ONE and other[at] != ANY):
             at, place = at + 1, place + 1
