@@ -38,6 +38,7 @@ class SessionFollower(Listener):
         self._on_receive = on_receive
         self._holder: StompConnection | None = None  # the connection to which the broker last gave the seat
         self._has_entered = False
+        self._is_first_state = True  # of this connection, since only there do versions give an order
         self._changed = asyncio.Event()
 
     @property
@@ -66,6 +67,7 @@ class SessionFollower(Listener):
         return SessionFollower(self._dialer, entrance, self._on_receive)
 
     async def restore(self, stomp: StompConnection) -> None:
+        self._is_first_state = True
         for topic in "/topic/session-created", "/topic/session-joined":
             await stomp.subscribe(topic, self._on_state)
         await stomp.subscribe(OWN_ERRORS, self._on_error)
@@ -102,9 +104,9 @@ class SessionFollower(Listener):
         if self.token is None:
             return False
         try:
-            await resume_command(self.token).send(stomp)
+            await resume_command(self.token, take_over=False).send(stomp)
         except Refused as refusal:
-            if refusal.reason != KICKED:
+            if refusal.reason not in (KICKED, "replaced"):
                 raise
             if self.token:  # we were away when the event was sent
                 self._on_event(
@@ -125,12 +127,15 @@ class SessionFollower(Listener):
         return state
 
     def _adopt(self, state: GameStateDto) -> None:
-        if self.state is None or state.version > self.state.version:
-            self.state = state
-            self._report(state)
-            self.connection.hang_up_if_idle()
-        elif state.version < self.state.version:
-            self._report(Notice.STALE_STATE)
+        before, is_first, self._is_first_state = self.state, self._is_first_state, False
+        if before and state.version <= before.version:
+            if not is_first or replace(state, resume_token=before.resume_token) == before:
+                return
+            if state.version < before.version:
+                self._report(Notice.STALE_STATE)
+        self.state = state
+        self._report(state)
+        self.connection.hang_up_if_idle()
 
     def _on_error(self, frame: ServerFrame) -> GameErrorDto | None:
         error = decode_error(frame)
@@ -161,5 +166,5 @@ class SessionFollower(Listener):
         self._changed.set()
 
 
-def resume_command(token: str) -> RetriedCommand:
-    return RetriedCommand("resume-session", {"resumeToken": token}, vital=True)
+def resume_command(token: str, *, take_over: bool = True) -> RetriedCommand:
+    return RetriedCommand("resume-session", {"resumeToken": token, "takeOver": take_over}, vital=True)

@@ -25,7 +25,7 @@ class Seat:
 
     @property
     def state(self) -> GameStateDto:
-        """The newest state. Its version never goes back."""
+        """The newest state. Its version goes back only after the notice STALE_STATE."""
         assert self._follower.state is not None, "a seat is handed out only once it has a state"
         return self._follower.state
 
@@ -77,18 +77,16 @@ class Seat:
 
     async def turns(self) -> AsyncIterator[GameStateDto]:
         """The newest state whenever it is this seat's turn, each at most once, until the game is over."""
-        follower, played = self._follower, 0
+        follower, played = self._follower, None
 
         def is_time(state: GameStateDto) -> bool:
-            return follower.is_online and (
-                not follower.token or (state.is_my_turn and state.version > played)
-            )
+            return follower.is_online and (not follower.token or (state.is_my_turn and state is not played))
 
         with suppress(Closed), self._explaining_a_kick():
             while not (state := await self.until(is_time)).result:
                 if not follower.token:
                     raise refused(ErrorType.PLAYER_NOT_FOUND, "A watcher has no turns.")
-                played = state.version
+                played = state
                 yield state
 
     def updates(self) -> AsyncIterator[Update]:

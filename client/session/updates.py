@@ -14,7 +14,7 @@ class Notice(Enum):
 
     RECONNECTING = "reconnecting"
     RECONNECTED = "reconnected"
-    STALE_STATE = "stale-state"  # the broker sent a state older than one before it
+    STALE_STATE = "stale-state"  # the store went back, as after a restore: the next state is an older one
     MISSED_UPDATES = "missed-updates"  # the program read too slowly, and the oldest updates were dropped
 
 

@@ -191,8 +191,8 @@ MISSED_UPDATES = Phrase(
     "The console fell behind, and skipped some updates.", "화면이 뒤처져 일부 진행을 건너뛰었습니다."
 )
 STALE_STATE = Phrase(
-    "The broker sent an older state of this game: it may have lost moves.",
-    "서버가 이전 상태를 보냈습니다. 일부 진행이 사라졌을 수 있습니다.",
+    "The broker has gone back to an earlier point of this game. Play on from here.",
+    "서버가 게임을 이전 시점으로 되돌렸습니다. 여기서부터 계속합니다.",
 )
 
 YOU_CAN_TYPE = Phrase("Type:", "입력:")

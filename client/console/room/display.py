@@ -39,7 +39,7 @@ class SessionDisplay:
         """Whether the newest state is on show, and commands are still taken."""
         state = self.view.state
         takes_commands = not state.result or (self._has_shown_ending and not self._is_done)
-        return state.version == self.seat.state.version and takes_commands
+        return state is self.seat.state and takes_commands
 
     async def until_current(self) -> None:
         while not self.is_current:
@@ -89,7 +89,10 @@ class SessionDisplay:
             self._screen.say(common.YOU_LEFT())
 
     def _on_state(self, state: GameStateDto) -> None:
-        if state.version > self.view.state.version:  # else from before the view was first drawn
+        # An older one is from before the view was first drawn, unless the store has gone back to it.
+        shown = self.view.state
+        if state.version > shown.version or (state is self.seat.state and state is not shown):
+            self._has_shown_ending &= state.result is not None
             for news in self.view.update(state):
                 self._screen.say(news)
             self._began |= not self.view.is_waiting and state.result is None
@@ -103,7 +106,8 @@ class SessionDisplay:
             self._screen.say(told, "yellow")
 
     def _on_notice(self, notice: Notice) -> None:
-        if not self.view.state.result:  # the broker closes a duel's connections at its end
+        # The broker closes a duel's connections at its end.
+        if notice is Notice.STALE_STATE or not self.view.state.result:
             self._screen.say(NOTICES[notice](), "yellow")
         if notice is Notice.RECONNECTING:
             self.offline.set()

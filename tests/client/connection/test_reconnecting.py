@@ -1,7 +1,8 @@
 """The library when the network, the store or the broker fails."""
 
 import asyncio
-import shutil
+import sqlite3
+from contextlib import closing
 from itertools import pairwise
 
 import pytest
@@ -151,6 +152,17 @@ async def test_a_seat_resumed_elsewhere_is_not_snatched_back(cable, remote, clie
     assert (await again.send("add-bot")).is_president
 
 
+async def test_a_seat_that_moved_on_during_an_outage_is_not_taken_back(cable, remote, client):
+    mina = await remote.create("Mina")
+    cable.dead = True
+    again = await client.resume(mina.resume_token)
+    await cable.loses("CONNECTION_LOST")
+    cable.cut()
+    assert await next_news(mina) is Notice.RECONNECTING
+    assert ((await next_news(mina)).error_type, mina.resume_token) == ("CONNECTION_LOST", None)
+    assert (await again.send("add-bot")).is_president
+
+
 async def test_a_restart_costs_no_turn_and_a_command_waits_it_out(broker_on_one_port, tmp_path):
     store = f"sqlite:{tmp_path}/games.db"
     first = broker_on_one_port(store).__enter__()
@@ -198,21 +210,25 @@ async def test_trying_stops_after_retry_seconds(broker_on_one_port):
             await mina.send("add-bot")
 
 
-async def test_a_state_from_an_old_backup_is_reported_and_not_adopted(broker_on_one_port, tmp_path):
-    with broker_on_one_port(f"sqlite:{tmp_path}/games.db") as broker:
-        async with connect(broker.url) as client:
-            token = (await client.create("Mina")).resume_token
-    shutil.copy(tmp_path / "games.db", tmp_path / "backup.db")
-    newer = broker_on_one_port(f"sqlite:{tmp_path}/games.db").__enter__()
-    async with connect(newer.url) as client:
-        mina = await client.resume(token)
-        for _ in range(3):
-            newest = await mina.send("add-bot")
-        await asyncio.to_thread(newer.__exit__)
-        with broker_on_one_port(f"sqlite:{tmp_path}/backup.db"):
+async def test_a_seat_and_a_watcher_follow_a_store_that_went_back(broker_on_one_port, tmp_path):
+    live, backup = f"sqlite:{tmp_path}/games.db", f"sqlite:{tmp_path}/backup.db"
+    broker = broker_on_one_port(live).__enter__()
+    async with connect(broker.url) as client:
+        mina, _ = await coin_game(client, client)
+        watcher, turns = await client.watch(mina.state.session_id), mina.turns()
+        with closing(sqlite3.connect(tmp_path / "games.db")) as source:
+            source.execute("VACUUM INTO ?", [str(tmp_path / "backup.db")])
+        for verb in ["pause", "unpause"] * 2:  # more steps than the seats' return will add
+            await mina.send(verb)
+        newest = await mina.send("coin", coinType="first", state="tail")
+        await watcher.until(lambda state: state.version == newest.version)
+        assert await anext(turns) == newest
+        await asyncio.to_thread(broker.__exit__)
+        with broker_on_one_port(backup):
             assert [await next_news(mina), await next_news(mina)] == [Notice.RECONNECTING, Notice.STALE_STATE]
-            assert mina.state == newest
-            await mina.close()
+            assert (await anext(turns)).first_coin_state is None
+            await mina.send("coin", coinType="first", state="head")
+            await watcher.until(lambda state: state.first_coin_state == "head")
 
 
 async def test_pauses_double_up_to_a_ceiling_and_no_two_are_alike(monkeypatch):

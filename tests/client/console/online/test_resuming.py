@@ -3,7 +3,9 @@
 import json
 import os
 import signal
+import sqlite3
 import stat
+from contextlib import closing
 
 from tests.client.console.reading import assert_in_order
 from tests.support.players import Player
@@ -100,3 +102,21 @@ def test_a_console_that_comes_back_after_the_end_still_shows_the_tally(start, tm
         os.kill(jun.process.pid, signal.SIGCONT)
         assert jun.wait() == 0
     assert jun.output.endswith("Forfeits\n  1  Mina\n  0  Jun (you)\nThe president ended the game.\n")
+
+
+def test_a_console_plays_on_from_a_restored_store_even_after_the_end(start, tmp_path):
+    with BrokerProcess("--store", f"sqlite:{tmp_path}/games.db") as broker:
+        mina = start("--url", broker.url, "--stay", "create")
+        mina.expect("Waiting room")
+        with closing(sqlite3.connect(tmp_path / "games.db")) as source:
+            source.execute("VACUUM INTO ?", [str(tmp_path / "backup.db")])
+        mina.type("bot", "bot", "start", "end")
+        mina.expect("The president ended the game.")
+        broker.stop(signal.SIGINT)
+        (tmp_path / "backup.db").replace(tmp_path / "games.db")
+        broker.start()
+        mina.expect("gone back to an earlier point")
+        mina.expect("Waiting room")
+        mina.type("bot", "end")
+        mina.expect("Bot 1 joined.")
+        mina.expect("The president ended the game.")
