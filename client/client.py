@@ -1,7 +1,5 @@
 """Connecting to a broker, and the ways into its sessions, topics and queues."""
 
-import base64
-import json
 import re
 import secrets
 from collections.abc import AsyncIterator, Mapping
@@ -11,6 +9,7 @@ from typing import Any
 
 from client.connection.address import RETRY_SECONDS, Endpoint, websocket_url
 from client.connection.reconnect import Dialer, ReconnectingConnection
+from client.connection.tokens import TokenSupplier, claims_of
 from client.errors import refused
 from client.messaging import Inbox, Subscription
 from client.session.follower import SessionFollower, resume_command
@@ -29,7 +28,7 @@ async def connect(
     *,
     login: str | None = None,
     passcode: str | None = None,
-    token: str | None = None,
+    token: str | TokenSupplier | None = None,
     admin_token: str | None = None,
     ssl: SSLContext | None = None,
     retry_seconds: float = RETRY_SECONDS,
@@ -37,10 +36,14 @@ async def connect(
 ) -> AsyncIterator["Client"]:
     """Reach a broker, or raise ConnectionFailed at once. Later outages are ridden out for `retry_seconds`.
 
+    `token` is a JWT, or a function that supplies one whenever the last is half spent.
     `on_receive` is called with every state and error as it arrives, before any is dropped as a
     repeat, as stale, or as somebody else's refusal.
     """
-    dialer = Dialer(Endpoint(websocket_url(url), login, passcode, token, ssl, admin_token, retry_seconds))
+    jwt, supplier = (None, token) if callable(token) else (token, None)
+    dialer = Dialer(
+        Endpoint(websocket_url(url), login, passcode, jwt, ssl, admin_token, retry_seconds), supplier
+    )
     await dialer.check()
     try:
         yield Client(dialer, on_receive)
@@ -146,17 +149,10 @@ class Client:
         return await self._seat(RetriedCommand(verb, {**body, **player}), user_id.strip())
 
     def _subject(self) -> str | None:
-        return subject_of(self._dialer.endpoint.token or self._dialer.endpoint.passcode)
+        """A JWT's `sub` is the only user id that its broker allows."""
+        claims = claims_of(self._dialer.endpoint.token or self._dialer.endpoint.passcode)
+        return str(claims["sub"]) if "sub" in claims else None
 
     async def _seat(self, entrance: RetriedCommand | str, user_id: str | None) -> Seat:
         way_in = entrance if isinstance(entrance, str) else [entrance]
         return Seat(await SessionFollower(self._dialer, way_in, self._on_receive).open(), user_id)
-
-
-def subject_of(token: str | None) -> str | None:
-    """A JWT's `sub`, the only user id that its broker allows. The broker verifies it; we need not."""
-    try:
-        _, claims, _ = (token or "").split(".")
-        return str(json.loads(base64.urlsafe_b64decode(claims + "=="))["sub"])
-    except (ValueError, KeyError, TypeError):
-        return None

@@ -4,12 +4,14 @@ import asyncio
 import secrets
 from collections.abc import Awaitable, Callable, Coroutine, Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from itertools import count
 from typing import TypeVar
 
 from client.connection.address import Endpoint
 from client.connection.backoff import Backoff
 from client.connection.stomp_connection import StompConnection
+from client.connection.tokens import TokenCache, TokenSupplier
 from client.errors import Closed, ConnectionFailed, FrameRejected, LoginRefused, UnreadableAnswer, refused
 from game.wire.errors import ErrorType
 
@@ -36,8 +38,9 @@ class Listener:
 class Dialer:
     """Opens the connections of one client, and closes them all at its end."""
 
-    def __init__(self, endpoint: Endpoint) -> None:
+    def __init__(self, endpoint: Endpoint, supplier: TokenSupplier | None) -> None:
         self.endpoint = endpoint
+        self._tokens = supplier and TokenCache(supplier)
         self.is_closed = False
         # Numbered, so that a request that is late on an old connection cannot take a seat from a new one.
         self._sequences = map(f"{secrets.token_urlsafe(9)}.{{}}".format, count(1))
@@ -52,6 +55,17 @@ class Dialer:
         spare, self._spare = self._spare, None
         if spare and spare.is_open:
             return spare
+        if not self._tokens:
+            return await StompConnection.open(self.endpoint, next(self._sequences))
+        try:
+            stomp = await self._open_with(await self._tokens.get())
+        except LoginRefused:  # the kept token may have expired by the broker's clock, or lost its key
+            stomp = await self._open_with(await self._tokens.get(fresh=True))
+        stomp.run_while_open(self._tokens.keep_renewing(stomp))
+        return stomp
+
+    async def _open_with(self, token: str) -> StompConnection:
+        self.endpoint = replace(self.endpoint, token=token)
         return await StompConnection.open(self.endpoint, next(self._sequences))
 
     def start(self, work: Coroutine[None, None, None]) -> asyncio.Task[None]:

@@ -1,7 +1,7 @@
 """One STOMP connection over one WebSocket. It knows nothing of games, and never reconnects."""
 
 import asyncio
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Coroutine, Mapping
 from contextlib import suppress
 from itertools import count
 from typing import Any, Self
@@ -25,10 +25,12 @@ LOGIN_ERRORS = {"login-refused", "token-refused"}
 PASSING_ERRORS = {
     "heart-beat-timeout",
     "idle-timeout",
+    "keys-unavailable",
     "out-of-memory",
     "rate-limit-exceeded",
     "slow-reader",
     "store-unavailable",
+    "token-expired",  # the next connection brings a new token, or is refused
 }
 # Any other ERROR that names a frame's receipt is that frame's fault. These are, even if they name none.
 FRAME_ERRORS = {
@@ -38,6 +40,7 @@ FRAME_ERRORS = {
     "header-too-large",
     "malformed-frame",
     "missing-header",
+    "not-allowed",
     "too-many-headers",
     "too-many-subscriptions",
 }
@@ -52,6 +55,7 @@ class StompConnection:
     def __init__(self, endpoint: Endpoint, socket: ClientConnection, heart_beat: str) -> None:
         self.endpoint = endpoint
         self._socket = socket
+        self.has_granted_subscription = False  # the games' own need no grant
         self._ids = map(str, count())
         self._handlers: dict[str, Handler] = {}
         self._waiting: dict[str, asyncio.Future[Any]] = {}
@@ -61,7 +65,7 @@ class StompConnection:
         self._reader.add_done_callback(self._on_end)
         self._tasks = [self._reader]
         if wants:
-            self._tasks.append(asyncio.create_task(self._beat(max(wants, HEART_BEAT_MS) / 1000)))
+            self.run_while_open(self._beat(max(wants, HEART_BEAT_MS) / 1000))
 
     @classmethod
     async def open(cls, endpoint: Endpoint, sequence: str | None = None) -> Self:
@@ -87,6 +91,9 @@ class StompConnection:
     def is_open(self) -> bool:
         return not self._reader.done()
 
+    def run_while_open(self, work: Coroutine[None, None, None]) -> None:
+        self._tasks.append(asyncio.create_task(work))
+
     async def subscribe(self, destination: str, handler: Handler) -> None:
         self._handlers[name := next(self._ids)] = handler
         await _write(self._socket, pack("SUBSCRIBE", {"id": name, "destination": destination}))
@@ -95,6 +102,7 @@ class StompConnection:
         self, destination: str, handler: Handler, headers: Mapping[str, str]
     ) -> None:
         self._handlers[name := next(self._ids)] = handler
+        self.has_granted_subscription = True
         await self.confirm("SUBSCRIBE", {**headers, "id": name, "destination": destination})
 
     async def request(self, request_id: str, destination: str, body: bytes) -> Any:
@@ -123,7 +131,7 @@ class StompConnection:
                         await _write(self._socket, pack("DISCONNECT", {}))
                         await self._socket.close()
         finally:
-            self._abort()
+            self.abort()
         await asyncio.wait(self._tasks)
 
     async def _exchange(self, key: str, frame: bytes, *, text: bool = True) -> Any:
@@ -155,13 +163,13 @@ class StompConnection:
             await _write(self._socket, b"\n")
 
     def _on_end(self, _: object) -> None:
-        self._abort()
+        self.abort()
         failure = self._failure()
         for waiting in self._waiting.values():
             if not waiting.done():
                 waiting.set_exception(failure)
 
-    def _abort(self) -> None:
+    def abort(self) -> None:
         self._socket.transport.abort()
         for task in self._tasks:
             task.cancel()

@@ -54,6 +54,10 @@ LOGIN_REFUSED = Phrase(
     "The broker did not let you in. Check --login NAME:PASSCODE or --token. ({cause})",
     "서버가 로그인을 거부했습니다. --login 이름:암호 또는 --token을 확인하세요. ({cause})",
 )
+TOKEN_EXPIRED = Phrase(
+    "Your token has expired. Get a new one, and give it with --token.",
+    "토큰이 만료되었습니다. 새 토큰을 받아 --token으로 지정하세요.",
+)
 PASSCODE = Phrase("Passcode for {login}", "{login}의 암호")
 ASK_CODE = Phrase(
     "Type the six-digit entry code, or 'quit':", "여섯 자리 입장 코드 또는 '종료'를 입력하세요:"
@@ -109,6 +113,7 @@ NEWER_FILE = Phrase("a newer Turtleship wrote it", "더 새로운 버전이 만�
 
 ENTRY_CODE = Phrase("Entry code: {code}", "입장 코드: {code}")
 TO_JOIN = Phrase("A friend joins with:", "친구는 이 명령으로 참여합니다:")
+IN_A_BROWSER = Phrase("Or in a browser:", "브라우저에서는:")
 TO_WATCH = Phrase("Anyone can watch with:", "관전은 이 명령으로 합니다:")
 ONLY_HERE = Phrase(
     "That address works on this machine only. For friends elsewhere, run the broker with "

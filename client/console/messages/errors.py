@@ -69,6 +69,9 @@ REASONS = {
         "주변 열기는 숫자만큼 깃발이 꽂혀 있고 열 칸이 남은 숫자 칸에서만 쓸 수 있습니다.",
     ),
     "kicked": Phrase("The president removed you from the game.", "방장이 나를 게임에서 내보냈습니다."),
+    "not-allowed": Phrase(
+        "The broker does not let you do that: {detail}", "서버가 허용하지 않습니다: {detail}"
+    ),
     "no-change": Phrase("Nothing moves that way.", "그 방향으로는 움직일 타일이 없습니다."),
 }
 

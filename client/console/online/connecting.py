@@ -5,6 +5,7 @@ from contextlib import AsyncExitStack, asynccontextmanager
 
 from client import Client, ConnectionFailed, LoginRefused, Refused
 from client.connection.address import is_loopback, websocket_url
+from client.connection.tokens import seconds_left
 from client.console.messages import common
 from client.console.messages.errors import explain
 from client.console.messages.phrase import UserError
@@ -35,7 +36,10 @@ async def explaining_failures(settings: ConsoleSettings) -> AsyncIterator[None]:
     try:
         yield
     except LoginRefused as failure:
-        raise UserError(common.LOGIN_REFUSED(cause=failure)) from None
+        has_expired = seconds_left(settings.token or settings.passcode) <= 0
+        raise UserError(
+            common.TOKEN_EXPIRED() if has_expired else common.LOGIN_REFUSED(cause=failure)
+        ) from None
     except ConnectionFailed as failure:
         raise UserError(_unreachable(settings, failure)) from None
     except Refused as refusal:

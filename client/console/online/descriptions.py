@@ -1,25 +1,16 @@
 """Fetches the broker's descriptions of its games, and finds the one that was named."""
 
-import asyncio
-import re
-from http.client import HTTPException
-from urllib.parse import urlsplit
-from urllib.request import HTTPSHandler, ProxyHandler, build_opener
-
 import msgspec
 
-from client.connection.address import is_loopback
 from client.console.games.catalog import with_own_words
 from client.console.games.description import Description
 from client.console.messages import common
+from client.console.online.downloading import download
 from client.console.settings import ConsoleSettings
 from client.console.ui.commands import not_one_of
 from client.console.ui.keyboard import look_up
 from game.plugins.catalog import installed_games
 from game.plugins.description import describe_games
-
-TIMEOUT_SECONDS = 5
-LARGEST_BYTES = 8_000_000
 
 Games = dict[str, Description]
 
@@ -32,14 +23,12 @@ class GamesDocument(msgspec.Struct):
 
 async def fetch_games(settings: ConsoleSettings) -> Games:
     """With no broker, or behind a proxy that passes only its WebSocket: the games installed here."""
-    try:
-        return _by_name(msgspec.json.decode(await asyncio.to_thread(_download, settings)))
-    except (OSError, HTTPException, ValueError, RecursionError):
-        return local_games()
+    document = await download(settings, "games.json", GamesDocument)
+    return _by_name(document) if document else local_games()
 
 
 def local_games() -> Games:
-    return _by_name(describe_games(installed_games(lambda *_: None)))
+    return _by_name(msgspec.convert(describe_games(installed_games(lambda *_: None)), GamesDocument))
 
 
 def game_named(typed: str, games: Games) -> str | None:
@@ -57,18 +46,5 @@ def find_game(typed: str, games: Games) -> Description:
     return games[name]
 
 
-def _by_name(document: object) -> Games:
-    return {game.name: with_own_words(game) for game in msgspec.convert(document, GamesDocument).games}
-
-
-def _download(settings: ConsoleSettings) -> bytes:
-    """From beside the WebSocket's path, so that a proxy's prefix is kept."""
-    parts = urlsplit(settings.broker_url)
-    folder = re.sub(r"/(ws(/websocket)?/?)?$", "", parts.path)
-    url = parts._replace(scheme=parts.scheme.replace("ws", "http"), path=f"{folder}/games.json").geturl()
-    proxies = ProxyHandler({} if is_loopback(settings.broker_url) else None)
-    with build_opener(proxies, HTTPSHandler(context=settings.tls())).open(
-        url, timeout=TIMEOUT_SECONDS
-    ) as answer:
-        body: bytes = answer.read(LARGEST_BYTES)
-        return body
+def _by_name(document: GamesDocument) -> Games:
+    return {game.name: with_own_words(game) for game in document.games}

@@ -48,7 +48,7 @@ class Player:
     async def _play(self, seat: Seat, game: Description, at_once: bool) -> None:
         is_guest = seat.user_id and not seat.state.is_president
         if seat.state.game_state is Phase.WAITING_ROOM and not (is_guest or at_once or self._private):
-            invite(self._screen, self._settings, seat.state)
+            await invite(self._screen, self._settings, seat.state)
         with self._keeper.keeping():
             self._save(seat)
             await GameLoop(self._screen, game, self._stays, self._rematch).run(seat, at_once)

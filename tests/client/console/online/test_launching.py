@@ -3,6 +3,7 @@
 import re
 import subprocess
 import sys
+import time
 
 import jwt
 import pytest
@@ -135,3 +136,23 @@ def test_a_token_lets_a_console_in_and_is_never_shown(transcript, turtleship_bro
     output = transcript("--token", token, "create")
     assert_in_order(output, "a --token of their own", "(you, president)")
     assert token not in output
+
+
+@pytest.mark.turtleship(jwt_secret="s" * 32)
+def test_an_expired_token_is_named_and_a_new_one_gets_the_seat_back(start, transcript, turtleship_broker):
+    def token(seconds):
+        return jwt.encode({"sub": "mina", "exp": time.time() + seconds}, "s" * 32)
+
+    first = start("--token", token(600), "--name", "Mina", "create")
+    first.expect("Waiting room")
+    first.kill()
+    expiring = start("--token", token(2), "resume")
+    assert expiring.wait() == 1 and "Your token has expired" in expiring.output
+    assert "Mina (you, president)" in transcript("--token", token(600), "resume")
+
+
+@pytest.mark.turtleship(public_url="https://games.example/party")
+def test_an_invitation_has_the_brokers_public_address(transcript, turtleship_broker):
+    output = transcript("create")
+    code = re.search(r"--url wss://games.example/party/ws join (\d{6})", output)[1]
+    assert f"https://games.example/party/?code={code}" in output and "this machine only" not in output
