@@ -2,15 +2,35 @@
 
 import asyncio
 from abc import abstractmethod
-from collections.abc import Callable
+from collections.abc import AsyncIterator, Callable
 
-from game.store.queues import Exchange, Held, Queues, QueueSummary
+import msgspec
 
-PURGE_MESSAGES = 500  # in one exchange
+from game.store.queues import (
+    DEAD_LETTERS,
+    SUBSCRIPTION,
+    TAKE_BYTES,
+    TAKE_OVERHEAD_BYTES,
+    UPKEEP_MESSAGES,
+    Declaration,
+    Exchange,
+    Put,
+    Queues,
+    QueueSummary,
+)
+
+PAGE_DECLARATIONS = 1_000
+
+
+class QueuePage(msgspec.Struct):
+    """A part of an export. Backup files hold these, so a change here or in what it holds is a new format."""
+
+    declarations: list[Declaration] = []
+    puts: list[Put] = []
 
 
 class BaseQueues(Queues):
-    """Lists and purges queues by a series of short exchanges, so that games go on meanwhile."""
+    """Lists, purges and exports queues in short steps, so that games go on meanwhile."""
 
     def __init__(self) -> None:
         self._listeners: set[Callable[[str | None], None]] = set()
@@ -24,26 +44,51 @@ class BaseQueues(Queues):
             receive(queue)
 
     @abstractmethod
-    async def _list(self) -> list[QueueSummary]: ...
+    async def _list(self) -> list[QueueSummary]:
+        """The queues that hold messages."""
+
+    @abstractmethod
+    async def _restore(self, page: QueuePage) -> None: ...
 
     async def summaries(self, now: int) -> list[QueueSummary]:
-        while (await self.exchange(Exchange(now))).unfinished:  # noqa: ASYNC110
+        while (result := await self.exchange(Exchange(now))).unfinished or result.next_due <= now:  # noqa: ASYNC110
             await asyncio.sleep(0)
-        return sorted(await self._list(), key=lambda summary: summary.name)
+        summaries = {each.name: each for each in await self._list()}
+        for each in await self.declarations():
+            if each.queue.startswith(SUBSCRIPTION):
+                summaries.setdefault(each.queue, QueueSummary(each.queue)).dropped = each.dropped
+        return [summaries[name] for name in sorted(summaries)]
 
-    async def purge(self, queue: str) -> int:
-        waiting = sum(
-            each.messages - each.unacknowledged for each in await self._list() if each.name == queue
-        )
-        purged = 0
-        removals: list[Held] = []
-        while True:
-            want = min(waiting - purged, PURGE_MESSAGES)
-            result = await self.exchange(Exchange(0, removals=removals, wants={queue: want}))
-            removals = [Held(queue, at, len(payload), 0) for at, _, payload in result.taken.get(queue, ())]
-            if not (removals or result.unfinished):
-                await self.exchange(Exchange(0, wants={queue: 0}))
-                self.announce(queue)  # so that a consumer's want is made again
-                return purged
-            purged += len(removals)
+    async def purge(self, queue: str) -> AsyncIterator[int]:
+        left = sum(each.messages - each.unacknowledged for each in await self._list() if each.name == queue)
+        while left:
+            result = await self.exchange(Exchange(0, purges={queue: min(left, UPKEEP_MESSAGES)}))
+            if not (result.purged or result.unfinished):
+                return  # consumers took the rest
+            left -= result.purged
+            yield result.purged
             await asyncio.sleep(0)
+
+    async def export(self) -> AsyncIterator[bytes]:
+        # A message only ever moves to a later position or to the dead letters, so none is missed.
+        names = [each.name for each in await self._list() if each.name != DEAD_LETTERS]
+        declarations = await self.declarations()
+        for start in range(0, len(declarations), PAGE_DECLARATIONS):
+            yield msgspec.msgpack.encode(QueuePage(declarations[start : start + PAGE_DECLARATIONS]))
+        page, size = QueuePage(), 0
+        for name in [*names, DEAD_LETTERS]:
+            position, is_all = 0, False
+            while not is_all:
+                messages, is_all = await self.read(name, position)
+                for message in messages:
+                    position = message.position
+                    page.puts.append(message.put)
+                    size += len(message.put.payload) + TAKE_OVERHEAD_BYTES
+                if size >= TAKE_BYTES:
+                    yield msgspec.msgpack.encode(page)
+                    page, size = QueuePage(), 0
+        if page.puts:
+            yield msgspec.msgpack.encode(page)
+
+    async def restore(self, page: bytes) -> None:
+        await self._restore(msgspec.msgpack.decode(page, type=QueuePage))

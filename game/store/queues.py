@@ -1,32 +1,46 @@
 """What the queue handler needs of a store.
 
-A stored message is waiting, or it is held by the broker that took it for a consumer. It stays
-stored until that broker removes it. What a dead broker held is waiting again, in its old place.
+A stored message is waiting, or delayed until a time, or held by the broker that took it for a consumer.
+It stays stored until that broker removes it. What a dead broker held is waiting again, in its old place.
+A delayed message joins the end of its queue when its time comes.
+
+A queue exists while it holds messages. One that needs a lifetime, or must exist while empty, is declared.
 """
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable
+from collections.abc import AsyncIterator, Callable
 
 import msgspec
 from msgspec import Struct
+
+DEAD_LETTERS = "DLQ"
+# The names of private queues, which the broker makes for one user or one connection, start with these.
+SUBSCRIPTION, REPLY_QUEUE = PRIVATE = "/subscription/", "/reply-queue/"
 
 # What one exchange does at most, so that it keeps no game waiting.
 TAKE_BYTES = 1024 * 1024
 TAKE_OVERHEAD_BYTES = 512  # what each message counts for, besides its payload
 RECOVER_MESSAGES = 1_000  # of those that a dead broker held
-EXPIRE_MESSAGES = 500
-EXPIRE_BYTES = 4 * 1024 * 1024
+UPKEEP_MESSAGES = 500  # in each of expiring, ending delays and deleting
+UPKEEP_BYTES = 4 * 1024 * 1024
 
-# A message's place in the store, how many deliveries of it have failed, and its payload.
+FOREVER = 10**14  # as milliseconds, thousands of years
+IN_USE = 0  # the `ends_at` of a queue that has a consumer
+IN_USE_CHECK_MS = 60_000  # how often to check that its consumers' brokers are alive
+ABANDONED_MS = 3_600_000  # a queue that has not changed for this long is outside `max_queues`
+
+# A message's place in the store, its attempts, and its payload.
 Taken = tuple[int, int, bytes]
 
 
-class Put(Struct, gc=False):
+class Put(Struct, gc=False, array_like=True):
     """A payload to add to the end of a queue."""
 
     queue: str
     payload: bytes
     expires_at: int | None = None  # it is deleted once this time has passed
+    not_before: int | None = None
+    attempts: int = 0
 
 
 class QueuedMessage(Struct, gc=False):
@@ -36,8 +50,8 @@ class QueuedMessage(Struct, gc=False):
     headers: dict[str, str]
     body: bytes
 
-    def put_on(self, queue: str, expires_at: int | None = None) -> Put:
-        return Put(queue, _encode((queue, self.id, self.headers, self.body)), expires_at)
+    def put_on(self, queue: str) -> Put:
+        return Put(queue, _encode((queue, self.id, self.headers, self.body)))
 
 
 _encode = msgspec.msgpack.Encoder().encode
@@ -45,19 +59,54 @@ _encode = msgspec.msgpack.Encoder().encode
 decode_payload = msgspec.msgpack.Decoder(tuple[str, str, dict[str, str], bytes]).decode
 
 
-class Held(Struct, gc=False):
+class Held(Struct, gc=False, omit_defaults=True):
     """A message that this broker has taken."""
 
     queue: str
     position: int
     size: int  # of its payload
-    failures: int
+    attempts: int  # the broker's count of earlier deliveries; the store adds 1 if the holder dies
+    not_before: int | None = None  # for when it is returned
+
+
+class Declaration(Struct, tag=True):
+    """Gives a queue a lifetime, at whose end it is deleted with its messages."""
+
+    queue: str
+    idle_ms: int = FOREVER  # how long it outlasts its last consumer
+    ends_at: int = FOREVER  # unless a consumer comes first
+    dropped: int = 0  # how many offers it had no room for; declaring it again keeps the count
+
+    def review(self, now: int, *, is_consumed: bool) -> int | None:
+        """Bring `ends_at` up to date. Returns when to do so again, or None if the queue has ended."""
+        if is_consumed:
+            self.ends_at = IN_USE
+            return now + IN_USE_CHECK_MS
+        if self.ends_at == IN_USE:
+            self.ends_at = now + self.idle_ms
+        return min(self.ends_at, now + ABANDONED_MS) if self.ends_at > now else None
+
+
+class Consumption(Struct, tag=True):
+    """Says that a queue has its first consumer on this broker, or has lost its last."""
+
+    queue: str
+    is_consumed: bool
+
+
+class Deletion(Struct, tag=True):
+    """Deletes a queue with its messages, unless it has a consumer."""
+
+    queue: str
+
+
+QueueChange = Declaration | Consumption | Deletion
 
 
 class QueueLimits(Struct, frozen=True):
     """Each is named after its setting, and 0 is off."""
 
-    max_queues: int = 0
+    max_queues: int = 0  # refuses no queue that has a consumer
     max_queue_messages: int = 0
     max_queue_bytes: int = 0
     max_queued_messages: int = 0
@@ -65,16 +114,20 @@ class QueueLimits(Struct, frozen=True):
 
 
 class Exchange(Struct):
-    """One transaction on the queues. Its parts are applied in the order of these fields."""
+    """One transaction on the queues. What is due is done first, and then these parts in order."""
 
     now: int
     limits: QueueLimits = QueueLimits()
     removals: list[Held] = []
-    returns: list[Held] = []  # to wait again, with these counts of failures
+    returns: list[Held] = []  # to wait again, with these counts of attempts
     moves: list[tuple[Held, str]] = []  # to the end of another queue, past its limits and with no expiry
+    changes: list[QueueChange] = []
+    offers: list[Put] = []  # to private queues; dropped if the queue is not declared, or at a limit
     sends: list[list[Put]] = []  # for each sender; a put that passes a limit ends its list
     atomic: list[int] = []  # the senders whose puts are stored all or none
+    purges: dict[str, int] = {}  # the most to delete from each queue, of what is not held
     wants: dict[str, int] = {}  # the most to take from each queue; 0 withdraws an earlier want
+    take_bytes: int = TAKE_BYTES
 
 
 class ExchangeResult(Struct):
@@ -84,15 +137,29 @@ class ExchangeResult(Struct):
     taken: dict[str, list[Taken]] = {}
     drained: set[str] = set()  # these have no more to give until a listener hears otherwise
     unfinished: bool = False  # messages remain to be expired or recovered, so a want went unmet
+    purged: int = 0
+    undeclared: set[str] = set()  # of the queues that had offers
+    dropped: dict[str, int] = {}  # the counts above 0, of private queues that were full or taken from
+    next_due: int = FOREVER  # when a delay or a lifetime next needs an exchange
 
 
-class QueueSummary(Struct, frozen=True):
-    """A queue that holds messages. An empty queue does not exist."""
+class QueueSummary(Struct):
+    """A queue that holds messages, or a durable subscription."""
 
     name: str
-    messages: int  # with the unacknowledged
-    unacknowledged: int
-    size: int
+    messages: int = 0  # with the unacknowledged and the delayed
+    unacknowledged: int = 0
+    size: int = 0
+    delayed: int = 0
+    dropped: int = 0
+
+
+class StoredMessage(Struct, gc=False):
+    """A message that is read and not taken."""
+
+    position: int
+    is_held: bool
+    put: Put  # with the attempts that it would have if its holder died
 
 
 class Queues(ABC):
@@ -100,19 +167,34 @@ class Queues(ABC):
 
     @abstractmethod
     def listen(self, receive: Callable[[str | None], None]) -> None:
-        """Be told when a drained queue may have gained messages, other than by the caller's own exchange.
+        """Be told when a drained queue may have gained messages, other than by the caller's own puts.
 
         None stands for every queue. Listening again changes nothing.
         """
 
     @abstractmethod
     async def exchange(self, exchange: Exchange) -> ExchangeResult:
-        """If it raises, it has taken nothing, and its removals, returns and moves may be repeated."""
+        """If it raises, it has taken nothing, and all but its offers and sends may be repeated."""
 
     @abstractmethod
     async def summaries(self, now: int) -> list[QueueSummary]:
         """Every queue, by name."""
 
     @abstractmethod
-    async def purge(self, queue: str) -> int:
-        """Delete the messages that are waiting now, and count them."""
+    async def declarations(self) -> list[Declaration]: ...
+
+    @abstractmethod
+    async def read(self, queue: str, after: int) -> tuple[list[StoredMessage], bool]:
+        """About TAKE_BYTES of the messages after a position, in order, and whether those are all."""
+
+    @abstractmethod
+    def purge(self, queue: str) -> AsyncIterator[int]:
+        """Delete as many messages as are waiting or delayed now, in parts. Yields the size of each."""
+
+    @abstractmethod
+    def export(self) -> AsyncIterator[bytes]:
+        """All that is stored, in pages that any store can restore. Brokers may go on meanwhile."""
+
+    @abstractmethod
+    async def restore(self, page: bytes) -> None:
+        """Add an exported page, whatever the limits."""

@@ -4,24 +4,31 @@ from collections.abc import Sequence
 
 import msgspec
 
-from game.store.base_queues import BaseQueues
+from game.store.base_queues import BaseQueues, QueuePage
+from game.store.errors import StoreFull
 from game.store.queues import (
-    EXPIRE_BYTES,
-    EXPIRE_MESSAGES,
+    FOREVER,
+    PRIVATE,
     RECOVER_MESSAGES,
     TAKE_BYTES,
     TAKE_OVERHEAD_BYTES,
+    UPKEEP_BYTES,
+    UPKEEP_MESSAGES,
+    Declaration,
     Exchange,
     ExchangeResult,
     Held,
     Put,
-    QueueLimits,
     QueueSummary,
+    StoredMessage,
     Taken,
 )
 from game.store.sqlite.database import Database
+from game.store.sqlite.queue_declarations import QueueDeclarations
+from game.store.sqlite.queue_totals import ALL, QueueTotals
 
-ALL = ""  # the name of the row that counts every queue's messages
+WAITING, HELD, DELAYED = STATES = 0, 1, 2
+FULL = "disk"  # the limit that a put passes on a full disk
 
 QUEUE_SCHEMA = f"""
 CREATE TABLE queues (name TEXT PRIMARY KEY, messages INTEGER NOT NULL, bytes INTEGER NOT NULL) WITHOUT ROWID;
@@ -37,54 +44,31 @@ CREATE TABLE messages (
 CREATE INDEX messages_by_queue ON messages (held, queue);
 CREATE INDEX messages_by_expiry ON messages (expires_at) WHERE expires_at IS NOT NULL;
 """
+QUEUE_STEP_3 = """
+ALTER TABLE queues ADD COLUMN changed_at INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE messages RENAME COLUMN held TO state;
+ALTER TABLE messages RENAME COLUMN failures TO attempts;
+ALTER TABLE messages ADD COLUMN not_before INTEGER;
+CREATE INDEX messages_by_delay ON messages (not_before) WHERE not_before IS NOT NULL;
+CREATE TABLE declarations (
+    queue TEXT PRIMARY KEY,
+    idle_ms INTEGER NOT NULL,
+    ends_at INTEGER NOT NULL,
+    dropped INTEGER NOT NULL,
+    review_at INTEGER NOT NULL
+) WITHOUT ROWID;
+CREATE INDEX declarations_by_review ON declarations (review_at);
+CREATE TABLE deleted_queues (name TEXT PRIMARY KEY, last_position INTEGER NOT NULL) WITHOUT ROWID;
+"""
 
-
-class _Totals(dict[str, list[int]]):
-    """The messages and bytes of the queues that one transaction touches."""
-
-    def __init__(self, database: Database) -> None:
-        self._database = database
-        self._stored: dict[str, list[int]] = {}
-
-    def __missing__(self, queue: str) -> list[int]:
-        rows = self._database.rows("SELECT messages, bytes FROM queues WHERE name = ?", queue)
-        stored = self._stored[queue] = list(rows[0]) if rows else [0, 0]
-        total = self[queue] = stored.copy()
-        return total
-
-    def add(self, queue: str, messages: int, size: int) -> None:
-        for total in self[queue], self[ALL]:
-            total[0] += messages
-            total[1] += size
-
-    def limit_passed(self, limits: QueueLimits, queue: str, messages: int, size: int) -> str | None:
-        own, every = self[queue], self[ALL]
-        if own[0] + messages > limits.max_queue_messages > 0:
-            return "max_queue_messages"
-        if own[1] + size > limits.max_queue_bytes > 0:
-            return "max_queue_bytes"
-        if every[0] + messages > limits.max_queued_messages > 0:
-            return "max_queued_messages"
-        if every[1] + size > limits.max_queued_bytes > 0:
-            return "max_queued_bytes"
-        # There are no more queues than messages, so they seldom need counting.
-        if not own[0] and every[0] >= limits.max_queues > 0 and self._count_queues() >= limits.max_queues:
-            return "max_queues"
-        return None
-
-    def save(self) -> None:
-        for queue, total in self.items():
-            if total == self._stored[queue]:
-                continue
-            if total[0] or queue == ALL:
-                self._database.execute("INSERT OR REPLACE INTO queues VALUES (?, ?, ?)", (queue, *total))
-            else:
-                self._database.execute("DELETE FROM queues WHERE name = ?", (queue,))
-            self._stored[queue] = total.copy()
-
-    def _count_queues(self) -> int:
-        self.save()
-        return int(self._database.value("SELECT count(*) FROM queues")) - 1
+# Up to this position, a queue's messages only await their deletion.
+DELETED_UP_TO = "coalesce((SELECT last_position FROM deleted_queues WHERE name = {}), 0)"
+LISTED = "position IN (SELECT value FROM json_each(?))"
+NEXT_DUE = f"""SELECT min(
+    coalesce((SELECT min(not_before) FROM messages WHERE not_before IS NOT NULL), {FOREVER}),
+    coalesce((SELECT min(review_at) FROM declarations), {FOREVER}),
+    coalesce((SELECT 0 FROM deleted_queues), {FOREVER})
+)"""
 
 
 class SqliteQueues(BaseQueues):
@@ -92,90 +76,182 @@ class SqliteQueues(BaseQueues):
 
     def __init__(self, database: Database) -> None:
         super().__init__()
-        self.database = database
+        self._database = database
+        self._declarations = QueueDeclarations(database)
         # No position is used twice in a run, so a late acknowledgement cannot remove another message.
-        self._last_position: int = database.value("SELECT max(position) FROM messages") or 0
+        self._last_position: int = max(
+            database.value("SELECT max(position) FROM messages") or 0,
+            database.value("SELECT max(last_position) FROM deleted_queues") or 0,
+        )
         self._recovered = False  # whether what the last broker held is waiting again
 
     async def exchange(self, exchange: Exchange) -> ExchangeResult:
-        result = ExchangeResult()
-        async with self.database:
+        try:
+            return await self._apply(exchange)
+        except StoreFull:  # now that this is known, the puts are refused and the rest can free room
+            return await self._apply(exchange)
+
+    async def _apply(self, exchange: Exchange) -> ExchangeResult:
+        result, now = ExchangeResult(), exchange.now
+        async with self._database:
             recovered = self._recovered or self._recover()
-            totals = _Totals(self.database)
-            result.unfinished = self._expire(exchange.now, totals) or not recovered
-            if exchange.removals:
-                self._delete([held.position for held in exchange.removals], totals)
+            totals = QueueTotals(self._database, now)
+            if self._database.value(NEXT_DUE) <= now:
+                self._do_what_is_due(now, totals)
+            expired, has_more = self._some("expires_at < ?", now)
+            result.unfinished = has_more or not recovered
+            self._delete(expired + [held.position for held in exchange.removals], totals)
             if exchange.returns:
                 self._give_back(exchange.returns)
             for held, queue in exchange.moves:
                 self._move(held, queue, totals)
-            if exchange.sends:
-                self._insert(self._admit(exchange, totals, result))
+            for change in exchange.changes:
+                totals.save()
+                self._declarations.apply(change, now)
+            self._insert(self._admit_offers(exchange, totals, result) + self._admit(exchange, totals, result))
+            for queue, most in exchange.purges.items():
+                purged, _ = self._some(f"state IN ({WAITING}, {DELAYED}) AND queue = ?", queue, most=most)
+                result.purged += self._delete(purged, totals)
             if not result.unfinished:
-                self._take_wanted(exchange.wants, result)
+                self._take_wanted(exchange, result)
             totals.save()
+            result.next_due = self._database.value(NEXT_DUE)
         self._recovered = recovered
         return result
 
     def add(self, puts: Sequence[Put]) -> None:
         """Store messages as part of the caller's transaction."""
-        totals = _Totals(self.database)
+        totals = QueueTotals(self._database)
         self._insert(puts)
         for put in puts:
             totals.add(put.queue, 1, len(put.payload))
             self.announce(put.queue)
         totals.save()
 
+    async def declarations(self) -> list[Declaration]:
+        return self._declarations.all()
+
+    async def read(self, queue: str, after: int) -> tuple[list[StoredMessage], bool]:
+        # One search for each state, since only those are in order in the index.
+        each_state = " UNION ALL ".join(
+            f"SELECT position, length(payload) FROM messages WHERE state = {state} AND queue = ?1 "
+            f"AND position > max(?2, {DELETED_UP_TO.format('?1')})"
+            for state in STATES
+        )
+        most = TAKE_BYTES // TAKE_OVERHEAD_BYTES
+        sizes = self._database.rows(f"{each_state} ORDER BY position LIMIT ?3", queue, after, most)
+        positions = _fitting(sizes, TAKE_BYTES)
+        columns = f"position, state = {HELD}, payload, expires_at, not_before, attempts + (state = {HELD})"
+        query = f"SELECT {columns} FROM messages WHERE {LISTED} ORDER BY position"
+        messages = [
+            StoredMessage(position, bool(is_held), Put(queue, *rest))
+            for position, is_held, *rest in self._database.rows(query, _listed(positions))
+        ]
+        return messages, len(positions) == len(sizes) < most
+
     async def _list(self) -> list[QueueSummary]:
-        held = "SELECT count(*) * ? FROM messages WHERE held = 1 AND queue = name"
-        query = f"SELECT name, messages, ({held}), bytes FROM queues WHERE name != ?"
-        return [QueueSummary(*row) for row in self.database.rows(query, self._recovered, ALL)]
+        count = "(SELECT count(*) FROM messages WHERE state = ? AND queue = name)"
+        query = f"SELECT name, messages, {count} * ?, bytes, {count} FROM queues WHERE name != ?"
+        return [QueueSummary(*row) for row in self._database.rows(query, HELD, self._recovered, DELAYED, ALL)]
+
+    async def _restore(self, page: QueuePage) -> None:
+        async with self._database:
+            for declaration in page.declarations:
+                self._declarations.save(declaration, review_at=0)
+            self.add(page.puts)
 
     def _recover(self) -> bool:
         """Put back some of what the last broker held. Returns whether that was all."""
-        some = "SELECT position FROM messages WHERE held = 1 LIMIT ?"
-        statement = f"UPDATE messages SET held = 0, failures = max(failures, 1) WHERE position IN ({some})"
-        return self.database.execute(statement, (RECOVER_MESSAGES,)).rowcount < RECOVER_MESSAGES
+        some = f"SELECT position FROM messages WHERE state = {HELD} LIMIT ?"
+        statement = (
+            f"UPDATE messages SET state = {WAITING}, attempts = attempts + 1 WHERE position IN ({some})"
+        )
+        return self._database.execute(statement, (RECOVER_MESSAGES,)).rowcount < RECOVER_MESSAGES
 
-    def _expire(self, now: int, totals: _Totals) -> bool:
-        query = "SELECT position, length(payload) FROM messages WHERE expires_at < ? LIMIT ?"
-        expired, room = [], EXPIRE_BYTES
-        for position, size in self.database.rows(query, now, EXPIRE_MESSAGES):
-            expired.append(position)
-            if (room := room - size) <= 0:
+    def _do_what_is_due(self, now: int, totals: QueueTotals) -> None:
+        database = self._database
+        self._declarations.review_due(now)
+        room = UPKEEP_MESSAGES
+        for queue, last in database.rows("SELECT * FROM deleted_queues LIMIT ?", room):
+            marked = f"state IN {STATES} AND queue = ? AND position <= ?"
+            positions, has_more = self._some(marked, queue, last, most=room)
+            room -= self._delete(positions, totals)
+            if has_more:
                 break
-        if expired:
-            self._delete(expired, totals)
-        return len(expired) == EXPIRE_MESSAGES or room <= 0
+            database.execute("DELETE FROM deleted_queues WHERE name = ?", (queue,))
+        due = f"not_before <= ? AND position > {DELETED_UP_TO.format('queue')} ORDER BY not_before"
+        positions, _ = self._some(due, now)
+        for (queue,) in database.rows(
+            f"SELECT DISTINCT queue FROM messages WHERE {LISTED}", _listed(positions)
+        ):
+            self.announce(queue)
+        database.execute_many(
+            f"UPDATE messages SET position = ?, state = {WAITING}, not_before = NULL WHERE position = ?",
+            zip(self._new_positions(len(positions)), positions, strict=True),
+        )
 
-    def _delete(self, positions: list[int], totals: _Totals) -> None:
-        rows = "FROM messages WHERE position IN (SELECT value FROM json_each(?))"
-        listed = msgspec.json.encode(positions).decode()
+    def _some(
+        self, condition: str, *parameters: object, most: int = UPKEEP_MESSAGES
+    ) -> tuple[list[int], bool]:
+        """The positions of as many such messages as one exchange handles, and whether there may be more."""
+        query = f"SELECT position, length(payload) FROM messages WHERE {condition} LIMIT ?"
+        sizes = self._database.rows(query, *parameters, most)
+        positions = _fitting(sizes, UPKEEP_BYTES)
+        return positions, len(positions) < len(sizes) or len(sizes) == most
+
+    def _delete(self, positions: list[int], totals: QueueTotals) -> int:
+        if not positions:
+            return 0
+        rows, listed = f"FROM messages WHERE {LISTED}", _listed(positions)
         sizes = f"SELECT queue, length(payload) AS size {rows} LIMIT -1"  # the limit keeps payloads unsorted
         query = f"SELECT queue, count(*), sum(size) FROM ({sizes}) GROUP BY queue"
-        for queue, messages, size in self.database.rows(query, listed):
+        for queue, messages, size in self._database.rows(query, listed):
             totals.add(queue, -messages, -size)
-        self.database.execute(f"DELETE {rows}", (listed,))
+        return self._database.execute(f"DELETE {rows}", (listed,)).rowcount
 
     def _give_back(self, returns: list[Held]) -> None:
-        statement = "UPDATE messages SET held = 0, failures = ? WHERE position = ?"
-        self.database.execute_many(statement, [(held.failures, held.position) for held in returns])
-
-    def _move(self, held: Held, queue: str, totals: _Totals) -> None:
-        statement = (
-            "UPDATE messages SET position = ?, queue = ?, held = 0, failures = 0, expires_at = NULL "
-            "WHERE position = ?"
+        self._database.execute_many(
+            "UPDATE messages SET state = ?, attempts = ?, not_before = ? WHERE position = ?",
+            [
+                (DELAYED if held.not_before else WAITING, held.attempts, held.not_before, held.position)
+                for held in returns
+            ],
         )
-        if self.database.execute(statement, (self._new_positions(1)[0], queue, held.position)).rowcount:
+
+    def _move(self, held: Held, queue: str, totals: QueueTotals) -> None:
+        statement = (
+            f"UPDATE messages SET position = ?, queue = ?, state = {WAITING}, attempts = 0, "
+            "expires_at = NULL WHERE position = ?"
+        )
+        if self._database.execute(statement, (self._new_positions(1)[0], queue, held.position)).rowcount:
             totals.add(held.queue, -1, -held.size)
             totals.add(queue, 1, held.size)
 
-    def _admit(self, exchange: Exchange, totals: _Totals, result: ExchangeResult) -> list[Put]:
+    def _admit_offers(self, exchange: Exchange, totals: QueueTotals, result: ExchangeResult) -> list[Put]:
+        admitted = []
+        for put in exchange.offers:
+            queue, size = put.queue, len(put.payload)
+            if not (declaration := self._declarations.find(queue)):
+                result.undeclared.add(queue)
+            elif self._database.is_full or totals.limit_passed(exchange.limits, queue, size, {queue}):
+                self._declarations.count_dropped(queue)
+                result.dropped[queue] = declaration.dropped + 1
+            else:
+                totals.add(queue, 1, size)
+                admitted.append(put)
+        return admitted
+
+    def _admit(self, exchange: Exchange, totals: QueueTotals, result: ExchangeResult) -> list[Put]:
         admitted: list[Put] = []
+        is_full, consumed = self._database.is_full, self._declarations.consumed
         for sender, puts in enumerate(exchange.sends):
             for count, put in enumerate(puts):
                 size = len(put.payload)
-                if limit := totals.limit_passed(exchange.limits, put.queue, 1, size):
+                if (
+                    limit := FULL
+                    if is_full
+                    else totals.limit_passed(exchange.limits, put.queue, size, consumed)
+                ):
                     result.refusals[sender] = count, limit
                     for _ in range(count if sender in exchange.atomic else 0):
                         undone = admitted.pop()
@@ -187,7 +263,8 @@ class SqliteQueues(BaseQueues):
 
     def _insert(self, puts: Sequence[Put]) -> None:
         # Python binds None and bytes by way of a search for an adapter, but -1 and a bytearray directly.
-        self.database.execute_many(
+        numbered = list(zip(self._new_positions(len(puts)), puts, strict=True))
+        self._database.execute_many(
             "INSERT INTO messages (position, queue, expires_at, payload) VALUES (?, ?, nullif(?, -1), ?)",
             [
                 (
@@ -196,30 +273,50 @@ class SqliteQueues(BaseQueues):
                     -1 if put.expires_at is None else put.expires_at,
                     bytearray(put.payload),
                 )
-                for position, put in zip(self._new_positions(len(puts)), puts, strict=True)
+                for position, put in numbered
             ],
         )
+        # Few have these, and binding them for all would cost more.
+        if rare := [(position, put) for position, put in numbered if put.not_before or put.attempts]:
+            self._give_back([Held(put.queue, at, 0, put.attempts, put.not_before) for at, put in rare])
 
     def _new_positions(self, count: int) -> range:
         self._last_position += count
         return range(self._last_position - count + 1, self._last_position + 1)
 
-    def _take_wanted(self, wants: dict[str, int], result: ExchangeResult) -> None:
-        waiting = "held = 0 AND queue = ?"
-        query = f"SELECT position, failures, payload FROM messages WHERE {waiting} ORDER BY position LIMIT ?"
-        room = TAKE_BYTES
-        for queue, most in wants.items():
+    def _take_wanted(self, exchange: Exchange, result: ExchangeResult) -> None:
+        waiting = f"state = {WAITING} AND queue = ?1 AND position > {DELETED_UP_TO.format('?1')}"
+        query = f"SELECT position, attempts, payload FROM messages WHERE {waiting} ORDER BY position LIMIT ?2"
+        room = exchange.take_bytes
+        for queue, most in exchange.wants.items():
             if room <= 0 or not most:
                 continue
             taken: list[Taken] = []
-            for row in self.database.execute(query, (queue, most)):
+            for row in self._database.execute(query, (queue, most)):
                 taken.append(row)
                 room -= len(row[2]) + TAKE_OVERHEAD_BYTES
                 if room <= 0:
                     break
             if taken:
                 result.taken[queue] = taken
-                statement = f"UPDATE messages SET held = 1 WHERE {waiting} AND position <= ?"
-                self.database.execute(statement, (queue, taken[-1][0]))
+                statement = f"UPDATE messages SET state = {HELD} WHERE {waiting} AND position <= ?2"
+                self._database.execute(statement, (queue, taken[-1][0]))
             if len(taken) < most and room > 0:
                 result.drained.add(queue)
+            if queue.startswith(PRIVATE) and (found := self._declarations.find(queue)) and found.dropped:
+                result.dropped[queue] = found.dropped
+
+
+def _listed(positions: list[int]) -> str:
+    return msgspec.json.encode(positions).decode()
+
+
+def _fitting(sizes: list[tuple[int, int]], room: int) -> list[int]:
+    """The first positions, up to the one whose message fills the room."""
+    positions = []
+    for position, size in sizes:
+        if room <= 0:
+            break
+        positions.append(position)
+        room -= size
+    return positions

@@ -1,20 +1,38 @@
-"""Queues on an engine, as streams. `messages.lua` lists the keys."""
+"""Queues on an engine, as streams. `messages.lua` and `declarations.lua` list the keys."""
 
 import asyncio
+from itertools import chain
 
 import msgspec
 
-from game.store.base_queues import BaseQueues
+from game.store.base_queues import BaseQueues, QueuePage
 from game.store.queues import (
-    EXPIRE_MESSAGES,
+    ABANDONED_MS,
+    FOREVER,
+    IN_USE_CHECK_MS,
     RECOVER_MESSAGES,
     TAKE_BYTES,
     TAKE_OVERHEAD_BYTES,
+    UPKEEP_BYTES,
+    UPKEEP_MESSAGES,
+    Declaration,
     Exchange,
     ExchangeResult,
+    Put,
     QueueSummary,
+    StoredMessage,
 )
-from game.store.valkey.engine import Engine
+from game.store.valkey.engine import PREFIX, Engine
+
+CONSTANTS = {
+    "abandoned_ms": ABANDONED_MS,
+    "forever": FOREVER,
+    "in_use_check_ms": IN_USE_CHECK_MS,
+    "recover": RECOVER_MESSAGES,
+    "take_overhead": TAKE_OVERHEAD_BYTES,
+    "upkeep": UPKEEP_MESSAGES,
+    "upkeep_bytes": UPKEEP_BYTES,
+}
 
 
 class ValkeyQueues(BaseQueues):
@@ -23,6 +41,8 @@ class ValkeyQueues(BaseQueues):
     def __init__(self, engine: Engine) -> None:
         super().__init__()
         self._engine = engine
+        for name in "exchange", "summaries", "page", "restore":
+            engine.register(name, "shared", "messages", "queue_scripts/declarations", f"queue_scripts/{name}")
         # Exchanges are numbered, so that the engine can take back what an unanswered one took.
         self._number = self._answered = 0
         self._one_at_a_time = asyncio.Lock()
@@ -31,21 +51,18 @@ class ValkeyQueues(BaseQueues):
         async with self._one_at_a_time:
             self._number += 1
             outline = msgspec.structs.asdict(exchange) | {
-                "sends": [
-                    [(put.queue, put.expires_at, len(put.payload)) for put in puts] for puts in exchange.sends
-                ],
+                "offers": _outline(exchange.offers),
+                "sends": list(map(_outline, exchange.sends)),
                 "wants": list(exchange.wants.items()),
                 "number": self._number,
                 "answered": self._answered,
-                "take_bytes": TAKE_BYTES,
-                "take_overhead": TAKE_OVERHEAD_BYTES,
-                "expire": EXPIRE_MESSAGES,
-                "recover": RECOVER_MESSAGES,
             }
-            payloads = b"".join(put.payload for puts in exchange.sends for put in puts)
-            answer = await self._engine.run("exchange", msgspec.json.encode(outline), payloads)
+            payloads = b"".join(put.payload for put in chain(exchange.offers, *exchange.sends))
+            answer = await self._engine.run("exchange", msgspec.json.encode(outline | CONSTANTS), payloads)
             self._answered = self._number
-        refusals, taken, drained, unfinished = answer
+        refusals, taken, drained, unfinished, purged, undeclared, dropped, next_due, fed = answer
+        for queue in fed:
+            self.announce(queue.decode())
         return ExchangeResult(
             {sender: (stored, limit.decode()) for sender, stored, limit in refusals},
             {
@@ -54,7 +71,28 @@ class ValkeyQueues(BaseQueues):
             },
             {queue.decode() for queue in drained},
             bool(unfinished),
+            purged,
+            {queue.decode() for queue in undeclared},
+            {queue.decode(): count for queue, count in dropped},
+            next_due,
         )
+
+    async def declarations(self) -> list[Declaration]:
+        stored = await self._engine.call("HGETALL", f"{PREFIX}declarations")
+        return [Declaration(queue.decode(), *msgspec.json.decode(fields)) for queue, fields in stored.items()]
+
+    async def read(self, queue: str, after: int) -> tuple[list[StoredMessage], bool]:
+        is_all, rows = await self._engine.run("page", queue, after, TAKE_BYTES, TAKE_OVERHEAD_BYTES)
+        messages = [StoredMessage(position, bool(held), Put(queue, *rest)) for position, held, *rest in rows]
+        return messages, bool(is_all)
 
     async def _list(self) -> list[QueueSummary]:
         return [QueueSummary(*each) for each in msgspec.json.decode(await self._engine.run("summaries"))]
+
+    async def _restore(self, page: QueuePage) -> None:
+        outlines = map(msgspec.json.encode, (page.declarations, _outline(page.puts)))
+        await self._engine.run("restore", *outlines, b"".join(put.payload for put in page.puts))
+
+
+def _outline(puts: list[Put]) -> list[object]:
+    return [(put.queue, len(put.payload), put.expires_at, put.not_before, put.attempts) for put in puts]

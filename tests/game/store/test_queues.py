@@ -7,13 +7,18 @@ from random import Random
 import pytest
 
 from game.store import store_at
-from game.store.base_queues import PURGE_MESSAGES
 from game.store.errors import StoreSilent
 from game.store.queues import (
-    EXPIRE_BYTES,
-    EXPIRE_MESSAGES,
+    ABANDONED_MS,
+    FOREVER,
+    IN_USE_CHECK_MS,
     RECOVER_MESSAGES,
     TAKE_BYTES,
+    UPKEEP_BYTES,
+    UPKEEP_MESSAGES,
+    Consumption,
+    Declaration,
+    Deletion,
     Exchange,
     Held,
     Put,
@@ -22,6 +27,7 @@ from game.store.queues import (
 )
 from game.store.sessions import Verdict, Write
 from tests.game.store.probes import ask
+from tests.support.processes import EngineProcess
 
 NOW = 1_800_000_000_123
 
@@ -44,9 +50,13 @@ async def take(store, queue, most=100, **parts):
     """What was taken, by payload."""
     result = await exchange(store, wants={queue: most}, **parts)
     return {
-        payload: Held(queue, position, len(payload), failures)
-        for position, failures, payload in result.taken.get(queue, ())
+        payload: Held(queue, position, len(payload), attempts)
+        for position, attempts, payload in result.taken.get(queue, ())
     }
+
+
+async def purge(store, queue):
+    return sum([count async for count in store.queues.purge(queue)])
 
 
 async def sizes(store, now=NOW):
@@ -110,7 +120,7 @@ async def test_a_message_lasts_through_its_time_and_then_makes_room(store):
 
 
 async def test_no_expired_message_is_taken_however_many_there_are(store):
-    await put(store, "a", *[b"stale"] * (EXPIRE_MESSAGES + 1), expires_at=NOW)
+    await put(store, "a", *[b"stale"] * (UPKEEP_MESSAGES + 1), expires_at=NOW)
     await put(store, "a", b"fresh")
     first = await exchange(store, NOW + 1, wants={"a": 5})
     assert (first.taken, first.drained, first.unfinished) == ({}, set(), True)
@@ -119,7 +129,7 @@ async def test_no_expired_message_is_taken_however_many_there_are(store):
 
 async def test_sqlite_deletes_only_so_many_expired_bytes_at_once(opened):
     store = await opened("memory")
-    await put(store, "a", *[bytes(EXPIRE_BYTES // 2)] * 3, expires_at=NOW)
+    await put(store, "a", *[bytes(UPKEEP_BYTES // 2)] * 3, expires_at=NOW)
     assert [(await exchange(store, NOW + 1)).unfinished for _ in range(2)] == [True, False]
     assert await sizes(store, NOW + 1) == {}
 
@@ -134,10 +144,10 @@ async def test_a_moved_message_passes_the_limits_and_stops_expiring(store):
 
 
 async def test_purging_leaves_what_is_held_and_other_queues(store):
-    await put(store, "a", b"held", *[b"x"] * (PURGE_MESSAGES + 1))
+    await put(store, "a", b"held", *[b"x"] * (UPKEEP_MESSAGES + 1))
     await put(store, "b", b"x")
     await take(store, "a", 1)
-    assert [await store.queues.purge(each) for each in ("a", "a", "none")] == [PURGE_MESSAGES + 1, 0, 0]
+    assert [await purge(store, each) for each in ("a", "a", "none")] == [UPKEEP_MESSAGES + 1, 0, 0]
     assert await store.queues.summaries(NOW) == [QueueSummary("a", 1, 1, 4), QueueSummary("b", 1, 0, 1)]
 
 
@@ -169,7 +179,7 @@ async def test_any_run_of_exchanges_agrees_with_a_list(store):
         settled = {each: held.pop(each) for each in random.sample(sorted(held), random.randint(0, len(held)))}
         returned = {payload: each for payload, each in settled.items() if random.random() < 0.4}
         for payload, each in returned.items():
-            each.failures = waiting[each.queue][payload] = random.randint(0, 3)
+            each.attempts = waiting[each.queue][payload] = random.randint(0, 3)
         puts = [Put(random.choice("ab"), b"%03d.%d" % (number, at)) for at in range(random.randint(0, 3))]
         for each in puts:
             waiting[each.queue][each.payload] = 0
@@ -193,14 +203,14 @@ async def test_what_a_broker_held_waits_for_the_next_one_as_a_failed_delivery(ad
     await first.open(NOW)
     await put(first, "a", b"1", b"2", b"3")
     failed = (await take(first, "a", 1))[b"1"]
-    failed.failures = 3
+    failed.attempts = 3
     await take(first, "a", 2, returns=[failed])
     await first.close(NOW)
     second = await opened(address)
     assert await second.queues.summaries(NOW) == [QueueSummary("a", 3, 0, 3)]
     await put(second, "a", b"4")
-    failures = [(payload, each.failures) for payload, each in (await take(second, "a")).items()]
-    assert failures == [(b"1", 3), (b"2", 1), (b"3", 0), (b"4", 0)]
+    attempts = [(payload, each.attempts) for payload, each in (await take(second, "a")).items()]
+    assert attempts == [(b"1", 4), (b"2", 1), (b"3", 0), (b"4", 0)]
 
 
 async def test_emptied_queues_leave_nothing_on_an_engine(engine, opened):
@@ -221,7 +231,7 @@ async def test_what_an_unanswered_exchange_took_is_given_again(engine, opened, m
         with pytest.raises(StoreSilent):
             await take(store, "a")
     engine.process.send_signal(signal.SIGCONT)
-    assert {payload: each.failures for payload, each in (await take(store, "a")).items()} == {
+    assert {payload: each.attempts for payload, each in (await take(store, "a")).items()} == {
         b"1": 0,
         b"2": 0,
     }
@@ -237,9 +247,138 @@ async def test_much_that_a_broker_held_is_recovered_in_parts_before_any_is_taken
     await old.close(0)
     new = await opened(address)
     if purges:
-        assert await new.queues.purge("a") == len(payloads)
+        assert await purge(new, "a") == len(payloads)
         return
     first = await exchange(new, wants={"a": 5})
     assert (first.taken, first.drained, first.unfinished) == ({}, set(), True)
     again = await take(new, "a", len(payloads))
-    assert (list(again), {held.failures for held in again.values()}) == (payloads, {1})
+    assert (list(again), {held.attempts for held in again.values()}) == (payloads, {1})
+
+
+async def test_a_delayed_message_joins_the_end_of_its_queue_at_its_time(store):
+    fed = []
+    store.queues.listen(fed.append)
+    puts = [Put("a", b"last", None, NOW + 9), Put("a", b"next", None, NOW + 5), Put("a", b"retried")]
+    assert (await exchange(store, sends=[puts])).next_due == NOW + 5
+    retried = (await take(store, "a"))[b"retried"]
+    retried.attempts, retried.not_before = 3, NOW + 7
+    assert await take(store, "a", now=NOW + 4, returns=[retried] * 2) == {}
+    assert await store.queues.summaries(NOW + 4) == [QueueSummary("a", 3, 0, 15, delayed=3)]
+    await put(store, "a", b"first")
+    due = await take(store, "a", now=NOW + 9)
+    assert [(payload, held.attempts) for payload, held in due.items()] == [
+        (b"first", 0), (b"next", 0), (b"retried", 3), (b"last", 0),
+    ]  # fmt: skip
+    assert "a" in fed
+    assert (await exchange(store, removals=list(due.values()))).next_due == FOREVER
+    assert await sizes(store) == {}
+
+
+async def test_a_retry_keeps_its_expiry_and_a_purge_takes_the_delayed_too(store):
+    await put(store, "a", b"1", expires_at=NOW + 5)
+    held = (await take(store, "a"))[b"1"]
+    held.not_before = NOW + 3
+    await exchange(store, returns=[held], sends=[[Put("b", b"2", None, NOW + 60), Put("b", b"3")]])
+    assert await take(store, "a", now=NOW + 6) == {}
+    assert (await purge(store, "b"), await sizes(store, NOW + 99)) == (2, {})
+
+
+async def test_a_purge_that_is_cut_short_strands_nothing(store):
+    await put(store, "a", *[b"%d" % number for number in range(UPKEEP_MESSAGES + 2)])
+    parts = store.queues.purge("a")
+    assert await anext(parts) == UPKEEP_MESSAGES
+    await parts.aclose()
+    assert list(await take(store, "a")) == [b"%d" % (UPKEEP_MESSAGES + each) for each in (0, 1)]
+
+
+async def test_a_queue_outlasts_its_last_consumer_by_its_idle_time(store):
+    await exchange(store, changes=[Consumption("a", True), Declaration("a", 50, NOW + 50)])
+    await put(store, "a", b"1")
+    later = NOW + 2 * IN_USE_CHECK_MS
+    await exchange(store, later, changes=[Deletion("a"), Consumption("a", False)])
+    assert [await sizes(store, later + each) for each in (49, 50)] == [{"a": 1}, {}]
+    assert await store.queues.declarations() == []
+
+
+async def test_a_deleted_backlog_never_shows_and_takes_no_later_message_with_it(store):
+    await put(store, "a", *[b"old"] * (2 * UPKEEP_MESSAGES + 1))
+    await exchange(store, sends=[[Put("a", b"old and delayed", None, NOW + 1)]])
+    await exchange(store, changes=[Deletion("a")], sends=[[Put("a", b"new")]])
+    assert [each.put.payload for each in (await store.queues.read("a", 0))[0]] == [b"new"]
+    assert list(await take(store, "a", now=NOW + 1)) == [b"new"]
+    assert await store.queues.summaries(NOW + 1) == [QueueSummary("a", 1, 1, 3)]
+
+
+async def test_a_dead_brokers_consumers_keep_no_queue_for_long(address, opened):
+    first = store_at(address)
+    await first.open(NOW)
+    await exchange(first, changes=[Consumption("a", True), Declaration("a", 0)], sends=[[Put("a", b"1")]])
+    await first.close(NOW)
+    assert await sizes(await opened(address), NOW + IN_USE_CHECK_MS) == {}
+
+
+async def test_an_empty_abandoned_queue_is_forgotten_but_a_subscription_is_not(store):
+    await exchange(store, changes=[Declaration("a", 10**12), Declaration("/subscription/b")])
+    assert await sizes(store, NOW + ABANDONED_MS) == {"/subscription/b": 0}
+    assert await store.queues.declarations() == [Declaration("/subscription/b")]
+
+
+async def test_max_queues_refuses_no_consumed_queue_and_counts_no_abandoned_one(store):
+    async def is_stored(queue, now):
+        limits = QueueLimits(max_queues=2)
+        return not (await exchange(store, now, limits=limits, sends=[[Put(queue, b"1")]])).refusals
+
+    await exchange(store, changes=[Consumption("live", True)])
+    assert [await is_stored(each, NOW) for each in ("a", "b", "c", "live")] == [True, True, False, True]
+    assert [await is_stored(each, NOW + ABANDONED_MS) for each in "cde"] == [True, True, False]
+    assert list(await sizes(store)) == ["a", "b", "c", "d", "live"]
+
+
+async def test_many_new_queues_in_one_exchange_cost_sqlite_linear_work(opened):
+    async def steps_for(count):
+        store, steps = await opened("memory"), []
+        await put(store, "backlog", *[b""] * 1_000)
+        store._database._connection.set_progress_handler(lambda: steps.append(1), 100)
+        puts = [Put(f"q{number}", b"") for number in range(count)]
+        assert not (await exchange(store, limits=QueueLimits(max_queues=1_000), sends=[puts])).refusals
+        return len(steps)
+
+    assert await steps_for(900) < 11 * await steps_for(90)
+
+
+async def test_an_offer_is_dropped_and_counted_if_its_queue_is_full_or_dropped_if_it_is_gone(store):
+    name, gone = "/subscription/a", "/reply-queue/b"
+    offers = [Put(name, b"1"), Put(gone, b"2"), Put(name, b"3"), Put(name, b"4")]
+    limits = QueueLimits(max_queue_messages=1)
+    result = await exchange(store, limits=limits, changes=[Declaration(name)], offers=offers)
+    assert (result.undeclared, result.dropped) == ({gone}, {name: 2})
+    result = await exchange(store, changes=[Declaration(name)], wants={name: 5})
+    assert ([payload for *_, payload in result.taken[name]], result.dropped) == ([b"1"], {name: 2})
+
+
+@pytest.mark.parametrize("target", ["memory", "redis"])
+async def test_an_export_restores_whole_on_any_store(store, target, opened, running, tmp_path):
+    name, large = "/subscription/s", [bytes([number]) * (TAKE_BYTES // 3) for number in range(7)]
+    await exchange(store, changes=[Declaration(name, 5, NOW + 99, 2), Declaration("/subscription/empty")])
+    await put(store, "a", b"held", b"dead", *large)
+    await exchange(store, sends=[[Put("a", b"later", NOW + 9, NOW + 5), Put("a", b"brief", NOW + 1)]])
+    await exchange(store, offers=[Put(name, b"kept")])
+    dead = (await take(store, "a", 2))[b"dead"]
+    export = store.queues.export()
+    pages = [await anext(export)]
+    await exchange(store, moves=[(dead, "DLQ")])  # while the export runs
+    pages += [page async for page in export]
+    assert len(pages) > 3 and max(map(len, pages)) < 2 * TAKE_BYTES
+
+    (tmp_path / "copy").mkdir()
+    copy = await opened(running(EngineProcess(tmp_path / "copy")).url if target == "redis" else target)
+    for page in pages:
+        await copy.queues.restore(page)
+    assert await sizes(copy) == await sizes(store) == {"/subscription/empty": 0, name: 1, "DLQ": 1, "a": 10}
+    assert {*map(repr, await copy.queues.declarations())} == {*map(repr, await store.queues.declarations())}
+    result = await exchange(copy, NOW + 5, wants={"a": 99}, take_bytes=9 * TAKE_BYTES)
+    assert [each[1:] for each in result.taken["a"]] == [
+        (1, b"held"),
+        *((0, each) for each in [*large, b"later"]),
+    ]
+    assert await sizes(copy, NOW + 99) == {"/subscription/empty": 0, "DLQ": 1, "a": 8}

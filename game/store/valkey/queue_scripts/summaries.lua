@@ -1,4 +1,4 @@
--- Returns each queue's name, messages, unacknowledged messages and bytes, as JSON.
+-- Returns each queue's QueueSummary, as JSON.
 local summaries, sizes = {}, redis.call("HGETALL", queues)
 for at = 1, #sizes, 2 do
   local queue, held = sizes[at], 0
@@ -8,6 +8,7 @@ for at = 1, #sizes, 2 do
       held = held + holding[2]
     end
   end
-  table.insert(summaries, cjson.encode({ queue, messages, held, tonumber(sizes[at + 1]) }))
+  local later = redis.call("XLEN", delayed(queue))
+  table.insert(summaries, cjson.encode({ queue, messages + later, held, tonumber(sizes[at + 1]), later }))
 end
 return "[" .. table.concat(summaries, ",") .. "]"
