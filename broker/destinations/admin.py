@@ -6,6 +6,7 @@ import msgspec
 from msgspec import Meta, Raw, Struct
 
 from broker.destinations.handler import Connection, Handler
+from broker.destinations.queues.headers import QUEUE
 from broker.stomp.actions import Send
 from broker.stomp.frames import Fault
 from broker.stomp.messages import OutgoingMessage, StompSubscription
@@ -18,14 +19,14 @@ from game.service.clock import Clock
 from game.service.entrance_bodies import entry_code_of
 from game.service.service import SessionService
 from game.store.contract import Store
-from game.store.errors import StoreError
+from game.store.errors import StoreError, StoreSilent
+from game.store.queues import PRIVATE, SUBSCRIPTION, Deletion, Exchange
 from game.wire.errors import ErrorType, Refusal, invalid_request
 from game.wire.text import clean_text
 
 ADMIN = "/app/admin/"
 REPLIES = f"{ADMIN}replies"
-QUEUE = "/queue/"
-VERBS = "sessions", "show", "end", "kick", "queues", "purge"
+VERBS = "sessions", "show", "end", "kick", "queues", "purge", "unsubscribe"
 
 
 class Arguments(Struct, rename="camel", omit_defaults=True):
@@ -91,10 +92,9 @@ class AdminHandler(Handler):
         if verb == "queues":
             return {"queues": await self._queues()}
         if verb == "purge":
-            name = arguments.queue.removeprefix(QUEUE)
-            if not name or (name == arguments.queue and name.startswith("/")):
-                raise invalid_request(f"`queue` must be a queue's name, such as jobs or {QUEUE}jobs.")
-            return {"name": QUEUE + name, "purged": await self._store.queues.purge(name)}
+            return await self._purge(arguments.queue)
+        if verb == "unsubscribe":
+            return await self._unsubscribe(arguments.queue)
         session_id = await self._session_id(arguments.session_id)
         if verb == "show":
             return Raw(await self._service.inspect(session_id))
@@ -108,13 +108,39 @@ class AdminHandler(Handler):
     async def _queues(self) -> list[dict[str, object]]:
         return [
             {
-                "name": QUEUE + queue.name,
+                "name": _destination_of(queue.name),
                 "messages": queue.messages,
                 "unacknowledged": queue.unacknowledged,
+                "delayed": queue.delayed,
+                "dropped": queue.dropped,
                 "bytes": queue.size,
             }
             for queue in await self._store.queues.summaries(self._clock.now())
         ]
+
+    async def _purge(self, given: str) -> object:
+        name, purged = given.removeprefix(QUEUE), 0
+        if not name or (name == given and name.startswith("/") and not name.startswith(PRIVATE)):
+            raise invalid_request(f"`queue` must be a queue's name, such as jobs or {QUEUE}jobs.")
+        try:
+            async for count in self._store.queues.purge(name):
+                purged += count
+        except StoreError as error:
+            how_many = f"at least {purged}" if isinstance(error, StoreSilent) else purged
+            detail = f"The store failed after {how_many} messages were deleted. The rest are still queued."
+            raise Refusal(self._service.refusal_for(error).error_type, detail) from None
+        return {"name": _destination_of(name), "purged": purged}
+
+    async def _unsubscribe(self, name: str) -> object:
+        queues, now = self._store.queues, self._clock.now()
+        if not name.startswith(SUBSCRIPTION) or name not in {
+            each.queue for each in await queues.declarations()
+        }:
+            raise invalid_request("`queue` must be a durable subscription's name, as `queues` lists it.")
+        await queues.exchange(Exchange(now, changes=[Deletion(name)]))
+        if name in {each.name for each in await queues.summaries(now)}:
+            raise invalid_request("The durable subscription has a subscriber, so it stays.")
+        return {"name": name}
 
     async def _session_id(self, id_or_code: str | int) -> str:
         if not (code := entry_code_of(id_or_code)):
@@ -122,6 +148,10 @@ class AdminHandler(Handler):
         if session_id := await self._store.find(BY_CODE, code):
             return session_id
         raise Refusal(ErrorType.INVALID_ENTRY_CODE, "No unfinished session has this code.")
+
+
+def _destination_of(queue: str) -> str:
+    return queue if queue.startswith(PRIVATE) else QUEUE + queue
 
 
 def _require_admin(connection: Connection) -> None:

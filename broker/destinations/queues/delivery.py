@@ -1,9 +1,12 @@
 """Deals stored messages to consumers, and tracks each until it is acknowledged or given back."""
 
+from collections.abc import Callable
+
 import msgspec
 
 from broker.destinations.handler import Connection
 from broker.destinations.queues.consumers import ConsumedQueue, Consumer
+from broker.destinations.queues.messages import PREFETCHED, PutMaker, message_for
 from broker.destinations.queues.rounds import Rounds
 from broker.settings import Settings
 from broker.stomp.actions import Ack
@@ -11,10 +14,20 @@ from broker.stomp.messages import OutgoingMessage, StompSubscription
 from game.logger import Logger
 from game.service.clock import Clock
 from game.store.contract import Store
-from game.store.queues import ExchangeResult, Held, QueueLimits, decode_payload
+from game.store.queues import (
+    DEAD_LETTERS,
+    REPLY_QUEUE,
+    SUBSCRIPTION,
+    TAKE_OVERHEAD_BYTES,
+    Consumption,
+    ExchangeResult,
+    Held,
+    QueueLimits,
+)
 
-QUEUE = "/queue/"
-DEAD_LETTERS = "DLQ"
+IMMEDIATE_RETRIES = 2
+FIRST_WAIT_MS = 500  # it doubles with each later failure
+LONGEST_WAIT_MS = 60_000
 
 
 class _Client:
@@ -33,19 +46,39 @@ class QueueDelivery:
     def __init__(self, store: Store, settings: Settings, clock: Clock, log: Logger) -> None:
         limits = msgspec.convert(settings, QueueLimits, from_attributes=True)
         self.rounds = Rounds(store, limits, clock, self, log)
+        self.puts = PutMaker(store.broker_id, clock)
+        self.on_subscription_ended: Callable[[], None] = lambda: None
         self._store = store
+        self._clock = clock
+        self._log = log
+        self._overflowed: set[str] = set()  # the durable subscriptions that the log has named
         self._max_deliveries = settings.max_deliveries
+        # What a round may write past full sockets, rather than give back a batch that would then expire.
+        self._spill_bytes = self._most_spill_bytes = settings.max_unsent_bytes // 2
         self._never_dead = DEAD_LETTERS, settings.results  # anyone may read the dead letters
         self._queues: dict[str, ConsumedQueue] = {}
         self._clients: dict[Connection, _Client] = {}
 
-    def add(self, connection: Connection, subscription: StompSubscription, prefetch: int) -> None:
-        name = subscription.destination.removeprefix(QUEUE)
-        self._store.queues.listen(self._look_again)  # not sooner, since queues cost nothing until used
-        queue = self._queues.setdefault(name, ConsumedQueue(name))
+    def use(self, name: str) -> ConsumedQueue:
+        """Count as one of a queue's consumers, until `release`."""
+        if not (queue := self._queues.get(name)):
+            self._store.queues.listen(self.look_again)
+            queue = self._queues[name] = ConsumedQueue(name)
+            self.rounds.change(Consumption(name, is_consumed=True))
+        queue.consumers += 1
+        return queue
+
+    def release(self, name: str) -> None:
+        self._queues[name].consumers -= 1
+        if not self._queues[name].consumers:
+            del self._queues[name]
+            self.rounds.change(Consumption(name, is_consumed=False))
+        self.rounds.look_at(name)
+
+    def add(self, connection: Connection, subscription: StompSubscription, name: str, prefetch: int) -> None:
+        queue = self.use(name)
         consumer = Consumer(connection, subscription, queue, prefetch)
         self._clients.setdefault(connection, _Client()).consumers[subscription] = consumer
-        queue.consumers += 1
         self._offer_turn(consumer)
 
     def remove(self, connection: Connection, subscription: StompSubscription) -> None:
@@ -57,12 +90,11 @@ class QueueDelivery:
         for number, (message_id, held) in enumerate(consumer.unacknowledged.items()):
             del client.holders[message_id]
             self._give_back(held, has_failed=not number)
-        queue = consumer.queue
-        queue.turns.pop(consumer, None)
-        queue.consumers -= 1
-        if not queue.consumers:
-            del self._queues[queue.name]
-        self.rounds.look_at(queue.name)
+        consumer.queue.turns.pop(consumer, None)
+        self.release(consumer.queue.name)
+
+    def holds_delivery(self, connection: Connection) -> bool:
+        return connection in self._clients and bool(self._clients[connection].holders)
 
     def acknowledge(self, connection: Connection, ack: Ack) -> None:
         if not (client := self._clients.get(connection)):
@@ -97,21 +129,43 @@ class QueueDelivery:
                 consumer.unacknowledged.clear()
                 self._offer_turn(consumer)
 
-    def demand(self, queue: str) -> int:
-        return self._queues[queue].demand() if queue in self._queues else 0
+    def is_consumed(self, queue: str) -> bool:
+        return queue in self._queues
 
-    def deal(self, queue: str, wanted: int, result: ExchangeResult) -> None:
+    def demand(self, queue: str, urgent: int) -> int:
+        return self._queues[queue].demand(urgent) if queue in self._queues else 0
+
+    def look_again(self, queue: str | None) -> None:
+        for name in self._queues if queue is None else self._queues.keys() & {queue}:
+            self.rounds.look_at(name)
+
+    def deal(self, wants: dict[str, int], result: ExchangeResult) -> None:
+        self._spill_bytes = self._most_spill_bytes
+        for queue, wanted in wants.items():
+            self._deal_from(queue, wanted, result)
+        if any(queue.startswith(SUBSCRIPTION) for queue in result.undeclared):
+            self.on_subscription_ended()
+        for queue in result.dropped:
+            if queue.startswith(SUBSCRIPTION) and queue not in self._overflowed:
+                self._overflowed.add(queue)
+                self._log.warning("subscription-full", subscription=queue, dropped=result.dropped[queue])
+
+    def _deal_from(self, queue: str, wanted: int, result: ExchangeResult) -> None:
         taken = result.taken.get(queue, ())
         consumed = self._queues.get(queue) or ConsumedQueue(queue)
-        dealt = 0
-        for position, failures, payload in taken:
-            held = Held(queue, position, len(payload), failures)
-            if consumer := consumed.next_consumer():
-                self._deliver(consumer, held, payload)
+        dealt, dropped = 0, result.dropped.get(queue, 0)
+        if consumed.is_urgent:
+            consumed.pass_over_full()
+        for position, attempts, payload in taken:
+            held = Held(queue, position, len(payload), attempts)
+            if consumed.is_urgent:
+                self._spill_bytes -= held.size + TAKE_OVERHEAD_BYTES
+            if consumer := consumed.next_consumer(consumed.is_urgent and self._spill_bytes > 0):
+                self._deliver(consumer, held, message_for(held, payload, dropped))
                 dealt += 1
             else:
                 self.rounds.returns.append(held)
-        consumed.note_dealt(len(taken), dealt)
+        consumed.note_dealt(len(taken), dealt, self.rounds.growth)
         consumed.is_drained = queue in result.drained
         may_have_more = wanted and not consumed.is_drained
         # A want that was cut short still stands in the store, so it is made again or withdrawn.
@@ -120,21 +174,12 @@ class QueueDelivery:
         elif self.rounds.removals:
             self.rounds.wake()
 
-    def _deliver(self, consumer: Consumer, held: Held, payload: bytes) -> None:
-        try:
-            sent_to, message_id, headers, body = decode_payload(payload)
-        except ValueError:
-            sent_to, message_id, headers, body = held.queue, f"x{held.position}", {"damaged": "true"}, payload
-        if held.failures:
-            headers["redelivered"] = "true"
-        if sent_to != held.queue:
-            headers["original-destination"] = QUEUE + sent_to
-        message = OutgoingMessage(headers, body, id=message_id.encode())
+    def _deliver(self, consumer: Consumer, held: Held, message: OutgoingMessage) -> None:
         consumer.connection.transport.deliver(consumer.subscription, message)
         if consumer.subscription.ack_mode == "auto":
             self.rounds.removals.append(held)
             return
-        holders = self._clients[consumer.connection].holders
+        holders, message_id = self._clients[consumer.connection].holders, message.id.decode()
         if earlier := holders.get(message_id):  # the store took it back, as after a failover
             del earlier.unacknowledged[message_id]
             self._offer_turn(earlier)
@@ -142,20 +187,21 @@ class QueueDelivery:
         consumer.unacknowledged[message_id] = held
 
     def _give_back(self, held: Held, *, has_failed: bool) -> None:
-        held.failures = max(held.failures + has_failed, 1)
-        if has_failed and held.failures >= self._max_deliveries > 0 and held.queue not in self._never_dead:
+        held.attempts += 1 if has_failed else PREFETCHED
+        failures = held.attempts % PREFETCHED if has_failed else 0
+        may_die = held.queue not in self._never_dead and not held.queue.startswith(REPLY_QUEUE)
+        if may_die and failures >= self._max_deliveries > 0:
             self.rounds.moves.append((held, DEAD_LETTERS))
             self.rounds.look_at(DEAD_LETTERS)
-        else:
-            self.rounds.returns.append(held)
-            self.rounds.look_at(held.queue)
+            return
+        if failures > IMMEDIATE_RETRIES:
+            wait_ms = FIRST_WAIT_MS << (failures - IMMEDIATE_RETRIES - 1)
+            held.not_before = self._clock.now() + min(wait_ms, LONGEST_WAIT_MS)
+        self.rounds.returns.append(held)
+        self.rounds.look_at(held.queue)
 
     def _offer_turn(self, consumer: Consumer) -> None:
         queue = consumer.queue
         queue.turns[consumer] = None
         if not queue.is_drained:
             self.rounds.look_at(queue.name)
-
-    def _look_again(self, queue: str | None) -> None:
-        for name in self._queues if queue is None else (queue,):
-            self.rounds.look_at(name)

@@ -1,38 +1,45 @@
 """Reads the frames that concern queues."""
 
 import asyncio
-from itertools import count
-from time import time
 
 from broker.destinations.handler import Connection, Handler
-from broker.destinations.queues.delivery import QUEUE, QueueDelivery
+from broker.destinations.queues.browsing import Browsers
+from broker.destinations.queues.delivery import QueueDelivery
+from broker.destinations.queues.headers import (
+    QUEUE,
+    check_headers,
+    check_name,
+    declaration_in,
+    flag_in,
+    prefetch_in,
+)
+from broker.destinations.queues.replies import ReplyHandler
 from broker.settings import LONGEST_QUEUE_NAME, Settings
 from broker.stomp.actions import Ack, Send
 from broker.stomp.frames import Fault
-from broker.stomp.messages import StompSubscription, relayed_headers
+from broker.stomp.messages import StompSubscription
 from game.logger import Logger
 from game.service.clock import Clock
 from game.store.contract import Store
-from game.store.queues import Put, QueuedMessage
+from game.store.queues import DEAD_LETTERS, PRIVATE, SUBSCRIPTION, Declaration, Deletion, Put
 
-DEFAULT_PREFETCH = 1_000
-MOST_PREFETCH = 10_000
 PUTS_PER_TURN = 256
-LARGEST_NUMBER = 10**14  # as milliseconds, thousands of years
 
 
 class QueueHandler(Handler):
-    """Serves `/queue/…`. Its `run` must be running."""
+    """Serves `/queue/…`, and lets the admin browse `/subscription/…`. Its `run` must be running."""
 
     defers = True
 
     def __init__(self, store: Store, settings: Settings, clock: Clock, log: Logger) -> None:
+        self.delivery = QueueDelivery(store, settings, clock, log)
+        self.replies = ReplyHandler(self.delivery, settings.max_subscriptions)
         self._store = store
+        self._clock = clock
         self._results = settings.results
         self._only_results = settings.no_relay
-        self._delivery = QueueDelivery(store, settings, clock, log)
-        self._rounds = self._delivery.rounds
-        self._numbers = count(1)
+        self._rounds = self.delivery.rounds
+        self._browsers = Browsers(store.queues, self._rounds)
 
     async def run(self) -> None:
         await self._rounds.run()
@@ -41,21 +48,32 @@ class QueueHandler(Handler):
         """Store what the last connections left, once `run` has ended."""
         await self._rounds.flush()
 
+    async def catch_up(self) -> None:
+        """Bring the queues up to the clock's time."""
+        await self._rounds.catch_up()
+
     async def reset(self) -> None:
-        """Delete every message, the unacknowledged too. Subscriptions stay."""
+        """Delete every message, the unacknowledged too, and every queue that has no consumer."""
         rounds, queues = self._rounds, self._store.queues
         async with rounds.pause:
             await rounds.flush()
             for summary in await queues.summaries(0):
-                await queues.purge(summary.name)
-            self._delivery.drop_unacknowledged()
+                async for _ in queues.purge(summary.name):
+                    pass
+            for declaration in await queues.declarations():
+                rounds.change(Deletion(declaration.queue))
+            self.delivery.drop_unacknowledged()
             await rounds.flush()
+        self.delivery.on_subscription_ended()
 
     def accepts_send(self, destination: str) -> bool:
+        if not destination.startswith(QUEUE):
+            return False
         name = destination.removeprefix(QUEUE)
         return name == self._results if self._only_results else bool(name)
 
-    accepts_subscription = accepts_send
+    def accepts_subscription(self, destination: str) -> bool:
+        return destination.startswith(SUBSCRIPTION) or self.accepts_send(destination)
 
     def send(self, connection: Connection, send: Send) -> None:
         self._rounds.defer(connection, self._put_for(connection, send))
@@ -66,21 +84,38 @@ class QueueHandler(Handler):
     def subscribe(
         self, connection: Connection, subscription: StompSubscription, headers: dict[str, str]
     ) -> None:
-        self._queue_of(connection, subscription.destination)
-        if headers.get("selector", "").strip():
-            raise Fault(
-                "unsupported-header", "Queues have no selectors. Use a queue for each kind of message."
-            )
-        self._delivery.add(connection, subscription, _prefetch(headers))
+        destination = subscription.destination
+        check_headers("SUBSCRIBE", destination, headers)
+        if not connection.is_admin:  # who can so drain a queue that an earlier release let have such a name
+            check_name(destination)
+        if destination.startswith(SUBSCRIPTION):
+            if not (connection.is_admin and flag_in(headers, "browser")):
+                raise Fault("admin-only", f"Only the admin may use {SUBSCRIPTION}…, with `browser:true`.")
+            self._browsers.start(connection, subscription, destination)
+            return
+        queue = self._queue_of(connection, destination)
+        if flag_in(headers, "browser"):
+            self._browsers.start(connection, subscription, queue)
+            return
+        declaration = self._declaration_in(headers, queue)
+        self.delivery.add(connection, subscription, queue, prefetch_in(headers))
+        if declaration:
+            self._rounds.change(declaration)
+            self._rounds.defer(connection)
 
     def unsubscribe(self, connection: Connection, subscription: StompSubscription) -> None:
-        self._delivery.remove(connection, subscription)
+        if not self._browsers.stop(connection, subscription):
+            self.delivery.remove(connection, subscription)
 
     def acknowledge(self, connection: Connection, ack: Ack) -> None:
-        self._delivery.acknowledge(connection, ack)
+        self.delivery.acknowledge(connection, ack)
+
+    def holds_delivery(self, connection: Connection) -> bool:
+        return self.delivery.holds_delivery(connection)
 
     def writable(self, connection: Connection) -> None:
-        self._delivery.writable(connection)
+        self.delivery.writable(connection)
+        self._browsers.writable(connection)
 
     async def _store_together(self, connection: Connection, sends: list[Send]) -> None:
         puts = []
@@ -92,13 +127,21 @@ class QueueHandler(Handler):
 
     def _put_for(self, connection: Connection, send: Send) -> Put | None:
         """None if the message has expired already."""
-        queue, headers = self._queue_of(connection, send.destination), relayed_headers(send.headers)
-        headers.pop("redelivered", None)
-        lifetime = _lifetime(headers) if "expiration" in headers or "expires" in headers else None
-        if lifetime is not None and lifetime < 0:
-            return None
-        message = QueuedMessage(f"{self._store.broker_id}-{next(self._numbers)}", headers, send.body)
-        return message.put_on(queue, None if lifetime is None else self._rounds.now() + lifetime)
+        destination, headers = send.destination, send.headers
+        queue = self._queue_of(connection, destination)
+        check_name(destination)
+        if check_headers("SEND", destination, headers):
+            self.replies.give_address(connection, headers)
+            if declaration := self._declaration_in(headers, queue):
+                connection.grants.require("SUBSCRIBE", destination)  # since a lifetime deletes messages
+                self._rounds.change(declaration)
+        return self.delivery.puts.make(queue, headers, send.body)
+
+    def _declaration_in(self, headers: dict[str, str], queue: str) -> Declaration | None:
+        declaration = declaration_in(headers, queue, self._clock.now())
+        if declaration and queue in (DEAD_LETTERS, self._results):
+            raise Fault("unsupported-header", f"{QUEUE}{queue} takes neither `auto-delete` nor `x-expires`.")
+        return declaration
 
     def _queue_of(self, connection: Connection, destination: str) -> str:
         name = destination.removeprefix(QUEUE)
@@ -106,30 +149,8 @@ class QueueHandler(Handler):
             raise Fault(
                 "bad-destination", f"A queue's name may have {LONGEST_QUEUE_NAME} characters at most."
             )
+        if name.startswith(PRIVATE):
+            raise Fault("bad-destination", f"A queue's name may not start with {' or '.join(PRIVATE)}.")
         if name == self._results and not connection.is_admin:
             raise Fault("admin-only", f"Only the admin may use {destination}: put `admin-token` in CONNECT.")
         return name
-
-
-def _lifetime(headers: dict[str, str]) -> int | None:
-    """In milliseconds, from RabbitMQ's `expiration` and ActiveMQ's `expires`, where 0 is never."""
-    lifetimes = [_number(headers, "expiration")]
-    if expires := _number(headers, "expires"):
-        lifetimes.append(expires - int(time() * 1000))
-    return min((each for each in lifetimes if each is not None), default=None)
-
-
-def _prefetch(headers: dict[str, str]) -> int:
-    if (asked := _number(headers, "prefetch-count")) is not None:
-        return min(asked or MOST_PREFETCH, MOST_PREFETCH)  # to RabbitMQ, 0 is no limit
-    if (asked := _number(headers, "activemq.prefetchSize")) is not None:
-        return min(asked or 1, MOST_PREFETCH)  # to ActiveMQ, 0 is no prefetching
-    return DEFAULT_PREFETCH
-
-
-def _number(headers: dict[str, str], name: str) -> int | None:
-    if not (text := headers.get(name, "").strip()):
-        return None
-    if not (text.isascii() and text.isdigit()):
-        raise Fault("bad-header", f"`{name}` must be a whole number, 0 or more, not {text[:40]!r}.")
-    return min(int(text.lstrip("0")[:16] or 0), LARGEST_NUMBER)

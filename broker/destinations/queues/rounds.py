@@ -4,8 +4,11 @@ Rounds never overlap. A frame is settled, with its RECEIPT or an ERROR, once its
 """
 
 import asyncio
+from collections import Counter
 from collections.abc import Iterable
-from itertools import islice
+from contextlib import suppress
+from itertools import chain, islice
+from time import monotonic
 from typing import Protocol, TypeVar
 
 from broker.destinations.handler import Connection
@@ -14,17 +17,32 @@ from game.logger import Logger
 from game.service.clock import Clock
 from game.store.contract import Store
 from game.store.errors import StoreError
-from game.store.queues import Exchange, ExchangeResult, Held, Put, QueueLimits
+from game.store.queues import (
+    FOREVER,
+    TAKE_BYTES,
+    TAKE_OVERHEAD_BYTES,
+    Exchange,
+    ExchangeResult,
+    Held,
+    Put,
+    QueueChange,
+    QueueLimits,
+)
 
 # One round's share, so that no game waits long for it.
 ROUND_BYTES = 2 * 1024 * 1024
 ROUND_QUEUES = 128
 FRAME_OVERHEAD_BYTES = 2_048  # a message costs the store about as much as writing this many bytes
 
+# On a slow disk, a round gets one share for each such period that the last one took.
+SHARE_SECONDS = 0.025
+MOST_SHARES = 8
+
 # After a turn of the loop that brought this many frames, a round waits a turn for more.
 BUSY_TURN_FRAMES = 8
 MOST_BUSY_TURNS = 8
 RETRY_SECONDS = 0.5
+CLOCK_SECONDS = 0.25  # how often to read the clock while something is due later, since it may be moved
 
 Item = TypeVar("Item")
 Frames = list[Put | None]  # one connection's deferred frames: for each, what it puts on a queue
@@ -33,9 +51,13 @@ Frames = list[Put | None]  # one connection's deferred frames: for each, what it
 class Dealer(Protocol):
     """Hands out what the rounds take."""
 
-    def demand(self, queue: str) -> int: ...
+    def is_consumed(self, queue: str) -> bool: ...
 
-    def deal(self, queue: str, wanted: int, result: ExchangeResult) -> None: ...
+    def demand(self, queue: str, urgent: int) -> int: ...
+
+    def deal(self, wants: dict[str, int], result: ExchangeResult) -> None: ...
+
+    def look_again(self, queue: str | None) -> None: ...
 
 
 class _Transaction:
@@ -65,28 +87,37 @@ class Rounds:
         self.removals: list[Held] = []
         self.returns: list[Held] = []
         self.moves: list[tuple[Held, str]] = []
+        self.growth = 1  # how many shares a round gets
         self.pause = asyncio.Lock()  # no round starts while this is held
         self._store = store
         self._limits = limits
         self._clock = clock
         self._dealer = dealer
         self._log = log
+        self._changes: list[QueueChange] = []
+        self._offers: list[Put] = []
         self._frames: dict[Sender, Frames] = {}
         self._arrivals = 0
         self._to_look_at: dict[str, None] = {}
-        self._now = 0
+        self._due_at = FOREVER
+        self._timer: asyncio.TimerHandle | None = None
         self._work = asyncio.Event()
         self._is_failing = False
 
-    def now(self) -> int:
-        """The next round's time. A message that expires at once can still be delivered in it."""
-        self._now = self._now or self._clock.now()
+    def change(self, change: QueueChange) -> None:
+        """This is stored before any later frame is settled."""
+        self._changes.append(change)
         self._work.set()
-        return self._now
 
-    def defer(self, connection: Connection, put: Put | None = None) -> None:
+    def offer(self, puts: list[Put], connection: Connection | None = None) -> None:
+        """Add to private queues before any later frame, or the connection's current one, is settled."""
+        self._offers += puts
+        if connection:
+            self.defer(connection, size=sum(len(put.payload) + FRAME_OVERHEAD_BYTES for put in puts))
+
+    def defer(self, connection: Connection, put: Put | None = None, size: int = 0) -> None:
         """Settle the connection's current frame after the next round."""
-        connection.defer(len(put.payload) if put else 0)
+        connection.defer(len(put.payload) if put else size)
         self._arrivals += 1
         if frames := self._frames.get(connection):
             frames.append(put)
@@ -100,6 +131,19 @@ class Rounds:
         self._frames[transaction] = frames
         self._work.set()
         await transaction.stored
+
+    async def stored(self) -> None:
+        """Return once all that was added before is stored, or raise a Fault."""
+        await self.store_together([None])
+
+    async def catch_up(self) -> None:
+        """Store what is pending, do what has become due, and deal it out."""
+        with suppress(Fault):
+            if self._has_backlog() or self.pause.locked():
+                await self.stored()
+            while self._due_at <= self._clock.now():
+                await self.stored()
+                await self.stored()
 
     def look_at(self, queue: str) -> None:
         """Have the next round take from a queue for its consumers."""
@@ -124,32 +168,52 @@ class Rounds:
             await asyncio.sleep(0)
 
     async def flush(self) -> None:
-        """Run rounds until no held message is left to store, or the store fails."""
+        """Run rounds until no backlog is left, or the store fails."""
         await self._run_one()
-        while self._has_held() and not self._is_failing:
+        while self._has_backlog() and not self._is_failing:
             await self._run_one()
+        if self._timer:
+            self._timer.cancel()
 
     async def _run_one(self) -> None:
-        exchange = Exchange(self._now or self._clock.now(), self._limits)
-        exchange.removals = _take_share(self.removals, self.removals)
-        exchange.returns = _take_share(self.returns, self.returns)
-        exchange.moves = _take_share(self.moves, (held for held, _ in self.moves))
+        exchange = Exchange(self._clock.now(), self._limits)
+        exchange.removals = self._share_of(self.removals, (held.size for held in self.removals))
+        exchange.returns = self._share_of(self.returns, (held.size for held in self.returns))
+        exchange.moves = self._share_of(self.moves, (held.size for held, _ in self.moves))
+        exchange.changes = self._share_of(self._changes, (0 for _ in self._changes))
+        if not self._changes:  # an offer needs its queue's declaration
+            exchange.offers = self._share_of(self._offers, (len(put.payload) for put in self._offers))
+        self._look_at_consumed(exchange.offers)
         senders: dict[Sender, Frames] = {}
-        if self._has_held():
+        if self._has_backlog():
             # The rest go first: an ACK's RECEIPT needs its removal, and a returned message keeps its place.
             self._work.set()
         else:
-            senders, self._now = self._next_senders(), 0
+            senders = self._next_senders()
             exchange.sends = [[put for put in frames if put] for frames in senders.values()]
             exchange.atomic = [at for at, each in enumerate(senders) if isinstance(each, _Transaction)]
-            exchange.wants = self._next_wants(put.queue for puts in exchange.sends for put in puts)
-        if senders or exchange.wants or exchange.removals or exchange.returns or exchange.moves:
+            self._add_wants(exchange)
+        has_held = exchange.removals or exchange.returns or exchange.moves
+        is_due = self._due_at <= exchange.now
+        if senders or exchange.wants or has_held or exchange.changes or exchange.offers or is_due:
             await self._store_round(exchange, senders)
 
-    def _has_held(self) -> bool:
-        return bool(self.removals or self.returns or self.moves)
+    def _has_backlog(self) -> bool:
+        return bool(self.removals or self.returns or self.moves or self._changes or self._offers)
+
+    def _share_of(self, backlog: list[Item], sizes: Iterable[int]) -> list[Item]:
+        """Remove and return as many of the first items as one round has room for."""
+        count, room = 0, ROUND_BYTES * self.growth
+        for size in sizes:
+            if room < 0:
+                break
+            count, room = count + 1, room - size - FRAME_OVERHEAD_BYTES
+        share = backlog[:count]
+        del backlog[:count]
+        return share
 
     async def _store_round(self, exchange: Exchange, senders: dict[Sender, Frames]) -> None:
+        started_at = monotonic()
         try:
             result = await self._store.queues.exchange(exchange)
         except asyncio.CancelledError:
@@ -158,9 +222,14 @@ class Rounds:
         except StoreError as error:
             self._fail(exchange, senders, error)
             return
-        self._is_failing = False
-        for queue, wanted in exchange.wants.items():
-            self._dealer.deal(queue, wanted, result)
+        self.growth = min(max(int((monotonic() - started_at) / SHARE_SECONDS), 1), MOST_SHARES)
+        if self._is_failing:
+            self._is_failing = False
+            self._dealer.look_again(None)  # an exchange that was not answered may have ended a delay
+        if result.next_due != self._due_at or result.next_due <= exchange.now:
+            self._due_at = result.next_due
+            self._watch_clock()
+        self._dealer.deal(exchange.wants, result)
         for number, (sender, frames) in enumerate(senders.items()):
             if refusal := result.refusals.get(number):
                 refused, limit = refusal
@@ -170,11 +239,21 @@ class Rounds:
                 for _ in frames:
                     sender.settle()
 
+    def _watch_clock(self) -> None:
+        if self._timer:
+            self._timer.cancel()
+        if (seconds := (self._due_at - self._clock.now()) / 1000) <= 0:
+            self._work.set()
+        elif self._due_at < FOREVER:
+            self._timer = asyncio.get_running_loop().call_later(
+                min(seconds, CLOCK_SECONDS), self._watch_clock
+            )
+
     def _next_senders(self) -> dict[Sender, Frames]:
         senders: dict[Sender, Frames] = {}
         size = 0
         for sender, frames in self._frames.items():
-            if size > ROUND_BYTES:
+            if size > ROUND_BYTES * self.growth:
                 self._work.set()
                 break
             senders[sender] = frames
@@ -183,14 +262,23 @@ class Rounds:
             del self._frames[sender]
         return senders
 
-    def _next_wants(self, added_to: Iterable[str]) -> dict[str, int]:
-        self._to_look_at.update(dict.fromkeys(added_to))
-        wants = {queue: self._dealer.demand(queue) for queue in islice(self._to_look_at, ROUND_QUEUES)}
-        for queue in wants:
-            del self._to_look_at[queue]
+    def _look_at_consumed(self, puts: Iterable[Put]) -> None:
+        for queue in dict.fromkeys(put.queue for put in puts):
+            if self._dealer.is_consumed(queue):
+                self._to_look_at[queue] = None
+
+    def _add_wants(self, exchange: Exchange) -> None:
+        """A message that can expire is offered in its own round, so that it never expires for our pacing."""
+        self._look_at_consumed(chain(*exchange.sends))
+        expiring = [put for put in chain(exchange.offers, *exchange.sends) if put.expires_at is not None]
+        urgent = Counter(put.queue for put in expiring if put.queue in self._to_look_at)
+        exchange.take_bytes = TAKE_BYTES * self.growth
+        exchange.take_bytes += sum(len(put.payload) + TAKE_OVERHEAD_BYTES for put in expiring)
+        for queue in [*urgent, *islice(self._to_look_at, ROUND_QUEUES * self.growth)]:
+            exchange.wants[queue] = self._dealer.demand(queue, urgent[queue])
+            self._to_look_at.pop(queue, None)
         if self._to_look_at:
             self._work.set()
-        return wants
 
     def _refuse(self, sender: Sender, frames: Frames, at: int, fault: Fault) -> None:
         """What it sent after the refused frame is dropped, so that no gap is left."""
@@ -206,7 +294,8 @@ class Rounds:
     def _fail(self, exchange: Exchange, senders: dict[Sender, Frames], error: StoreError) -> None:
         if not self._is_failing:
             self._log.error("queues-down", cause=str(error))
-        self._is_failing, behind_backlog = True, not senders and self._has_held()
+        # An offer is not tried again, so whoever waits behind one is refused.
+        self._is_failing, behind_backlog = True, not senders and bool(exchange.offers or self._has_backlog())
         self._keep_for_retry(exchange)
         asyncio.get_running_loop().call_later(RETRY_SECONDS, self._retry, exchange.wants)
         fault = Fault(
@@ -216,6 +305,7 @@ class Rounds:
             self._refuse(sender, frames, 0, fault)
         if behind_backlog:
             self._work.clear()  # the retry is soon enough
+            self._offers.clear()
             for sender in list(self._frames):
                 self._refuse(sender, [], 0, fault)
 
@@ -223,22 +313,11 @@ class Rounds:
         self.removals += exchange.removals
         self.returns += exchange.returns
         self.moves += exchange.moves
+        self._changes[:0] = exchange.changes
 
     def _retry(self, queues: Iterable[str]) -> None:
         self._to_look_at.update(dict.fromkeys(queues))
         self._work.set()
-
-
-def _take_share(backlog: list[Item], its_messages: Iterable[Held]) -> list[Item]:
-    """Remove and return as many of the first items as one round has room for."""
-    count = size = 0
-    for held in its_messages:
-        if size > ROUND_BYTES:
-            break
-        count, size = count + 1, size + held.size + FRAME_OVERHEAD_BYTES
-    share = backlog[:count]
-    del backlog[:count]
-    return share
 
 
 def _place_of(put: Put, frames: Frames) -> int:

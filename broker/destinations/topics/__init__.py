@@ -1,1 +1,1 @@
-"""Plain topics: a SEND goes to whoever is subscribed at that moment."""
+"""Topics: a SEND goes to every subscriber."""

@@ -1,22 +1,25 @@
-"""Plain topics: a SEND goes to whoever is subscribed at that moment."""
+"""Topics: a SEND goes to whoever is subscribed at that moment, and to the durable subscriptions."""
 
 from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
 
 import msgspec
+from websockets.frames import CloseCode
 
 from broker.destinations.handler import Connection, Handler
+from broker.destinations.queues.headers import TOPIC, check_headers, check_name
+from broker.destinations.queues.replies import ReplyHandler
 from broker.destinations.subscribers import Subscribers
-from broker.destinations.topics import wildcards
+from broker.destinations.topics.durable import DurableSubscriptions
 from broker.destinations.topics.fan_out import FanOut, Steps, deliveries
+from broker.destinations.topics.patterns import Patterns, check_pattern
+from broker.stomp import wildcards
 from broker.stomp.actions import Send
 from broker.stomp.frames import Fault
 from broker.stomp.messages import OutgoingMessage, StompSubscription, relayed_headers
 from game.store.bus import Bus
 from game.store.errors import StoreError
-
-TOPIC = "/topic/"
 
 Relay = Callable[[str, dict[str, str], bytes], None]
 
@@ -24,18 +27,27 @@ Relay = Callable[[str, dict[str, str], bytes], None]
 class RelayHandler(Handler):
     """Passes messages to the subscribers of a channel, through the bus if there are several brokers."""
 
-    def __init__(self, bus: Bus | None, fan_out: FanOut) -> None:
+    def __init__(self, bus: Bus | None, fan_out: FanOut, replies: ReplyHandler) -> None:
         self._bus = bus
         self._fan_out = fan_out
+        self._replies = replies
         self._subscribers = Subscribers()
+        if bus:
+            bus.listen_for_gaps(partial(_close_after_gap, self._subscribers))
 
     def _publish(self, connection: Connection, channel: str, send: Send) -> None:
+        awaits_reply = self._read_headers(connection, send)
         if self._bus:
-            connection.wait_for(self._publish_on_bus(self._bus, channel, send))
+            connection.wait_for(self._publish_slowly(channel, send, awaits_reply))
             return
         self._relay(channel, send.headers, send.body)
         if pending := self._fan_out.pending(channel):
             connection.wait_for(pending)
+
+    def _read_headers(self, connection: Connection, send: Send) -> bool:
+        """Returns whether the SEND names a temporary queue to reply to."""
+        is_notable = check_headers("SEND", send.destination, send.headers)
+        return is_notable and self._replies.give_address(connection, send.headers)
 
     def _listen(self, connection: Connection, subscription: StompSubscription, channel: str) -> None:
         is_first = self._subscribers.add(subscription, connection, channel)
@@ -59,36 +71,68 @@ class RelayHandler(Handler):
             relay(channel, *msgspec.msgpack.decode(message, type=tuple[dict[str, str], bytes]))
         self._fan_out.limit_backlog(channel)
 
-    async def _publish_on_bus(self, bus: Bus, channel: str, send: Send) -> None:
-        """This broker's own subscribers get it from the bus too, so all see one order."""
+    async def _publish_slowly(self, channel: str, send: Send, awaits_reply: bool) -> None:
         try:
-            await bus.publish(channel, msgspec.msgpack.encode((send.headers, send.body)))
-            await bus.catch_up()
+            if awaits_reply:
+                await self._replies.stored()
+            if self._bus:  # this broker's own subscribers get it from the bus too, so all see one order
+                await self._bus.publish(channel, msgspec.msgpack.encode((send.headers, send.body)))
+                await self._bus.catch_up()
+            else:
+                self._relay(channel, send.headers, send.body)
+            await self._store(send)
         except StoreError:
             raise Fault("store-unavailable", "The store is down, so the message may be lost.") from None
         if pending := self._fan_out.pending(channel):
             await pending
 
+    async def _store(self, send: Send) -> None:
+        """Keep a published message for those who are away."""
+
 
 class TopicHandler(RelayHandler):
-    """Topics, which can be subscribed to by name or with wildcards."""
+    """Topics, which can be subscribed to by name or with wildcards, and durably."""
 
-    def __init__(self, bus: Bus | None, fan_out: FanOut) -> None:
-        super().__init__(bus, fan_out)
-        self._patterns = wildcards.Patterns()
+    def __init__(
+        self, bus: Bus | None, fan_out: FanOut, replies: ReplyHandler, durable: DurableSubscriptions
+    ) -> None:
+        super().__init__(bus, fan_out, replies)
+        self._durable = durable
+        self._feeds = durable.feeds
+        self._patterns = Patterns()
         self._by_pattern = Subscribers()
+        if bus:
+            bus.listen_for_gaps(partial(_close_after_gap, self._by_pattern))
 
     def accepts_send(self, destination: str) -> bool:
         return destination != TOPIC
 
     accepts_subscription = accepts_send
 
+    def shares_commit(self, destination: str) -> bool:
+        return not (self._bus or self._feeds.is_stale) and bool(self._feeds.of(destination))
+
     def send(self, connection: Connection, send: Send) -> None:
-        self._publish(connection, send.destination, send)
+        topic = send.destination
+        check_name(topic)
+        if self._feeds.is_stale:
+            connection.wait_for(self._publish_slowly(topic, send, self._read_headers(connection, send)))
+        elif self._feeds.names and self.shares_commit(topic):
+            self._read_headers(connection, send)
+            self._relay(topic, send.headers, send.body)
+            self._fan_out.limit_backlog(topic)
+            self._durable.keep(send, connection)
+        else:
+            self._publish(connection, topic, send)
 
     def subscribe(
         self, connection: Connection, subscription: StompSubscription, headers: dict[str, str]
     ) -> None:
+        check_name(subscription.destination)
+        check_pattern(subscription.destination)
+        is_notable = check_headers("SUBSCRIBE", subscription.destination, headers)
+        if is_notable and self._durable.subscribe(connection, subscription, headers):
+            return
         if not wildcards.is_pattern(subscription.destination):
             self._listen(connection, subscription, subscription.destination)
             return
@@ -100,7 +144,15 @@ class TopicHandler(RelayHandler):
             connection.wait_for(confirm_listening(self._bus))
         self._by_pattern.add(subscription, connection)
 
+    def unsubscribed(
+        self, connection: Connection, headers: dict[str, str], subscriptions: list[StompSubscription]
+    ) -> None:
+        if all(each.destination.startswith(TOPIC) for each in subscriptions):
+            self._durable.remove(connection, headers, subscriptions)
+
     def unsubscribe(self, connection: Connection, subscription: StompSubscription) -> None:
+        if self._durable.unsubscribe(connection, subscription):
+            return
         if not wildcards.is_pattern(subscription.destination):
             self._unlisten(subscription, subscription.destination)
         elif self._by_pattern.remove(subscription):
@@ -108,9 +160,12 @@ class TopicHandler(RelayHandler):
             if self._bus and not self._by_pattern:
                 self._bus.unlisten_prefix(TOPIC)
 
+    async def _store(self, send: Send) -> None:
+        await self._durable.store(send)
+
     def _relay(self, channel: str, headers: dict[str, str], body: bytes) -> None:
         self._relay_by_name(channel, headers, body)
-        if self._patterns:
+        if self._by_pattern:
             self._relay_by_pattern(channel, headers, body)
 
     def _relay_by_pattern(self, channel: str, headers: dict[str, str], body: bytes) -> None:
@@ -119,9 +174,15 @@ class TopicHandler(RelayHandler):
 
     def _match_and_deliver(self, segments: wildcards.Segments, message: OutgoingMessage) -> Steps:
         for name, pattern in self._patterns.candidates(segments):
-            if wildcards.matches(pattern, segments):
+            if wildcards.contains(pattern, segments):
                 yield from deliveries(self._by_pattern.get(name, {}), message)
             yield 1 + len(segments) * len(pattern) // 8
+
+
+def _close_after_gap(subscribers: Subscribers) -> None:
+    """They may have missed messages, and a client that reconnects knows to expect that."""
+    for connection in {each for group in subscribers.values() for each in group.values()}:
+        connection.close_after_frame(CloseCode.SERVICE_RESTART, "messages-missed")
 
 
 async def confirm_listening(bus: Bus) -> None:

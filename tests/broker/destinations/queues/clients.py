@@ -1,8 +1,23 @@
 """A connection that uses one queue."""
 
+import json
 from collections import deque
 
 from tests.support.players import Wire
+
+ADMIN_TOKEN = "a-long-enough-admin-token"
+REMOTE = {"additional_headers": {"X-Forwarded-For": "203.0.113.7"}}  # so that grants and rate limits apply
+
+
+def ask_admin(broker, verb, **body):
+    with Wire(broker.url).connect({"admin-token": ADMIN_TOKEN}) as wire:
+        wire.subscribe("/app/admin/replies")
+        return wire.ask("SEND", {"destination": f"/app/admin/{verb}"}, json.dumps(body))[0].json
+
+
+def listed(broker, part):
+    """The admin's rows for the queues that have this in their names."""
+    return [each for each in ask_admin(broker, "queues")["queues"] if part in each["name"]]
 
 
 def marked_bodies(messages):
@@ -32,8 +47,13 @@ class QueueClient:
         headers |= {} if prefetch is None else {"prefetch-count": prefetch}
         return self.ask("SUBSCRIBE", {"id": "s", "destination": self.queue, "ack": ack} | headers)
 
-    def unsubscribe(self):
-        return self.ask("UNSUBSCRIBE", {"id": "s"})
+    def unsubscribe(self, **headers):
+        return self.ask("UNSUBSCRIBE", {"id": "s"} | headers)
+
+    def refused(self, command, **headers):
+        """The ERROR that this frame must get."""
+        self.wire.send(command, {"id": "s", "destination": self.queue} | headers)
+        return self.wire.fault()
 
     def take(self, count=1):
         return [self.inbox.popleft() if self.inbox else self.wire.frame() for _ in range(count)]

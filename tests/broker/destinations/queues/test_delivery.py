@@ -4,17 +4,7 @@ import time
 
 import pytest
 
-from tests.broker.destinations.queues.clients import QueueClient
 from tests.support.players import pack
-
-
-@pytest.fixture
-def client(broker, queue, running):
-    def connect(queue=queue, **options):
-        running((made := QueueClient(broker, queue, **options)).wire)
-        return made
-
-    return connect
 
 
 def test_a_message_waits_for_a_consumer_with_its_headers_and_bytes(client, queue):
@@ -103,9 +93,17 @@ def test_an_expired_message_is_not_delivered(client, broker):
     assert consumer.send("now", expiration=0).rest() == ["now"]
 
 
+@pytest.mark.parametrize("size", [1, 2_000])
+def test_a_batch_that_expires_at_once_all_reaches_a_consumer_with_room(client, size):
+    consumer, sender, inside = client().subscribe(), client(), {"transaction": "t"}
+    bodies = [str(number).zfill(size) for number in range(1_000 if size == 1 else 600)]
+    sender.ask("BEGIN", inside).send(*bodies, expiration=0, **inside).ask("COMMIT", inside)
+    assert consumer.bodies(len(bodies)) == bodies
+
+
 @pytest.mark.parametrize("how", ["nack", "leave"])
-def test_a_message_that_keeps_failing_goes_to_the_dead_letters_alone(client, queue, how):
-    consumer = client().send("poison", "innocent", kind="x").subscribe()
+def test_a_message_that_keeps_failing_goes_to_the_dead_letters_alone(client, broker, queue, how):
+    consumer = client().send("poison", "innocent", kind="x", expires=10**13).subscribe()
     for _ in range(3):
         poison, *_ = consumer.due()
         consumer.nack(poison) if how == "nack" else consumer.unsubscribe().subscribe()
@@ -114,7 +112,9 @@ def test_a_message_that_keeps_failing_goes_to_the_dead_letters_alone(client, que
     reader = client("/queue/DLQ").subscribe()
     for _ in range(5):  # it goes no further
         reader.nack(reader.take()[0])
+        broker.advance(60)
     (dead,) = reader.take()
+    assert "expires" not in dead.headers and dead.headers["original-expires"] == str(10**13)
     assert (dead.body, dead.headers["kind"], dead.headers["original-destination"]) == (b"poison", "x", queue)
     reader.ack(dead)
 

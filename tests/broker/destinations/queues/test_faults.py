@@ -1,6 +1,13 @@
 """Queues across kills, restarts, outages and several brokers."""
 
-from tests.broker.destinations.queues.clients import QueueClient
+import asyncio
+import json
+
+from broker.embedding.threaded import ThreadedBroker
+from broker.settings import Settings
+from game.store import store_at
+from game.store.errors import StoreError
+from tests.broker.destinations.queues.clients import ADMIN_TOKEN, QueueClient, ask_admin
 from tests.game.store.probes import ask, health
 from tests.support.processes import BrokerProcess
 from tests.support.waiting import until
@@ -73,3 +80,80 @@ def test_an_outage_refuses_a_send_and_a_consumer_carries_on_after_it(engine, bro
     QueueClient(broker, QUEUE).send("c")
     assert consumer.ack(held).bodies(1) == ["c"]
     assert consumer.unsubscribe().subscribe().rest() == ["c!"]
+
+
+def test_a_kill_loses_no_delay_and_no_durable_subscription(address, broker_on, running):
+    with BrokerProcess("--store", address) as doomed:
+        QueueClient(doomed, QUEUE).send("later", **{"x-delay": 600_000})
+        QueueClient(doomed, "/topic/a").subscribe(durable="true").unsubscribe().send("a")
+    broker = running(broker_on(address))
+    consumer = QueueClient(broker, QUEUE).subscribe()
+    assert QueueClient(broker, "/topic/a").send("b").subscribe(durable="true").bodies(2) == ["a", "b"]
+    assert consumer.rest() == []
+    broker.advance(600)
+    assert consumer.rest() == ["later"]
+
+
+def test_every_feature_works_across_brokers(engine, broker_on, running):
+    here, there = (running(broker_on(engine.url)) for _ in range(2))
+    sender, worker = QueueClient(here, QUEUE), QueueClient(there, QUEUE).subscribe("auto")
+    assert worker.rest() == []
+    sender.send(*map(str, range(600)), expiration=0)
+    assert worker.bodies(600) == list(map(str, range(600)))
+
+    sender.send("?", **{"x-delay": 50, "reply-to": "/temp-queue/x"})
+    worker.send("reply", destination=worker.take()[0].headers["reply-to"])
+    assert sender.bodies(1) == ["reply"]
+
+    sender.send("early", destination="/topic/a.b")  # so that its broker has read the subscriptions
+    reader = QueueClient(there, "/topic/a.*").subscribe(durable="true").unsubscribe()
+    sender.send("missed", destination="/topic/a.b")
+    assert reader.subscribe(durable="true").bodies(1) == ["missed"]
+
+    first, last = (
+        QueueClient(each, "/queue/b").subscribe(**{"auto-delete": "true"}) for each in (here, there)
+    )
+    first.unsubscribe().send("kept")
+    assert last.bodies(1) == ["kept"]
+    last.unsubscribe().due()
+    assert first.subscribe().rest() == []
+
+
+def test_a_subscriber_that_may_have_missed_messages_is_closed(engine, broker_on, running):
+    broker = running(broker_on(engine.url))
+    plain = [QueueClient(broker, each).subscribe() for each in ("/topic/a", "/topic/*", "/user/queue/a")]
+    durable = QueueClient(broker, "/topic/a").subscribe(durable="true")
+    ask(engine, "CLIENT", "KILL", "TYPE", "pubsub")
+    assert [(each.wire.frame(), each.wire.close_code) for each in plain] == [(None, 1012)] * 3
+    assert durable.send("a").bodies(1) == ["a"]
+
+
+def test_a_purge_that_fails_half_way_says_how_far_it_got(running):
+    async def failing(each):
+        purges.extend(each.purges)
+        if each.purges and len(purges) == 2:
+            raise StoreError("it is down")
+        return await exchange(each)
+
+    store, purges = store_at("memory"), []
+    broker = running(
+        ThreadedBroker(Settings(port=0, log_level="critical", admin_token=ADMIN_TOKEN), store=store)
+    )
+    exchange, store.queues.exchange = store.queues.exchange, failing
+    consumer = QueueClient(broker, QUEUE).send(*"x" * 520)
+    assert "after 500 messages" in json.dumps(ask_admin(broker, "purge", queue=QUEUE))
+    assert len(consumer.subscribe().rest()) == 20
+
+
+def test_rounds_grow_on_a_slow_disk(running):
+    async def slow(each):
+        result = await exchange(each)
+        sizes.append(len(result.taken.get("a", ())))
+        await asyncio.sleep(0.1 if sizes[-1] else 0)
+        return result
+
+    store, sizes = store_at("memory"), []
+    broker = running(ThreadedBroker(Settings(port=0, log_level="critical"), store=store))
+    exchange, store.queues.exchange = store.queues.exchange, slow
+    QueueClient(broker, QUEUE).send(*"x" * 1_800).subscribe("auto", prefetch=0).take(1_800)
+    assert max(sizes) >= 1_000

@@ -8,11 +8,10 @@ from broker.embedding.threaded import ThreadedBroker
 from broker.settings import Settings
 from game.store import store_at
 from game.store.errors import StoreError
-from tests.broker.destinations.queues.clients import QueueClient
+from tests.broker.destinations.queues.clients import REMOTE, QueueClient
 from tests.support.players import TcpWire, pack, seat_table
 
 OPEN = {"allow_send": ["/**"], "allow_subscribe": ["/**"]}
-REMOTE = {"additional_headers": {"X-Forwarded-For": "203.0.113.7"}}  # a local client would only be slowed
 
 
 @pytest.mark.parametrize(
@@ -68,9 +67,9 @@ def test_acknowledgements_are_free_of_the_rate_limit(broker_on, running):
 
 def test_sends_that_arrive_together_share_a_commit(running):
     store, sizes = store_at("memory"), []
+    broker = running(ThreadedBroker(Settings(port=0, log_level="critical"), store=store))
     exchange = store.queues.exchange
     store.queues.exchange = lambda each: sizes.append(sum(map(len, each.sends))) or exchange(each)
-    broker = running(ThreadedBroker(Settings(port=0, log_level="critical"), store=store))
     wire = QueueClient(broker, "/queue/a").wire
     wire.write(b"".join(pack("SEND", {"destination": "/queue/a", "receipt": each}) for each in range(100)))
     assert [int(wire.frame().headers["receipt-id"]) for _ in range(100)] == list(range(100))
@@ -154,7 +153,9 @@ def test_a_refused_commit_has_no_effect_at_all(address, broker_on, running, last
         assert QueueClient(broker, name).send("1", "2").subscribe("auto").rest() == ["1", "2"]
 
 
-def test_a_round_stores_only_so_much_of_what_a_consumer_held(running):
+def test_a_round_stores_only_so_much_of_what_a_consumer_held(running, monkeypatch):
+    monkeypatch.setattr("broker.destinations.queues.rounds.MOST_SHARES", 1)  # however busy this machine is
+
     async def watched(each):
         if is_down.is_set():
             raise StoreError("it is down")
@@ -162,8 +163,8 @@ def test_a_round_stores_only_so_much_of_what_a_consumer_held(running):
         return await exchange(each)
 
     store, sizes, is_down = store_at("memory"), [], threading.Event()
-    exchange, store.queues.exchange = store.queues.exchange, watched
     broker = running(ThreadedBroker(Settings(port=0, log_level="critical"), store=store))
+    exchange, store.queues.exchange = store.queues.exchange, watched
     bodies = [f"{number:02}" * 100_000 for number in range(30)]
     client = QueueClient(broker, "/queue/a").send(*bodies).subscribe("client")
     client.take(30)

@@ -6,7 +6,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from broker.destinations.topics.wildcards import matches
+from broker.destinations.topics.patterns import Patterns
+from broker.stomp.wildcards import contains, split
 from tests.support.players import Player
 
 NAMES = ["a", "a.b", "a/b", "a.b.c", "a.x.y.c", "b.b", "ab", "a.*b"]
@@ -22,7 +23,6 @@ NAMES = ["a", "a.b", "a/b", "a.b.c", "a.x.y.c", "b.b", "ab", "a.*b"]
         ("a.**.c", ["a.b.c", "a.x.y.c"]),
         ("a.*.#", ["a.b", "a/b", "a.b.c", "a.x.y.c", "a.*b"]),
         (">", NAMES),
-        ("a.*b", ["a.*b"]),
     ],
 )
 def test_a_pattern_hears_the_names_that_it_matches_under_those_names(dial, pattern, heard):
@@ -38,7 +38,36 @@ def test_a_pattern_hears_the_names_that_it_matches_under_those_names(dial, patte
 @given(st.lists(st.sampled_from(["a", "b", "*", "**"]), max_size=6), st.text("ab", max_size=7))
 def test_matching_agrees_with_a_regular_expression(pattern, name):
     expression = "".join({"*": ".", "**": ".*"}.get(each, each) for each in pattern)
-    assert matches(tuple(pattern), tuple(name)) == bool(re.fullmatch(expression, name))
+    assert contains(tuple(pattern), tuple(name)) == bool(re.fullmatch(expression, name))
+
+
+@settings(derandomize=True, database=None, max_examples=100)
+@given(
+    st.lists(st.lists(st.sampled_from(["a", "b", "", "*", "**"]), min_size=1, max_size=4)),
+    st.text("ab.", max_size=6),
+)
+def test_the_index_offers_each_pattern_that_matches_once(patterns, name):
+    index, segments = Patterns(), split(f"/topic/{name}")
+    names = {"/topic/" + ".".join(each) for each in patterns}
+    for each in names:
+        index.add(each)
+    found = [each for each, pattern in index.candidates(segments) if contains(pattern, segments)]
+    assert sorted(found) == sorted(each for each in names if contains(split(each), segments))
+
+
+@pytest.mark.parametrize("form", ["*.{}", "**.{}.price", "*.price.{}", "{}.*"])
+def test_few_of_many_patterns_are_tried(form):
+    index = Patterns()
+    for number in range(10_000):
+        index.add(f"/topic/{form.format(number)}")
+    assert len(list(index.candidates(split("/topic/krw.price.7")))) <= 3
+
+
+@pytest.mark.parametrize("name", ["room*", "*.json*", "room?", "room/{id}", "a/***"])
+def test_springs_other_wildcards_are_refused(dial, name):
+    wire = dial().connect()
+    wire.send("SUBSCRIBE", {"id": 1, "destination": f"/topic/{name}"})
+    assert b"whole segment" in wire.fault().body
 
 
 def test_each_subscription_that_matches_gets_one_copy_until_it_ends(dial):

@@ -1,0 +1,235 @@
+"""Durable subscriptions: private queues that topics feed.
+
+One is named /subscription/USER/CLIENT-ID/NAME/topic/…. The broker that takes a SEND stores the copies, so
+each broker knows all the names. A new name goes on the topics' bus before its RECEIPT, and a sender's
+broker catches up with that bus after it publishes. So no later message misses the subscription.
+"""
+
+import asyncio
+
+from broker.access.names import escape_name
+from broker.destinations.handler import Connection
+from broker.destinations.queues.delivery import QueueDelivery
+from broker.destinations.queues.headers import (
+    DURABLE_FLAGS,
+    DURABLE_NAMES,
+    EXPIRIES,
+    declaration_in,
+    flag_in,
+    prefetch_in,
+)
+from broker.destinations.topics.patterns import Patterns
+from broker.stomp.actions import Send
+from broker.stomp.frames import Fault
+from broker.stomp.messages import StompSubscription
+from broker.stomp.wildcards import contains, is_pattern, split
+from game.service.clock import Clock
+from game.store.contract import Store
+from game.store.errors import StoreError
+from game.store.queues import FOREVER, SUBSCRIPTION, Declaration, Deletion, Put
+
+CHANNEL = "subscriptions"
+LONGEST_NAME = 1_000
+
+
+class Feeds:
+    """The durable subscriptions of all brokers, by topic. It may also list some that have ended."""
+
+    def __init__(self, store: Store) -> None:
+        self.names: set[str] = set()
+        self.is_stale = not store.starts_empty
+        self._store = store
+        self._by_topic: dict[str, list[str]] = {}
+        self._patterns = Patterns()
+        self._doubts = 0
+        self._heard: set[str] = set()  # since the last reading began
+        self._reading = asyncio.Lock()
+        self._is_listening = False
+
+    def of(self, topic: str) -> list[str]:
+        if not self.names:
+            return []
+        segments = split(topic)
+        matching = {name for name, each in self._patterns.candidates(segments) if contains(each, segments)}
+        return [queue for name in {topic, *matching} for queue in self._by_topic.get(name, ())]
+
+    def doubt(self) -> None:
+        self.is_stale = True
+        self._doubts += 1
+
+    async def refresh(self) -> None:
+        async with self._reading:
+            while self.is_stale:
+                doubts = self._doubts
+                await self._listen()
+                self._heard.clear()
+                stored = [each.queue for each in await self._store.queues.declarations()]
+                self.names, self._by_topic, self._patterns = set(), {}, Patterns()
+                for name in [*stored, *self._heard]:
+                    self._add(name)
+                self.is_stale = doubts != self._doubts
+
+    async def announce(self, name: str) -> None:
+        self._hear(name.encode())
+        if self._store.topic_bus:
+            await self._store.topic_bus.publish(CHANNEL, name.encode())
+
+    async def _listen(self) -> None:
+        if not (bus := self._store.topic_bus):
+            return
+        if not self._is_listening:
+            self._is_listening = True
+            bus.listen_for_gaps(self.doubt)
+            bus.listen(CHANNEL, self._hear)
+        await bus.catch_up()
+
+    def _hear(self, message: bytes) -> None:
+        name = message.decode(errors="replace")
+        self._heard.add(name)
+        self._add(name)
+
+    def _add(self, name: str) -> None:
+        if name.startswith(SUBSCRIPTION) and name not in self.names:
+            self.names.add(name)
+            self._by_topic.setdefault(topic := _topic_of(name), []).append(name)
+            if is_pattern(topic):
+                self._patterns.add(topic)
+
+
+class DurableSubscriptions:
+    """Makes, feeds and removes them."""
+
+    def __init__(self, store: Store, delivery: QueueDelivery, clock: Clock, most: int) -> None:
+        self.feeds = Feeds(store)
+        self._delivery = delivery
+        self._rounds = delivery.rounds
+        self._clock = clock
+        self._most = most
+        self._active: set[StompSubscription] = set()
+        delivery.on_subscription_ended = self.feeds.doubt
+
+    def keep(self, send: Send, connection: Connection | None = None) -> bool:
+        """Offer a topic's message to its subscriptions, if it has any. The connection's frame is deferred."""
+        if not (queues := self.feeds.of(send.destination)):
+            return False
+        make = self._delivery.puts.make
+        try:
+            put = make(SUBSCRIPTION, send.headers, send.body, send.destination)
+        except Fault:  # a plain topic takes any `expires`, and a subscriber must not change that
+            readable = {name: value for name, value in send.headers.items() if name not in EXPIRIES}
+            put = make(SUBSCRIPTION, readable, send.body, send.destination)
+        self._rounds.offer(
+            [Put(each, put.payload, put.expires_at) for each in queues] if put else [], connection
+        )
+        return True
+
+    async def store(self, send: Send) -> None:
+        if self.feeds.is_stale:
+            await self.feeds.refresh()
+        if self.keep(send):
+            await self._rounds.stored()
+
+    def subscribe(
+        self, connection: Connection, subscription: StompSubscription, headers: dict[str, str]
+    ) -> bool:
+        """Returns whether the headers ask for a durable subscription."""
+        if not (identity := _identity(connection, subscription.id, headers)):
+            return False
+        name = identity + subscription.destination
+        if len(name) > LONGEST_NAME:
+            raise Fault("bad-header", f"A durable subscription's names may total {LONGEST_NAME} characters.")
+        is_lasting = _is_durable(headers) or "auto-delete" in headers  # `x-queue-name` alone only shares it
+        declaration = declaration_in(headers, name, self._clock.now())
+        declaration = declaration or Declaration(name, FOREVER if is_lasting else 0)
+        self._delivery.add(connection, subscription, name, prefetch_in(headers))
+        subscription.omit_destination()
+        self._active.add(subscription)
+        # As in JMS, a name has one topic at a time.
+        replaced = identity if _first_of(headers, DURABLE_NAMES) else name
+        connection.wait_for(self._change(connection, replaced, declaration))
+        return True
+
+    def unsubscribe(self, connection: Connection, subscription: StompSubscription) -> bool:
+        """Returns whether it was a durable one, which goes on collecting."""
+        if subscription not in self._active:
+            return False
+        self._active.remove(subscription)
+        self._delivery.remove(connection, subscription)
+        return True
+
+    def remove(self, connection: Connection, headers: dict[str, str], ended: list[StompSubscription]) -> None:
+        """Delete the durable subscription that an UNSUBSCRIBE names, if it names one."""
+        topic = ended[0].destination if ended else headers.get("destination", "")
+        if not (identity := _identity(connection, headers.get("id", topic), headers)):
+            return
+        if _first_of(headers, (*DURABLE_NAMES, "x-queue-name")):
+            connection.wait_for(self._change(connection, identity))
+        elif topic:
+            connection.wait_for(self._change(connection, identity + topic))
+        else:
+            raise Fault(
+                "missing-header", "To remove a subscription that is not open, give its `destination`."
+            )
+
+    async def _change(
+        self, connection: Connection, target: str, declaration: Declaration | None = None
+    ) -> None:
+        """Delete the subscriptions that have this name or identity, but for one that is declared."""
+        feeds, kept = self.feeds, declaration.queue if declaration else None
+        try:
+            if not kept or len(feeds.names) >= self._most > 0:
+                feeds.doubt()
+            await feeds.refresh()
+            if kept and kept not in feeds.names and len(feeds.names) >= self._most > 0:
+                raise Fault(
+                    "queue-full", f"There may be {self._most} durable subscriptions", limit="max-queues"
+                )
+            similar = [name for name in feeds.names if name.startswith(target) and name != kept]
+            doomed = {name for name in similar if _may_remove(connection, name, target)}
+            for name in doomed:
+                self._rounds.change(Deletion(name))
+            if declaration:
+                self._rounds.change(declaration)
+            await self._rounds.stored()
+            if kept:
+                await feeds.announce(kept)
+            if doomed:
+                feeds.doubt()
+                await feeds.refresh()
+        except StoreError:
+            raise Fault("store-unavailable", "The store is down, so this may or may not be stored.") from None
+        if doomed & feeds.names:
+            raise Fault(
+                "subscription-in-use", "The durable subscription has another subscriber, so it stays."
+            )
+
+
+def _identity(connection: Connection, subscription_id: str, headers: dict[str, str]) -> str | None:
+    """The start of a durable subscription's name, from ActiveMQ's and Artemis's headers or RabbitMQ's."""
+    if name := _first_of(headers, DURABLE_NAMES):
+        if not (client_id := connection.client_id):
+            raise Fault("missing-header", "A named durable subscription needs `client-id` in CONNECT.")
+    elif (name := _first_of(headers, ("x-queue-name",))) or _is_durable(headers):
+        client_id, name = "", name or subscription_id
+    else:
+        return None
+    return SUBSCRIPTION + "/".join(map(escape_name, (connection.user or "", client_id, name)))
+
+
+def _is_durable(headers: dict[str, str]) -> bool:
+    return bool(_first_of(headers, DURABLE_NAMES)) or any(flag_in(headers, name) for name in DURABLE_FLAGS)
+
+
+def _first_of(headers: dict[str, str], names: tuple[str, ...]) -> str:
+    return next((value for name in names if (value := headers.get(name, "").strip())), "")
+
+
+def _topic_of(name: str) -> str:
+    return "/" + name.split("/", 5)[-1]
+
+
+def _may_remove(connection: Connection, name: str, target: str) -> bool:
+    """Connections with no user share one set of names, so each may remove only what it may subscribe to."""
+    topic = _topic_of(name)
+    is_meant = target in (name, name.removesuffix(topic))
+    return is_meant and bool(connection.user or connection.grants.allow("SUBSCRIBE", topic))

@@ -1,0 +1,120 @@
+"""Durable subscriptions, in each broker's spelling."""
+
+import pytest
+
+from tests.broker.destinations.queues.clients import ADMIN_TOKEN, REMOTE, QueueClient, ask_admin, listed
+
+NAMED = {"activemq.subscriptionName": "n"}
+SPELLINGS = [
+    NAMED,
+    {"durable-subscription-name": "n"},
+    {"durable-subscriber-name": "n"},
+    {"durable": "true", "auto-delete": "false"},
+    {"persistent": "True", "x-queue-name": "n"},
+]
+
+
+@pytest.fixture
+def topic(queue):
+    return queue.replace("queue", "topic") + ".news"
+
+
+@pytest.fixture
+def member(client, topic):
+    return lambda login="ann": client(topic, connect_headers={"client-id": topic, "login": login})
+
+
+@pytest.mark.parametrize("headers", SPELLINGS, ids=lambda headers: next(iter(headers)))
+def test_coming_back_gives_what_was_missed_until_it_is_removed(member, broker, topic, headers):
+    sender, reader = member("bob").send("before"), member().subscribe(**headers)
+    sender.send("a", colour="red")
+    (first,) = reader.take()
+    assert (first.headers["destination"], first.headers["colour"]) == (topic, "red")
+    reader.unsubscribe()
+    sender.send("b", "c")
+    assert [row["messages"] for row in listed(broker, topic)] == [3]
+    reader = member().subscribe(**headers)
+    assert reader.rest() == ["a!", "b", "c"]
+    reader.unsubscribe(**headers)
+    sender.send("d")
+    assert (listed(broker, topic), reader.subscribe(**headers).rest()) == ([], [])
+
+
+def test_it_belongs_to_its_user(member):
+    member().subscribe(**NAMED).unsubscribe().send("for ann")
+    assert member("bob").subscribe(**NAMED).unsubscribe(**NAMED).rest() == []
+    assert member().subscribe(**NAMED).rest() == ["for ann"]
+
+
+def test_a_name_has_one_topic_which_may_have_wildcards(member, broker, topic):
+    pattern = topic.replace("news", "*")
+    reader = member().subscribe(**NAMED).unsubscribe().send("old")
+    reader.subscribe(destination=pattern, **NAMED).unsubscribe().send("new").send("x", destination="/topic/x")
+    (message,) = reader.subscribe(destination=pattern, **NAMED).due()
+    assert (message.body, message.headers["destination"], listed(broker, topic)) == (b"new", topic, [])
+
+
+def test_two_on_one_connection_are_acknowledged_apart(member):
+    other = {"id": "t", "activemq.subscriptionName": "m"}
+    reader = member().subscribe(**NAMED).subscribe(**other).send("a")
+    copies = {each.headers["subscription"]: each for each in reader.take(2)}
+    reader.ack(copies["s"]).unsubscribe().unsubscribe(id="t")
+    assert (reader.subscribe(**NAMED).rest(), reader.subscribe(**other).rest()) == ([], ["a!"])
+
+
+def test_one_in_use_is_not_removed(member, broker, topic):
+    reader = member().subscribe(**NAMED)
+    assert member().refused("UNSUBSCRIBE", **NAMED).headers["message"] == "subscription-in-use"
+    (row,) = listed(broker, topic)
+    assert ask_admin(broker, "unsubscribe", queue=row["name"])["errorType"] == "INVALID_REQUEST"
+    assert reader.send("a").bodies(1) == ["a"]
+
+
+def test_the_admin_browses_purges_and_removes_one(member, client, broker, topic):
+    sender = member().subscribe(**NAMED).unsubscribe().send("a")
+    name = listed(broker, topic)[0]["name"]
+    assert client(name).refused("SUBSCRIBE", browser="true").headers["message"] == "admin-only"
+    admin = client(name, connect_headers={"admin-token": ADMIN_TOKEN})
+    assert admin.subscribe(browser="true").bodies(2) == ["a", ""]
+    assert ask_admin(broker, "purge", queue=name) == {"name": name, "purged": 1}
+    assert ask_admin(broker, "unsubscribe", queue=name) == {"name": name}
+    sender.send("b")
+    assert listed(broker, topic) == []
+
+
+def test_its_dead_letters_name_their_topic(member, client, topic):
+    reader = member().subscribe(**NAMED).send("a", expires="any text")
+    for _ in range(3):
+        reader.nack(reader.take()[0])
+    undertaker = client("/queue/DLQ").subscribe()
+    (dead,) = undertaker.take()
+    undertaker.ack(dead)
+    assert (dead.headers["destination"], dead.headers["original-destination"]) == ("/queue/DLQ", topic)
+
+
+def test_a_name_needs_a_client_id(client, topic):
+    assert b"client-id" in client(topic).refused("SUBSCRIBE", **NAMED).body
+
+
+def test_a_full_one_holds_up_nobody_and_says_how_many_it_dropped(address, broker_on, running):
+    broker = running(broker_on(address, max_queue_messages=2, admin_token=ADMIN_TOKEN))
+    away = QueueClient(broker, "/topic/a").subscribe(durable="true").unsubscribe()
+    assert QueueClient(broker, "/topic/a").subscribe("auto").send(*"abcde").bodies(5) == list("abcde")
+    assert listed(broker, "/topic/a")[0]["dropped"] == 3
+    kept = away.subscribe(durable="true").due()
+    assert [(each.body, each.headers["x-dropped-count"]) for each in kept] == [(b"a", "3"), (b"b", "3")]
+
+
+def test_there_are_only_so_many(broker_on, running):
+    reader = QueueClient(running(broker_on("memory", max_queues=1)), "/topic/a")
+    reader.subscribe(durable="true").unsubscribe().subscribe(durable="true")
+    assert reader.refused("SUBSCRIBE", id="t", durable="true").headers["message"] == "queue-full"
+
+
+def test_a_stranger_cannot_remove_one_for_a_topic_that_it_may_not_read(broker_on, running):
+    broker, device = running(broker_on("memory", allow_subscribe=["/topic/open"])), {"client-id": "c"}
+    owner = QueueClient(broker, "/topic/secret", connect_headers=device).subscribe(**NAMED).unsubscribe()
+    stranger = QueueClient(broker, "/topic/open", connect_headers=device, **REMOTE)
+    owner.send("a")
+    assert stranger.subscribe(**NAMED).unsubscribe(**NAMED).wire.drain() == list(stranger.inbox) == []
+    assert owner.subscribe(**NAMED).rest() == ["a"]
