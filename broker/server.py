@@ -19,14 +19,15 @@ from broker.destinations.games.delivery import CREATED, JOINED, SESSION_TOPIC, G
 from broker.destinations.games.handler import APP, GameHandler
 from broker.destinations.handler import Handler
 from broker.destinations.publishing import ProgramPublisher
-from broker.destinations.queues.delivery import QUEUE
 from broker.destinations.queues.handler import QueueHandler
+from broker.destinations.queues.headers import QUEUE, TEMP_QUEUE, TOPIC, USER
 from broker.destinations.subscribers import Subscribers
 from broker.destinations.table import DestinationTable
 from broker.destinations.tokens import REFRESH_TOKEN, TokenHandler
+from broker.destinations.topics.durable import DurableSubscriptions
 from broker.destinations.topics.fan_out import FanOut
-from broker.destinations.topics.handler import TOPIC, TopicHandler
-from broker.destinations.users import BROKERS_OWN, USER, UserHandler
+from broker.destinations.topics.handler import TopicHandler
+from broker.destinations.users import BROKERS_OWN, UserHandler
 from broker.http.connection import HttpConnection
 from broker.http.publish import HttpPublisher
 from broker.http.routes import Routes
@@ -43,6 +44,7 @@ from game.service.service import SessionService
 from game.store import store_at
 from game.store.contract import Store
 from game.store.errors import StoreError
+from game.store.queues import REPLY_QUEUE, SUBSCRIPTION
 
 # When the broker stops: for the frames in progress to take effect, then for clients to answer the close.
 FINISHING_SECONDS = 5.0
@@ -179,16 +181,26 @@ class Server:
         rows[REFRESH_TOKEN] = TokenHandler(self._authenticator)
         if self._settings.test_controls:
             self.log.warning("test-controls-on")
-            rows[TEST] = ControlHandler(self.service, lambda each: self._connections.cut(each), self._reset)
+            rows[TEST] = ControlHandler(
+                self.service, lambda each: self._connections.cut(each), self._advance, self._reset
+            )
         if self._settings.admin_token:
             rows[ADMIN] = AdminHandler(self.service, store, self._settings, self._clock, self.log)
         rows[QUEUE] = self._queue_handler  # with --no-relay, it serves the results queue alone
         advice = "Send commands to /app/…, and subscribe to /topic/session/… and /user/queue/errors"
         if self._settings.no_relay:
             return DestinationTable(rows, f"{advice}; plain topics are off, as are queues and user messages.")
-        rows[TOPIC] = TopicHandler(store.topic_bus, fan_out)
-        rows[USER] = UserHandler(store.topic_bus, fan_out)
+        queues = self._queue_handler
+        durable = DurableSubscriptions(store, queues.delivery, self._clock, self._settings.max_queues)
+        rows |= {SUBSCRIPTION: queues, TEMP_QUEUE: queues.replies, REPLY_QUEUE: queues.replies}
+        rows[TOPIC] = TopicHandler(store.topic_bus, fan_out, queues.replies, durable)
+        rows[USER] = UserHandler(store.topic_bus, fan_out, queues.replies)
         return DestinationTable(rows, f"{advice}. Messages go to /topic/…, /queue/… or /user/NAME/queue/….")
+
+    async def _advance(self, seconds: float) -> None:
+        await self._queue_handler.catch_up()  # what has happened is timed before the move
+        await self.service.advance(round(seconds * 1000))
+        await self._queue_handler.catch_up()
 
     async def _reset(self) -> None:
         await self.service.reset()

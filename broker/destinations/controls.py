@@ -39,13 +39,17 @@ class ControlHandler(Handler):
     """Carries out a control. Its RECEIPT waits until the effect has been published."""
 
     def __init__(
-        self, service: SessionService, cut: Callable[[str], bool], reset: Callable[[], Awaitable[None]]
+        self,
+        service: SessionService,
+        cut: Callable[[str], bool],
+        advance: Callable[[float], Awaitable[None]],
+        reset: Callable[[], Awaitable[None]],
     ) -> None:
         self._service = service
         self._cut = cut
         self._closes: dict[str, asyncio.Event] = {}
         self._controls: dict[str, Callable[[Connection, bytes], Awaitable[None]]] = {
-            "advance": self._advance,
+            "advance": lambda _, body: advance(_read(body, _Advance).seconds),
             "drop": self._drop,
             "fail-next": self._fail_next,
             "reset": lambda *_: reset(),
@@ -62,9 +66,6 @@ class ControlHandler(Handler):
     def closed(self, connection: Connection) -> None:
         if event := self._closes.pop(connection.id, None):
             event.set()
-
-    async def _advance(self, _: Connection, body: bytes) -> None:
-        await self._service.advance(round(_read(body, _Advance).seconds * 1000))
 
     async def _drop(self, sender: Connection, body: bytes) -> None:
         seat = _read(body, _Drop)

@@ -5,12 +5,12 @@ import re
 from broker.access.grants import FrameCommand
 from broker.access.names import is_session, unescape_name
 from broker.destinations.handler import Connection
+from broker.destinations.queues.headers import USER, check_headers
 from broker.destinations.topics.handler import RelayHandler
 from broker.stomp.actions import Send
 from broker.stomp.frames import Fault
 from broker.stomp.messages import StompSubscription
 
-USER = "/user/"
 BROKERS_OWN = ("/queue/errors", "/queue/sessions")  # only the games send to these
 
 _OWN = re.compile(r"/user/(?:(?:queue|topic)/.+|[^/]+)", re.DOTALL)
@@ -42,6 +42,7 @@ class UserHandler(RelayHandler):
     def subscribe(
         self, connection: Connection, subscription: StompSubscription, headers: dict[str, str]
     ) -> None:
+        check_headers("SUBSCRIBE", subscription.destination, headers)
         self._listen(connection, subscription, _channel_of(connection, subscription.destination))
 
     def unsubscribe(self, connection: Connection, subscription: StompSubscription) -> None:

@@ -20,7 +20,7 @@ class Broker(Server):
         """Move the games' clock ahead. On return, the resulting steps are stored and published."""
         if not seconds >= 0:
             raise ValueError("the clock only moves ahead")
-        await self.service.advance(round(seconds * 1000))
+        await self._advance(seconds)
 
     def route(
         self, destination: str, *, to: str | None = None, timeout: float = 10

@@ -32,8 +32,6 @@ LEASE_LOST = "this broker was silent for so long that it has lost its lease"
 
 SCRIPTS = {  # the files that make up each
     "commit": ("shared", "messages", "commit"),
-    "exchange": ("shared", "messages", "exchange"),
-    "summaries": ("shared", "messages", "summaries"),
     "lease": ("shared", "lease"),
     "tally": ("tally",),
 }

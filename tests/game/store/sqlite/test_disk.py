@@ -58,8 +58,9 @@ async def test_a_full_disk_takes_what_frees_room_and_then_works_again(path, open
         for _ in range(3):
             with suppress(StoreFull):
                 await store.pulse(0)
-                while True:
+                while not (
                     await store.queues.exchange(Exchange(0, sends=[[Put("q", b"x" * size)]]))
+                ).refusals:
                     sent += 1
     for attempt in store.pulse(0), store.commit([Write("a", 1, 2, b"{}")]):
         with pytest.raises(StoreFull):
@@ -69,6 +70,6 @@ async def test_a_full_disk_takes_what_frees_room_and_then_works_again(path, open
     assert await store.commit([ending]) == [Verdict.STORED]
     taken = (await store.queues.exchange(Exchange(0, wants={"q": 3}))).taken["q"]
     await store.queues.exchange(Exchange(0, removals=[Held("q", each[0], len(each[2]), 0) for each in taken]))
-    assert await store.queues.purge("q") == sent - 3
+    assert sum([count async for count in store.queues.purge("q")]) == sent - 3
     await store.pulse(0)
     assert await store.commit([Write("b", 0, 1, b"x" * 1_000_000)]) == [Verdict.STORED]
