@@ -1,12 +1,11 @@
 """A bot's move takes two inputs, so that the shell can let the bot think between them."""
 
 from random import Random
-
-import msgspec
+from typing import Any
 
 from game.core import verbs
 from game.core.bodies import convert
-from game.core.draft import Draft, encode
+from game.core.draft import Draft, require
 from game.core.model.inputs import BotMove
 from game.core.model.step import Thought
 from game.core.views import state_for
@@ -29,8 +28,9 @@ def think(thought: Thought, games: Catalog) -> BotMove:
     """The guard around a bot. It may run on any thread."""
     view, bot = thought.view, thought.bot
     try:
-        verb, body = budgeted(view.game, games[view.game].bot_move, view, bot, Random(thought.seed))
-        return BotMove(bot, thought.due, view.version, verb, msgspec.json.decode(encode(body)) or {})
+        chosen = budgeted(view.game, games[view.game].bot_move, view, bot, Random(thought.seed))
+        verb, body = require(tuple[str, dict[str, Any] | None], chosen)
+        return BotMove(bot, thought.due, view.version, verb, body or {})
     except BaseException as error:
         return BotMove(bot, thought.due, view.version, error=error)
 

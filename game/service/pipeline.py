@@ -9,11 +9,11 @@ from collections.abc import Callable
 from itertools import islice
 from time import perf_counter
 
-from game.core.apply import apply
 from game.core.loading import Unreadable, load
 from game.core.model.inputs import BotMove, Command, ConnectionEnded, Context
 from game.core.model.session import Session
 from game.core.model.step import Step
+from game.history.recording import take_step
 from game.logger import Logger
 from game.plugins.budget import RULE_SECONDS, Overrun
 from game.service.jobs import Job, JobQueue, Outcome
@@ -146,7 +146,7 @@ class Pipeline:
         for _ in range(count):
             if session and session.wake_at <= context.now:
                 self._put_timer_first(queue, session, context.now)
-            step = apply(session, queue[0].input, context)
+            step = take_step(session, queue[0].input, context)
             if step.write:
                 return step
             if self._store.bus and session_id not in found:

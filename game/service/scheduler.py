@@ -37,6 +37,7 @@ class Scheduler:
         log: Logger,
     ) -> None:
         self.store_is_up = True
+        self.store_is_full = False
         self.store_failed_at = 0  # when the store was last known not to work
         self.watchdog = Watchdog()
         self.thinkers = Thinkers(games, self.watchdog, self.submit_until_done)
@@ -87,7 +88,7 @@ class Scheduler:
     def note_failure(self, error: StoreError) -> None:
         if self.store_is_up:
             self._log.error("store-down", cause=str(error))
-        self.store_is_up = False
+        self.store_is_up, self.store_is_full = False, isinstance(error, StoreFull)
         self.store_failed_at = self._clock.now()
 
     async def advance(self, milliseconds: int) -> None:
@@ -141,7 +142,7 @@ class Scheduler:
         if not self.store_is_up:
             self._log.info("store-up")
             self.store_failed_at = self._clock.now()
-        self.store_is_up = True
+        self.store_is_up, self.store_is_full = True, False
         waiting, self._waiting = self._waiting, []
         for at, job in waiting:
             self._submit_at(at, job)

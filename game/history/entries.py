@@ -1,0 +1,92 @@
+"""A history has an entry for each stored step: in chunks in the store, and as JSON lines outside."""
+
+import zlib
+from typing import Any, get_args
+
+import msgspec
+from msgspec import Raw, Struct
+from msgspec.structs import astuple
+
+from game.core.draft import decoder_of, encode
+from game.core.model.inputs import Entrance, Input
+from game.core.model.session import Session
+from game.rules.contract import View
+
+FORMAT = 1  # of an exported history
+
+INPUTS: dict[str, Any] = {kind.__name__: kind for kind in (*get_args(Input), *Entrance.__subclasses__())}
+
+
+class Entry(Struct, rename="camel", omit_defaults=True, gc=False):
+    """A step's input, with all else that it takes to repeat the step."""
+
+    version: int  # afterwards
+    at_ms: int
+    state_checksum: int
+    view_checksum: int  # 0 if the step made no new version
+    user_id: str | None
+    kind: str  # a command's verb, or a name in INPUTS
+    input: dict[str, Any]  # the command's body, or the input's fields. A token is only its hash.
+    seed: int = 0  # if the step drew random numbers
+    # When they change: --game-seconds, --grace-seconds, and when the store last failed and the clock jumped.
+    setting: tuple[float, float, int, int] | None = None
+    outages: dict[str, int] = {}  # by broker; "" is the one that took the step before
+    first_token: str = ""  # where an entrance gives a seat another token: the hash of its first
+    failed: str = ""  # the game's method that did
+    document: Raw = Raw()  # the session afterwards, in the entries from which a replay can start
+
+
+class _StoredEntry(Entry, array_like=True):
+    pass
+
+
+class HistoryHeader(Struct, rename="camel"):
+    """The first line of an exported history."""
+
+    format: int
+    session_id: str
+    game: str
+
+
+class _Named(Struct):
+    id: str
+    game: str
+
+
+def entries_in(array: bytes | Raw) -> list[Entry]:
+    return [Entry(*astuple(each)) for each in decoder_of(list[_StoredEntry])(array)]
+
+
+def header_of(entries: list[Entry]) -> HistoryHeader:
+    session = decoder_of(_Named)(next(each.document for each in reversed(entries) if each.document))
+    return HistoryHeader(FORMAT, session.id, session.game)
+
+
+def read_export(text: str) -> tuple[HistoryHeader, list[Entry]]:
+    first, _, rest = text.lstrip().partition("\n")
+    try:
+        header = msgspec.json.decode(first, type=HistoryHeader)
+        if header.format > FORMAT:
+            raise ValueError(f"This history has format {header.format}: upgrade Turtleship to read it.")
+        entries = msgspec.json.Decoder(Entry).decode_lines(rest)
+    except msgspec.DecodeError as error:
+        raise ValueError(f"This is not a whole history, as `admin history` writes one: {error}") from None
+    if not (entries and entries[0].document):
+        raise ValueError("This history lacks its first step.")
+    return header, entries
+
+
+def state_checksum(session: Session) -> int:
+    return zlib.crc32(session.state) & 0xFFFF
+
+
+def view_checksum(session: Session, view: View) -> int:
+    """Of what the game showed. A set's order differs between processes, so sets are sorted."""
+    private_boards = dict(view.private_boards) if view.private_boards else None
+    turn = view.phase, view.stage, view.current, view.movers
+    shown = view.board, private_boards, view.coins, turn, session.result
+    try:
+        data = encode(msgspec.to_builtins(shown, order="deterministic", str_keys=True))
+    except (TypeError, ValueError, RecursionError):  # a set that cannot be sorted, for one
+        data = bytes(sorted(bytes(session.state)))
+    return zlib.crc32(data) % 0xFFFF + 1
