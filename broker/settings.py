@@ -45,6 +45,9 @@ class Settings:
 
     game_seconds: float = _setting(600.0, "Length of a coin game's clock.", least=0.001)
     grace_seconds: float = _setting(600.0, "How long a disconnected player keeps a seat.")
+    history_days: float = _setting(
+        7.0, "How long a game's history outlives its session; 0 keeps none.", most=36_500
+    )
     error_prefix: bool = _setting(False, "Send error codes as ERROR_NOT_PRESIDENT, not NOT_PRESIDENT.")
     no_relay: bool = _setting(False, "Turn topics, queues and user messages off, leaving only the games.")
     results: str | None = _setting(None, "Put each finished game's result on this queue, for the admin only.")
@@ -120,6 +123,9 @@ class Settings:
     )
     max_new_sessions: int = _setting(
         200, "New sessions per minute from one address, except loopback; 0 is off."
+    )
+    max_history_bytes: int = _setting(
+        256 * MIB, "Maximum data in all histories. The oldest finished games go first; 0 is off."
     )
     max_queues: int = _setting(10_000, "Maximum queues that hold messages; 0 is off.")
     max_queue_messages: int = _setting(2_000_000, "Maximum messages in one queue; 0 is off.")

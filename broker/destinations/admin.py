@@ -26,7 +26,7 @@ from game.wire.text import clean_text
 
 ADMIN = "/app/admin/"
 REPLIES = f"{ADMIN}replies"
-VERBS = "sessions", "show", "end", "kick", "queues", "purge", "unsubscribe"
+VERBS = "sessions", "show", "history", "end", "kick", "queues", "purge", "unsubscribe"
 
 
 class Arguments(Struct, rename="camel", omit_defaults=True):
@@ -37,6 +37,7 @@ class Arguments(Struct, rename="camel", omit_defaults=True):
     queue: str = ""
     game: str | int | None = None  # 2048 is a name
     limit: Annotated[int, Meta(ge=1, le=1_000)] = 100
+    start: int = msgspec.field(default=0, name="from")
 
 
 class AdminHandler(Handler):
@@ -98,6 +99,8 @@ class AdminHandler(Handler):
         session_id = await self._session_id(arguments.session_id)
         if verb == "show":
             return Raw(await self._service.inspect(session_id))
+        if verb == "history":
+            return await self._service.archive.export(session_id, arguments.start)
         if verb == "end":
             await self._service.end(session_id)
             return {"sessionId": session_id}

@@ -11,7 +11,7 @@ from broker.stomp.actions import Send
 from broker.stomp.frames import Fault
 from broker.stomp.messages import StompSubscription
 
-BROKERS_OWN = ("/queue/errors", "/queue/sessions")  # only the games send to these
+BROKERS_OWN = ("/queue/errors", "/queue/sessions", "/queue/history")  # only the games send to these
 
 _OWN = re.compile(r"/user/(?:(?:queue|topic)/.+|[^/]+)", re.DOTALL)
 _NAMED = re.compile(r"/user/([^/]+)(/.+)", re.DOTALL)

@@ -4,15 +4,23 @@ from collections.abc import Iterable
 from importlib.metadata import version
 from typing import Any
 
-from broker.destinations.games.delivery import ANSWER_TOPICS, CREATED, JOINED, SESSION_LIST, USER_ERRORS
+from broker.destinations.games.delivery import (
+    ANSWER_TOPICS,
+    CREATED,
+    HISTORY,
+    JOINED,
+    SESSION_LIST,
+    USER_ERRORS,
+)
 from broker.destinations.games.handler import APP
 from broker.http.public_address import PublicAddress
 from broker.http.schemas import Json, Schemas, type_name
 from game.core.verbs import REMATCH, verbs_of
 from game.plugins.catalog import Catalog
 from game.plugins.description import has_schema
+from game.service.archive import GET_HISTORY, GetHistory
 from game.service.entrance_bodies import DEFAULT_GAME, ENTRANCES, CreateSession
-from game.wire.dto import GameErrorDto, GameEventDto, GameStateDto, SessionListDto
+from game.wire.dto import GameErrorDto, GameEventDto, GameStateDto, HistoryDto, SessionListDto
 from game.wire.errors import ErrorType
 
 _SESSION = "{sessionId}"
@@ -35,8 +43,9 @@ _PUBLISHED = {
     "session-events": (f"/topic/session/{_SESSION}/events", GameEventDto),
     "user-errors": (USER_ERRORS, GameErrorDto),
     "user-sessions": (SESSION_LIST, SessionListDto),
+    "user-history": (HISTORY, HistoryDto),
 }
-_ANSWERS = {REMATCH: JOINED}
+_ANSWERS = {REMATCH: JOINED, GET_HISTORY: HISTORY}
 _REPLIES = {address: {"channel": {"$ref": f"#/channels/{name}"}} for name, (address, _) in _PUBLISHED.items()}
 
 
@@ -82,7 +91,7 @@ def with_server(document: Json, address: PublicAddress) -> Json:
 
 
 def _schemas_for(games: Catalog) -> Schemas:
-    kinds = [*(dto for _, dto in _PUBLISHED.values()), *ENTRANCES.values(), ErrorType]
+    kinds = [*(dto for _, dto in _PUBLISHED.values()), *ENTRANCES.values(), GetHistory, ErrorType]
     for game in games.values():
         kinds += filter(has_schema, [game.board_type, game.options_type, *verbs_of(game).values()])
     schemas = Schemas(kinds)
@@ -109,7 +118,7 @@ def _commands(schemas: Schemas, games: Catalog) -> dict[str, list[Json]]:
     """By verb. Two games may give one verb different bodies."""
     bodies: dict[str, dict[Any, str]] = {}
     for name, game in games.items():
-        for verb, body in verbs_of(game).items():
+        for verb, body in ({GET_HISTORY: GetHistory} | verbs_of(game)).items():
             bodies.setdefault(verb, {}).setdefault(body, name)
     return {
         verb: [

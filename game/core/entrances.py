@@ -57,7 +57,7 @@ def enter(draft: Draft, entrance: Entrance) -> Step:
     else:
         assert isinstance(entrance, Resume)
         step = _resume(draft, entrance)
-    step.reply = encode_state(draft, draft.actor, entrance.token)
+    step.reply = encode_state(draft, draft.actor, str(entrance.token))  # it may be a TokenHash
     return step
 
 

@@ -184,6 +184,7 @@ class StepPublisher:
                 session_id=session_id,
                 game=failure.game,
                 method=failure.method,
+                history=f"python -m client admin history {session_id}",
                 exc_info=failure.error,
             )
         if step.unknown_options and (session := step.session):

@@ -44,7 +44,7 @@ class Request(Struct, gc=False):
     request_id: str | None = None
     user_id: str | None = None  # the seat that it is for, once that is known
     logged: bool = True
-    reply_kind: Literal["state", "chat", "rematch"] = "state"  # for a command to a session
+    reply_kind: Literal["state", "chat", "rematch", "history"] = "state"  # for a command to a session
 
 
 class Delivery(Protocol):

@@ -22,9 +22,11 @@ from game.core.model.inputs import (
 from game.core.model.session import EVERY_SESSION, census_index
 from game.core.model.step import Step, encode_error
 from game.core.verbs import SAY, unknown_verb, verbs_of
+from game.history.randomness import StepRandom
 from game.logger import Logger
 from game.plugins.catalog import Catalog
 from game.service import listing
+from game.service.archive import GET_HISTORY, Archive
 from game.service.clock import Clock
 from game.service.entrance_bodies import ENTRANCES
 from game.service.jobs import Job, JobQueue, Outcome
@@ -61,7 +63,7 @@ class SessionService:
         self._store = store
         self._policy = policy
         self._clock = clock
-        self._random = random
+        self._random = StepRandom(random)
         self._delivery = delivery
         self._close_connections = close_connections
         self._log = log
@@ -72,6 +74,7 @@ class SessionService:
         publisher = self._publisher = StepPublisher(store, delivery, self._context, jobs.has_work.set, log)
         self._pipeline = Pipeline(jobs, store, publisher, scheduler, self._context, log)
         self._joining = Joining(jobs, store, publisher, scheduler, delivery, self._context)
+        self.archive = Archive(store, self._context)
         self.watch, self.unwatch, self.advance = publisher.watch, publisher.unwatch, scheduler.advance
         if store.bus:
             store.bus.listen_for_gaps(self._read_all_again)
@@ -84,7 +87,8 @@ class SessionService:
         """The tasks that it runs on. They end only by `stop`, or by a bug."""
         self._stepping = asyncio.create_task(self._pipeline.run())
         self._scheduling = asyncio.create_task(self._scheduler.run())
-        return [self._stepping, self._scheduling]
+        self._pruning = asyncio.create_task(self.archive.keep_pruning(lambda: self._scheduler.store_is_full))
+        return [self._stepping, self._scheduling, self._pruning]
 
     def stop_timers(self) -> None:
         """Leave the deadlines to the next broker."""
@@ -94,7 +98,7 @@ class SessionService:
         """Finish the steps in flight."""
         draining = asyncio.create_task(self._drain())
         await asyncio.wait([draining, self._stepping], return_when=asyncio.FIRST_COMPLETED)
-        tasks = [draining, self._stepping, self._scheduling, *self._tasks]
+        tasks = [draining, self._stepping, self._scheduling, self._pruning, *self._tasks]
         for task in tasks:
             task.cancel()
         await asyncio.wait(tasks)
@@ -179,6 +183,7 @@ class SessionService:
         self._store.forget_tallies()
         session_ids = await self._store.sessions_in(EVERY_SESSION)
         await asyncio.gather(*(self._jobs.run(each, Delete(only_if_finished=False)) for each in session_ids))
+        await self.archive.prune()
 
     def _context(self) -> Context:
         store = self._store
@@ -213,6 +218,13 @@ class SessionService:
         request = job.request
         assert request, "every command has one"
         if isinstance(outcome, Step) and not outcome.write:
+            session = outcome.session
+            if request.verb == GET_HISTORY and not (
+                session and GET_HISTORY in self._games[session.game].moves
+            ):
+                request.reply_kind = "history"  # the core has only read the session
+                self._spawn(self._conclude_after(request, self.archive.answer(request, session)))
+                return
             if outcome.rematch:
                 request.user_id, request.reply_kind = outcome.user_id, "rematch"
                 rematch = self._joining.rematch(request, job.session_id, outcome.rematch)

@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 from typing import Protocol
 
 from game.store.bus import Bus
+from game.store.history import HistoryLog
 from game.store.queues import Queues
 from game.store.sessions import Verdict, Write
 
@@ -22,6 +23,7 @@ class Store(ABC):
     """Sessions and queues."""
 
     queues: Queues  # once it is open
+    history: HistoryLog  # likewise
     starts_empty = False  # nothing outlasts the broker
     bus: Bus | None = None  # None where there is one broker only
     topic_bus: Bus | None = None  # for clients' own messages, so that they cannot hold up the games

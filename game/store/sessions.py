@@ -9,6 +9,7 @@ from enum import IntEnum
 
 from msgspec import Struct
 
+from game.store.history import Chunk
 from game.store.queues import Put
 
 Key = tuple[str, str]  # an index's name, and a key in it; neither holds a space
@@ -42,6 +43,7 @@ class Write(Struct, gc=False):
     notice: bytes | None = None  # published on the session's channel, with the document after it
     messages: Sequence[Put] = ()  # queued if the write is stored, past any limit
     final: bool = False  # it ends the game, so it leads to free room
+    history: Chunk | None = None  # added to the log if the write is stored
 
     @property
     def frees_room(self) -> bool:

@@ -176,3 +176,21 @@ class SessionListDto(Struct, frozen=True):
     """The answer to `list-sessions`."""
 
     sessions: list[ListedSessionDto]
+
+
+class HistoryStepDto(Struct, frozen=True, rename="camel", omit_defaults=True):
+    """A version of a finished game, as the asker's seat saw it."""
+
+    version: int
+    at_ms: int
+    state: GameStateDto
+    user_id: str | None = None  # with the verb: whose command it was, in a game with no secrets
+    verb: str | None = None
+
+
+class HistoryDto(Struct, frozen=True, rename="camel"):
+    """The answer to `get-history`."""
+
+    session_id: str
+    steps: list[HistoryStepDto]
+    next: int | None  # the `from` of the following page

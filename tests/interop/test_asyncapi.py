@@ -100,6 +100,8 @@ def use_a_room(ann, bob, cy):
     ann.do("make-president", targetId="bob")
     bob.do("start-game")
     bob.do("delete")
+    ann.wire.subscribe("/user/queue/history")
+    ann.command("get-history")
     ann.do("rematch")
 
 

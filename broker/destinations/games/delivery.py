@@ -20,6 +20,7 @@ USER_ERRORS = "/user/queue/errors"
 CREATED = "/topic/session-created"
 JOINED = "/topic/session-joined"
 SESSION_LIST = "/user/queue/sessions"
+HISTORY = "/user/queue/history"
 ANSWER_TOPICS = dict.fromkeys(ENTRANCES, JOINED) | {"create-session": CREATED, "list-sessions": SESSION_LIST}
 
 _JSON = b"content-type:application/json\n"
@@ -121,7 +122,9 @@ def _reply_topic(request: Request) -> str:
     if request.session_id is None:
         return ANSWER_TOPICS.get(request.verb, "")
     topic = SESSION_TOPIC + request.session_id
-    return {"state": topic, "chat": f"{topic}/events", "rematch": JOINED}[request.reply_kind]
+    return {"state": topic, "chat": f"{topic}/events", "rematch": JOINED, "history": HISTORY}[
+        request.reply_kind
+    ]
 
 
 def _headers(request: Request | None) -> bytes:

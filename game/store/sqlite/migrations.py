@@ -3,6 +3,7 @@
 import sqlite3
 
 from game.store.contract import FORMAT
+from game.store.sqlite.history import HISTORY_SCHEMA
 from game.store.sqlite.queues import QUEUE_SCHEMA, QUEUE_STEP_3
 
 APPLICATION_ID = b"TURT"
@@ -18,7 +19,7 @@ CREATE TABLE probe (filler BLOB);
 STEPS: dict[int, list[str]] = {
     1: [SESSION_SCHEMA],
     2: [QUEUE_SCHEMA],
-    3: [QUEUE_STEP_3],
+    3: [QUEUE_STEP_3, HISTORY_SCHEMA],
 }
 
 

@@ -8,6 +8,7 @@ from game.store.contract import Store
 from game.store.errors import StoreError, StoreFull
 from game.store.sessions import HELD_BY, TALLY_MS, Key, Verdict, Write
 from game.store.sqlite.database import Database
+from game.store.sqlite.history import SqliteHistoryLog
 from game.store.sqlite.migrations import migrate
 from game.store.sqlite.queues import SqliteQueues
 
@@ -20,6 +21,7 @@ class SqliteStore(Store):
     """The store of a single broker. It is in memory, unless a subclass opens a file."""
 
     queues: SqliteQueues
+    history: SqliteHistoryLog
     starts_empty = True
 
     async def open(self, now: int) -> None:
@@ -34,6 +36,7 @@ class SqliteStore(Store):
         self._tallies: OrderedDict[str, tuple[int, int]] = OrderedDict()  # oldest first: its end, its count
         self.outages = {name.removeprefix(HELD_BY): now for name in self._sizes if name.startswith(HELD_BY)}
         self.queues = SqliteQueues(database)
+        self.history = SqliteHistoryLog(database)
 
     async def close(self, now: int) -> None:
         await self._database.close()
@@ -118,10 +121,12 @@ class SqliteStore(Store):
             execute("DELETE FROM sessions WHERE id = ?", (session_id,))
             execute("DELETE FROM deadlines WHERE session_id = ?", (session_id,))
         elif write.follows:
-            self._replace(write)
+            return self._replace(write)
         else:
             execute("INSERT INTO sessions VALUES (?, ?, ?)", (session_id, write.version, write.document))
             execute(SCHEDULE, (session_id, write.wake_at))
+        if write.history:
+            self.history.append(write.history)
         return Verdict.STORED
 
     def _replace(self, write: Write) -> Verdict:
@@ -130,6 +135,8 @@ class SqliteStore(Store):
             return Verdict.STALE
         if write.rescheduled:
             execute(SCHEDULE, (write.session_id, write.wake_at))
+        if write.history:
+            self.history.append(write.history)
         return Verdict.STORED
 
     def _write_keys(self, write: Write) -> None:
@@ -147,7 +154,7 @@ class SqliteStore(Store):
 
 
 def _is_plain(write: Write) -> bool:
-    """Whether it only replaces a document, and perhaps its deadline."""
+    """Whether it only replaces a document, and perhaps its deadline and history."""
     return not (
         write.added
         or write.removed

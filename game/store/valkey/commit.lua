@@ -1,5 +1,6 @@
 -- Applies a batch of writes. Each checks its version, stores, sets its deadline and publishes.
--- ARGV[4] is the writes as JSON. Each write's document follows, with the payloads of its messages.
+-- ARGV[4] is the writes as JSON. Each write's document follows, with the payloads of its messages
+-- and the two arguments of its history's chunk.
 -- Returns a Verdict for each write.
 local STORED, STALE, TAKEN, FULL = 0, 1, 2, 3
 local deadlines = prefix .. "deadlines"
@@ -110,6 +111,12 @@ for number, write in ipairs(writes) do
     enqueue(write.messages, at)
   end
   at = at + 1 + #write.messages
+  if write.has_chunk then
+    if verdicts[number] == STORED then
+      append_chunk(cjson.decode(ARGV[at]), ARGV[at + 1])
+    end
+    at = at + 2
+  end
 end
 save_totals()
 return verdicts

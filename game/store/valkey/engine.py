@@ -31,7 +31,7 @@ FULL = "the engine has reached its maxmemory"
 LEASE_LOST = "this broker was silent for so long that it has lost its lease"
 
 SCRIPTS = {  # the files that make up each
-    "commit": ("shared", "messages", "commit"),
+    "commit": ("shared", "messages", "history", "commit"),
     "lease": ("shared", "lease"),
     "tally": ("tally",),
 }

@@ -12,6 +12,7 @@ from game.store.errors import LeaseLost, StoreError, StoreFull, StoreSilent
 from game.store.sessions import HELD_BY, TALLY_MS, Key, Verdict, Write
 from game.store.valkey.bus import ValkeyBus
 from game.store.valkey.engine import FULL, PREFIX, BeingRestored, Engine
+from game.store.valkey.history import ValkeyHistoryLog, arguments_of
 from game.store.valkey.queues import ValkeyQueues
 from game.store.valkey.safety import eviction_risk, sync_risk
 
@@ -36,6 +37,7 @@ class ValkeyStore(Store):
         self._fsync = fsync
         self.engine = Engine(url, self.broker_id)
         self.queues = ValkeyQueues(self.engine)
+        self.history = ValkeyHistoryLog(self.engine)
         self.bus = ValkeyBus(self.engine, warn)
         self.bus.listen_for_gaps(self.queues.announce)
         self._topic_engine = Engine(url, self.broker_id)
@@ -108,6 +110,7 @@ class ValkeyStore(Store):
         payloads = []
         for write in writes:
             payloads += [write.document or b"", *(put.payload for put in write.messages)]
+            payloads += arguments_of(write.history) if write.history else ()
         return list(map(Verdict, await self.engine.run("commit", outlines, *payloads)))
 
     async def load(self, session_ids: Sequence[str]) -> list[bytes | None]:
@@ -214,6 +217,7 @@ def _outline(write: Write) -> dict[str, object]:
         "notice": (write.notice or b"").decode(),
         "messages": [(put.queue, put.expires_at) for put in write.messages],
         "frees_room": write.frees_room,
+        "has_chunk": write.history is not None,
     }
 
 

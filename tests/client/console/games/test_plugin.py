@@ -17,7 +17,7 @@ JSON = re.compile(r'[{}"]|bot-\d|[0-9a-f]{16}')
 def turtleship_settings(tmp_path, monkeypatch):
     monkeypatch.syspath_prepend(DOCS / "werewolf")
     monkeypatch.syspath_prepend(install_games(tmp_path, HIGHER_LOWER | {"werewolf": "werewolf:Werewolf"}))
-    return {"seed": 1}
+    return {"seed": 6}
 
 
 def test_a_game_with_no_words_of_its_own_is_played_with_no_json_in_sight(start, turtleship_broker):

@@ -151,7 +151,7 @@ async def test_a_store_whose_creation_was_cut_short_opens(path, tmp_path):
 def test_the_room_of_ended_games_is_used_again(path, broker_on):
     sizes = []
     for _ in range(4):
-        with broker_on(f"sqlite:{path}") as broker:
+        with broker_on(f"sqlite:{path}", history_days=0) as broker:
             player = Player(broker.url)
             for _ in range(40):
                 player.create(profileImageUrl="https://example.com/" + "x" * 1_000)
