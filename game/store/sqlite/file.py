@@ -18,10 +18,10 @@ CHECKED_TABLES = "sessions", "deadlines", "keys", "queues"
 @contextmanager
 def open_file(path: Path, *, fsync: bool) -> Iterator[sqlite3.Connection]:
     path.parent.mkdir(parents=True, exist_ok=True)
-    with _sole_use(path):
-        _require_ours(path)
-        _require_readable(path)
-        with _connect(path, timeout=LOCK_SECONDS) as database:
+    with sole_use(path):
+        require_ours(path)
+        require_readable(path)
+        with connect(path, timeout=LOCK_SECONDS) as database:
             migrate(database)
             database.execute("PRAGMA journal_mode = WAL")
             _configure(database, fsync=fsync)
@@ -31,7 +31,7 @@ def open_file(path: Path, *, fsync: bool) -> Iterator[sqlite3.Connection]:
 @contextmanager
 def open_again(path: Path, *, fsync: bool) -> Iterator[sqlite3.Connection]:
     """Another connection to the open store."""
-    with _connect(path, "rw") as database:
+    with connect(path, "rw") as database:
         _configure(database, fsync=fsync)
         yield database
 
@@ -44,7 +44,7 @@ def _configure(database: sqlite3.Connection, *, fsync: bool) -> None:
     database.execute("PRAGMA busy_timeout = 0")  # SQLite's own wait would block the event loop
 
 
-def _connect(path: Path, mode: str = "rwc", timeout: float = 0) -> AbstractContextManager[sqlite3.Connection]:
+def connect(path: Path, mode: str = "rwc", timeout: float = 0) -> AbstractContextManager[sqlite3.Connection]:
     """By URI, so that a name such as `:memory:` is a file like any other."""
     uri = f"{path.resolve().as_uri()}?mode={mode}"
     return closing(
@@ -53,23 +53,23 @@ def _connect(path: Path, mode: str = "rwc", timeout: float = 0) -> AbstractConte
 
 
 @contextmanager
-def _sole_use(path: Path) -> Iterator[None]:
+def sole_use(path: Path, if_taken: str = "is in use by another broker") -> Iterator[None]:
     """Lock a file beside the store, so that a backup can still read the store itself."""
     lock_path = Path(f"{path.resolve()}-lock")
     if not lock_path.exists():
-        _require_ours(path)  # leave nothing beside a file that was named by mistake
-    with _connect(lock_path) as lock:
+        require_ours(path)  # leave nothing beside a file that was named by mistake
+    with connect(lock_path) as lock:
         try:
             lock.execute("PRAGMA journal_mode = OFF")
             lock.execute("BEGIN EXCLUSIVE")
         except sqlite3.OperationalError as error:
             if error.sqlite_errorcode == sqlite3.SQLITE_BUSY:
-                raise StoreError(f"{path} is in use by another broker") from error
+                raise StoreError(f"{path} {if_taken}") from error
             raise
         yield
 
 
-def _require_ours(path: Path) -> None:
+def require_ours(path: Path) -> None:
     """Read the header as plain bytes, since SQLite may write to a file that it merely opens."""
     if not path.exists():
         path.touch(mode=0o600)
@@ -81,10 +81,10 @@ def _require_ours(path: Path) -> None:
         raise StoreError(f"{path} is not a Turtleship store")
 
 
-def _require_readable(path: Path) -> None:
+def require_readable(path: Path) -> None:
     try:
         # Read-only, or closing would fold a killed broker's log into a file that we then refuse.
-        with _connect(path, "ro", LOCK_SECONDS) as database:
+        with connect(path, "ro", LOCK_SECONDS) as database:
             if (found := format_of(database)) > FORMAT:
                 raise StoreError(
                     f"{path} has format {found}, newer than this release's {FORMAT}: upgrade Turtleship"

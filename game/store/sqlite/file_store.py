@@ -1,13 +1,14 @@
 """The store in a SQLite file."""
 
 import sqlite3
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from pathlib import Path
 
 from game.store.contract import Warn
 from game.store.errors import StoreError
-from game.store.sqlite.file import open_again, open_file
+from game.store.sqlite.file import connect, open_again, open_file
 from game.store.sqlite.file_database import FileDatabase
+from game.store.sqlite.migrations import format_of
 from game.store.sqlite.store import SqliteStore
 from game.store.sqlite.upkeep import Upkeep
 
@@ -20,12 +21,12 @@ class FileStore(SqliteStore):
 
     def __init__(self, path: Path, warn: Warn, *, fsync: bool) -> None:
         super().__init__()
-        self._path = path
+        self.path = path
         self._warn = warn
         self._fsync = fsync
 
     async def open(self, now: int) -> None:
-        path, fsync = self._path, self._fsync
+        path, fsync = self.path, self._fsync
         try:
             with ExitStack() as resources:
                 writer = resources.enter_context(open_file(path, fsync=fsync))
@@ -39,7 +40,12 @@ class FileStore(SqliteStore):
 
     async def close(self, now: int) -> None:
         await self._database.close()
-        self._resources.close()
+        with ExitStack() as last:
+            if self._upkeep.is_nearly_full:
+                # The next start needs the log's room, and a reader that closes last leaves the log there.
+                with suppress(sqlite3.Error):
+                    format_of(last.enter_context(connect(self.path, "ro")))
+            self._resources.close()
         self._upkeep.close()  # last, since closing any handle on the file drops SQLite's locks
 
     async def pulse(self, now: int) -> None:

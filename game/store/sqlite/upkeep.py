@@ -57,6 +57,10 @@ class Upkeep:
         self._blocked = False  # the last checkpoint could not finish, so the next waits for `check`
         self._warned = False
 
+    @property
+    def is_nearly_full(self) -> bool:
+        return monotonic() < self._tight_until
+
     async def take_turn(self) -> None:
         """Acquire `writing`, once the log is ready for one more transaction."""
         if self._loss:
@@ -70,7 +74,7 @@ class Upkeep:
 
     async def make_room(self) -> None:
         """On a nearly full disk, have each transaction start the log again, so that it need not grow."""
-        if monotonic() < self._tight_until:
+        if self.is_nearly_full:
             await self._copy_all("PASSIVE")
 
     def reserve(self, size: int) -> None:

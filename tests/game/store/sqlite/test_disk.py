@@ -4,9 +4,11 @@ import json
 import os
 import resource
 from contextlib import suppress
+from types import SimpleNamespace
 
 import pytest
 
+from game.store import store_at
 from game.store.errors import StoreFull
 from game.store.queues import Exchange, Held, Put
 from game.store.sessions import Verdict, Write
@@ -73,3 +75,13 @@ async def test_a_full_disk_takes_what_frees_room_and_then_works_again(path, open
     assert sum([count async for count in store.queues.purge("q")]) == sent - 3
     await store.pulse(0)
     assert await store.commit([Write("b", 0, 1, b"x" * 1_000_000)]) == [Verdict.STORED]
+
+
+@pytest.mark.parametrize("is_nearly_full", [False, True])
+async def test_a_stop_gives_up_the_logs_room_only_if_the_disk_has_plenty(path, monkeypatch, is_nearly_full):
+    monkeypatch.setattr("shutil.disk_usage", lambda _: SimpleNamespace(free=0 if is_nearly_full else 10**12))
+    store = store_at(f"sqlite:{path}")
+    await store.open(0)
+    await store.pulse(0)
+    await store.close(0)
+    assert path.with_name(f"{path.name}-wal").exists() == is_nearly_full
