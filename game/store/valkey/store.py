@@ -129,14 +129,14 @@ class ValkeyStore(Store):
 
     async def find(self, index: str, key: str) -> str | None:
         self._require_whole()
-        entries = await self.engine.call("ZRANGEBYLEX", _index(index), f"[{key} ", f"({key}!")
+        entries = await self.engine.call("ZRANGEBYLEX", index_key(index), f"[{key} ", f"({key}!")
         return _session_of(entries[0]) if entries else None
 
     async def sessions_in(self, index: str, most: int | None = None) -> list[str]:
-        return list(map(_session_of, await self.engine.call("ZRANGE", _index(index), 0, (most or 0) - 1)))
+        return list(map(_session_of, await self.engine.call("ZRANGE", index_key(index), 0, (most or 0) - 1)))
 
     async def count(self, index: str) -> int:
-        return int(await self.engine.call("ZCARD", _index(index)))
+        return int(await self.engine.call("ZCARD", index_key(index)))
 
     async def tally(self, name: str, add: int, now: int) -> int:
         key = f"{PREFIX}tally:{name}"
@@ -148,7 +148,7 @@ class ValkeyStore(Store):
         """Every key of every index, with its session."""
         async for names in self.engine.keys("index:*"):
             for name in names:
-                index, after = name.decode().removeprefix(_index("")), b"-"
+                index, after = name.decode().removeprefix(index_key("")), b"-"
                 while entries := await self.engine.call("ZRANGEBYLEX", name, after, "+", "LIMIT", 0, 1_000):
                     after = b"(" + entries[-1]
                     for entry in entries:
@@ -177,7 +177,7 @@ class ValkeyStore(Store):
     async def _renew_lease(self, now: int) -> tuple[bool, bool]:
         """Says whether the engine is full, and whether the bus is connected to it."""
         kind = "renewal" if self._has_lease else "new"
-        arguments = LEASE_MS, now, OUTAGE_KEPT_MS, _index(HELD_BY), kind, FORMAT
+        arguments = LEASE_MS, now, OUTAGE_KEPT_MS, index_key(HELD_BY), kind, FORMAT
         try:
             found, is_full, listeners = await self.engine.run("lease", *arguments)
         except LeaseLost:
@@ -221,7 +221,7 @@ def _outline(write: Write) -> dict[str, object]:
     }
 
 
-def _index(name: str) -> str:
+def index_key(name: str) -> str:
     return f"{PREFIX}index:{name}"
 
 

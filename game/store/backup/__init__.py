@@ -1,0 +1,1 @@
+"""Backup and restore, through the contracts that every store has."""

@@ -1,0 +1,129 @@
+"""An engine as the source or the target of a backup, while brokers may be using it."""
+
+from asyncio import sleep
+from collections import defaultdict
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, suppress
+from typing import Any
+
+from game.store.backup.sides import SESSIONS_PER_PAGE, Source, require_empty
+from game.store.contract import FORMAT, Store
+from game.store.errors import StoreError
+from game.store.sessions import HELD_BY, Key, Write
+from game.store.valkey.engine import PREFIX, Engine
+from game.store.valkey.store import FORMAT_KEY, LEASES, RESTORING, ValkeyStore, index_key
+
+BEFORE = f"{PREFIX}before-backup"  # while it exists, commit.lua keeps in it what each change replaced
+BEFORE_KEPT_MS = 60_000  # after the last sign of its backup
+NOTICE_SECONDS = 2  # for running brokers to stop reading, before their keys go
+
+
+@asynccontextmanager
+async def source(store: ValkeyStore) -> AsyncIterator[Source]:
+    try:
+        found = await store.stored_format()
+        if found is None:
+            raise StoreError("the engine holds no store: give the broker's own --store")
+        if found < FORMAT and await _is_in_use(store):
+            raise StoreError("brokers of an earlier release are running on the engine: stop them first")
+        yield store, _sessions(store)
+    finally:
+        await store.engine.close()
+
+
+@asynccontextmanager
+async def target(store: ValkeyStore, *, replace: bool) -> AsyncIterator[Store]:
+    engine = store.engine
+    try:
+        is_in_use = await _is_in_use(store)
+        if not replace:
+            await store.stored_format()
+            if is_in_use:
+                raise StoreError("the engine is in use by a broker: stop it, or give --replace")
+            await require_empty(store, "the engine")
+        await engine.call("SET", FORMAT_KEY, RESTORING)  # no broker starts, or keeps its lease
+        await engine.call("DEL", LEASES)
+        await sleep(NOTICE_SECONDS if is_in_use else 0)
+        async for keys in engine.keys("*"):
+            if others := set(keys) - {FORMAT_KEY.encode()}:
+                await engine.call("UNLINK", *others)
+        await engine.call("ZADD", LEASES, "+inf", store.broker_id)
+        yield store
+        # The brokers that held seats count as just stopped, so those seats wait for their players.
+        async for keys in engine.keys(f"index:{HELD_BY}*"):
+            for key in keys:
+                await engine.call("ZADD", LEASES, 0, key.decode().removeprefix(index_key(HELD_BY)))
+        await engine.call("ZREM", LEASES, store.broker_id)
+        await engine.call("SET", FORMAT_KEY, FORMAT)
+    finally:
+        await engine.close()
+
+
+async def _is_in_use(store: ValkeyStore) -> bool:
+    return bool(await store.engine.call("ZCOUNT", LEASES, await store.time(), "(+inf"))
+
+
+async def _sessions(store: ValkeyStore) -> AsyncIterator[list[Write]]:
+    """As they were at the start. Each thing is read first, and then what it replaced, if it has changed."""
+    engine = store.engine
+    engine.register("start-backup", "shared", "start_backup")
+    if not await engine.run("start-backup", BEFORE, BEFORE_KEPT_MS):
+        raise StoreError("another backup of the engine is running, or was cut short less than a minute ago")
+    try:
+        deadlines, keys = await _outline(store)
+        session_ids = list(deadlines)
+        for start in range(0, len(session_ids), SESSIONS_PER_PAGE):
+            some = session_ids[start : start + SESSIONS_PER_PAGE]
+            now = await engine.call_each(
+                [("HMGET", f"{PREFIX}session:{each}", "version", "document") for each in some]
+            )
+            before = await engine.call("HMGET", BEFORE, *(f"session {each}" for each in some))
+            await _keep_going(engine)
+            page = []
+            for session_id, (version, document), old in zip(some, now, before, strict=True):
+                wake_at = deadlines[session_id]
+                if old:
+                    version, wake_at, document = old.split(b" ", 2)
+                if old != b"" and document:
+                    added = list(keys[session_id])
+                    page.append(
+                        Write(session_id, 0, int(version), document, int(float(wake_at)), added=added)
+                    )
+            yield page
+    finally:
+        with suppress(StoreError):  # it then expires
+            await engine.call("UNLINK", BEFORE)
+
+
+async def _outline(store: ValkeyStore) -> tuple[dict[str, float], dict[str, set[Key]]]:
+    """Every session that may have been there at the start, with its deadline, and the keys that it had."""
+    engine = store.engine
+    deadlines = {each.decode(): at async for each, at in _scan(engine, "ZSCAN", f"{PREFIX}deadlines")}
+    keys: dict[str, set[Key]] = defaultdict(set)
+    async for key, session_id in store.index_entries():
+        keys[session_id].add(key)
+    async for field, old in _scan(engine, "HSCAN", BEFORE):
+        kind, _, rest = field.decode().partition(" ")
+        if kind == "session":
+            deadlines.setdefault(rest, 0)
+        elif kind == "key":
+            index, name, session_id = rest.split(" ", 2)
+            if old:
+                keys[session_id].add((index, name))
+            else:
+                keys[session_id].discard((index, name))
+    return deadlines, keys
+
+
+async def _scan(engine: Engine, command: str, key: str) -> AsyncIterator[tuple[bytes, Any]]:
+    cursor = None
+    while cursor != 0:
+        cursor, found = await engine.call(command, key, cursor or 0, "COUNT", SESSIONS_PER_PAGE)
+        await _keep_going(engine)
+        for pair in dict(found).items():
+            yield pair
+
+
+async def _keep_going(engine: Engine) -> None:
+    if not await engine.call("PEXPIRE", BEFORE, BEFORE_KEPT_MS):
+        raise StoreError("the backup was held up for a minute, or the engine lost its keys: try again")
