@@ -49,10 +49,10 @@ def parse_only(monkeypatch, program, arguments):
     invoke = click.Context.invoke
 
     def check_settings(context, callback, *positional, **flags):
-        if program == "broker":
-            Settings(**flags)
-        elif context.invoked_subcommand:
+        if context.invoked_subcommand:
             invoke(context, callback, *positional, **flags)
+        elif program == "broker" and not context.parent:
+            Settings(**flags)
 
     with monkeypatch.context() as patch:
         patch.setattr(click.Context, "invoke", check_settings)
@@ -75,6 +75,8 @@ def test_every_command_line_in_the_manual_has_real_commands_flags_and_values(mon
 
 def test_every_setting_is_listed_with_its_default():
     def written(default):
+        if default is True:
+            return "on"
         return f"{default:g}" if isinstance(default, float) else str(default or "")
 
     listed = dict(re.findall(r"^\| `--([\w-]+)` \| (.*?) ?\|", page("settings.md"), re.MULTILINE))

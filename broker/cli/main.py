@@ -9,6 +9,7 @@ from typing import Any
 
 import click
 
+from broker.cli.backup import backup, restore
 from broker.cli.banner import banner
 from broker.cli.environment import check_variables
 from broker.cli.flags import BrokerCommand, all_flags
@@ -23,6 +24,7 @@ from broker.settings import Settings, StartupError
 def main() -> None:
     command = BrokerCommand(
         callback=_run,
+        commands=[backup, restore],
         params=all_flags(),
         invoke_without_command=True,
         subcommand_metavar="[COMMAND]",
