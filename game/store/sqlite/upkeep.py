@@ -46,6 +46,7 @@ class Upkeep:
         self._opened = {each: each.stat() for each in (path, self._log_path)}
         self._file = FileIO(path, "r+")
         self._log = FileIO(self._log_path, "r+")
+        os.fsync(self._log.fileno())  # a killed broker's last commit may be written, and not synced
         self._header, self._changes = self._read_header()
         self._loss: str | None = None
         self._writes = 0
