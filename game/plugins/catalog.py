@@ -1,8 +1,9 @@
 """The installed games, found through the `turtleship.games` entry point."""
 
 import re
-from collections.abc import Callable
-from importlib.metadata import entry_points
+import sys
+from collections.abc import Callable, Sequence
+from importlib.metadata import EntryPoint, entry_points
 from inspect import getmembers, isfunction, signature
 from pathlib import Path
 from typing import Annotated, Any
@@ -13,6 +14,8 @@ from game.rules.contract import Game
 
 Catalog = dict[str, Game[Any]]
 
+_GROUP = "turtleship.games"
+_WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|[0-9]+")
 _NAME = re.compile(r"[a-z0-9]+(-[a-z0-9]+)*")
 
 
@@ -27,15 +30,27 @@ class _Attributes(msgspec.Struct):
     screen: Path | None
 
 
-def installed_games(on_broken: Callable[[str, BaseException], None]) -> Catalog:
+def installed_games(on_broken: Callable[[str, BaseException], None], local: Sequence[str] = ()) -> Catalog:
     """Load each game. One that is broken is reported, and costs the others nothing."""
     games: Catalog = {}
-    for entry in sorted(entry_points(group="turtleship.games"), key=lambda entry: entry.name):
+    for name, entry in sorted(game_entries(local).items()):
         try:
-            games[entry.name] = checked(entry.name, entry.load()())
+            games[name] = checked(name, entry.load()())
         except (Exception, SystemExit) as error:
-            on_broken(entry.name, error)
+            on_broken(name, error)
     return games
+
+
+def game_entries(local: Sequence[str]) -> dict[str, EntryPoint]:
+    """By name. A local `module:LowestUnique`, from the current folder, is `lowest-unique`."""
+    entries = {entry.name: entry for entry in entry_points(group=_GROUP)}
+    for target in local:
+        module, _, kind = target.rpartition(":")
+        name = "-".join(_WORD.findall(kind)).lower()
+        entries[name] = EntryPoint(name, f"{'.'.join(Path(module.removesuffix('.py')).parts)}:{kind}", _GROUP)
+    if local and (here := str(Path.cwd())) not in sys.path:
+        sys.path.insert(0, here)
+    return entries
 
 
 def has_bots(game: Game[Any]) -> bool:
@@ -52,7 +67,7 @@ def has_hook(game: Game[Any], name: str) -> bool:
 
 def checked(name: str, game: object) -> Game[Any]:
     if not isinstance(game, Game):
-        raise TypeError("its entry point is not a subclass of game.Game")
+        raise TypeError("it is not a subclass of game.Game")
     if not hasattr(game, "state_type"):
         raise TypeError("it has no state_type")
     msgspec.json.Decoder(game.state_type)  # raises for a type that cannot be stored
