@@ -133,9 +133,13 @@ class Server:
         self.http_url = f"{'https' if tls else 'http'}://{authority(host, self.port)}"
         self.url = f"ws{self.http_url.removeprefix('http')}/ws"
 
-        games = self._games or installed_games(self.broken_games.__setitem__)
+        games = self._games or installed_games(self.broken_games.__setitem__, settings.game)
         for name, failure in self.broken_games.items():
             log.error("game-not-loaded", game=name, cause=repr(failure), exc_info=failure)
+        if self.broken_games and (settings.game or settings.reload):  # open pages wait for the mended game
+            raise StartupError(
+                "; ".join(f"{name} did not load: {why}" for name, why in self.broken_games.items())
+            )
         try:
             store = self._store or store_at(store_address(settings), fsync=settings.fsync, warn=log.warning)
             await self._clock.set_by(store)

@@ -43,6 +43,8 @@ class Settings:
         True, "Confirm a step or a message only once it is on the disk, to survive a power cut."
     )
 
+    game: Sequence[str] = _setting((), "Also serve this module:Class from the current folder. Repeatable.")
+    reload: bool = _setting(False, "Restart when a game's files change. For writing games.")
     game_seconds: float = _setting(600.0, "Length of a coin game's clock.", least=0.001)
     grace_seconds: float = _setting(600.0, "How long a disconnected player keeps a seat.")
     history_days: float = _setting(
@@ -182,6 +184,9 @@ def _check_access(settings: Settings) -> None:
 
 
 def _check_lists(settings: Settings) -> None:
+    for target in settings.game:
+        if not re.fullmatch(r"(\.[/\\])?\w[\w./\\]*:\w+", target):
+            raise ValueError(f"--game {target} must be module:Class, as in lowest:LowestUnique")
     for path in settings.endpoint:
         if not re.fullmatch(r"(/[\w.~-]+)*/?", path, re.ASCII) or not path:
             raise ValueError(

@@ -13,6 +13,7 @@ ROOT = Path(__file__).parents[1]
 TESTS = [
     "tests/broker/access/test_access.py",  # PyJWT, cryptography
     "tests/broker/cli/test_command_line.py",  # click, platformdirs, segno, structlog
+    "tests/broker/cli/test_reload.py",  # watchfiles
     "tests/broker/http/test_http.py",  # h11, prometheus-client
     "tests/broker/transport/test_websocket_framing.py",  # uvloop, websockets
     "tests/client/session/test_playing.py",  # stomper

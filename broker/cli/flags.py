@@ -12,7 +12,7 @@ from broker.settings import Settings
 COMMON_FLAGS = {
     "Network": ("host", "port", "tcp_port", "tls_cert", "tls_key"),
     "Who may connect": ("login", "jwt_secret", "admin_token", "allow_origin"),
-    "Games": ("store", "game_seconds", "test_controls"),
+    "Games": ("store", "game", "reload", "game_seconds", "test_controls"),
 }
 _SHOWS_ALL = "turtleship.help-all"
 

@@ -13,6 +13,7 @@ from broker.cli.backup import backup, restore
 from broker.cli.banner import banner
 from broker.cli.environment import check_variables
 from broker.cli.flags import BrokerCommand, all_flags
+from broker.cli.reload import keep_reloading
 from broker.cli.signals import handle_signals
 from broker.connection.limits import raise_open_file_limit
 from broker.runtime.background_writer import BackgroundWriter
@@ -56,6 +57,13 @@ def _run(**flags: Any) -> None:
         context.default_map = {command: flags}  # so a flag may stand before the command or after it
         return
     raise_open_file_limit()
+    if settings.reload:
+        keep_reloading(_serve_until_stopped, settings)
+    else:
+        _serve_until_stopped(settings)
+
+
+def _serve_until_stopped(settings: Settings) -> None:
     try:
         run_loop(_serve(settings))
     except StartupError as error:
