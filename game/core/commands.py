@@ -1,20 +1,18 @@
 """A command to a session, checked in the protocol's order: the verb, the body, the seat, the rest."""
 
+from msgspec import Struct
 from msgspec.structs import replace
 
 from game.core import finish, seats, verbs
 from game.core.bodies import convert, read_fields, user_id_of
 from game.core.draft import NO_GAME, Draft
-from game.core.model.inputs import Command, Create
+from game.core.model.inputs import Command, Join
 from game.core.model.step import Step
+from game.core.room import chat, options
 from game.core.views import encode_state
-from game.plugins.catalog import has_hook
-from game.rules.contract import Announcement
-from game.wire.errors import ErrorType, OverLimit, Refusal, invalid_request
-from game.wire.text import visible_text
+from game.wire.errors import ErrorType, Refusal, invalid_request
 
 REMEMBERED_REQUESTS = 16
-LONGEST_CHAT = 500
 
 
 def run(draft: Draft, command: Command) -> Step:
@@ -28,11 +26,10 @@ def run(draft: Draft, command: Command) -> Step:
     body = convert(fields, body_type)
     named = draft.actor = None if fields.get("userId") is None else user_id_of(fields["userId"])
     held = draft.seating.seats_by_holder.get(command.connection, ())
-    if not move and isinstance(body, verbs.Say):
-        return _say(draft, command, _seat_among(held, named), body)
-    if not move and isinstance(body, verbs.Rematch):
-        return _rematch(draft, command, _seat_among(held, named), body)
-    if verb == verbs.GET_STATE or session.result:
+    if not move and verb in (verbs.SAY, verbs.GET_CHAT, verbs.REMATCH):
+        return _without_a_step(draft, command, body, held, named)
+    is_too_late = session.result and (move or not held or not verbs.works_after_the_end(session, verb))
+    if verb == verbs.GET_STATE or is_too_late:
         return _read_only(draft, command, held, named)
     user_id = draft.actor = _seat_among(held, named)
     draft.refuses_in_public = game.public_refusals
@@ -45,6 +42,8 @@ def run(draft: Draft, command: Command) -> Step:
         draft.play(verb, move, user_id, body)
     else:
         verbs.perform(draft, user_id, verb, body)
+        if verb == verbs.SET_OPTIONS:
+            options.charge(draft, command.quota)
     return finish.next_version(draft)
 
 
@@ -60,6 +59,17 @@ def _seat_among(held: tuple[str, ...], named: str | None) -> str:
     if named is None or named not in held:
         raise Refusal(ErrorType.PLAYER_NOT_FOUND, "This connection does not hold that seat.")
     return named
+
+
+def _without_a_step(
+    draft: Draft, command: Command, body: Struct, held: tuple[str, ...], named: str | None
+) -> Step:
+    """The verbs that the shell carries out, once they are checked here."""
+    if isinstance(body, verbs.Say):
+        return chat.say(draft, command, _seat_among(held, named), body.text, body.stage)
+    if isinstance(body, verbs.Rematch):
+        return _rematch(draft, command, _seat_among(held, named), body)
+    return chat.ask_for_history(draft, named if named in held else next(iter(held), None))
 
 
 def _read_only(draft: Draft, command: Command, held: tuple[str, ...], named: str | None) -> Step:
@@ -78,36 +88,16 @@ def _state_for_sender(draft: Draft) -> Step:
     return Step(draft.before, user_id=draft.actor, is_secret=draft.is_secret, reply=reply)
 
 
-def _say(draft: Draft, command: Command, user_id: str, say: verbs.Say) -> Step:
-    session, draft.actor = draft.session, user_id
-    text = visible_text(say.text, "text", LONGEST_CHAT)
-    if command.over_chat_rate:
-        raise OverLimit(ErrorType.RATE_LIMIT_EXCEEDED, "chat-rate", "Too many lines of chat")
-    line = Announcement("chat", {"text": text})
-    if session.started and not session.result and has_hook(draft.game, "say"):
-        line = draft.game.say(draft.state, draft.room, user_id, text)
-    message = draft.message_of(line)
-    return Step(session, messages=[message], user_id=user_id, is_secret=draft.is_secret, reply=message.body)
-
-
 def _rematch(draft: Draft, command: Command, user_id: str, rematch: verbs.Rematch) -> Step:
     session, draft.actor = draft.session, user_id
     if not session.result:
         raise Refusal(ErrorType.WRONG_GAME_STATE, "The game is not over yet.")
-    claim = session.claims[user_id]
-    others = (
-        each for each in session.members if each.user_id in session.claims or (each.bot and each.connected)
-    )
-    create = Create(
+    join = Join(
         command.connection,
         rematch.resume_token or "",
         replace(seats.member_of(draft, user_id), connected=True),
-        session_id="",
-        game=session.game,
-        options=session.options,
-        room_options=session.room_options,
-        series=session.series or session.id,
-        origin=claim.origin or claim.token_hash,
-        others=tuple(each for each in others if each.user_id != user_id),
+        origin=session.claims[user_id].person,
+        game=None if rematch.game is None else options.game_named(draft.context.games, rematch.game),
+        options=rematch.options or {},
     )
-    return Step(session, user_id=user_id, rematch=create)
+    return Step(session, user_id=user_id, rematch=join)

@@ -3,9 +3,12 @@
 from collections.abc import Callable, Iterator
 from operator import itemgetter
 
+from msgspec import UNSET
+from msgspec.structs import replace
+
 from game.core import bots, seats
 from game.core.draft import Draft
-from game.core.model.session import Claim, Retry
+from game.core.model.session import Claim, Retry, Session
 from game.core.model.step import Close
 from game.core.views import state_for
 from game.rules.contract import View
@@ -13,6 +16,7 @@ from game.rules.contract import View
 ORPHAN_MS = 15_000  # how long a seat outlives its broker unchanged
 CLOCK_SKEW_MS = 2_000  # a step that is later than now by more was taken before the clock was set back
 HANDOVER_SECONDS = 15
+AWAITED_SECONDS = 600
 IDLE_MS = 24 * 3_600_000
 FINISHED_MS = 600_000
 RETRY_MS = (1_000, 5_000, 25_000, 125_000)  # after each failure of one timer; one more ends the session
@@ -24,13 +28,22 @@ Timer = tuple[int, str, Callable[[Draft, str], None]]  # when, for whom, and wha
 def next_timer(draft: Draft) -> Timer:
     """The earliest thing that an unfinished session waits for."""
     session = draft.session
-    timer: Timer = max(session.stepped_at, draft.context.clock_jumped_at) + IDLE_MS, "", _end_idle
+    keep = session.room_options.keep_seconds
+    idle_at = max(session.stepped_at, draft.context.clock_jumped_at) + (
+        round(keep * 1000) if keep else IDLE_MS
+    )
+    timer: Timer = idle_at, "", _end_idle
     deadline = draft.deadline() if session.started and not session.paused else None
     if deadline is not None and (at := _due_at(draft, deadline, EXPIRE)) < timer[0]:
         timer = at, EXPIRE, _expire
-    if draft.seating.away or session.bot_times or draft.context.outages:
+    if draft.seating.away or session.bot_times or session.awaited or draft.context.outages:
         return min([timer, *_timers_of_seats(draft)], key=itemgetter(0))
     return timer
+
+
+def finished_ms(session: Session) -> int:
+    """How long a finished session lasts."""
+    return round((session.room_options.keep_seconds or 0) * 1000) or FINISHED_MS
 
 
 def run_due_timer(draft: Draft) -> bool:
@@ -72,6 +85,8 @@ def _timers_of_seats(draft: Draft) -> Iterator[Timer]:
         yield min(orphans.values()) + _orphan_ms(draft), "", _drop_orphans
     for user_id, claim in draft.seating.away.items():
         yield from _timers_while_away(draft, user_id, claim)
+    if draft.session.awaited:
+        yield from _timers_of_awaited(draft)
     if not draft.session.paused:
         for bot, at in draft.session.bot_times.items():
             yield _due_at(draft, at, bot), bot, bots.ask
@@ -84,8 +99,19 @@ def _timers_while_away(draft: Draft, user_id: str, claim: Claim) -> Iterator[Tim
     if claim.dropped_at is not None:
         if at := draft.grace_ends(user_id, draft.context.policy.grace_seconds if grace is None else grace):
             yield at, user_id, _time_out
-        if user_id == session.president and session.room_options.handover and (heir := seats.heir(draft)):
+        if user_id == session.president and seats.hands_over(session) and (heir := seats.heir(draft)):
             yield draft.wait_ends(claim.dropped_at, HANDOVER_SECONDS), heir, _hand_over
+
+
+def _timers_of_awaited(draft: Draft) -> Iterator[Timer]:
+    session = draft.session
+    yield draft.wait_ends(session.created_at, AWAITED_SECONDS), "", _stop_awaiting
+    if (
+        session.president not in session.claims
+        and session.room_options.handover
+        and (heir := seats.heir(draft))
+    ):
+        yield draft.wait_ends(session.created_at, HANDOVER_SECONDS), heir, _hand_over
 
 
 def _orphan_ms(draft: Draft) -> int:
@@ -100,6 +126,12 @@ def _due_at(draft: Draft, at: int, name: str) -> int:
 
 def _end_idle(draft: Draft, _: str) -> None:
     seats.end(draft, "idle")
+    # A kept room's time is up too, so it does not last as long again.
+    draft.change(room_options=replace(draft.session.room_options, keep_seconds=UNSET), quota="")
+
+
+def _stop_awaiting(draft: Draft, _: str) -> None:
+    seats.stop_awaiting(draft, draft.session.people)
 
 
 def _expire(draft: Draft, _: str) -> None:

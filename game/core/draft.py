@@ -51,6 +51,7 @@ class Draft(Struct, gc=False):
     recovered_at: int  # in real time, as is `context.now`; the times in `room` are the game's
     messages: tuple[SessionMessage, ...] = ()
     closes: tuple[Close, ...] = ()
+    caps: tuple[tuple[str, int], ...] = ()  # indexes that must hold fewer keys than this
     actor: str | None = None  # the seat that the step is for
     refuses_in_public: bool = False  # once a command's seat is known
     is_secret: bool = False  # who sent the command
@@ -87,7 +88,7 @@ class Draft(Struct, gc=False):
     def grace_ends(self, user_id: str, seconds: float) -> int | None:
         """When a dropped seat is removed. None while it is kept for its person however long they take."""
         session, dropped_at = self.session, self.session.claims[user_id].dropped_at
-        is_kept_alone = session.room_options.keep_seconds and len(session.claims) == 1
+        is_kept_alone = session.is_kept and len(session.claims) == 1
         has_stand_in = any(each.stand_in for each in session.members if each.user_id == user_id)
         if dropped_at is None or session.paused or is_kept_alone or has_stand_in:
             return None
@@ -137,7 +138,7 @@ class Draft(Struct, gc=False):
     def notify(self, hook: str, *arguments: Any) -> None:
         """Tell a started game of a change that it cannot prevent."""
         self.must_take_effect = True
-        if self.session.started and not self.skips_hooks:
+        if self.session.started and not self.session.result and not self.skips_hooks:
             self.run(hook, getattr(self.game, hook), *arguments)
 
     def accept(self, outcome: Any) -> None:

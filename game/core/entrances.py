@@ -4,13 +4,12 @@ from msgspec import Raw
 from msgspec.structs import fields
 
 from game.core import finish, seats
-from game.core.bodies import convert_field
 from game.core.draft import Draft
-from game.core.model.inputs import Context, Create, Entrance, Join, Policy, Resume
+from game.core.model.inputs import Arrival, Context, Create, Entrance, Join, Policy, Resume
 from game.core.model.session import FORMAT, Claim, Session, hash_token
 from game.core.model.step import Close, Step
+from game.core.room import door, options, series
 from game.core.views import encode_state
-from game.wire.dto import PlayerDto
 from game.wire.errors import ErrorType, OverLimit, Refusal, invalid_request
 
 RESERVED_CODE = "123456"
@@ -29,7 +28,7 @@ def empty_session(create: Create, context: Context) -> Session:
     code = RESERVED_CODE
     while code == RESERVED_CODE:
         code = f"{context.random.randrange(1_000_000):06}"
-    return Session(
+    session = Session(
         format=FORMAT,
         game=create.game,
         state_format=context.games[create.game].state_format,
@@ -40,13 +39,8 @@ def empty_session(create: Create, context: Context) -> Session:
         state=Raw(),
         room_options=create.room_options,
         quick_match=create.quick_match,
-        series=create.series,
-        awaited=tuple(
-            PlayerDto(each.user_id, each.name, each.profile_image_url)
-            for each in create.others
-            if not each.bot
-        ),
     )
+    return series.inheriting(session, create.inheritance) if create.inheritance else session
 
 
 def enter(draft: Draft, entrance: Entrance) -> Step:
@@ -71,6 +65,11 @@ def too_many_seats(error_type: ErrorType, policy: Policy) -> Refusal:
     return OverLimit(error_type, "max-seats", f"This connection holds {policy.max_seats} seats already")
 
 
+def too_many_kept(policy: Policy) -> Refusal:
+    message = f"This address keeps {policy.max_kept_sessions} sessions already"
+    return OverLimit(ErrorType.SESSION_CREATION_FAILED, "max-kept-sessions", message, "too-many-kept")
+
+
 def token_in_use() -> Refusal:
     return invalid_request("This `resumeToken` holds another seat. Make a new one for each request.")
 
@@ -84,15 +83,18 @@ def no_seat() -> Refusal:
 
 
 def _create(draft: Draft, create: Create) -> Step:
-    draft.method, options_type = "setup", draft.game.options_type
-    options = convert_field("options", create.options, options_type)
-    draft.accept(draft.game.setup(options))
-    known = {field.encode_name for field in fields(options_type)}
-    draft.change(options={name: value for name, value in create.options.items() if name in known})
+    last, draft.caps = create.inheritance, create.caps
+    options.set_up(draft, create.options)
+    options.charge(draft, create.quota)
+    if last:
+        door.require_welcome(draft.session, create)
     _take_seat(draft, create)
-    for bot in (each for each in create.others if each.bot):
+    for bot in last.bots if last else ():
         seats.take_seat(draft, bot, None)
-    step = finish.next_version(draft, create.caps)
+    step = finish.next_version(draft)
+    if last and step.write:
+        step.write.takes_from = last.session_id
+    known = {field.encode_name for field in fields(draft.game.options_type)}
     step.unknown_options = sorted(create.options.keys() - known)
     return step
 
@@ -102,9 +104,17 @@ def _join(draft: Draft, join: Join) -> Step:
     claim = session.claims.get(user_id)
     if claim and hash_token(join.token) in claim.token_hashes:  # an earlier try was stored meanwhile
         return _resume(draft, Resume(join.connection, join.token, sequence=join.sequence))
+    if join.quick_match and (session.result or session.room_options.locked or user_id in session.banned):
+        raise NoMatch
+    has_choice = series.has_choice(session, join)
+    if session.result and not join.origin and (session.rematch or not session.is_kept):
+        raise NoMatch  # it has given up the code since that was looked up
     if session.result:
-        raise not_found(join)
-    if join.origin and claim and claim.origin == join.origin:
+        raise series.NextGame(series.next_game(draft, join))
+    door.require_welcome(session, join)
+    if has_choice and not session.started:
+        options.change_game(draft, user_id, join.game, join.options)
+    if join.origin and claim and claim.person == join.origin:
         draft.actor = user_id  # asked for the rematch again
         _follow_sequence(draft, user_id, join)
         _add_token(draft, user_id, join.token)
@@ -159,12 +169,14 @@ def _resume(draft: Draft, resume: Resume) -> Step:
 
 def _seat_to_resume(session: Session, resume: Resume) -> str:
     if resume.by_identity:
+        if resume.identity in session.banned:
+            raise door.kicked()
         if resume.identity is None or resume.identity not in session.claims:
             raise Refusal(ErrorType.PLAYER_NOT_FOUND, "You have no seat in that session.")
         return resume.identity
     token_hash = hash_token(resume.token)
     if token_hash in session.kicked_token_hashes:
-        raise Refusal(ErrorType.PLAYER_NOT_FOUND, "You were removed from the room.", "kicked")
+        raise door.kicked()
     user_id = next((each for each, claim in session.claims.items() if token_hash in claim.token_hashes), None)
     if user_id is None or resume.identity not in (None, user_id):
         raise no_seat()
@@ -198,9 +210,13 @@ def _add_token(draft: Draft, user_id: str, token: str) -> None:
     seats.change_claims(draft, [user_id], more_token_hashes=hashes[-MORE_TOKENS:])
 
 
-def _take_seat(draft: Draft, entrance: Create | Join) -> None:
-    draft.actor = entrance.member.user_id
+def _take_seat(draft: Draft, arrival: Arrival) -> None:
+    session = draft.session
+    user_id = draft.actor = arrival.member.user_id
+    is_host = user_id == session.host and (arrival.origin or arrival.verified)
+    if is_host and (session.is_kept or user_id == session.president):
+        draft.change(president=user_id, host="")
     claim = Claim(
-        hash_token(entrance.token), entrance.connection, origin=entrance.origin, sequence=entrance.sequence
+        hash_token(arrival.token), arrival.connection, origin=arrival.origin, sequence=arrival.sequence
     )
-    seats.take_seat(draft, entrance.member, claim)
+    seats.take_seat(draft, arrival.member, claim)

@@ -15,7 +15,7 @@ from game.wire.dto import Phase
 DISTANT_MS = 10_000
 
 
-def next_version(draft: Draft, caps: tuple[tuple[str, int], ...] = ()) -> Step:
+def next_version(draft: Draft) -> Step:
     before, now = draft.before, draft.context.now
     if draft.session.started and not draft.session.result:
         if result := draft.result():
@@ -38,14 +38,14 @@ def next_version(draft: Draft, caps: tuple[tuple[str, int], ...] = ()) -> Step:
         stepped_at=before.stepped_at if before.result else now,
         recovered_at=draft.recovered_at,
     )
-    wake_at = now + deadlines.FINISHED_MS if after.result else deadlines.next_timer(draft)[0]
+    wake_at = now + deadlines.finished_ms(after) if after.result else deadlines.next_timer(draft)[0]
     if now + DISTANT_MS < before.wake_at < wake_at and not after.result:
         wake_at = before.wake_at  # one early wake costs the store less than moving the deadline at every step
     states = encode_states(draft, view)
     write = _write(draft, wake_at)
     if session is not before or before.phase is not after.phase or before.stored_keys:
         _update_keys(write, before, after)
-        write.caps = caps
+        write.caps = draft.caps
     if ends_game := after.result is not before.result:
         write.final = True
         if queue := draft.context.results_queue:

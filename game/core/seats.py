@@ -5,7 +5,8 @@ from collections.abc import Collection
 from msgspec.structs import replace
 
 from game.core.draft import Draft
-from game.core.model.session import Claim
+from game.core.model import standings
+from game.core.model.session import Claim, Session
 from game.core.model.step import Close
 from game.plugins.catalog import allows_late_join
 from game.rules.contract import Event
@@ -13,6 +14,7 @@ from game.wire.dto import FormerMemberDto, MemberDto, Result
 from game.wire.errors import ErrorType, Refusal
 
 REMEMBERED_SEATS = 100  # of those that were removed
+REMEMBERED_BANS = 100
 
 _GONE = {"dropped": "has lost the connection", "left": "has left", "kicked": "was removed"}
 
@@ -27,6 +29,8 @@ def member_of(draft: Draft, user_id: str) -> MemberDto:
 def is_open(draft: Draft) -> bool:
     """Whether a new player could join, without taking the seat of someone who is expected."""
     session = draft.session
+    if session.room_options.locked:
+        return False
     has_room = len(session.members) + len(session.awaited) < draft.game.max_players
     return has_room and not session.result and (not session.started or _takes_latecomers(draft))
 
@@ -47,6 +51,17 @@ def heir(draft: Draft) -> str | None:
     return next((user_id for user_id in draft.session.claims if user_id not in gone), None)
 
 
+def hands_over(session: Session) -> bool:
+    """A guest who presides only for having asked first for the rematch always does."""
+    return session.room_options.handover or session.host not in ("", session.president)
+
+
+def stop_awaiting(draft: Draft, user_ids: Collection[str]) -> None:
+    draft.change(awaited=tuple(each for each in draft.session.awaited if each.user_id not in user_ids))
+    if draft.session.president not in draft.session.people:
+        _pass_presidency(draft)
+
+
 def take_seat(draft: Draft, member: MemberDto, claim: Claim | None) -> None:
     session, user_id = draft.session, member.user_id
     if session.started and not (claim and _takes_latecomers(draft)):
@@ -55,6 +70,11 @@ def take_seat(draft: Draft, member: MemberDto, claim: Claim | None) -> None:
         raise Refusal(ErrorType.PLAYER_ALREADY_JOINED, "This userId already has a seat.")
     if len(session.members) >= draft.game.max_players:
         raise Refusal(ErrorType.SESSION_FULL, f"All {draft.game.max_players} seats are taken.")
+    if claim and session.is_kept and len(session.claims) == 1:
+        [(alone, held)] = session.claims.items()
+        if held.dropped_at is not None:  # their grace period begins now that someone waits for them
+            change_claims(draft, [alone], dropped_at=draft.context.now)
+            session = draft.session
     draft.change(
         members=(*session.members, member),
         claims=session.claims | {user_id: claim} if claim else session.claims,
@@ -63,13 +83,21 @@ def take_seat(draft: Draft, member: MemberDto, claim: Claim | None) -> None:
     )
     if session.started:
         draft.run("join", draft.game.join, user_id)
-    _start_if_full(draft)
+    start_if_full(draft)
 
 
 def start(draft: Draft) -> None:
-    draft.change(started=True, awaited=())
+    stop_awaiting(draft, draft.session.people)
+    draft.change(started=True, host="")
     draft.must_take_effect = False  # the game may refuse to start
     draft.run("start", draft.game.start)
+
+
+def start_if_full(draft: Draft) -> None:
+    session, game = draft.session, draft.game
+    is_full = game.starts_by_itself and len(draft.room.present) == game.max_players
+    if is_full and not session.started and not (session.quick_match and away(draft)):
+        start(draft)
 
 
 def resume(draft: Draft, user_id: str, holder: str) -> None:
@@ -79,7 +107,7 @@ def resume(draft: Draft, user_id: str, holder: str) -> None:
         bring_back(draft, user_id)
     elif old.holder not in (None, holder):
         tell_displaced(draft, user_id, old.holder)
-    _start_if_full(draft)
+    start_if_full(draft)
 
 
 def bring_back(draft: Draft, user_id: str, *, as_bot: bool = False) -> None:
@@ -114,14 +142,21 @@ def drop(draft: Draft, user_ids: Collection[str], reason: str = "dropped") -> No
         draft.announce(Event(ErrorType.PLAYER_DISCONNECTED, message, user_id), reason)
 
 
-def kick(draft: Draft, user_id: str) -> None:
+def kick(draft: Draft, user_id: str, *, ban: bool = True) -> None:
+    if ban and user_id in draft.session.people:
+        draft.change(banned=(*draft.session.banned, user_id)[-REMEMBERED_BANS:])
+    if any(each.user_id == user_id for each in draft.session.awaited):
+        stop_awaiting(draft, [user_id])
+        return
     member_of(draft, user_id)
     if claim := draft.session.claims.get(user_id):
         hashes = (*draft.session.kicked_token_hashes, *claim.token_hashes)
         draft.change(kicked_token_hashes=hashes[-REMEMBERED_SEATS:])
-        if claim.holder:
+        for holder in filter(None, (claim.holder, *claim.earlier_holders)):
             told = Event(ErrorType.CONNECTION_LOST, "You were removed from the room.", user_id)
-            draft.announce(told, "kicked", to=(claim.holder,))
+            draft.announce(told, "kicked", to=(holder,))
+            if draft.seating.seats_by_holder[holder] == (user_id,):
+                draft.closes += (Close(holder, come_back=False, is_kick=True),)
     drop(draft, [user_id], "kicked")
     remove(draft, user_id, "kicked")
 
@@ -144,9 +179,12 @@ def remove(draft: Draft, user_id: str, reason: str) -> None:
         draft.notify("drop", user_id)
     session, game = draft.session, draft.game
     vacate(draft, user_id, reason)
-    hands_over = session.room_options.handover or (session.quick_match and not session.started)
-    if user_id == session.president and hands_over:
-        draft.change(president=heir(draft) or next(iter(draft.session.claims), user_id))
+    is_queued = session.quick_match and not session.started
+    if user_id == session.president and (hands_over(session) or is_queued or session.result):
+        _pass_presidency(draft)
+    if session.result:
+        draft.change(members=session.members)  # the result may name them
+        return
     draft.notify("leave", user_id)
     needed = game.min_players if game.min_players_to_continue is None else game.min_players_to_continue
     if user_id == draft.session.president and not draft.is_contest():
@@ -175,7 +213,10 @@ def finish(draft: Draft, result: Result) -> None:
         for each in session.former_members
         if each.user_id in missing
     )
-    draft.change(result=result, members=(*session.members, *named), awaited=(), paused=False, clock=None)
+    draft.change(result=result, members=(*session.members, *named), paused=False, clock=None)
+    if session.started and session.is_kept:
+        players = *draft.before.members, *draft.session.members
+        draft.change(standings=standings.after_game(session.standings, players, result))
 
 
 def end(draft: Draft, reason: str, only_event: Event | None = None) -> None:
@@ -205,6 +246,10 @@ def _change_people(
     draft.change(members=tuple(changed(each) if each.user_id in user_ids else each for each in members))
 
 
+def _pass_presidency(draft: Draft) -> None:
+    draft.change(president=heir(draft) or next(iter(draft.session.claims), draft.session.president))
+
+
 def _take_untold_drop(draft: Draft, user_id: str) -> bool:
     clock = draft.session.clock
     if not clock or user_id not in clock.untold_drops:
@@ -216,10 +261,3 @@ def _take_untold_drop(draft: Draft, user_id: str) -> bool:
 
 def _takes_latecomers(draft: Draft) -> bool:
     return draft.session.room_options.late_join and allows_late_join(draft.game)
-
-
-def _start_if_full(draft: Draft) -> None:
-    session, game = draft.session, draft.game
-    is_full = game.starts_by_itself and len(draft.room.present) == game.max_players
-    if is_full and not session.started and not (session.quick_match and away(draft)):
-        start(draft)

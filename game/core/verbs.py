@@ -9,12 +9,15 @@ from game.core import seats
 from game.core.bodies import user_id_of
 from game.core.draft import Draft
 from game.core.model.game_clock import GameClock
+from game.core.model.session import Session
+from game.core.room import options
 from game.plugins.catalog import has_bots
 from game.rules.contract import Game, NoFields
 from game.wire.dto import FormerMemberDto, MemberDto
 from game.wire.errors import ErrorType, Refusal, invalid_request
 
-GET_STATE, SAY, REMATCH = "get-state", "say", "rematch"
+GET_STATE, LEAVE, SET_OPTIONS, REMATCH = "get-state", "leave", "set-options", "rematch"
+SAY, GET_CHAT = "say", "get-chat"
 
 NewToken = Annotated[str, Meta(min_length=22, max_length=512)]
 
@@ -25,6 +28,12 @@ class TargetSeat(Struct, frozen=True, rename="camel"):
     target_id: str | int
 
 
+class KickSeat(TargetSeat, frozen=True):
+    """Another seat, and whether its userId is barred from the room."""
+
+    ban: bool = True
+
+
 class AddBot(Struct, frozen=True, rename="camel"):
     """With a target, the bot plays that absent person's seat."""
 
@@ -32,15 +41,26 @@ class AddBot(Struct, frozen=True, rename="camel"):
 
 
 class Say(Struct, frozen=True):
-    """A line of chat."""
+    """A line of chat. With a `stage`, it is refused in any other."""
 
     text: str
+    stage: str | None = None
 
 
 class Rematch(Struct, frozen=True, rename="camel"):
-    """A token of the sender's making lets it retry safely."""
+    """A token of the sender's making lets it retry safely. Only the president may give the rest."""
 
     resume_token: NewToken | None = None
+    game: str | int | None = None
+    options: dict[str, Any] | None = None
+
+
+class SetOptions(Struct, frozen=True, rename="camel"):
+    """What is left out stays as it is."""
+
+    game: str | int | None = None
+    options: dict[str, Any] | None = None
+    room_options: dict[str, Any] | None = None
 
 
 def verbs_of(game: Game[Any]) -> dict[str, type[Struct]]:
@@ -48,6 +68,13 @@ def verbs_of(game: Game[Any]) -> dict[str, type[Struct]]:
     shared = {verb: body for verb, body in _BODIES.items() if verb != "add-bot" or has_bots(game)}
     own = {verb: move.body for verb, move in game.moves.items() if verb not in RESERVED}
     return own | {verb: body for verb, body in shared.items() if verb not in own}
+
+
+def works_after_the_end(session: Session, verb: str) -> bool:
+    """A kept room is still run between its games, until the next one opens."""
+    if session.rematch:
+        return session.is_kept and verb == LEAVE
+    return verb == SET_OPTIONS or (session.is_kept and verb in (LEAVE, "kick", "make-president"))
 
 
 def unknown_verb(known: Iterable[str]) -> Refusal:
@@ -124,13 +151,13 @@ def _leave(draft: Draft, user_id: str, _: NoFields) -> None:
     seats.remove(draft, user_id, "left")
 
 
-def _kick(draft: Draft, user_id: str, target: TargetSeat) -> None:
+def _kick(draft: Draft, user_id: str, target: KickSeat) -> None:
     draft.require_president(user_id)
-    if draft.is_contest():
+    if draft.is_contest() and not draft.session.result:
         raise Refusal(ErrorType.GAME_IN_PROGRESS, "Nobody can be removed from a contest.")
     if (target_id := user_id_of(target.target_id, "targetId")) == user_id:
         raise invalid_request("`targetId` is your own seat. Send `leave` instead.")
-    seats.kick(draft, target_id)
+    seats.kick(draft, target_id, ban=target.ban)
 
 
 def _make_president(draft: Draft, user_id: str, target: TargetSeat) -> None:
@@ -141,6 +168,16 @@ def _make_president(draft: Draft, user_id: str, target: TargetSeat) -> None:
     draft.change(president=member.user_id)
 
 
+def _set_options(draft: Draft, user_id: str, body: SetOptions) -> None:
+    draft.require_president(user_id)
+    name = None if body.game is None else options.game_named(draft.context.games, body.game)
+    if body.room_options:
+        options.change_room(draft, body.room_options)
+    if body.options or name not in (None, draft.session.game):
+        options.change_game(draft, user_id, name, body.options or {})
+        seats.start_if_full(draft)
+
+
 # A game cannot have a move with one of these names. If it has one named as any other verb, its move wins.
 RESERVED = GET_STATE, "start-game", "add-bot", "delete", "leave"
 
@@ -149,9 +186,11 @@ _BODIES: dict[str, type[Struct]] = {
     "add-bot": AddBot,
     "pause": NoFields,
     "unpause": NoFields,
-    "kick": TargetSeat,
+    "kick": KickSeat,
     "make-president": TargetSeat,
+    SET_OPTIONS: SetOptions,
     SAY: Say,
+    GET_CHAT: NoFields,
     REMATCH: Rematch,
 }
 _ACTIONS: dict[str, Callable[[Draft, str, Any], None]] = {
@@ -162,5 +201,6 @@ _ACTIONS: dict[str, Callable[[Draft, str, Any], None]] = {
     "delete": _delete,
     "leave": _leave,
     "kick": _kick,
+    SET_OPTIONS: _set_options,
     "make-president": _make_president,
 }

@@ -33,7 +33,7 @@ _BEFORE_FLAGS = -len(_FLAGS[False, False])
 def state_for(draft: Draft, view: View, user_id: str | None, token: str | None = None) -> GameStateDto:
     """The state as one seat sees it, or as a watcher does."""
     state = _watchers_state(draft, view, to_encode=False)
-    return state if user_id is None else _as_seen_by(user_id, state, view, token)
+    return state if user_id is None else _as_seen_by(draft, user_id, state, view, token)
 
 
 def encode_state(draft: Draft, user_id: str | None, token: str | None = None) -> bytes:
@@ -45,9 +45,13 @@ def encode_states(draft: Draft, view: View) -> States:
     claims, viewers = draft.session.claims, draft.seating.viewers
     if draft.actor not in viewers and draft.actor in claims:  # it may be a connection's second seat
         viewers = viewers_of(claims, draft.actor)
-    if view.private_boards or view.moves is not None:
+    if (
+        view.private_boards
+        or view.moves is not None
+        or (not draft.game.public_refusals and _secret_options(draft))
+    ):
         # Even a dropped seat's state is encoded, to check it.
-        own = {viewers.get(each): encode(_as_seen_by(each, state, view)) for each in claims}
+        own = {viewers.get(each): encode(_as_seen_by(draft, each, state, view)) for each in claims}
         return States(b"", encode(state), own)
     president = state.president_id
     ends = {viewers.get(president): _FLAGS[False, True]}
@@ -56,7 +60,9 @@ def encode_states(draft: Draft, view: View) -> States:
     return States(encode(state)[:_BEFORE_FLAGS], _FLAGS[False, False], ends)
 
 
-def _as_seen_by(user_id: str, state: GameStateDto, view: View, token: str | None = None) -> GameStateDto:
+def _as_seen_by(
+    draft: Draft, user_id: str, state: GameStateDto, view: View, token: str | None = None
+) -> GameStateDto:
     boards = view.private_boards or {}
     return replace(
         state,
@@ -65,8 +71,15 @@ def _as_seen_by(user_id: str, state: GameStateDto, view: View, token: str | None
         board=boards.get(user_id, view.board),
         private_fields=_private_fields(boards[user_id], view.board) if user_id in boards else None,
         available_moves=None if view.moves is None else _listed(view.moves.get(user_id, {})),
+        options=state.options or (_secret_options(draft) if user_id == state.president_id else {}),
         resume_token=token,
     )
+
+
+def _secret_options(draft: Draft) -> dict[str, Any]:
+    """In a game with secrets, an option may be one. Only the president sees them, and not during play."""
+    session = draft.session
+    return session.options if session.result or not session.started else {}
 
 
 def _private_fields(own_board: object, public_board: object) -> list[str]:
@@ -136,7 +149,9 @@ def _template(draft: Draft, order: tuple[str, ...] | None) -> Template:
         room_options=session.room_options,
         is_contest=session.is_contest,
         former_members=session.former_members,
-        awaited_players=session.awaited,
+        awaited_players=() if session.result else session.awaited,
+        standings=session.standings,
+        options=session.options if draft.game.public_refusals else {},
         rematch=session.rematch,
         paused=session.paused,
         turn_order=seated_order if len(seated_order) > len(players) else (),
@@ -144,7 +159,8 @@ def _template(draft: Draft, order: tuple[str, ...] | None) -> Template:
         is_president=False,
         **coin_fields(),
     )
-    encoded = {name: Raw(encode(getattr(state, name))) for name in ("players", "members", "room_options")}
+    long_fields = ["players", "members", "room_options", *(["standings"] if session.standings else [])]
+    encoded = {name: Raw(encode(getattr(state, name))) for name in long_fields}
     places: dict[str | None, int] = {each.user_id: place for place, each in enumerate(players)}
     return Template(order, places, state, replace(state, **encoded))
 

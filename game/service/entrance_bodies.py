@@ -7,8 +7,9 @@ from typing import Any
 from msgspec import Struct
 
 from game.core.bodies import user_id_of
+from game.core.room.options import AskedRoomOptions
 from game.core.verbs import NewToken
-from game.wire.dto import MemberDto, RoomOptions
+from game.wire.dto import MemberDto
 from game.wire.errors import invalid_request
 from game.wire.text import clean_optional_text, visible_text
 
@@ -34,10 +35,6 @@ class Entrant(Struct, frozen=True, kw_only=True, rename="camel"):
         return MemberDto(user_id, visible_text(self.name, "name", 64), image, connected=True, bot=False)
 
 
-class AskedRoomOptions(RoomOptions, frozen=True, forbid_unknown_fields=True):
-    """How the room is to treat its seats."""
-
-
 class CreateSession(Entrant, frozen=True, kw_only=True):
     """Opens a waiting room."""
 
@@ -56,6 +53,7 @@ class QuickMatch(Entrant, frozen=True, kw_only=True):
     """Joins a waiting player, or waits for one."""
 
     game: str | int
+    options: dict[str, Any] = {}
     room_options: AskedRoomOptions | None = None
 
 

@@ -11,10 +11,20 @@ from weakref import WeakValueDictionary
 
 from msgspec.structs import replace
 
-from game.core.bodies import convert, read_fields
-from game.core.entrances import NoMatch, no_seat, token_in_use, too_many_seats, wrong_code
+from game.core.bodies import convert, convert_field, read_fields
+from game.core.entrances import NoMatch, no_seat, token_in_use, too_many_kept, too_many_seats, wrong_code
 from game.core.loading import Unreadable
-from game.core.model.inputs import Context, Create, Delete, Entrance, Join, LinkRematch, Resume, Watch
+from game.core.model.inputs import (
+    Context,
+    Create,
+    Delete,
+    Entrance,
+    Join,
+    LinkRematch,
+    Refresh,
+    Resume,
+    Watch,
+)
 from game.core.model.session import (
     BY_CODE,
     BY_SERIES,
@@ -22,10 +32,14 @@ from game.core.model.session import (
     DEFAULT_ROOM,
     EVERY_SESSION,
     FINISHED,
+    Session,
     hash_token,
     queue_index,
 )
 from game.core.model.step import Step
+from game.core.room import door
+from game.core.room.options import chosen, game_named
+from game.core.room.series import NextGame
 from game.service.entrance_bodies import (
     ENTRANCES,
     CreateSession,
@@ -81,10 +95,9 @@ class Joining:
             case ResumeSession():
                 return await self._resume(request, body)
             case WatchSession():
-                session_id = await self._session_with_code(request.caller, entry_code_of(body.entry_code))
-                return await self._jobs.run(session_id, Watch(), then=partial(self._reply, request))
+                return await self._watch(request, entry_code_of(body.entry_code))
             case ListSessions():
-                game = None if body.game is None else self.game_named(body.game)
+                game = None if body.game is None else game_named(self._games, body.game)
                 return Step(None, reply=await list_sessions(self._store, self._games, game))
         assert isinstance(body, Entrant)
         member = body.member()
@@ -93,16 +106,30 @@ class Joining:
             raise Refusal(ErrorType.PLAYER_NOT_FOUND, "This connection's token is for another `userId`.")
         return await self._until_admitted(partial(self._take_seat, request, body, member))
 
-    async def rematch(self, request: Request, finished_id: str, create: Create) -> Step:
-        """The series' index holds one unfinished session, so two that ask at once make one game."""
-        step = await self._until_admitted(partial(self._take_rematch_seat, request, finished_id, create))
-        if (session := step.session) and not session.result:
+    async def rematch(self, request: Request, finished: Session, join: Join) -> Step:
+        """The series' index leads to its latest session, so two that ask at once make one game."""
+        step = await self._until_admitted(partial(self._take_rematch_seat, request, finished, join))
+        await self._link(finished.id, step)
+        return step
+
+    async def _link(self, finished_id: str, step: Step) -> None:
+        if (session := step.session) and session.id != finished_id:
             link = LinkRematch(RematchDto(session.id, session.code))
             try:
                 await self._jobs.run(finished_id, link)
             except (StoreError, Refusal):  # the sender has its seat all the same
                 self._scheduler.submit_until_done(finished_id, link)
-        return step
+
+    async def _watch(self, request: Request, code: str | None) -> Step:
+        caller = request.caller
+        session_id = await self._session_with_code(caller, code)
+        if session_id in caller.kicked_from:
+            raise door.kicked()
+        if session_id not in caller.seats and (
+            session := (await self._jobs.run(session_id, Refresh())).session
+        ):
+            door.require_may_watch(session, caller.identity)
+        return await self._jobs.run(session_id, Watch(), then=partial(self._reply, request))
 
     async def _until_admitted(self, attempt: Callable[[], Awaitable[Step]]) -> Step:
         for _ in range(ATTEMPTS):
@@ -123,31 +150,47 @@ class Joining:
         repeated = await self._session_with_token(body.resume_token)
         if not repeated:
             self._require_seat_allowance(request)
-        game = self.game_named(body.game) if isinstance(body, CreateSession | QuickMatch) else None
+        game = game_named(self._games, body.game) if isinstance(body, CreateSession | QuickMatch) else None
         if repeated:
             resume = self._resume_input(caller, token, user_id=member.user_id, game=game, code=code)
             return await self._admit(request, repeated, resume)
         if not (game and isinstance(body, CreateSession | QuickMatch)):
             session_id = await self._session_with_code(caller, code)
-            return await self._admit(request, session_id, Join(caller.id, token, member))
-        create = Create(caller.id, token, member, "", game, room_options=body.room_options or DEFAULT_ROOM)
+            origin = self._origin_in_room(caller, member.user_id, code)
+            join = Join(caller.id, token, member, origin=origin, verified=bool(caller.identity))
+            return await self._join(request, session_id, join)
+        create = Create(caller.id, token, member, "", game, body.options, body.room_options or DEFAULT_ROOM)
         if isinstance(body, CreateSession):
-            return await self._create(request, replace(create, options=body.options))
+            return await self._create(request, create)
         return await self._match(request, replace(create, quick_match=True))
 
-    async def _take_rematch_seat(self, request: Request, finished_id: str, create: Create) -> Step:
-        caller, token = request.caller, create.token or _new_token()
-        if repeated := await self._session_with_token(create.token):
-            if repeated == finished_id:
+    def _origin_in_room(self, caller: Caller, user_id: str, code: str | None) -> str:
+        """For a connection that still has its seat in a kept room's finished game, a join is a rematch."""
+        for session in filter(None, map(self._publisher.sessions.get, caller.seats)):
+            is_room = session.result and session.is_kept and session.code == code
+            if is_room and user_id in session.seats_of(caller.id):
+                return session.claims[user_id].person
+        return ""
+
+    async def _take_rematch_seat(self, request: Request, finished: Session, join: Join) -> Step:
+        series, token = finished.series or finished.id, join.token or _new_token()
+        if repeated := await self._session_with_token(join.token):
+            if repeated == finished.id:
                 raise token_in_use()
-            resume = self._resume_input(caller, token, user_id=create.member.user_id, series=create.series)
+            resume = self._resume_input(request.caller, token, user_id=join.member.user_id, series=series)
             return await self._admit(request, repeated, resume)
         self._require_seat_allowance(request)
-        if session_id := await self._store.find(BY_SERIES, create.series):
-            return await self._admit(
-                request, session_id, Join(caller.id, token, create.member, origin=create.origin)
-            )
-        return await self._create(request, replace(create, token=token))
+        latest_id = await self._store.find(BY_SERIES, series) or finished.id
+        return await self._join(request, latest_id, replace(join, token=token))
+
+    async def _join(self, request: Request, session_id: str, join: Join) -> Step:
+        """Take a seat in this session or, if it has finished, open the room's next."""
+        try:
+            return await self._admit(request, session_id, join)
+        except NextGame as next_game:
+            step = await self._create(request, next_game.create)
+        await self._link(session_id, step)
+        return step
 
     async def _resume(self, request: Request, body: ResumeSession) -> Step:
         caller = request.caller
@@ -205,7 +248,9 @@ class Joining:
         if not self._games[create.game].starts_by_itself:
             offered = ", ".join(name for name, each in self._games.items() if each.starts_by_itself)
             raise invalid_request(f"`game` must be one that starts by itself: {offered}.")
-        queue, join = queue_index(create.game), Join(create.connection, create.token, create.member, True)
+        asked = convert_field("options", create.options, self._games[create.game].options_type)
+        queue = queue_index(create.game, chosen(asked))
+        join = Join(create.connection, create.token, create.member, quick_match=True)
         # One at a time, or a crowd would race for one seat. A crowd with one userId first waits for itself.
         async with self._lock(create.game, create.member.user_id), self._lock(create.game):
             waiting = await self._store.count(queue)
@@ -220,13 +265,15 @@ class Joining:
 
     async def _create(self, request: Request, create: Create) -> Step:
         policy, caller = self._policy, request.caller
+        if create.room_options.keep_seconds and caller.quota:
+            await self._make_kept_room(caller.quota)
         most = 0 if caller.is_local else policy.max_new_sessions
         counter = f"new-sessions:{caller.address}"
         if most and await self._tally(counter, 1) > most:
             message = f"This address has opened {most} sessions in a minute"
             raise OverLimit(ErrorType.RATE_LIMIT_EXCEEDED, "max-new-sessions", message)
         caps = (*create.caps, (EVERY_SESSION, policy.max_sessions)) if policy.max_sessions else create.caps
-        create = replace(create, session_id=str(uuid.uuid4()), caps=caps)
+        create = replace(create, session_id=str(uuid.uuid4()), caps=caps, quota=caller.quota)
         try:
             return await self._admit(request, create.session_id, create)
         except (Collision, Refusal):
@@ -236,23 +283,33 @@ class Joining:
 
     async def _make_room(self) -> None:
         most = self._policy.max_sessions
-        if not await self._store.count(EVERY_SESSION) >= most > 0:
-            return
-        for session_id in await self._store.sessions_in(FINISHED, ATTEMPTS):
+        if await self._store.count(EVERY_SESSION) >= most > 0 and not await self._evict_from(FINISHED):
+            raise OverLimit(ErrorType.SESSION_CREATION_FAILED, "max-sessions", f"{most} sessions are in play")
+
+    async def _make_kept_room(self, quota: str) -> None:
+        if await self._store.count(
+            quota
+        ) >= self._policy.max_kept_sessions > 0 and not await self._evict_from(quota):
+            raise too_many_kept(self._policy)
+
+    async def _evict_from(self, index: str) -> bool:
+        """Delete the index's first session, if that has finished."""
+        for session_id in await self._store.sessions_in(index, ATTEMPTS):
             with suppress(Unreadable):  # it is left as it is, and the next oldest goes
-                await self._jobs.run(session_id, Delete())
-                return
-        raise OverLimit(ErrorType.SESSION_CREATION_FAILED, "max-sessions", f"{most} sessions are in play")
+                return (await self._jobs.run(session_id, Delete())).session is None
+        return False
 
     async def _admit(self, request: Request, session_id: str, entrance: Entrance) -> Step:
         caller = request.caller
         caller.entering, entrance = session_id, replace(entrance, sequence=caller.sequence)
+        may_have_seat = session_id in caller.seats
         self._publisher.seat(caller, session_id)
-        may_have_seat = False
         try:
             # Nobody follows a new session yet, so its answer can wait for the request's end.
             then = None if isinstance(entrance, Create) else partial(self._reply, request)
-            return await self._jobs.run(session_id, entrance, request, then)
+            step = await self._jobs.run(session_id, entrance, request, then)
+            may_have_seat = True
+            return step
         except StoreSilent:
             may_have_seat = True  # so it stays noted, to be dropped with the connection
             raise
@@ -263,15 +320,11 @@ class Joining:
 
     def _reply(self, request: Request, step: Step) -> None:
         """At once, or the session's next state could overtake it."""
+        if step.session and step.session.id in request.caller.kicked_from:
+            self._delivery.unmute(request.caller, step.session.id)
         if step.reply:
             self._delivery.reply(request, step.reply)
             step.reply = None
-
-    def game_named(self, word: str | int) -> str:
-        name = str(word).strip().lower().replace("_", "-")
-        if name not in self._games:
-            raise invalid_request(f"`game` must be one of: {', '.join(self._games)}.")
-        return name
 
     async def _tally(self, name: str, add: int) -> int:
         return await self._store.tally(name, add, self._context().now)

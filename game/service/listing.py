@@ -1,12 +1,11 @@
 """Lists of sessions, read straight from the store's indexes: no game is called, and nothing is cached."""
 
-from collections.abc import Iterable
 from contextlib import suppress
 from itertools import product
 
 import msgspec
 
-from game.core.model.session import Session, census_index, listed_index
+from game.core.model.session import EVERY_SESSION, Session, census_index, listed_index
 from game.plugins.catalog import Catalog
 from game.store.contract import Store
 from game.wire.dto import ListedSessionDto, Phase, SessionListDto
@@ -47,12 +46,13 @@ async def list_sessions(store: Store, games: Catalog, game: str | None) -> bytes
     return msgspec.json.encode(SessionListDto(rooms))
 
 
-async def summaries(store: Store, games: Iterable[str], most: int) -> list[Summary]:
-    """Unfinished sessions come first."""
+async def summaries(store: Store, games: Catalog, only: str | None, most: int) -> list[Summary]:
+    """Unfinished sessions come first, and those of games that are no longer installed last."""
     session_ids: list[str] = []
-    for phase, game in product(Phase, games):
+    indexes = [census_index(game, phase) for phase, game in product(Phase, [only] if only else games)]
+    for index in indexes if only else [*indexes, EVERY_SESSION]:
         if len(session_ids) < most:
-            session_ids += await store.sessions_in(census_index(game, phase), most - len(session_ids))
+            session_ids = list(dict.fromkeys(session_ids + await store.sessions_in(index, most)))[:most]
     return [
         Summary(
             session_id=session.id,

@@ -4,6 +4,7 @@ The sessions that a connection here watches or has a seat in are followed: kept 
 """
 
 from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
 from functools import partial
 
 import msgspec
@@ -18,6 +19,7 @@ from game.logger import Logger
 from game.service.requests import Caller, Delivery, Request
 from game.store.bus import session_channel
 from game.store.contract import Store
+from game.store.errors import StoreError
 
 
 class StepNotice(Struct, frozen=True, omit_defaults=True):
@@ -88,8 +90,8 @@ class StepPublisher:
             self.sessions[session_id] = session
         elif before:
             del self.sessions[session_id]
-        for message in step.messages:
-            # The sender of a refused command or a line of chat gets its own copy, as the reply.
+        for message in () if step.line else step.messages:
+            # The sender of a refused command gets its own copy, as the reply.
             self._deliver(session_id, message, cause.caller if cause and not step.write else None)
         if step.states:
             delivery.publish(session_id, step.states, cause)
@@ -97,7 +99,23 @@ class StepPublisher:
             closing = [(seated[each.connection], each) for each in step.closes if each.connection in seated]
             self._count_seats(session_id, before, session)
             for caller, close in closing:
-                delivery.close(caller, come_back=close.come_back)
+                if close.is_kick:
+                    delivery.mute(caller, session_id)
+                else:
+                    delivery.close(caller, come_back=close.come_back)
+
+    async def send(self, session_id: str, messages: Sequence[SessionMessage], but: Caller) -> None:
+        """Send messages that belong to no step, here and through the other brokers."""
+        for message in messages:
+            self._deliver(session_id, message, but)
+        await self.tell_other_brokers(session_id, messages)
+
+    async def tell_other_brokers(self, session_id: str, messages: Sequence[SessionMessage]) -> None:
+        if bus := self._store.bus:
+            with suppress(StoreError):  # the sender has its answer, and a line of chat is stored
+                await bus.publish(
+                    session_channel(session_id), StepNotice(self._store.broker_id, messages=messages).encode()
+                )
 
     def attach_notices(self, steps: Iterable[Step]) -> None:
         for step in steps:
@@ -164,9 +182,10 @@ class StepPublisher:
         return step
 
     def _deliver(self, session_id: str, message: SessionMessage, but: Caller | None) -> None:
-        if message.to is None:
+        if message.to is None or message.topic == "events":
             self._delivery.broadcast(session_id, message, but)
-        for connection in message.to or ():
+            return
+        for connection in message.to:
             if (caller := self.seated.get(session_id, {}).get(connection)) and caller is not but:
                 self._delivery.tell(caller, session_id, message)
 

@@ -4,7 +4,7 @@ from typing import Literal, Protocol
 
 from msgspec import Struct
 
-from game.core.model.session import ClientSequence
+from game.core.model.session import ClientSequence, quota_index
 from game.core.model.step import SessionMessage, States
 from game.rate_limit import RateLimit
 from game.wire.errors import Refusal
@@ -17,8 +17,8 @@ class Caller:
     """A connection, as far as the service is concerned."""
 
     __slots__ = (
-        "address", "chat_rate", "drops_at", "entering", "id", "identity", "is_local", "seats",
-        "sequence", "wrong_codes",
+        "address", "chat_rate", "drops_at", "entering", "id", "identity", "is_local", "kicked_from",
+        "seats", "sequence", "wrong_codes",
     )  # fmt: skip
 
     def __init__(self, connection_id: str, address: str, *, is_local: bool) -> None:
@@ -32,6 +32,11 @@ class Caller:
         self.drops_at = 0  # if the broker closes it for its own outage, its seats wait until this time
         self.entering: str | None = None  # the session in which it is taking a seat
         self.seats: dict[str, int] = {}  # by session; 0 where it has finished or a seat is being taken
+        self.kicked_from: tuple[str, ...] = ()  # the sessions that it hears no more of
+
+    @property
+    def quota(self) -> str:
+        return "" if self.is_local else quota_index(self.address)
 
 
 class Request(Struct, gc=False):
@@ -51,10 +56,10 @@ class Delivery(Protocol):
     """How the service speaks to connections, without knowing STOMP."""
 
     def broadcast(self, session_id: str, message: SessionMessage, but: Caller | None) -> None:
-        """Send a message to its topic's subscribers."""
+        """Send a message to its topic's subscribers, or to those of them that it is for."""
 
     def tell(self, caller: Caller, session_id: str, message: SessionMessage) -> None:
-        """Send a message to one connection."""
+        """Send one connection an event, on either of its destinations for errors."""
 
     def publish(self, session_id: str, states: States, cause: Request | None) -> None:
         """Send each of a session's subscribers its state."""
@@ -67,6 +72,12 @@ class Delivery(Protocol):
 
     def close(self, caller: Caller, *, come_back: bool) -> None:
         """Close a connection. Unless it is to come back, not if it has a seat by then."""
+
+    def mute(self, caller: Caller, session_id: str) -> None:
+        """Send a connection nothing more on a session's topics."""
+
+    def unmute(self, caller: Caller, session_id: str) -> None:
+        """It has a seat there again."""
 
     def close_followers(self, session_id: str, seated: list[Caller]) -> None:
         """Have a session's subscribers and these connections come back, since the store has lost steps."""

@@ -8,10 +8,13 @@ from typing import Any
 
 from game.core.bodies import read_fields
 from game.core.deadlines import ORPHAN_MS
+from game.core.entrances import too_many_kept
+from game.core.loading import Unreadable
 from game.core.model.inputs import (
     Command,
     ConnectionEnded,
     Context,
+    Decline,
     Delete,
     End,
     Kick,
@@ -21,25 +24,28 @@ from game.core.model.inputs import (
 )
 from game.core.model.session import EVERY_SESSION, census_index
 from game.core.model.step import Step, encode_error
-from game.core.verbs import SAY, unknown_verb, verbs_of
+from game.core.room.door import kicked
+from game.core.room.options import game_named
+from game.core.verbs import LEAVE, SAY, SET_OPTIONS, unknown_verb, verbs_of
 from game.history.randomness import StepRandom
 from game.logger import Logger
 from game.plugins.catalog import Catalog
 from game.service import listing
 from game.service.archive import GET_HISTORY, Archive
+from game.service.chat import Chats
 from game.service.clock import Clock
 from game.service.entrance_bodies import ENTRANCES
 from game.service.jobs import Job, JobQueue, Outcome
 from game.service.joining import Joining
-from game.service.pipeline import Pipeline
-from game.service.publisher import StepNotice, StepPublisher
+from game.service.pipeline import Collision, Pipeline
+from game.service.publisher import StepPublisher
 from game.service.requests import Caller, Delivery, Request
 from game.service.scheduler import Scheduler
-from game.store.bus import Bus, session_channel
 from game.store.contract import Store
 from game.store.errors import StoreError, StoreSilent
+from game.store.sessions import Verdict
 from game.wire.dto import Phase
-from game.wire.errors import ErrorType, Refusal, invalid_request
+from game.wire.errors import ErrorType, OverLimit, Refusal, invalid_request
 from game.wire.times import local_time
 
 LONGEST_SESSION_ID = 64
@@ -70,8 +76,11 @@ class SessionService:
         self._tasks: set[asyncio.Task[None]] = set()
         self._failure_to_fake: list[ErrorType] = []
         jobs = self._jobs = JobQueue()
-        scheduler = self._scheduler = Scheduler(games, jobs, store, clock, self._close_old_connections, log)
         publisher = self._publisher = StepPublisher(store, delivery, self._context, jobs.has_work.set, log)
+        self._chats = Chats(jobs, store, publisher, clock)
+        scheduler = self._scheduler = Scheduler(
+            games, jobs, store, clock, self._close_old_connections, self._chats.sweep, log
+        )
         self._pipeline = Pipeline(jobs, store, publisher, scheduler, self._context, log)
         self._joining = Joining(jobs, store, publisher, scheduler, delivery, self._context)
         self.archive = Archive(store, self._context)
@@ -111,12 +120,15 @@ class SessionService:
                 self._spawn(self._conclude_after(request, self._joining.enter(request)))
                 return
             session_id = (request.session_id or self._session_in_body(request))[:LONGEST_SESSION_ID]
+            if session_id in request.caller.kicked_from:
+                raise kicked()
         except Refusal as refusal:
             self.conclude(request, refusal)
             return
         request.session_id, caller, verb = session_id, request.caller, request.verb
         too_fast = verb == SAY and caller.chat_rate.wait(self._clock.now() / 1000) > 0
-        command = Command(caller.id, verb, request.body, request.request_id, too_fast)
+        quota = caller.quota if verb == SET_OPTIONS else ""
+        command = Command(caller.id, verb, request.body, request.request_id, too_fast, quota)
         self._jobs.submit(Job(session_id, command, self._command_done, request))
 
     def conclude(self, request: Request, outcome: Outcome) -> None:
@@ -150,16 +162,14 @@ class SessionService:
         }
 
     async def summaries(self, game: str | None, most: int) -> list[listing.Summary]:
-        return await listing.summaries(
-            self._store, [self._joining.game_named(game)] if game else self._games, most
-        )
+        return await listing.summaries(self._store, self._games, game and game_named(self._games, game), most)
 
     async def inspect(self, session_id: str) -> bytes:
         """The state as a watcher sees it."""
         return (await self._jobs.run(session_id, Watch())).reply or b""
 
     async def end(self, session_id: str) -> None:
-        await self._jobs.run(session_id, End())
+        await self._run_or_discard(session_id, End())
 
     async def kick(self, session_id: str, user_id: str) -> None:
         await self._jobs.run(session_id, Kick(user_id))
@@ -168,6 +178,11 @@ class SessionService:
         """Publish all that the store has of a session, if it can be read."""
         with suppress(Refusal, StoreError):
             await self._jobs.run(session_id, Refresh())
+
+    def bans(self, session_id: str, user_id: str | None) -> bool:
+        """As far as this broker has caught up with a session that it follows."""
+        session = self._publisher.sessions.get(session_id)
+        return session is not None and user_id in session.banned
 
     async def holder_of(self, session_id: str, user_id: str) -> str | None:
         """The connection that holds a seat."""
@@ -182,8 +197,17 @@ class SessionService:
         self._failure_to_fake = []
         self._store.forget_tallies()
         session_ids = await self._store.sessions_in(EVERY_SESSION)
-        await asyncio.gather(*(self._jobs.run(each, Delete(only_if_finished=False)) for each in session_ids))
+        await asyncio.gather(
+            *(self._run_or_discard(each, Delete(only_if_finished=False)) for each in session_ids)
+        )
         await self.archive.prune()
+
+    async def _run_or_discard(self, session_id: str, ending: End | Delete) -> None:
+        """No step can end a session that cannot be read, so it is removed as it is."""
+        try:
+            await self._jobs.run(session_id, ending)
+        except Unreadable:
+            await self._store.discard(session_id)
 
     def _context(self) -> Context:
         store = self._store
@@ -210,7 +234,7 @@ class SessionService:
 
     def _failed(self, request: Request, error: Exception) -> Step:
         is_secret = any(
-            request.verb in game.moves and not game.public_refusals for game in self._games.values()
+            request.verb in (SAY, *game.moves) and not game.public_refusals for game in self._games.values()
         )
         return Step(None, is_secret=is_secret, refusal=self.refusal_for(error))
 
@@ -225,18 +249,25 @@ class SessionService:
                 request.reply_kind = "history"  # the core has only read the session
                 self._spawn(self._conclude_after(request, self.archive.answer(request, session)))
                 return
-            if outcome.rematch:
+            if outcome.rematch and outcome.session:
                 request.user_id, request.reply_kind = outcome.user_id, "rematch"
-                rematch = self._joining.rematch(request, job.session_id, outcome.rematch)
+                rematch = self._joining.rematch(request, outcome.session, outcome.rematch)
                 self._spawn(self._conclude_after(request, rematch))
                 return
+            if _needs_chat(request, outcome):
+                request.user_id, request.reply_kind = outcome.user_id, "chat"
+                request.caller.chat_rate.spend(bool(outcome.line))
+                self._spawn(self._conclude_after(request, self._chats.answer(request, outcome)))
+                return
             if outcome.messages and self._store.bus:
-                notice = StepNotice(self._store.broker_id, messages=outcome.messages).encode()
-                self._spawn(_try_to_publish(self._store.bus, session_channel(job.session_id), notice))
-            if outcome.messages and not outcome.refusal:
-                request.reply_kind = "chat"
-                request.caller.chat_rate.spend()
+                self._spawn(self._publisher.tell_other_brokers(job.session_id, outcome.messages))
+        elif request.verb == LEAVE and isinstance(outcome, Step):
+            self._tell_next_game(outcome)
         self.conclude(request, outcome)
+
+    def _tell_next_game(self, leaving: Step) -> None:
+        if leaving.session and leaving.session.rematch and leaving.user_id:
+            self._scheduler.submit_until_done(leaving.session.rematch.session_id, Decline(leaving.user_id))
 
     async def _conclude_after(self, request: Request, work: Awaitable[Step]) -> None:
         outcome: Outcome
@@ -250,6 +281,10 @@ class SessionService:
         match error:
             case Refusal():
                 return error
+            case Collision(verdict=Verdict.FULL):  # only asking to keep a room can collide in a command
+                return too_many_kept(self._policy)
+            case Collision():
+                return Refusal(ErrorType.WRONG_GAME_STATE, "Another room has this one's entry code by now.")
             case StoreSilent():
                 return Refusal(
                     ErrorType.NETWORK_TIMEOUT, "The store did not answer. Retry with the same request-id."
@@ -297,6 +332,9 @@ class SessionService:
         await self._jobs.drain()
 
 
-async def _try_to_publish(bus: Bus, channel: str, message: bytes) -> None:
-    with suppress(StoreError):  # it is not stored, and its sender has had the answer
-        await bus.publish(channel, message)
+def _needs_chat(request: Request, step: Step) -> bool:
+    if step.refusal and request.verb == SAY and request.request_id and step.session:
+        # It may be the retry of a line that was stored.
+        holds_seat = step.user_id in step.session.seats_of(request.caller.id)
+        return holds_seat and not step.messages and not isinstance(step.refusal, OverLimit)
+    return bool(step.line or step.asks_for_chat)

@@ -56,8 +56,8 @@ class Refusal(Exception):
 class OverLimit(Refusal):
     """A refusal by one of the broker's limits, which it names by its setting."""
 
-    def __init__(self, error_type: ErrorType, limit: str, message: str) -> None:
-        super().__init__(error_type, f"{message} (limit: {limit}).")
+    def __init__(self, error_type: ErrorType, limit: str, message: str, reason: str | None = None) -> None:
+        super().__init__(error_type, f"{message} (limit: {limit}).", reason)
         self.limit = limit
 
 

@@ -9,13 +9,14 @@ from broker.destinations.handler import Connection
 from broker.destinations.subscribers import Subscribers
 from broker.runtime.metrics import Metrics
 from broker.stomp.frames import Fault
-from broker.stomp.messages import OutgoingMessage
+from broker.stomp.messages import OutgoingMessage, StompSubscription
 from game.core.model.step import SessionMessage, States
 from game.service.entrance_bodies import ENTRANCES
 from game.service.requests import Caller, Request
 from game.wire.errors import OverLimit, Refusal
 
 SESSION_TOPIC = "/topic/session/"
+SESSION_SUFFIXES = ("", "/errors", "/events")  # the topics of one session
 USER_ERRORS = "/user/queue/errors"
 CREATED = "/topic/session-created"
 JOINED = "/topic/session-joined"
@@ -49,15 +50,12 @@ class GameDelivery:
     def broadcast(self, session_id: str, message: SessionMessage, but: Caller | None) -> None:
         topic, frame = f"{SESSION_TOPIC}{session_id}/{message.topic}", OutgoingMessage(_JSON, message.body)
         for subscription, connection in self._subscribers.get(topic, {}).items():
-            if not (but and but.id == connection.id):
+            if not (but and but.id == connection.id) and (message.to is None or connection.id in message.to):
                 connection.transport.deliver(subscription, frame, newest_only=message.is_refusal)
 
     def tell(self, caller: Caller, session_id: str, message: SessionMessage) -> None:
-        topic = f"{SESSION_TOPIC}{session_id}/{message.topic}"
         _send(
-            caller,
-            [topic, USER_ERRORS] if message.topic == "errors" else [topic],
-            OutgoingMessage(_JSON, message.body),
+            caller, [f"{SESSION_TOPIC}{session_id}/errors", USER_ERRORS], OutgoingMessage(_JSON, message.body)
         )
 
     def publish(self, session_id: str, states: States, cause: Request | None) -> None:
@@ -97,6 +95,17 @@ class GameDelivery:
         else:
             close(CloseCode.NORMAL_CLOSURE, "game-over", unless=lambda: any(caller.seats.values()))
 
+    def mute(self, caller: Caller, session_id: str) -> None:
+        caller.kicked_from += (session_id,)
+        for subscription in _subscriptions_to(session_id, caller):
+            if subscription in self._subscribers.get(subscription.destination, ()):
+                self._subscribers.remove(subscription)
+
+    def unmute(self, caller: Caller, session_id: str) -> None:
+        caller.kicked_from = tuple(each for each in caller.kicked_from if each != session_id)
+        for subscription in _subscriptions_to(session_id, caller):
+            self._subscribers.add(subscription, cast(ConnectedCaller, caller).connection)
+
     def close_followers(self, session_id: str, seated: list[Caller]) -> None:
         subscribed = self._subscribers.get(SESSION_TOPIC + session_id, {}).values()
         for connection in {*subscribed, *(cast(ConnectedCaller, each).connection for each in seated)}:
@@ -116,6 +125,17 @@ class GameDelivery:
             advice = f"Subscribe to {USER_ERRORS} to receive refusals and stay connected."
             code = refusal.error_type.lower().replace("_", "-")
             player.connection.fail(Fault(code, f"{refusal.error_type}: {refusal.message} {advice}"))
+
+
+def topics_of(session_id: str) -> list[str]:
+    return [SESSION_TOPIC + session_id + suffix for suffix in SESSION_SUFFIXES]
+
+
+def _subscriptions_to(session_id: str, caller: Caller) -> list[StompSubscription]:
+    topics = topics_of(session_id)
+    return [
+        each for each in cast(ConnectedCaller, caller).connection.subscriptions if each.destination in topics
+    ]
 
 
 def _reply_topic(request: Request) -> str:

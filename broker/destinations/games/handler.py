@@ -5,7 +5,7 @@ from functools import lru_cache
 from time import monotonic
 
 from broker.access.grants import FrameCommand
-from broker.destinations.games.delivery import SESSION_TOPIC, ConnectedCaller
+from broker.destinations.games.delivery import SESSION_SUFFIXES, SESSION_TOPIC, ConnectedCaller
 from broker.destinations.handler import Connection, Handler
 from broker.destinations.subscribers import Subscribers
 from broker.destinations.topics.handler import confirm_listening
@@ -18,7 +18,6 @@ from game.store.bus import Bus
 from game.wire.errors import ErrorType, OverLimit, invalid_request
 
 APP = "/app/"
-SESSION_SUFFIXES = ("", "/errors", "/events")  # the topics of one session
 MOST_COPIES = 16
 
 _PATH = re.compile(rf"{APP}(?:session/([^/]*)/?)?(.{{0,64}})", re.DOTALL)  # no verb is longer
@@ -34,7 +33,7 @@ class GameHandler(Handler):
         self._service = service
         self._subscribers = subscribers
         self._bus = bus
-        self._starting = Subscribers()  # until this broker has caught up with the others
+        self._following = Subscribers()  # by session; with those that have yet to start, or are muted
         self._players: dict[Connection, ConnectedCaller] = {}
         self._keep_seats = False
 
@@ -50,9 +49,7 @@ class GameHandler(Handler):
     def send(self, connection: Connection, send: Send) -> None:
         path = _PATH.match(send.destination)
         assert path, "a command's destination starts with /app/"
-        player = self._players.get(connection) or self._players.setdefault(
-            connection, ConnectedCaller(connection)
-        )
+        player = self._players.get(connection) or self._player_of(connection)
         player.asked_at = monotonic()
         request = Request(player, _verb_of(path[2]), path[1], send.body, send.headers.get("request-id"))
         connection.wait()  # until the request is concluded
@@ -80,17 +77,17 @@ class GameHandler(Handler):
                 detail = f"A connection may subscribe {MOST_COPIES} times to one topic of a session"
                 raise Fault("too-many-subscriptions", detail, limit="max-subscriptions")
             self._service.watch(topic[1])
-            if self._bus:
-                self._starting.add(subscription, connection)
-                connection.wait_for(self._start_when_current(self._bus, topic[1], subscription, connection))
+            self._following.add(subscription, connection, topic[1])
+            if self._bus or connection.verified_user:
+                connection.wait_for(self._start_when_current(topic[1], subscription, connection))
             else:
-                self._subscribers.add(subscription, connection)
+                self._start(topic[1], subscription, connection)
 
     def unsubscribe(self, connection: Connection, subscription: StompSubscription) -> None:
         if topic := _SESSION_TOPIC.fullmatch(subscription.destination):
-            self._subscribers.remove(subscription)
-            topics = [SESSION_TOPIC + topic[1] + suffix for suffix in SESSION_SUFFIXES]
-            if not any(each in self._subscribers or each in self._starting for each in topics):
+            if subscription in self._subscribers.get(subscription.destination, ()):
+                self._subscribers.remove(subscription)
+            if self._following.remove(subscription, topic[1]):
                 self._service.unwatch(topic[1])
 
     def closed(self, connection: Connection) -> dict[str, object]:
@@ -105,15 +102,23 @@ class GameHandler(Handler):
         self._keep_seats = True
 
     async def _start_when_current(
-        self, bus: Bus, session_id: str, subscription: StompSubscription, connection: Connection
+        self, session_id: str, subscription: StompSubscription, connection: Connection
     ) -> None:
-        """A broker that is behind would show steps older than the client has seen on another."""
-        try:
-            await confirm_listening(bus)
-            await self._service.catch_up(session_id)
-        finally:
-            self._starting.remove(subscription)
+        """A broker that is behind would show steps older than the client has seen, or miss a ban."""
+        if self._bus:
+            await confirm_listening(self._bus)
+        await self._service.catch_up(session_id)
+        if subscription in self._following.get(session_id, ()):
+            self._start(session_id, subscription, connection)
+
+    def _start(self, session_id: str, subscription: StompSubscription, connection: Connection) -> None:
+        if self._service.bans(session_id, connection.verified_user):
+            self._player_of(connection).kicked_from += (session_id,)
+        if not ((player := self._players.get(connection)) and session_id in player.kicked_from):
             self._subscribers.add(subscription, connection)
+
+    def _player_of(self, connection: Connection) -> ConnectedCaller:
+        return self._players.setdefault(connection, ConnectedCaller(connection))
 
 
 @lru_cache(maxsize=256)

@@ -75,7 +75,7 @@ def test_wolves_talk_at_night_and_the_dead_never_do():
     everyone(table, "choose", victim)
     assert reason_refused(table, victim, "say", text="It was...") == "dead"
     table.send(seer, "say", text="Morning")
-    assert heard(table, None)[-1] == ("chat", {"text": "Morning"})
+    assert heard(table, victim)[-1] == ("chat", {"text": "Morning"})
 
 
 def test_a_mistake_is_refused_in_private():

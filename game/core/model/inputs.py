@@ -8,7 +8,7 @@ from msgspec import Struct
 
 from game.core.model.session import DEFAULT_ROOM, ClientSequence
 from game.plugins.catalog import Catalog
-from game.wire.dto import MemberDto, RematchDto, RoomOptions
+from game.wire.dto import MemberDto, PlayerDto, RematchDto, RoomOptions, StandingDto
 from game.wire.times import utc_time
 
 
@@ -23,6 +23,8 @@ class Policy(Protocol):
     def error_prefix(self) -> bool: ...
     @property
     def max_sessions(self) -> int: ...
+    @property
+    def max_kept_sessions(self) -> int: ...
     @property
     def max_seats(self) -> int: ...
     @property
@@ -71,6 +73,21 @@ class Entrance(_Sequenced, frozen=True):
     token: str
 
 
+class Inheritance(Struct, frozen=True):
+    """What a finished session hands to the next."""
+
+    session_id: str
+    series: str
+    code: str  # empty unless the room is kept, as is the next
+    chat_id: str
+    host: str
+    people: tuple[PlayerDto, ...]
+    bots: tuple[MemberDto, ...]
+    options: dict[str, Any]
+    banned: tuple[str, ...]
+    standings: tuple[StandingDto, ...]
+
+
 class Create(Entrance, frozen=True):
     """Open a session, and take its first seat."""
 
@@ -81,10 +98,10 @@ class Create(Entrance, frozen=True):
     room_options: RoomOptions = DEFAULT_ROOM
     quick_match: bool = False
     caps: tuple[tuple[str, int], ...] = ()  # indexes that must hold fewer keys than this
-    # For a rematch:
-    series: str = ""
-    origin: str = ""
-    others: tuple[MemberDto, ...] = ()  # the bots to seat, and the people to wait for
+    quota: str = ""  # the index of the sessions that the sender's address keeps
+    inheritance: Inheritance | None = None
+    origin: str = ""  # as in a Join
+    verified: bool = False
 
 
 class Join(Entrance, frozen=True):
@@ -92,7 +109,13 @@ class Join(Entrance, frozen=True):
 
     member: MemberDto
     quick_match: bool = False
-    origin: str = ""
+    origin: str = ""  # in a rematch: that of the sender's old seat
+    verified: bool = False  # a JWT vouches for the userId
+    game: str | None = None  # a rematch may choose these two
+    options: dict[str, Any] = {}
+
+
+Arrival = Create | Join
 
 
 class Resume(Entrance, frozen=True):
@@ -116,6 +139,7 @@ class Command(Struct, frozen=True, gc=False):
     body: bytes = b""
     request_id: str | None = None
     over_chat_rate: bool = False
+    quota: str = ""  # as in a Create, for `set-options`
 
 
 class ConnectionEnded(Struct, frozen=True):
@@ -149,6 +173,12 @@ class LinkRematch(Struct, frozen=True):
     rematch: RematchDto
 
 
+class Decline(Struct, frozen=True):
+    """Someone has left the last game for good, so this session need not wait for them."""
+
+    user_id: str
+
+
 class Kick(Struct, frozen=True):
     """The operator removes a seat."""
 
@@ -177,6 +207,7 @@ Input = (
     | BotMove
     | Watch
     | LinkRematch
+    | Decline
     | Kick
     | End
     | Delete

@@ -18,5 +18,5 @@ def _from_format_1(session: Session) -> Session:
     options = state.get("options") if isinstance(state, dict) else None
     keys = keys_of(session)
     if not all(member.connected for member in session.members):  # a drop took a quick match off the queue
-        keys = {key for key in keys if key[0] != queue_index(session.game)}
+        keys = {key for key in keys if key[0] != queue_index(session.game, {})}
     return replace(session, options=options if isinstance(options, dict) else {}, stored_keys=keys)

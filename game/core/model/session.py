@@ -3,7 +3,7 @@
 import hashlib
 from typing import Any
 
-from msgspec import Raw, Struct
+from msgspec import Raw, Struct, json
 
 from game.core.model.game_clock import GameClock
 from game.store.sessions import HELD_BY, Key
@@ -15,15 +15,16 @@ from game.wire.dto import (
     RematchDto,
     Result,
     RoomOptions,
+    StandingDto,
 )
 
 FORMAT = 3
 
 BY_CODE = "code"
 BY_TOKEN = "token"
-BY_SERIES = "series"  # the one unfinished session among a game and its rematches
+BY_SERIES = "series"  # the latest of a game's rematches
 EVERY_SESSION = "session"
-FINISHED = "finished"  # oldest first
+FINISHED = "finished"  # oldest first, but a kept one is as young as it has long to go
 LISTED = "listed"  # those with someone connected first, and then the newest
 
 DEFAULT_ROOM = RoomOptions()
@@ -46,6 +47,11 @@ class Claim(Struct, frozen=True, omit_defaults=True, gc=False):
     @property
     def token_hashes(self) -> tuple[str, ...]:
         return self.token_hash, *self.more_token_hashes
+
+    @property
+    def person(self) -> str:
+        """The same in every game of a room. Unlike a userId, it cannot pass to someone else."""
+        return self.origin or self.token_hash
 
 
 class Retry(Struct, frozen=True, gc=False):
@@ -79,7 +85,7 @@ class Session(Struct, frozen=True, kw_only=True, omit_defaults=True, gc=False):
     seating: Any = None  # a Seating, once a step has needed it; not stored
     stored_keys: Any = None  # after a migration, the index entries that the store still has; not stored
     history: Trail | None = None
-    options: dict[str, Any] = {}  # the game's, as they were asked for
+    options: dict[str, Any] = {}  # the game's, where they differ from its defaults
     room_options: RoomOptions = DEFAULT_ROOM
     version: int = 0
     quiet_steps: int = 0  # stored, but with nothing to show
@@ -93,6 +99,11 @@ class Session(Struct, frozen=True, kw_only=True, omit_defaults=True, gc=False):
     is_listed: bool = False  # whether it is listed now, which takes a free seat and someone here
     series: str = ""  # in a rematch: the id of the first game's session
     awaited: tuple[PlayerDto, ...] = ()  # in a rematch: those of the last game who have not come
+    host: str = ""  # in a rematch's waiting room: the last game's president, until they preside here
+    chat_id: str = ""  # in a kept room's later games: the session that began the chat
+    banned: tuple[str, ...] = ()
+    standings: tuple[StandingDto, ...] = ()
+    quota: str = ""  # while it is kept: the index of its address's kept sessions
     rematch: RematchDto | None = None
     members: tuple[MemberDto, ...] = ()
     former_members: tuple[FormerMemberDto, ...] = ()
@@ -110,6 +121,15 @@ class Session(Struct, frozen=True, kw_only=True, omit_defaults=True, gc=False):
     def revision(self) -> int:
         """The number that the store compares."""
         return self.version + self.quiet_steps
+
+    @property
+    def is_kept(self) -> bool:
+        return bool(self.room_options.keep_seconds)
+
+    @property
+    def people(self) -> set[str]:
+        """Those who have a seat, and those who are expected."""
+        return {*self.claims, *(each.user_id for each in self.awaited)}
 
     def seats_of(self, connection: str) -> list[str]:
         return [user_id for user_id, claim in self.claims.items() if claim.holder == connection]
@@ -133,8 +153,14 @@ def census_index(game: str, phase: Phase) -> str:
     return f"phase:{game}:{phase}"
 
 
-def queue_index(game: str) -> str:
-    return f"queue:{game}"
+def queue_index(game: str, options: dict[str, Any]) -> str:
+    if not options:
+        return f"queue:{game}"
+    return f"queue:{game}:{hash_token(json.encode(options, order='sorted').decode())}"
+
+
+def quota_index(address: str) -> str:
+    return f"kept:{hash_token(address)[:16]}"
 
 
 def listed_index(game: str | None) -> str:
@@ -149,15 +175,22 @@ def keys_of(session: Session) -> set[Key]:
     keys = {(EVERY_SESSION, session.id), (census_index(session.game, session.phase), session.id)}
     keys |= {(BY_TOKEN, each) for claim in claims for each in claim.token_hashes}
     keys |= {(BY_TOKEN, each) for each in session.kicked_token_hashes}
+    if not session.rematch:  # the next session takes these over
+        if session.is_kept or not session.result:
+            keys.add((BY_CODE, session.code))
+        if session.series:
+            keys.add((BY_SERIES, session.series))
+    age = f"{session.stepped_at + round((session.room_options.keep_seconds or 0) * 1000):015}:{session.id}"
+    if session.quota:
+        keys.add((session.quota, age if session.result else f"~{session.id}"))
     if session.result:
-        return keys | {(FINISHED, f"{session.stepped_at:015}:{session.id}")}
-    keys.add((BY_CODE, session.code))
+        return keys | {(FINISHED, age)}
     keys |= {(HELD_BY + broker_of(claim.holder), session.id) for claim in claims if claim.holder}
-    if session.series:
-        keys.add((BY_SERIES, session.series))
     deserted = "" if any(claim.holder for claim in claims) else "~"  # sorts after the digits
     if session.quick_match and not session.started:
-        keys.add((queue_index(session.game), f"{deserted}{session.created_at:015}:{session.id}"))
+        keys.add(
+            (queue_index(session.game, session.options), f"{deserted}{session.created_at:015}:{session.id}")
+        )
     if session.is_listed:
         key = f"{deserted}{10**15 - session.created_at:015}:{session.id}"
         keys |= {(listed_index(None), key), (listed_index(session.game), key)}

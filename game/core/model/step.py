@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from typing import Literal
 
 import msgspec
-from msgspec import Struct
+from msgspec import Raw, Struct
 
-from game.core.model.inputs import Create, Policy
+from game.core.model.inputs import Join, Policy
 from game.core.model.session import Session
 from game.rules.contract import Event, View
 from game.store.sessions import Write
@@ -23,11 +23,24 @@ class SessionMessage(Struct, frozen=True, omit_defaults=True, gc=False):
     is_refusal: bool = False  # a reader who is behind can do without it
 
 
+class ChatLine(Struct, frozen=True, omit_defaults=True):
+    """A line as it is stored."""
+
+    id: str
+    body: Raw
+    readers: tuple[str, ...] | None = None  # each a claim's `person`; None is everyone who has a seat
+    is_public: bool = False  # watchers got it too
+
+    def is_for(self, person: str) -> bool:
+        return self.readers is None or person in self.readers
+
+
 class Close(Struct, frozen=True, gc=False):
     """A connection to close, after the state."""
 
     connection: str
     come_back: bool  # whether it should reconnect and resume
+    is_kick: bool = False  # it stays open, but hears no more of this session
 
 
 class States(Struct, gc=False):
@@ -68,11 +81,13 @@ class Step(Struct):
     ends_game: bool = False
     view: View | None = None  # of a new version, for the history's checksum
     thought: Thought | None = None  # the shell is to answer with a BotMove
-    reply: bytes | None = None  # for the sender alone: a state, or its own copy of a line of chat
+    reply: bytes | None = None  # for the sender alone
     refusal: Refusal | None = None
     failures: Sequence[GameFailure] = ()  # for the log
     unknown_options: Sequence[str] = ()  # for the log too
-    rematch: Create | None = None  # the sender is to open this session, or join the one that is open
+    rematch: Join | None = None  # for the room's latest session
+    line: ChatLine | None = None  # the shell stores it, and only then sends the messages
+    asks_for_chat: bool = False
 
 
 def encode_error(

@@ -47,8 +47,10 @@ def random_body(random):
         "x": random.randrange(10),
         "y": random.randrange(9),
         "force": True,
-        "targetId": random.choice([*PEOPLE, "bot-1"]),
+        "targetId": random.choice([*PEOPLE, "bot-1", None, None]),
         "text": "Hello",
+        "ban": random.random() < 0.2,
+        "game": random.choice([*GAMES, *[None] * 20]),
         "userId": random.choice([*PEOPLE, *[None] * 20]),
     }
     return json.dumps(fields).encode()[: None if random.random() < 0.97 else -1]
@@ -59,18 +61,18 @@ def random_input(random, session):
     holder = random.choice([claim.holder for claim in session.claims.values() if claim.holder] or [anyone])
     verbs = list(verbs_of(GAMES[session.game]))
     [verb] = random.choices(verbs, [0.03 if verb in RARE_VERBS else 1 for verb in verbs])
-    inputs = {
-        Command(holder, verb, random_body(random), random.choice([None, str(random.randrange(60))])): 30,
-        Command(anyone, verb, random_body(random)): 2,
-        Join(anyone, f"token of {person}", member(person)): 4,
-        Resume(anyone, f"token of {person}"): 3,
-        ConnectionEnded(holder): 1,
-        Wake(): 6,
-        Kick(person): 0.1,
-        LinkRematch(RematchDto(anyone, "000000")): 1,
-        Delete(): 0.1,
-    }
-    return random.choices(list(inputs), list(inputs.values()))[0]
+    inputs = [
+        (Command(holder, verb, random_body(random), random.choice([None, str(random.randrange(60))])), 30),
+        (Command(anyone, verb, random_body(random)), 2),
+        (Join(anyone, f"token of {person}", member(person)), 4),
+        (Resume(anyone, f"token of {person}"), 3),
+        (ConnectionEnded(holder), 1),
+        (Wake(), 6),
+        (Kick(person), 0.1),
+        (LinkRematch(RematchDto(anyone, "000000")), 1),
+        (Delete(), 0.1),
+    ]
+    return random.choices(*zip(*inputs, strict=True))[0]
 
 
 def effects(step):
@@ -100,7 +102,8 @@ def check(before, step, keys, context):
         return
     stored = load(write.document, GAMES)
     assert replace(stored, state=after.state, seating=after.seating) == after
-    assert (after.phase is Phase.GAME_FINISHED) == bool(after.result) == ((BY_CODE, after.code) not in keys)
+    assert (after.phase is Phase.GAME_FINISHED) == bool(after.result)
+    assert ((BY_CODE, after.code) in keys) == (not after.result or (after.is_kept and not after.rematch))
     assert write.wake_at == after.wake_at
     assert len({each.user_id for each in after.members}) == len(after.members)
     if after.room_options.handover and not after.result and after.claims:
@@ -117,7 +120,9 @@ def test_any_inputs_give_repeatable_steps_that_can_be_stored(game):
     for seed in range(25):
         random, keys, now, session = Random(seed), set(), 1_700_000_000_000, None
         event = Create(CONNECTIONS[0], "token of ann", member("ann"), "id", game)
-        event = replace(event, room_options=ROOM) if seed % 2 else event
+        event = replace(
+            event, room_options=random.choice([RoomOptions(), ROOM, replace(ROOM, keep_seconds=900)])
+        )
         for _ in range(120):
             luck = random.random()
             first, again = (Context(GAMES, Settings(), now, Random(luck), "here") for _ in range(2))

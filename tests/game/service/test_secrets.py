@@ -1,6 +1,7 @@
 """What a game with secrets can keep from the table, on one broker and across two."""
 
 from contextlib import ExitStack
+from unittest.mock import ANY
 
 import pytest
 from msgspec import Struct
@@ -8,6 +9,7 @@ from msgspec import Struct
 from broker.embedding.threaded import ThreadedBroker
 from broker.settings import Settings
 from game import Announcement, ErrorType, Game, Move, Outcome, Refusal, Result, View
+from tests.game.core.sessions.scenes import chat_of, why
 from tests.support.players import Player, caught_up
 from tests.support.processes import EngineProcess
 from tests.support.waiting import until
@@ -88,7 +90,15 @@ def test_announcements_chat_and_refusals_reach_only_their_seats(table, log):
     ann, _, cho, *_ = table
     howl = {"name": "howl", "userId": "ann", "data": {"at": "moon"}}
     whisper = howl | {"private": True}
-    chat = {"name": "chat", "userId": "ann", "data": {"text": "Cho?"}, "private": True}
+    chat = {
+        "name": "chat",
+        "userId": "ann",
+        "data": {"text": "Cho?"},
+        "private": True,
+        "userName": "Ann",
+        "id": ANY,
+        "atMs": ANY,
+    }
     assert [each.get("name") for each in ann.command("whisper")] == ["howl", None]
     for to in (["dan", "nobody"], []):
         ann.do("whisper", to=to)
@@ -98,6 +108,16 @@ def test_announcements_chat_and_refusals_reach_only_their_seats(table, log):
     until(lambda: {"whisper", "bite", "say"} <= {line.get("verb") for line in log})
     secret = [line for line in log if line.get("verb") in ("whisper", "bite", "say")]
     assert {(line["user_id"], line["connection"]) for line in secret} == {(None, None)}
+
+
+def test_a_private_line_stays_with_its_seats_and_its_stage(table):
+    ann, bob, cho, *_ = table
+    [sent] = ann.command("say", "at-night", text="Cho?", stage="night")
+    assert why(ann.command("say", text="Late", stage="dusk")[-1]) == ("WRONG_GAME_STATE", "stage-changed")
+    ann.do("kick")  # the game's own move, which ends it
+    assert why(ann.command("say", text="Later", stage="night")[-1]) == ("WRONG_GAME_STATE", "stage-changed")
+    assert ann.command("say", "at-night", text="Cho?", stage="night") == [sent]
+    assert (chat_of(bob), chat_of(cho)) == (["Cho?"], [])
 
 
 def test_the_stage_is_public_and_each_seats_moves_are_its_own(table):

@@ -63,3 +63,36 @@ def come_back(url, player):
     returned = Player(url, player.user_id)
     assert returned.resume(player.token)["resumeToken"] == player.token
     return returned
+
+
+def rematch(player, **body):
+    """The answer, which is a state with a token or a refusal."""
+    frames = send(player.wire, f"session/{player.session_id}/rematch", body)
+    return next(
+        frame.json for frame in frames if "resumeToken" in frame.json or frame.json.get("kind") == "refusal"
+    )
+
+
+def go_on(player, **body):
+    """Ask for a rematch, and follow the session that it gives."""
+    state = rematch(player, **body)
+    assert "resumeToken" in state, state
+    player.token = state["resumeToken"]
+    if state["sessionId"] != player.session_id:
+        player.watch(state["sessionId"])
+    return state
+
+
+def why(refusal):
+    return refusal.get("errorType"), refusal.get("reason")
+
+
+def listening(*players):
+    for player in players:
+        player.wire.subscribe(f"/topic/session/{player.session_id}/events")
+    return players
+
+
+def chat_of(player):
+    """The texts that `get-chat` gives a player who is listening."""
+    return [line["data"]["text"] for line in player.command("get-chat")[-1]["data"]["lines"]]

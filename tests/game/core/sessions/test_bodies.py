@@ -15,7 +15,7 @@ CLEAN = json.dumps(CREATE, ensure_ascii=False)
 
 def created(player, body):
     state = answer(player, "create-session", body)
-    return {key: state[key] for key in state.keys() - {"sessionId", "entryCode", "resumeToken"}}
+    return {key: state[key] for key in state.keys() - {"sessionId", "entryCode", "resumeToken", "options"}}
 
 
 @pytest.mark.filterwarnings("ignore:turtleship. unknown-option")

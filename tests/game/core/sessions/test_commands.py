@@ -38,7 +38,7 @@ def test_an_unknown_verb_is_told_the_known_ones(waiting):
             "start-playing",
         ),
         *("coin", "next-turn", "skip-turn", "continue-lee-soon-sin"),
-        *("kick", "make-president", "say", "rematch"),
+        *("kick", "make-president", "say", "rematch", "set-options", "get-chat"),
     }
     assert all(verb in plain["message"] for verb in ("create-session", "coin", "chord", "move"))
 
@@ -68,7 +68,7 @@ def test_of_several_mistakes_the_earliest_check_answers(url, waiting):
     assert ann.refused("coin", coinType="third") == "INVALID_COIN_TYPE"
 
 
-@pytest.mark.parametrize("verb", ["start-game", "delete", "add-bot", "pause", "unpause"])
+@pytest.mark.parametrize("verb", ["start-game", "delete", "add-bot", "set-options"])
 def test_some_commands_are_the_presidents(waiting, verb):
     ann, bob, _ = waiting
     assert bob.refused(verb) == "NOT_PRESIDENT"

@@ -3,7 +3,7 @@
 import jwt
 import pytest
 
-from tests.game.core.sessions.scenes import answer, drop, ids, listener, send
+from tests.game.core.sessions.scenes import answer, come_back, drop, ids, listener, send
 from tests.support.players import Player
 
 LISTED = {"listed": True}
@@ -58,6 +58,15 @@ def test_the_list_is_bounded_and_deserted_rooms_give_way(broker, url, ann):
     assert (len(codes(url)), codes(url)[0]) == (50, bob.code)
     drop(bob, Player(url).watch(bob.session_id))
     assert bob.code not in codes(url)
+
+
+def test_a_deserted_room_is_listed_again_when_someone_returns(url, ann):
+    ann.create(roomOptions=LISTED)
+    ann.do("add-bot")
+    drop(ann, Player(url).watch(ann.session_id))
+    assert codes(url) == []
+    come_back(url, ann)
+    assert codes(url) == [ann.code]
 
 
 def test_a_code_lets_anyone_watch_with_no_seat(url, playing):

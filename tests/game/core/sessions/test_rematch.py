@@ -4,14 +4,8 @@ import asyncio
 
 import pytest
 
-from tests.game.core.sessions.scenes import TOKEN, come_back, drop, ids, send, watcher
+from tests.game.core.sessions.scenes import TOKEN, come_back, drop, go_on, ids, rematch, send, watcher, why
 from tests.support.players import Player, caught_up, seat_table
-
-
-def rematch(player, **body):
-    """The answer, which is on the joined topic or is a refusal."""
-    frames = send(player.wire, f"session/{player.session_id}/rematch", body)
-    return next(frame.json for frame in frames if frame.json.keys() & {"resumeToken", "errorType"})
 
 
 @pytest.fixture
@@ -83,10 +77,59 @@ def test_asking_twice_gives_the_same_seat_and_both_tokens_hold_it(url, finished,
     assert all(Player(url).resume(each["resumeToken"])["isPresident"] for each in (first, again))
 
 
+def test_an_awaited_id_is_kept_for_its_old_seat_for_ten_minutes(broker, url, finished):
+    ann, bob, _ = finished
+    code = go_on(ann)["entryCode"]
+    assert why(Player(url, "bob").join(code)) == ("PLAYER_ALREADY_JOINED", "awaited")
+    assert ids(rematch(bob)["awaitedPlayers"]) == ["cho"]
+    broker.advance(600)
+    assert "awaitedPlayers" not in ann.state()
+    assert "cho" in ids(Player(url, "cho").join(code)["members"])
+
+
 def test_it_does_not_give_away_the_seat_of_a_stranger_with_the_same_user_id(url, finished):
     ann, bob, _ = finished
-    Player(url, "bob").join(rematch(ann)["entryCode"])
+    code = go_on(ann)["entryCode"]
+    ann.do("kick", targetId="bob", ban=False)
+    Player(url, "bob").join(code)
     assert rematch(bob)["errorType"] == "PLAYER_ALREADY_JOINED"
+
+
+def test_a_guest_who_asks_first_and_goes_hands_over_even_without_handover(broker, url):
+    ann, bob = seat_table(url, "ann", "bob")
+    ann.do("delete")
+    go_on(bob)
+    go_on(ann)
+    drop(bob, ann)
+    broker.advance(15)
+    assert ann.state()["isPresident"]
+
+
+def test_the_president_chooses_the_next_game_even_after_a_guest_has_asked(finished):
+    ann, bob, _ = finished
+    assert why(rematch(bob, game="2048")) == ("NOT_PRESIDENT", None)
+    first = go_on(bob, game="lee-soon-sin")
+    assert why(rematch(ann, game="minesweeper")) == ("SESSION_FULL", "too-many-players")
+    assert "lee-soon-sin" in rematch(ann, game="chess")["message"]
+    race = go_on(ann, game=2048)
+    assert (race["sessionId"], race["game"], "options" in race) == (first["sessionId"], "2048", False)
+    assert set(bob.do("start-game")["board"]["players"]) == {"ann", "bob", "bot-1"}
+
+
+def test_options_that_are_left_out_stay(finished):
+    assert rematch(finished[0], options={"turnSeconds": -1})["errorType"] == "INVALID_REQUEST"
+    assert rematch(finished[0], options={"turnSeconds": 9})["options"] == {
+        "forfeit": "Sing",
+        "turnSeconds": 9,
+    }
+
+
+def test_bots_make_way_in_a_smaller_game(url):
+    ann, bob = seat_table(url, "ann", "bob")
+    ann.do("add-bot")
+    ann.do("delete")
+    assert ids(rematch(ann, game="minesweeper")["members"]) == ["ann"]
+    assert rematch(bob)["gameState"] == "GAME_PLAYING"
 
 
 def test_someone_two_games_behind_joins_the_latest(finished):

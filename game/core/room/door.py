@@ -1,0 +1,34 @@
+"""Who may come into a room: its bans, its lock, and the ids of the people that it waits for."""
+
+from game.core.model.inputs import Arrival
+from game.core.model.session import Session
+from game.wire.errors import ErrorType, Refusal
+
+
+def require_welcome(session: Session, arrival: Arrival) -> None:
+    user_id = arrival.member.user_id
+    if user_id in session.banned:
+        raise kicked()
+    is_awaited = any(each.user_id == user_id for each in session.awaited)
+    if arrival.origin or (is_awaited and arrival.verified):
+        return
+    if is_awaited:
+        message = "This userId is expected from the last game. Resume that seat, and ask for a rematch."
+        raise Refusal(ErrorType.PLAYER_ALREADY_JOINED, message, "awaited")
+    if session.room_options.locked and user_id not in session.claims:  # that has its own refusal
+        raise _locked()
+
+
+def require_may_watch(session: Session, identity: str | None) -> None:
+    if identity in session.banned:
+        raise kicked()
+    if session.room_options.locked and identity not in session.people:
+        raise _locked()
+
+
+def kicked() -> Refusal:
+    return Refusal(ErrorType.PLAYER_NOT_FOUND, "You were removed from the room.", "kicked")
+
+
+def _locked() -> Refusal:
+    return Refusal(ErrorType.SESSION_FULL, "The room is locked.", "locked")

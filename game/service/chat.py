@@ -1,0 +1,118 @@
+"""Stores each room's chat in a document of its own, so that no move rewrites it."""
+
+import asyncio
+from contextlib import suppress
+from weakref import WeakValueDictionary
+
+import msgspec
+from msgspec import Struct
+from msgspec.structs import replace
+
+from game.core.model.inputs import Refresh
+from game.core.model.session import BY_SERIES, EVERY_SESSION, Session
+from game.core.model.step import ChatLine, Step
+from game.core.room import chat, door
+from game.service.clock import Clock
+from game.service.jobs import JobQueue
+from game.service.publisher import StepPublisher
+from game.service.requests import Request
+from game.store.contract import Store
+from game.store.errors import StoreError
+from game.store.sessions import Verdict, Write
+
+PREFIX = "chat:"
+FORMAT = 1
+CHECK_MS = 3_600_000  # how often a chat is checked for having outlived its room
+CHECKS_AT_ONCE = 50
+
+
+class ChatDocument(Struct, frozen=True):
+    """One room's lines, oldest first."""
+
+    format: int
+    series: str
+    version: int = 0
+    lines: list[ChatLine] = []
+
+
+class Chats:
+    """Carries out what the core has allowed of `say` and `get-chat`."""
+
+    def __init__(self, jobs: JobQueue, store: Store, publisher: StepPublisher, clock: Clock) -> None:
+        self._jobs = jobs
+        self._store = store
+        self._publisher = publisher
+        self._clock = clock
+        self._locks: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
+
+    async def answer(self, request: Request, step: Step) -> Step:
+        session = step.session
+        assert session, "the core has checked the sender against one"
+        name = PREFIX + (session.chat_id or session.id)
+        # In turn, so that lines are sent in the order in which they are stored.
+        async with self._locks.setdefault(name, asyncio.Lock()):
+            latest = await self._latest_in_room(session)
+            if step.user_id in latest.banned:
+                raise door.kicked()
+            if step.asks_for_chat:
+                lines = (await self._read_or_begin(name, session)).lines
+                return replace(step, reply=chat.history_for(session, step.user_id, lines))
+            return await self._say(name, request, step, session, latest)
+
+    async def _say(self, name: str, request: Request, step: Step, session: Session, latest: Session) -> Step:
+        """A retry gets the line that was stored, even if the core would refuse it by now."""
+        line_id = chat.line_id(session, step.user_id or "", request.request_id or "")
+        while True:
+            document = await self._read_or_begin(name, session)
+            if stored := next((line for line in document.lines if line.id == line_id), None):
+                return replace(step, refusal=None, reply=bytes(stored.body))
+            if step.line is None:
+                return step
+            if latest is not session and latest.started and not latest.result:
+                raise chat.moved_on()  # an old seat must not get round the new game's rules
+            write = self._write(name, replace(document, lines=chat.trimmed([*document.lines, step.line])))
+            if await self._store.commit([write]) == [Verdict.STORED]:
+                break
+        for each in {session.id: session, latest.id: latest}.values():
+            await self._publisher.send(each.id, [chat.message_for(each, step.line)], request.caller)
+        return replace(step, reply=bytes(step.line.body))
+
+    async def sweep(self, due: list[tuple[int, str]]) -> list[tuple[int, str]]:
+        """See to the chats among these deadlines, and return the rest."""
+        names = [name for at, name in due if name.startswith(PREFIX) and at <= self._clock.now()]
+        with suppress(StoreError):  # they are still due next time, and the games' timers must go on
+            if writes := [write for name in names[:CHECKS_AT_ONCE] if (write := await self._check(name))]:
+                await self._store.commit(writes)
+        return [(at, name) for at, name in due if not name.startswith(PREFIX)]
+
+    async def _check(self, name: str) -> Write | None:
+        try:
+            document = await self._read(name)
+        except msgspec.DecodeError:
+            await self._store.discard(name)
+            return None
+        if document is None:
+            return None
+        find = self._store.find
+        if await find(EVERY_SESSION, name.removeprefix(PREFIX)) or await find(BY_SERIES, document.series):
+            return self._write(name, document)
+        return Write(name, document.version, 0, None)
+
+    async def _latest_in_room(self, session: Session) -> Session:
+        if session.rematch and session.is_kept:
+            latest_id = await self._store.find(BY_SERIES, session.series or session.id)
+            return (latest_id and (await self._jobs.run(latest_id, Refresh())).session) or session
+        return session
+
+    async def _read_or_begin(self, name: str, session: Session) -> ChatDocument:
+        return await self._read(name) or ChatDocument(FORMAT, session.series or session.id)
+
+    async def _read(self, name: str) -> ChatDocument | None:
+        [stored] = await self._store.load([name])
+        return msgspec.json.decode(stored, type=ChatDocument) if stored else None
+
+    def _write(self, name: str, document: ChatDocument) -> Write:
+        after = replace(document, version=document.version + 1)
+        return Write(
+            name, document.version, after.version, msgspec.json.encode(after), self._clock.now() + CHECK_MS
+        )
