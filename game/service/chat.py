@@ -12,6 +12,7 @@ from game.core.model.inputs import Refresh
 from game.core.model.session import BY_SERIES, EVERY_SESSION, Session
 from game.core.model.step import ChatLine, Step
 from game.core.room import chat, door
+from game.core.verbs import SAY
 from game.service.clock import Clock
 from game.service.jobs import JobQueue
 from game.service.publisher import StepPublisher
@@ -19,6 +20,7 @@ from game.service.requests import Request
 from game.store.contract import Store
 from game.store.errors import StoreError
 from game.store.sessions import Verdict, Write
+from game.wire.errors import OverLimit
 
 PREFIX = "chat:"
 FORMAT = 1
@@ -35,6 +37,14 @@ class ChatDocument(Struct, frozen=True):
     lines: list[ChatLine] = []
 
 
+def is_chat(request: Request, step: Step) -> bool:
+    """A refused `say` counts if it may be the retry of a line that was stored."""
+    if step.refusal and request.verb == SAY and request.request_id and step.session:
+        holds_seat = step.user_id in step.session.seats_of(request.caller.id)
+        return holds_seat and not step.messages and not isinstance(step.refusal, OverLimit)
+    return bool(step.line or step.asks_for_chat)
+
+
 class Chats:
     """Carries out what the core has allowed of `say` and `get-chat`."""
 
@@ -45,9 +55,7 @@ class Chats:
         self._clock = clock
         self._locks: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
 
-    async def answer(self, request: Request, step: Step) -> Step:
-        session = step.session
-        assert session, "the core has checked the sender against one"
+    async def answer(self, request: Request, step: Step, session: Session) -> Step:
         name = PREFIX + (session.chat_id or session.id)
         # In turn, so that lines are sent in the order in which they are stored.
         async with self._locks.setdefault(name, asyncio.Lock()):

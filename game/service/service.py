@@ -32,7 +32,7 @@ from game.logger import Logger
 from game.plugins.catalog import Catalog
 from game.service import listing
 from game.service.archive import GET_HISTORY, Archive
-from game.service.chat import Chats
+from game.service.chat import Chats, is_chat
 from game.service.clock import Clock
 from game.service.entrance_bodies import ENTRANCES
 from game.service.jobs import Job, JobQueue, Outcome
@@ -45,7 +45,7 @@ from game.store.contract import Store
 from game.store.errors import StoreError, StoreSilent
 from game.store.sessions import Verdict
 from game.wire.dto import Phase
-from game.wire.errors import ErrorType, OverLimit, Refusal, invalid_request
+from game.wire.errors import ErrorType, Refusal, invalid_request
 from game.wire.times import local_time
 
 LONGEST_SESSION_ID = 64
@@ -242,28 +242,29 @@ class SessionService:
         request = job.request
         assert request, "every command has one"
         if isinstance(outcome, Step) and not outcome.write:
-            session = outcome.session
-            if request.verb == GET_HISTORY and not (
-                session and GET_HISTORY in self._games[session.game].moves
-            ):
-                request.reply_kind = "history"  # the core has only read the session
-                self._spawn(self._conclude_after(request, self.archive.answer(request, session)))
-                return
-            if outcome.rematch and outcome.session:
-                request.user_id, request.reply_kind = outcome.user_id, "rematch"
-                rematch = self._joining.rematch(request, outcome.session, outcome.rematch)
-                self._spawn(self._conclude_after(request, rematch))
-                return
-            if _needs_chat(request, outcome):
-                request.user_id, request.reply_kind = outcome.user_id, "chat"
-                request.caller.chat_rate.spend(bool(outcome.line))
-                self._spawn(self._conclude_after(request, self._chats.answer(request, outcome)))
+            if work := self._work_after(request, outcome):
+                self._spawn(self._conclude_after(request, work))
                 return
             if outcome.messages and self._store.bus:
                 self._spawn(self._publisher.tell_other_brokers(job.session_id, outcome.messages))
         elif request.verb == LEAVE and isinstance(outcome, Step):
             self._tell_next_game(outcome)
         self.conclude(request, outcome)
+
+    def _work_after(self, request: Request, step: Step) -> Awaitable[Step] | None:
+        """The rest of a command for which the core has only read the session."""
+        session = step.session
+        if request.verb == GET_HISTORY and not (session and GET_HISTORY in self._games[session.game].moves):
+            request.reply_kind = "history"
+            return self.archive.answer(request, session)
+        if session and step.rematch:
+            request.user_id, request.reply_kind = step.user_id, "rematch"
+            return self._joining.rematch(request, session, step.rematch)
+        if session and is_chat(request, step):
+            request.user_id, request.reply_kind = step.user_id, "chat"
+            request.caller.chat_rate.spend(bool(step.line))
+            return self._chats.answer(request, step, session)
+        return None
 
     def _tell_next_game(self, leaving: Step) -> None:
         if leaving.session and leaving.session.rematch and leaving.user_id:
@@ -330,11 +331,3 @@ class SessionService:
         while self._tasks:
             await asyncio.wait(self._tasks)
         await self._jobs.drain()
-
-
-def _needs_chat(request: Request, step: Step) -> bool:
-    if step.refusal and request.verb == SAY and request.request_id and step.session:
-        # It may be the retry of a line that was stored.
-        holds_seat = step.user_id in step.session.seats_of(request.caller.id)
-        return holds_seat and not step.messages and not isinstance(step.refusal, OverLimit)
-    return bool(step.line or step.asks_for_chat)
