@@ -123,6 +123,10 @@ class Settings:
     max_address_connections: int = _setting(
         500, "Maximum connections from one address, except loopback; 0 is off."
     )
+    max_kept_sessions: int = _setting(
+        1_000,
+        "Sessions of kept rooms from one address, except loopback; 0 is off.",
+    )
     max_new_sessions: int = _setting(
         200, "New sessions per minute from one address, except loopback; 0 is off."
     )

@@ -83,9 +83,12 @@ class SessionFollower(Listener):
         await stomp.subscribe(f"{topic}/events", self._on_game_event)
         # Either answer is a state from after the subscription, so no step falls in between.
         if stomp is self._holder or not await self._resume(stomp):
-            state: GameStateDto = await self.command("get-state", {}, vital=True).send(stomp)
-            if any(member.reason == KICKED for member in state.former_members):
-                await self._resume(stomp)  # to learn whether that was us, just before we subscribed
+            try:
+                await self.command("get-state", {}, vital=True).send(stomp)
+            except Refused as refusal:
+                if refusal.reason != KICKED:
+                    raise
+                await self._resume(stomp)  # it happened just before we subscribed
         if not self.is_online:
             self._notify(Notice.RECONNECTED)
         self._has_entered = self.is_online = True

@@ -15,6 +15,7 @@ from game.core.model.inputs import (
     ConnectionEnded,
     Context,
     Create,
+    Decline,
     Delete,
     End,
     Entrance,
@@ -104,6 +105,8 @@ def _before_the_end(draft: Draft, event: Input) -> Step:
                 seats.note_lost_connection(draft, held)
                 return finish.quietly(draft)
             seats.drop(draft, held)
+        case Decline() if event.user_id in draft.session.people - draft.session.claims.keys():
+            seats.stop_awaiting(draft, [event.user_id])
         case Kick():
             seats.kick(draft, event.user_id)
         case End():
@@ -142,7 +145,8 @@ def _as_stored(draft: Draft) -> Session | None:
     with suppress(EncodeError, TypeError, ValueError, RecursionError):
         if encode(session.live_state) == bytes(session.state):
             return session
-    return replace(session, live_state=decoder_of(draft.game.state_type)(session.state))
+    game = draft.context.games[session.game]  # the step may have been changing to another
+    return replace(session, live_state=decoder_of(game.state_type)(session.state))
 
 
 def _recover(failed: Draft, event: Input, refused: Step) -> Step:
@@ -176,7 +180,7 @@ def _end_without_game(draft: Draft, event: Input) -> Step:
     draft.game = NO_GAME
     if isinstance(event, ConnectionEnded):
         seats.drop(draft, draft.session.seats_of(event.connection))
-    draft.change(result=Result(GAME_ERROR))
+    seats.finish(draft, Result(GAME_ERROR))
     step = finish.next_version(draft)
     if isinstance(event, Resume):
         step.reply = encode_state(draft, None, event.token)

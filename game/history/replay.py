@@ -25,6 +25,7 @@ class PlainPolicy(Struct, frozen=True):
     grace_seconds: float = 600
     error_prefix: bool = False
     max_sessions: int = 0
+    max_kept_sessions: int = 0
     max_seats: int = 0
     max_wrong_codes: int = 0
     max_new_sessions: int = 0

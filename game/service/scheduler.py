@@ -23,6 +23,8 @@ POLL_SECONDS = 0.5
 HORIZON_MS = 1_500
 TIMERS_PER_TURN = 100
 
+Deadlines = list[tuple[int, str]]
+
 
 class Scheduler:
     """Submits the jobs that nobody waits for, when they are due and the store works."""
@@ -34,6 +36,7 @@ class Scheduler:
         store: Store,
         clock: Clock,
         on_lease_lost: Callable[[], Awaitable[None]],
+        sweep_chats: Callable[[Deadlines], Awaitable[Deadlines]],
         log: Logger,
     ) -> None:
         self.store_is_up = True
@@ -45,6 +48,7 @@ class Scheduler:
         self._store = store
         self._clock = clock
         self._on_lease_lost = on_lease_lost
+        self._sweep_chats = sweep_chats
         self._log = log
         self._timers: dict[str, tuple[int, asyncio.TimerHandle]] = {}
         self._waking: set[str] = set()
@@ -147,9 +151,9 @@ class Scheduler:
         for at, job in waiting:
             self._submit_at(at, job)
 
-    async def _due(self, until: int) -> list[tuple[int, str]]:
+    async def _due(self, until: int) -> Deadlines:
         store = self._store
-        due = await store.due(until)
+        due = await self._sweep_chats(await store.due(until))
         self._settled_outages &= set(store.outages.items())
         for broker_id, since in set(store.outages.items()) - self._settled_outages:
             if since + ORPHAN_MS <= until:

@@ -82,7 +82,7 @@ class Staged(Game[int]):
         return 0
 
     def view(self, state, room):
-        return View(board=state, stage="night", moves={"ann": {}})
+        return View(board=state, private_boards={"ann": 1}, stage="night", moves={"ann": {}})
 
 
 def use_a_room(ann, bob, cy):
@@ -94,6 +94,8 @@ def use_a_room(ann, bob, cy):
         guest.join(code)
     ann.wire.subscribe(f"/topic/session/{ann.session_id}/events")
     ann.command("say", text="hello")
+    ann.command("get-chat")
+    ann.do("set-options", roomOptions={"keepSeconds": 60})
     cy.wire.cut()
     ann.until(lambda state: state.get("graceRemainingMs"))
     ann.do("kick", targetId="cy")
@@ -205,7 +207,7 @@ def test_the_schemas_name_every_field_of_a_real_frame(document, traffic):
     schemas = document["components"]["schemas"]
     for dto, telltale in (("GameStateDto", "version"), ("GameErrorDto", "errorType")):
         seen = {field for _, body in traffic if telltale in body for field in body}
-        assert seen <= set(schemas[dto]["properties"])
+        assert seen == set(schemas[dto]["properties"])
 
 
 @pytest.mark.parametrize(

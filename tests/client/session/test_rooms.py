@@ -97,7 +97,7 @@ async def test_chat_whose_echo_was_lost_is_not_said_twice(cable, remote, client)
 
 
 @pytest.mark.parametrize("away", [False, True])
-async def test_a_kicked_player_is_told_why_and_watches_on(cable, remote, client, away):
+async def test_a_kicked_player_is_told_why(cable, remote, client, away):
     mina = await client.create("Mina")
     jun = await remote.join(mina.state.entry_code, "Jun", user_id="jun")
     token, cable.deaf = jun.resume_token, away
@@ -111,8 +111,6 @@ async def test_a_kicked_player_is_told_why_and_watches_on(cable, remote, client,
         with pytest.raises(Refused, match="PLAYER_NOT_FOUND") as refusal:
             await attempt
         assert refusal.value.reason == "kicked"
-    await mina.send("add-bot")
-    await jun.until(lambda state: state.members[-1].bot)
 
 
 async def test_a_kick_that_follows_a_rematch_at_once_is_heard(cable, remote, client):
