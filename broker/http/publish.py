@@ -6,6 +6,7 @@ from urllib.parse import unquote
 from broker.access.authentication import Authenticator
 from broker.access.names import escape_name
 from broker.destinations.publishing import Sender, make_send
+from broker.destinations.queues.headers import HEADER_RULES
 from broker.destinations.table import DestinationTable
 from broker.http.exchange import check_body_size
 from broker.http.messages import HttpRequest, HttpResponse, no_content, plain
@@ -18,6 +19,10 @@ from broker.transport.addresses import Address
 PUBLISH = "/publish/"
 
 ReadBody = Callable[[], Awaitable[bytes]]
+
+# Ignoring one of these would change a delivery in silence. But HTTP has its own `priority` and `expires`.
+_RULED = {name for rule in HEADER_RULES["SEND"] for name in rule.names} - {"priority", "expires"}
+_FROM_HTTP = ["content-type", "user-id", *sorted(_RULED)]
 
 # Any other fault is the request's own mistake or, if it names a limit, a full broker.
 _STATUSES = {
@@ -59,8 +64,9 @@ class HttpPublisher:
 
     def _send_in(self, request: HttpRequest) -> Send:
         headers = {name: value for name, value in request.query.items() if name != "access_token"}
-        if "content-type" in request.headers:
-            headers.setdefault("content-type", request.headers["content-type"])
+        for name in _FROM_HTTP:
+            if value := request.header(name.lower()):
+                headers.setdefault(name, value)
         try:
             send = make_send(_destination(request.path), headers, b"")
         except ValueError as error:

@@ -177,6 +177,17 @@ def test_whatever_has_not_connected_or_answered_pings_in_time_is_told_why(turtle
     assert prompt.drain() == []
 
 
+@pytest.mark.turtleship(idle_seconds=1, consumer_seconds=1.1)
+def test_a_consumer_that_holds_a_message_has_the_longer_limit(turtleship_broker, dial):
+    turtleship_broker.publish("/queue/jobs", "long")
+    worker = dial()
+    worker.socket.protocol.send_frame = lambda pong: None
+    frames = pack("CONNECT") + pack("SUBSCRIBE", {"destination": "/queue/jobs", "ack": "client"})
+    worker.socket.socket.sendall(bytes([0x81, 0x80 + len(frames)]) + bytes(4) + frames)
+    assert [worker.frame().command for _ in range(2)] == ["CONNECTED", "MESSAGE"]
+    assert b"1.1 seconds, not even a pong (limit: consumer-seconds)" in worker.frame().body
+
+
 @pytest.mark.turtleship(max_connections=2)
 def test_a_full_broker_refuses_connections_until_one_ends(turtleship_broker, dial):
     first, _ = dial().connect(), dial("tcp").connect()

@@ -30,7 +30,7 @@ def post(turtleship_broker):
 
 @pytest.fixture
 def admin(dial):
-    return dial().connect({"admin-token": "sesame", "login": "sales/안"})
+    return dial().connect({"admin-token": "sesame", "login": "sales/안", "client-id": "c"})
 
 
 @pytest.fixture
@@ -53,6 +53,15 @@ def test_topics_queues_and_users_get_the_body_and_the_headers(post, admin, event
     assert "access_token" not in job.headers
 
 
+def test_a_durable_subscription_keeps_what_is_published(post, admin):
+    durable = {"durable-subscription-name": "d"}
+    admin.subscribe("/topic/a", **durable)
+    admin.ask("UNSUBSCRIBE", {"id": "/topic/a"})
+    assert post("topic/a", b"kept", Priority="u=1")[0] == 204
+    admin.send("SUBSCRIBE", {"destination": "/topic/a", "id": 1} | durable)
+    assert admin.frame().body == b"kept"
+
+
 @pytest.mark.turtleship(max_queue_messages=1, max_frame_bytes=2_000)
 def test_each_refusal_has_its_status_and_delivers_nothing(turtleship_broker, post, admin):
     admin.subscribe("/topic/**")
@@ -71,6 +80,8 @@ def test_each_refusal_has_its_status_and_delivers_nothing(turtleship_broker, pos
         (400, "topic/a%00", {}),
         (400, "topic/%FF", {}),
         (400, "queue/a?expires=soon", {}),
+        (400, "topic/a", {"AMQ_SCHEDULED_DELAY": "1500"}),
+        (400, "queue/a?reply-to=/temp-queue/x", {}),
         (413, "topic/a", {"body": b"x" * 2_001}),
         (413, "topic/a", {"body": iter([b"x" * 1_500] * 2)}),
         (431, "topic/a?a=" + "x" * 9_000, {}),
