@@ -19,7 +19,7 @@ def deferred(monkeypatch):
         connections.append(connection)
 
     monkeypatch.setattr(TopicHandler, "send", send)
-    monkeypatch.setattr(TopicHandler, "defers", True)
+    monkeypatch.setattr(TopicHandler, "shares_commit", lambda *_: True)
     return connections
 
 
