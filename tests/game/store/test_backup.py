@@ -17,7 +17,7 @@ from game.store.errors import StoreError
 from game.store.sessions import Verdict, Write
 from tests.broker.destinations.queues.clients import QueueClient
 from tests.game.history.asking import steps_of
-from tests.game.store.probes import ask, health, resumed
+from tests.game.store.probes import ask, durable_subscriber, health, load, resumed, save
 from tests.support.players import Player, coin_table
 from tests.support.processes import BrokerProcess
 from tests.support.waiting import until
@@ -29,19 +29,6 @@ def command(*arguments, env=None):
     words = [sys.executable, "-m", "broker", *map(str, arguments)]
     done = subprocess.run(words, capture_output=True, text=True, env=os.environ | (env or {}))
     return done.returncode, done.stdout + done.stderr
-
-
-def save(address, file):
-    return asyncio.run(back_up(store_at(address), file))
-
-
-def load(address, file, replace=False):
-    return asyncio.run(restore(store_at(address), file, replace=replace))
-
-
-def durable_subscriber(broker):
-    client = QueueClient(broker, "/topic/news", connect_headers={"client-id": "reader"})
-    return client.subscribe(**{"activemq.subscriptionName": "news"})
 
 
 def toss(player, coin):

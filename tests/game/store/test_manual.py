@@ -6,8 +6,7 @@ from game.core.model import session as document
 from game.store.backup import archive
 from game.store.contract import FORMAT
 from tests.broker.destinations.queues.clients import QueueClient
-from tests.game.store.probes import ask
-from tests.game.store.test_backup import load, save
+from tests.game.store.probes import ask, load, save
 from tests.support.manual import page, snippets
 from tests.support.players import Player
 from tests.support.processes import BrokerProcess, EngineProcess

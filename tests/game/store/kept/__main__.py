@@ -9,8 +9,10 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from tests.broker.destinations.queues.clients import QueueClient
+from tests.game.history.asking import steps_of
 from tests.game.store.kept.stores import STORES, broker_at, play_on
-from tests.support.players import Player, coin_table, seat_table
+from tests.game.store.probes import durable_subscriber
+from tests.support.players import Player, coin_table, seat_table, start_coin_game
 
 WRITTEN_AT = 1_798_000_000_000
 TAIL = {"coinType": "first", "state": "tail"}
@@ -66,17 +68,35 @@ def races(url):
 
 
 def fill_queues(broker):
-    """Returns the consumer, which holds one message. One more is dead, and two are waiting."""
+    """Returns the consumer, which holds one message. Others are dead, waiting, delayed and durable."""
     consumer = QueueClient(broker, "/queue/kept").send("dead", "held", "waiting").subscribe(prefetch=1)
     consumer.send("만료", expiration=60_000, colour="red")
     while (message := consumer.take()[0]).body == b"dead":
         consumer.nack(message)
+    QueueClient(broker, "/queue/later").send("delayed", AMQ_SCHEDULED_DELAY=60_000)
+    durable_subscriber(broker).ask("DISCONNECT", {})
+    QueueClient(broker, "/topic/news").send("missed")
     return consumer
+
+
+def kept_room(url):
+    """Its second game is paused. The first left standings, chat, a ban and a history."""
+    ann, bob, _ = seat_table(url, "ann", "bob", "pest", roomOptions={"keepSeconds": 86_400})
+    ann.do("kick", targetId="pest")
+    ann.command("say", text="안녕")
+    start_coin_game([ann, bob])[0].do("delete")
+    first = ann.session_id
+    for player in ann, bob:
+        rematch = player.command("rematch")[-1]
+        player.token = rematch["resumeToken"]
+        player.watch(rematch["sessionId"])
+    start_coin_game([ann, bob])
+    return {"state": ann.do("pause"), "token": ann.token, "first": first, "history": steps_of(url, first)}
 
 
 def keep(kind, folder, scratch):
     with kind.opened(None, scratch) as address:
-        with broker_at(address, WRITTEN_AT) as broker:
+        with broker_at(address, WRITTEN_AT, max_deliveries=2) as broker:
             tables = [table for games in (coin_games, duels, races) for table in games(broker.url)]
             sessions = [
                 {
@@ -86,6 +106,7 @@ def keep(kind, folder, scratch):
                 }
                 for players, verb, body in tables
             ]
+            room = json.dumps(kept_room(broker.url), ensure_ascii=False)
             consumer = fill_queues(broker)
         consumer.wire.close()
         kind.save(address, folder)
@@ -93,7 +114,7 @@ def keep(kind, folder, scratch):
             for session in sessions:
                 session["then"] = play_on(broker, session)
     lines = ",\n".join(json.dumps(session, ensure_ascii=False) for session in sessions)
-    text = f'{{"writtenAt": {WRITTEN_AT}, "sessions": [\n{lines}\n]}}\n'
+    text = f'{{"writtenAt": {WRITTEN_AT},\n"room": {room},\n"sessions": [\n{lines}\n]}}\n'
     (folder / f"{kind.name}-sessions.json").write_text(text, encoding="utf-8")
 
 

@@ -9,13 +9,14 @@ from redis import Redis
 
 from broker.embedding.threaded import ThreadedBroker
 from broker.settings import Settings
+from tests.game.store.probes import load, save
 from tests.support.clocks import StillClock
 from tests.support.players import Player
 from tests.support.processes import EngineProcess
 
 
 class KeptFile:
-    name = "sqlite"
+    name, since = "sqlite", "v1"
 
     @contextmanager
     def opened(self, folder, scratch):
@@ -30,7 +31,7 @@ class KeptFile:
 class KeptKeys:
     """As commands, since an engine's own files do not load on every other engine."""
 
-    name = "redis"
+    name, since = "redis", "v1"
 
     @contextmanager
     def opened(self, folder, scratch):
@@ -59,18 +60,34 @@ class KeptKeys:
             case b"zset":
                 scored = connection.zrange(key, 0, -1, withscores=True)
                 yield ["ZADD", key, *(word for member, score in scored for word in (int(score), member))]
+            case b"set":
+                yield ["SADD", key, *sorted(connection.smembers(key))]
             case b"list":
                 yield ["RPUSH", key, *connection.lrange(key, 0, -1)]
             case b"stream":
                 for entry_id, fields in connection.xrange(key):
                     yield ["XADD", key, entry_id, *chain(*fields.items())]
-                (group,) = connection.xinfo_groups(key)
-                yield ["XGROUP", "CREATE", key, group["name"], group["last-delivered-id"]]
-                for held in connection.xpending_range(key, group["name"], "-", "+", 1_000):
-                    claim = held["consumer"], 0, held["message_id"], "RETRYCOUNT", held["times_delivered"]
-                    yield ["XCLAIM", key, group["name"], *claim, "FORCE"]
+                for group in connection.xinfo_groups(key):
+                    yield ["XGROUP", "CREATE", key, group["name"], group["last-delivered-id"]]
+                    for held in connection.xpending_range(key, group["name"], "-", "+", 1_000):
+                        claim = held["consumer"], 0, held["message_id"], "RETRYCOUNT", held["times_delivered"]
+                        yield ["XCLAIM", key, group["name"], *claim, "FORCE"]
             case _:
                 yield ["SET", key, connection.get(key)]
+
+
+class KeptBackup:
+    name, since = "backup", "v3"
+
+    @contextmanager
+    def opened(self, folder, scratch):
+        address = f"sqlite:{scratch / 'restored.sqlite'}"
+        if folder:
+            load(address, folder / "store.backup")
+        yield address
+
+    def save(self, address, folder):
+        save(address, folder / "store.backup")
 
 
 def _word(data):
@@ -80,13 +97,13 @@ def _word(data):
         return {"hex": data.hex()}
 
 
-STORES = KeptFile(), KeptKeys()
+STORES = KeptFile(), KeptKeys(), KeptBackup()
 
 
 @contextmanager
-def broker_at(address, now):
+def broker_at(address, now, **settings):
     """A broker whose clock stands at `now` until it is advanced."""
-    settings = Settings(port=0, store=address, log_level="error")
+    settings = Settings(port=0, store=address, log_level="error", **settings)
     with ThreadedBroker(settings, 1, clock=StillClock(now)) as broker:
         yield broker
 
