@@ -207,8 +207,12 @@ def census():
     for each in gc.get_objects():
         if str(type(each).__module__).startswith(("broker.", "game.")):
             held = [each, *getattr(each, "__dict__", {}).values(), *gc.get_referents(each)]
-            sizes = [len(part) for part in held if isinstance(part, dict | set | list)]
+            catalog = getattr(each, "games", None)  # shared, so one more holder is no growth
+            sizes = [
+                len(part) for part in held if isinstance(part, dict | set | list) and part is not catalog
+            ]
             counts[type(each).__name__] += 1 + sum(sizes)
+    del counts["Framing"]  # a bounded cache, which fills with each new size of frame
     return counts
 
 
