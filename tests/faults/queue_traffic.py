@@ -1,17 +1,28 @@
-"""Messages through a queue, and a reader of the games' results, with a record of what arrived."""
+"""Messages through a queue and a durable subscription, and a reader of results, with a record of it all."""
 
 import asyncio
 import json
 from collections import Counter
 from contextlib import AsyncExitStack, suppress
 from itertools import count
+from time import monotonic
 
+from client.connection.reconnect import ReconnectingConnection
+from client.messaging import Inbox, Subscription
 from tests.faults.table import connected
 
 WORK, RESULTS, ADMIN_TOKEN = "/queue/work", "/queue/results", "the-fault-run-is-the-admin"
+NEWS = "/topic/news"
 PRODUCERS = CONSUMERS = 2
 PAUSE_SECONDS = 0.01
 NACKED_SHARE = 0.05
+DELAY_MS = 1_000
+CLOCK_SLACK_SECONDS = 0.25  # a broker on an engine knows the engine's time only roughly
+KINDS = {
+    "plain": (WORK, {}),
+    "delayed": (WORK, {"AMQ_SCHEDULED_DELAY": str(DELAY_MS)}),
+    "durable": (NEWS, {}),
+}
 
 
 class Ledger:
@@ -20,6 +31,8 @@ class Ledger:
     def __init__(self):
         self.confirmed = set()  # the bodies that got a RECEIPT
         self.consumed = set()
+        self.not_before = {}  # by body, for the delayed ones
+        self.early = set()
         self.finished = {}  # by session id, the result that its players saw
         self.results = {}  # and the one that the queue gave
         self.first_deliveries = Counter()  # by message id, those that were not marked as repeats
@@ -30,6 +43,10 @@ class Ledger:
     def messages_kept(self):
         if lost := self.confirmed - self.consumed:
             yield f"{len(lost)} confirmed messages never came, such as {min(lost)}"
+
+    def delays_kept(self):
+        if self.early:
+            yield f"{len(self.early)} delayed messages came early, such as {min(self.early)}"
 
     def results_kept(self):
         for session_id, seen in self.finished.items():
@@ -42,10 +59,19 @@ class Ledger:
             if times > 1:
                 yield f"message {message_id} came {times} times without `redelivered`"
 
-    CHECKS = messages_kept, results_kept, repeats_marked
+    CHECKS = messages_kept, delays_kept, results_kept, repeats_marked
 
     def audit(self):
         return [(check.__name__, finding) for check in self.CHECKS for finding in check(self)]
+
+
+class DurableInbox(Inbox):
+    """Acknowledges as on a queue, and subscribes to the topic again after each reconnection."""
+
+    def __init__(self):
+        super().__init__(WORK, prefetch=10)
+        self._destination = NEWS
+        self._headers |= {"durable": "true", "x-queue-name": "reader"}
 
 
 class QueueTraffic:
@@ -57,12 +83,14 @@ class QueueTraffic:
         self._figures = figures
         self._random = random
         self._numbers = count()
+        self._has_subscription = asyncio.Event()
 
     async def run_beside(self, games, patience):
         """Until `games` is done, and then until everything has arrived or `patience` seconds have passed."""
         async with asyncio.TaskGroup() as tasks:
             consumers = [tasks.create_task(self._consume(WORK, self._on_work)) for _ in range(CONSUMERS)]
             consumers.append(tasks.create_task(self._consume(RESULTS, self._on_result, ADMIN_TOKEN)))
+            consumers.append(tasks.create_task(self._consume_durably()))
             producers = [tasks.create_task(self._produce()) for _ in range(PRODUCERS)]
             await games
             for task in producers:
@@ -77,30 +105,50 @@ class QueueTraffic:
     async def _produce(self):
         async with AsyncExitStack() as stack:
             client = await connected(stack, self._url)
+            await self._has_subscription.wait()
             for number in self._numbers:
-                await client.publish(WORK, str(number))
+                kind = self._random.choice(list(KINDS))
+                destination, headers = KINDS[kind]
+                if kind == "delayed":
+                    self._ledger.not_before[number] = monotonic() + DELAY_MS / 1000 - CLOCK_SLACK_SECONDS
+                await client.publish(destination, str(number), headers=headers)
                 self._ledger.confirmed.add(number)
-                self._figures["messages confirmed"] += 1
+                self._figures.update(["messages confirmed", f"messages confirmed, {kind}"])
                 await asyncio.sleep(self._random.uniform(0, 2 * PAUSE_SECONDS))
 
     async def _consume(self, queue, record, admin_token=None):
         async with AsyncExitStack() as stack:
             client = await connected(stack, self._url, admin_token=admin_token)
-            async for message in await stack.enter_async_context(
-                client.subscribe(queue, ack=True, prefetch=10)
-            ):
-                if message.headers.get("redelivered") == "true":
-                    self._figures["messages redelivered"] += 1
-                else:
-                    self._ledger.first_deliveries[message.headers["message-id"]] += 1
-                if self._random.random() < NACKED_SHARE:
-                    await message.nack()
-                else:
-                    record(message.text)
-                    await message.ack()
+            await self._read(
+                await stack.enter_async_context(client.subscribe(queue, ack=True, prefetch=10)), record
+            )
+
+    async def _consume_durably(self):
+        async with AsyncExitStack() as stack:
+            client = await connected(stack, self._url)
+            connection, inbox = ReconnectingConnection(client._dialer), DurableInbox()
+            await connection.open(inbox)
+            stack.push_async_callback(connection.close)
+            self._has_subscription.set()
+            await self._read(Subscription(inbox, ack=True), self._on_work)
+
+    async def _read(self, messages, record):
+        async for message in messages:
+            if message.headers.get("redelivered") == "true":
+                self._figures["messages redelivered"] += 1
+            else:
+                self._ledger.first_deliveries[message.headers["message-id"]] += 1
+            # Later retries wait for up to a minute, which would outlast the run.
+            if self._random.random() < NACKED_SHARE and "redelivered" not in message.headers:
+                await message.nack()
+            else:
+                record(message.text)
+                await message.ack()
 
     def _on_work(self, text):
-        self._ledger.consumed.add(int(text))
+        self._ledger.consumed.add(number := int(text))
+        if monotonic() < self._ledger.not_before.pop(number, 0):
+            self._ledger.early.add(number)
 
     def _on_result(self, text):
         body = json.loads(text)
