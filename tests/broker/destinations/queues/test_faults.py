@@ -2,6 +2,9 @@
 
 import asyncio
 import json
+import resource
+
+import pytest
 
 from broker.embedding.threaded import ThreadedBroker
 from broker.settings import Settings
@@ -157,3 +160,22 @@ def test_rounds_grow_on_a_slow_disk(running):
     exchange, store.queues.exchange = store.queues.exchange, slow
     QueueClient(broker, QUEUE).send(*"x" * 1_800).subscribe("auto", prefetch=0).take(1_800)
     assert max(sizes) >= 1_000
+
+
+@pytest.mark.skipif(not hasattr(resource, "prlimit"), reason="another process's disk cannot be limited here")
+def test_a_full_disk_refuses_senders_while_consumers_free_it(path):
+    def answer_to(body):
+        with QueueClient(broker, QUEUE).wire as wire:
+            wire.send("SEND", {"destination": QUEUE, "receipt": "r"}, body)
+            return wire.frame().headers.get("message", "stored")
+
+    with BrokerProcess("--store", f"sqlite:{path}") as broker:
+        resource.prlimit(broker.pid, resource.RLIMIT_FSIZE, (4 << 20, 4 << 20))
+        worker, stored = QueueClient(broker, QUEUE).subscribe(prefetch=1), 0
+        while (answer := answer_to("x" * 200_000)) == "stored":
+            stored += 1
+        assert answer == "queue-full" and stored > 5
+        for _ in range(stored):
+            worker.ack(worker.take()[0])
+        until(lambda: answer_to("room again") == "stored")
+        assert worker.rest() == ["room again"]
