@@ -143,7 +143,7 @@ class QueueDelivery:
         self._spill_bytes = self._most_spill_bytes
         for queue, wanted in wants.items():
             self._deal_from(queue, wanted, result)
-        if any(queue.startswith(SUBSCRIPTION) for queue in result.undeclared):
+        if result.undeclared and any(queue.startswith(SUBSCRIPTION) for queue in result.undeclared):
             self.on_subscription_ended()
         for queue in result.dropped:
             if queue.startswith(SUBSCRIPTION) and queue not in self._overflowed:

@@ -1,6 +1,7 @@
 """Reads the frames that concern queues."""
 
 import asyncio
+from functools import lru_cache
 
 from broker.destinations.handler import Connection, Handler
 from broker.destinations.queues.browsing import Browsers
@@ -67,10 +68,8 @@ class QueueHandler(Handler):
         self.delivery.on_subscription_ended()
 
     def accepts_send(self, destination: str) -> bool:
-        if not destination.startswith(QUEUE):
-            return False
         name = destination.removeprefix(QUEUE)
-        return name == self._results if self._only_results else bool(name)
+        return name == self._results if self._only_results else name not in ("", destination)
 
     def accepts_subscription(self, destination: str) -> bool:
         return destination.startswith(SUBSCRIPTION) or self.accepts_send(destination)
@@ -144,13 +143,17 @@ class QueueHandler(Handler):
         return declaration
 
     def _queue_of(self, connection: Connection, destination: str) -> str:
-        name = destination.removeprefix(QUEUE)
-        if len(name) > LONGEST_QUEUE_NAME:
-            raise Fault(
-                "bad-destination", f"A queue's name may have {LONGEST_QUEUE_NAME} characters at most."
-            )
-        if name.startswith(PRIVATE):
-            raise Fault("bad-destination", f"A queue's name may not start with {' or '.join(PRIVATE)}.")
+        name = _name_in(destination)
         if name == self._results and not connection.is_admin:
             raise Fault("admin-only", f"Only the admin may use {destination}: put `admin-token` in CONNECT.")
         return name
+
+
+@lru_cache(maxsize=256)
+def _name_in(destination: str) -> str:
+    name = destination.removeprefix(QUEUE)
+    if len(name) > LONGEST_QUEUE_NAME:
+        raise Fault("bad-destination", f"A queue's name may have {LONGEST_QUEUE_NAME} characters at most.")
+    if name.startswith(PRIVATE):
+        raise Fault("bad-destination", f"A queue's name may not start with {' or '.join(PRIVATE)}.")
+    return name

@@ -4,7 +4,7 @@ from itertools import count
 from time import time
 from zlib import crc32
 
-from broker.destinations.queues.headers import DELAYS, DELIVERY_TIMES, EXPIRIES, QUEUE, number_in
+from broker.destinations.queues.headers import DELAYS, DELIVERY_TIMES, EXPIRIES, LIFETIMES, QUEUE, number_in
 from broker.stomp.messages import OutgoingMessage, relayed_headers
 from game.service.clock import Clock
 from game.store.queues import DEAD_LETTERS, SUBSCRIPTION, Held, Put, QueuedMessage, decode_payload
@@ -12,8 +12,9 @@ from game.store.queues import DEAD_LETTERS, SUBSCRIPTION, Held, Put, QueuedMessa
 # `Held.attempts` counts failed deliveries in ones, and those that were only prefetched in this unit.
 PREFETCHED = 1_000_000
 
-# Only the broker may say these to a consumer, and a message that is sent on is not delayed again.
-_NOT_STORED = {"redelivered", "x-delivery-count", "x-dropped-count", "browser", *DELAYS, *DELIVERY_TIMES}
+# Only the broker may say these to a consumer.
+_NOT_STORED = {"redelivered", "x-delivery-count", "x-dropped-count", "browser"}
+_NOT_STORED |= {*DELAYS, *DELIVERY_TIMES, *LIFETIMES}  # or they would apply again if it is sent on
 _NOTABLE = _NOT_STORED | set(EXPIRIES)
 
 

@@ -4,10 +4,10 @@ Rounds never overlap. A frame is settled, with its RECEIPT or an ERROR, once its
 """
 
 import asyncio
-from collections import Counter
 from collections.abc import Iterable
 from contextlib import suppress
-from itertools import chain, islice
+from itertools import chain, islice, repeat
+from operator import attrgetter
 from time import monotonic
 from typing import Protocol, TypeVar
 
@@ -172,20 +172,15 @@ class Rounds:
         await self._run_one()
         while self._has_backlog() and not self._is_failing:
             await self._run_one()
-        if self._timer:
-            self._timer.cancel()
+        self._watch_for(FOREVER)  # until the next round, if there is one
 
     async def _run_one(self) -> None:
         exchange = Exchange(self._clock.now(), self._limits)
-        exchange.removals = self._share_of(self.removals, (held.size for held in self.removals))
-        exchange.returns = self._share_of(self.returns, (held.size for held in self.returns))
-        exchange.moves = self._share_of(self.moves, (held.size for held, _ in self.moves))
-        exchange.changes = self._share_of(self._changes, (0 for _ in self._changes))
-        if not self._changes:  # an offer needs its queue's declaration
-            exchange.offers = self._share_of(self._offers, (len(put.payload) for put in self._offers))
-        self._look_at_consumed(exchange.offers)
+        had_backlog = self._has_backlog()
+        if had_backlog:
+            self._add_backlog(exchange)
         senders: dict[Sender, Frames] = {}
-        if self._has_backlog():
+        if had_backlog and self._has_backlog():
             # The rest go first: an ACK's RECEIPT needs its removal, and a returned message keeps its place.
             self._work.set()
         else:
@@ -193,13 +188,23 @@ class Rounds:
             exchange.sends = [[put for put in frames if put] for frames in senders.values()]
             exchange.atomic = [at for at, each in enumerate(senders) if isinstance(each, _Transaction)]
             self._add_wants(exchange)
-        has_held = exchange.removals or exchange.returns or exchange.moves
-        is_due = self._due_at <= exchange.now
-        if senders or exchange.wants or has_held or exchange.changes or exchange.offers or is_due:
+        if senders or had_backlog or exchange.wants or self._due_at <= exchange.now:
             await self._store_round(exchange, senders)
 
     def _has_backlog(self) -> bool:
         return bool(self.removals or self.returns or self.moves or self._changes or self._offers)
+
+    def _add_backlog(self, exchange: Exchange) -> None:
+        if self.removals:
+            exchange.removals = self._share_of(self.removals, map(attrgetter("size"), self.removals))
+        if self.returns or self.moves:
+            exchange.returns = self._share_of(self.returns, map(attrgetter("size"), self.returns))
+            exchange.moves = self._share_of(self.moves, (held.size for held, _ in self.moves))
+        if self._changes:
+            exchange.changes = self._share_of(self._changes, repeat(0, len(self._changes)))
+        if self._offers and not self._changes:  # an offer needs its queue's declaration
+            exchange.offers = self._share_of(self._offers, (len(put.payload) for put in self._offers))
+            self._look_at_consumed(exchange.offers)
 
     def _share_of(self, backlog: list[Item], sizes: Iterable[int]) -> list[Item]:
         """Remove and return as many of the first items as one round has room for."""
@@ -227,8 +232,7 @@ class Rounds:
             self._is_failing = False
             self._dealer.look_again(None)  # an exchange that was not answered may have ended a delay
         if result.next_due != self._due_at or result.next_due <= exchange.now:
-            self._due_at = result.next_due
-            self._watch_clock()
+            self._watch_for(result.next_due)
         self._dealer.deal(exchange.wants, result)
         for number, (sender, frames) in enumerate(senders.items()):
             if refusal := result.refusals.get(number):
@@ -239,15 +243,14 @@ class Rounds:
                 for _ in frames:
                     sender.settle()
 
-    def _watch_clock(self) -> None:
+    def _watch_for(self, due_at: int) -> None:
+        self._due_at = due_at
         if self._timer:
             self._timer.cancel()
-        if (seconds := (self._due_at - self._clock.now()) / 1000) <= 0:
+        if (seconds := min((due_at - self._clock.now()) / 1000, CLOCK_SECONDS)) <= 0:
             self._work.set()
-        elif self._due_at < FOREVER:
-            self._timer = asyncio.get_running_loop().call_later(
-                min(seconds, CLOCK_SECONDS), self._watch_clock
-            )
+        elif due_at < FOREVER:
+            self._timer = asyncio.get_running_loop().call_later(seconds, self._watch_for, due_at)
 
     def _next_senders(self) -> dict[Sender, Frames]:
         senders: dict[Sender, Frames] = {}
@@ -257,13 +260,13 @@ class Rounds:
                 self._work.set()
                 break
             senders[sender] = frames
-            size += FRAME_OVERHEAD_BYTES * len(frames) + sum(len(put.payload) for put in frames if put)
+            size += FRAME_OVERHEAD_BYTES * len(frames) + sum([len(put.payload) for put in frames if put])
         for sender in senders:
             del self._frames[sender]
         return senders
 
     def _look_at_consumed(self, puts: Iterable[Put]) -> None:
-        for queue in dict.fromkeys(put.queue for put in puts):
+        for queue in {put.queue: None for put in puts}:
             if self._dealer.is_consumed(queue):
                 self._to_look_at[queue] = None
 
@@ -271,11 +274,14 @@ class Rounds:
         """A message that can expire is offered in its own round, so that it never expires for our pacing."""
         self._look_at_consumed(chain(*exchange.sends))
         expiring = [put for put in chain(exchange.offers, *exchange.sends) if put.expires_at is not None]
-        urgent = Counter(put.queue for put in expiring if put.queue in self._to_look_at)
+        urgent: dict[str, int] = {}
         exchange.take_bytes = TAKE_BYTES * self.growth
-        exchange.take_bytes += sum(len(put.payload) + TAKE_OVERHEAD_BYTES for put in expiring)
+        for put in expiring:
+            if put.queue in self._to_look_at:
+                urgent[put.queue] = urgent.get(put.queue, 0) + 1
+                exchange.take_bytes += len(put.payload) + TAKE_OVERHEAD_BYTES
         for queue in [*urgent, *islice(self._to_look_at, ROUND_QUEUES * self.growth)]:
-            exchange.wants[queue] = self._dealer.demand(queue, urgent[queue])
+            exchange.wants[queue] = self._dealer.demand(queue, urgent.get(queue, 0))
             self._to_look_at.pop(queue, None)
         if self._to_look_at:
             self._work.set()
@@ -294,8 +300,9 @@ class Rounds:
     def _fail(self, exchange: Exchange, senders: dict[Sender, Frames], error: StoreError) -> None:
         if not self._is_failing:
             self._log.error("queues-down", cause=str(error))
-        # An offer is not tried again, so whoever waits behind one is refused.
-        self._is_failing, behind_backlog = True, not senders and bool(exchange.offers or self._has_backlog())
+        self._is_failing = True
+        # An offer is not tried again, and any waiting frame may have made it.
+        behind_backlog = bool(exchange.offers) or (not senders and self._has_backlog())
         self._keep_for_retry(exchange)
         asyncio.get_running_loop().call_later(RETRY_SECONDS, self._retry, exchange.wants)
         fault = Fault(

@@ -19,6 +19,7 @@ from broker.destinations.queues.headers import (
     prefetch_in,
 )
 from broker.destinations.topics.patterns import Patterns
+from broker.settings import Settings
 from broker.stomp.actions import Send
 from broker.stomp.frames import Fault
 from broker.stomp.messages import StompSubscription
@@ -58,6 +59,8 @@ class Feeds:
         self._doubts += 1
 
     async def refresh(self) -> None:
+        """Learn of every subscription that was confirmed before this call."""
+        await self._listen()
         async with self._reading:
             while self.is_stale:
                 doubts = self._doubts
@@ -99,12 +102,12 @@ class Feeds:
 class DurableSubscriptions:
     """Makes, feeds and removes them."""
 
-    def __init__(self, store: Store, delivery: QueueDelivery, clock: Clock, most: int) -> None:
+    def __init__(self, store: Store, delivery: QueueDelivery, clock: Clock, settings: Settings) -> None:
         self.feeds = Feeds(store)
         self._delivery = delivery
         self._rounds = delivery.rounds
         self._clock = clock
-        self._most = most
+        self._settings = settings
         self._active: set[StompSubscription] = set()
         delivery.on_subscription_ended = self.feeds.doubt
 
@@ -177,15 +180,16 @@ class DurableSubscriptions:
         """Delete the subscriptions that have this name or identity, but for one that is declared."""
         feeds, kept = self.feeds, declaration.queue if declaration else None
         try:
-            if not kept or len(feeds.names) >= self._most > 0:
-                feeds.doubt()
             await feeds.refresh()
-            if kept and kept not in feeds.names and len(feeds.names) >= self._most > 0:
-                raise Fault(
-                    "queue-full", f"There may be {self._most} durable subscriptions", limit="max-queues"
-                )
+            if kept and self._limit_passed(connection, kept):
+                feeds.doubt()  # some may have ended
+                await feeds.refresh()
+                if limit := self._limit_passed(connection, kept):
+                    raise Fault("queue-full", "There are too many durable subscriptions", limit=limit)
             similar = [name for name in feeds.names if name.startswith(target) and name != kept]
             doomed = {name for name in similar if _may_remove(connection, name, target)}
+            if not (doomed or kept):
+                return
             for name in doomed:
                 self._rounds.change(Deletion(name))
             if declaration:
@@ -202,6 +206,18 @@ class DurableSubscriptions:
             raise Fault(
                 "subscription-in-use", "The durable subscription has another subscriber, so it stays."
             )
+
+    def _limit_passed(self, connection: Connection, new: str) -> str | None:
+        names, settings = self.feeds.names, self._settings
+        if new in names:
+            return None
+        if len(names) >= settings.max_queues > 0:
+            return "max-queues"
+        if connection.grants.everything:  # such as a relay, whose clients share one login
+            return None
+        own = f"{SUBSCRIPTION}{escape_name(connection.user or '')}/"
+        count = sum(name.startswith(own) for name in names)
+        return "max-subscriptions" if count >= settings.max_subscriptions > 0 else None
 
 
 def _identity(connection: Connection, subscription_id: str, headers: dict[str, str]) -> str | None:

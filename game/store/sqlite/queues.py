@@ -64,11 +64,14 @@ CREATE TABLE deleted_queues (name TEXT PRIMARY KEY, last_position INTEGER NOT NU
 # Up to this position, a queue's messages only await their deletion.
 DELETED_UP_TO = "coalesce((SELECT last_position FROM deleted_queues WHERE name = {}), 0)"
 LISTED = "position IN (SELECT value FROM json_each(?))"
-NEXT_DUE = f"""SELECT min(
-    coalesce((SELECT min(not_before) FROM messages WHERE not_before IS NOT NULL), {FOREVER}),
-    coalesce((SELECT min(review_at) FROM declarations), {FOREVER}),
-    coalesce((SELECT 0 FROM deleted_queues), {FOREVER})
-)"""
+NEXT_TIMES = f"""SELECT
+    min(
+        coalesce((SELECT min(not_before) FROM messages WHERE not_before IS NOT NULL), {FOREVER}),
+        coalesce((SELECT min(review_at) FROM declarations), {FOREVER}),
+        coalesce((SELECT 0 FROM deleted_queues), {FOREVER})
+    ),
+    coalesce((SELECT min(expires_at) FROM messages WHERE expires_at IS NOT NULL), {FOREVER})
+"""
 
 
 class SqliteQueues(BaseQueues):
@@ -84,6 +87,7 @@ class SqliteQueues(BaseQueues):
             database.value("SELECT max(last_position) FROM deleted_queues") or 0,
         )
         self._recovered = False  # whether what the last broker held is waiting again
+        self._times: tuple[int, int] | None = None  # of the next upkeep and expiry, until that may change
 
     async def exchange(self, exchange: Exchange) -> ExchangeResult:
         try:
@@ -94,11 +98,14 @@ class SqliteQueues(BaseQueues):
     async def _apply(self, exchange: Exchange) -> ExchangeResult:
         result, now = ExchangeResult(), exchange.now
         async with self._database:
+            due_at, expiry_at = self._times = self._times or self._database.rows(NEXT_TIMES)[0]
+            if exchange.changes or min(due_at, expiry_at) <= now:
+                self._times = None
             recovered = self._recovered or self._recover()
             totals = QueueTotals(self._database, now)
-            if self._database.value(NEXT_DUE) <= now:
+            if due_at <= now:
                 self._do_what_is_due(now, totals)
-            expired, has_more = self._some("expires_at < ?", now)
+            expired, has_more = self._some("expires_at < ?", now) if expiry_at < now else ([], False)
             result.unfinished = has_more or not recovered
             self._delete(expired + [held.position for held in exchange.removals], totals)
             if exchange.returns:
@@ -108,14 +115,17 @@ class SqliteQueues(BaseQueues):
             for change in exchange.changes:
                 totals.save()
                 self._declarations.apply(change, now)
-            self._insert(self._admit_offers(exchange, totals, result) + self._admit(exchange, totals, result))
+            if exchange.offers:
+                self._insert(self._admit_offers(exchange, totals, result))
+            if exchange.sends:
+                self._insert(self._admit(exchange, totals, result))
             for queue, most in exchange.purges.items():
                 purged, _ = self._some(f"state IN ({WAITING}, {DELAYED}) AND queue = ?", queue, most=most)
                 result.purged += self._delete(purged, totals)
             if not result.unfinished:
                 self._take_wanted(exchange, result)
             totals.save()
-            result.next_due = self._database.value(NEXT_DUE)
+            result.next_due, _ = self._times or self._database.rows(NEXT_TIMES)[0]
         self._recovered = recovered
         return result
 
@@ -156,6 +166,7 @@ class SqliteQueues(BaseQueues):
 
     async def _restore(self, page: QueuePage) -> None:
         async with self._database:
+            self._times = None
             for declaration in page.declarations:
                 self._declarations.save(declaration, review_at=0)
             self.add(page.puts)
@@ -210,6 +221,7 @@ class SqliteQueues(BaseQueues):
         return self._database.execute(f"DELETE {rows}", (listed,)).rowcount
 
     def _give_back(self, returns: list[Held]) -> None:
+        self._times = None
         self._database.execute_many(
             "UPDATE messages SET state = ?, attempts = ?, not_before = ? WHERE position = ?",
             [
@@ -277,8 +289,10 @@ class SqliteQueues(BaseQueues):
             ],
         )
         # Few have these, and binding them for all would cost more.
-        if rare := [(position, put) for position, put in numbered if put.not_before or put.attempts]:
+        if rare := [(at, put) for at, put in numbered if put.not_before or put.attempts]:
             self._give_back([Held(put.queue, at, 0, put.attempts, put.not_before) for at, put in rare])
+        if {put.expires_at for put in puts} - {None}:
+            self._times = None
 
     def _new_positions(self, count: int) -> range:
         self._last_position += count

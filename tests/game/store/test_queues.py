@@ -382,3 +382,10 @@ async def test_an_export_restores_whole_on_any_store(store, target, opened, runn
         *((0, each) for each in [*large, b"later"]),
     ]
     assert await sizes(copy, NOW + 99) == {"/subscription/empty": 0, "DLQ": 1, "a": 8}
+
+
+async def test_a_message_that_expires_at_once_has_time_to_reach_another_broker(engine, opened):
+    here, there = await opened(engine.url), await opened(engine.url)
+    await exchange(there, changes=[Consumption("a", True)])
+    await exchange(here, sends=[[Put("a", b"1", NOW), Put("unconsumed", b"2", NOW)]])
+    assert [await sizes(there, NOW + each) for each in (100, 1_000)] == [{"a": 1}, {}]

@@ -13,9 +13,10 @@ local function is_private(queue)
   return string.find(queue, "^/subscription/") or string.find(queue, "^/reply%-queue/")
 end
 
-local function is_consumed(queue)
+-- Whether it has a consumer on any live broker, but for one.
+local function is_consumed(queue, but)
   for _, each in ipairs(redis.call("ZRANGE", leases, 0, -1)) do
-    if redis.call("SISMEMBER", consumed_on(each), queue) == 1 then
+    if each ~= but and redis.call("SISMEMBER", consumed_on(each), queue) == 1 then
       return true
     end
   end

@@ -5,7 +5,7 @@ local exchange = cjson.decode(ARGV[4])
 local RETURNED = "returned" -- the consumer that holds messages which wait again
 local last_exchange = prefix .. "exchange:" .. broker
 local LAST_EXCHANGE_KEPT_MS = 86400000
-local HANDOVER_MS = 500 -- a message lasts this long at least, if another broker waits for it
+local HANDOVER_MS = 500 -- a message lasts this long at least, if another broker consumes its queue
 local changed = {} -- the queues whose other takers should look again
 local postponed = {} -- and those whose takers must learn of a new delay
 local unfinished = false -- messages remain to be expired or recovered
@@ -128,11 +128,6 @@ local function limit_passed(own, size)
     or passes("max_queued_bytes", all.bytes + size)
 end
 
-local function is_awaited_elsewhere(queue)
-  local first_two = redis.call("LRANGE", wanted(queue), 0, 1)
-  return #first_two == 2 or (#first_two == 1 and first_two[1] ~= broker)
-end
-
 local payloads_read = 0
 
 -- Adds the next put, which has been counted, or only passes over its payload.
@@ -142,7 +137,7 @@ local function add_next(each, is_admitted)
   if not is_admitted then
     return
   end
-  if tonumber(expires_at) and expires_at < exchange.now + HANDOVER_MS and is_awaited_elsewhere(queue) then
+  if tonumber(expires_at) and expires_at < exchange.now + HANDOVER_MS and is_consumed(queue, broker) then
     expires_at = exchange.now + HANDOVER_MS
   end
   append(queue, string.sub(ARGV[5], payloads_read - size + 1, payloads_read), expires_at, not_before, attempts)

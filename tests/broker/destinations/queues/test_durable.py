@@ -2,7 +2,12 @@
 
 import pytest
 
+from broker.embedding.threaded import ThreadedBroker
+from broker.settings import Settings
+from game.store import store_at
+from game.store.errors import StoreError
 from tests.broker.destinations.queues.clients import ADMIN_TOKEN, REMOTE, QueueClient, ask_admin, listed
+from tests.support.players import pack
 
 NAMED = {"activemq.subscriptionName": "n"}
 SPELLINGS = [
@@ -105,10 +110,30 @@ def test_a_full_one_holds_up_nobody_and_says_how_many_it_dropped(address, broker
     assert [(each.body, each.headers["x-dropped-count"]) for each in kept] == [(b"a", "3"), (b"b", "3")]
 
 
-def test_there_are_only_so_many(broker_on, running):
-    reader = QueueClient(running(broker_on("memory", max_queues=1)), "/topic/a")
-    reader.subscribe(durable="true").unsubscribe().subscribe(durable="true")
-    assert reader.refused("SUBSCRIBE", id="t", durable="true").headers["message"] == "queue-full"
+@pytest.mark.parametrize("limit", ["max_queues", "max_subscriptions"])
+def test_there_are_only_so_many(broker_on, running, limit):
+    broker = running(broker_on("memory", allow_subscribe=["/topic/a"], **{limit: 1}))
+    reader = QueueClient(broker, "/topic/a", **REMOTE)
+    reader.subscribe(durable="true").unsubscribe().subscribe(durable="true").unsubscribe()
+    assert limit.replace("_", "-").encode() in reader.refused("SUBSCRIBE", id="t", durable="true").body
+
+
+def test_a_topics_sends_share_a_commit_and_are_refused_if_it_fails(running):
+    async def watched(each):
+        sizes.append(len(each.offers))
+        if any(b"doomed" in put.payload for put in each.offers):
+            raise StoreError("it is down")
+        return await exchange(each)
+
+    store, sizes = store_at("memory"), []
+    broker = running(ThreadedBroker(Settings(port=0, log_level="critical"), store=store))
+    exchange, store.queues.exchange = store.queues.exchange, watched
+    wire = QueueClient(broker, "/topic/a").subscribe(durable="true").unsubscribe().wire
+    wire.write(b"".join(pack("SEND", {"destination": "/topic/a", "receipt": each}) for each in range(100)))
+    assert [int(wire.frame().headers["receipt-id"]) for _ in range(100)] == list(range(100))
+    assert sum(sizes) == 100 and len(sizes) <= 25
+    wire.send("SEND", {"destination": "/topic/a", "receipt": "r"}, "doomed")
+    assert wire.fault().headers["message"] == "store-unavailable"
 
 
 def test_a_stranger_cannot_remove_one_for_a_topic_that_it_may_not_read(broker_on, running):

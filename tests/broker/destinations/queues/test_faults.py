@@ -101,9 +101,6 @@ def test_every_feature_works_across_brokers(engine, broker_on, running):
     here, there = (running(broker_on(engine.url)) for _ in range(2))
     sender, worker = QueueClient(here, QUEUE), QueueClient(there, QUEUE).subscribe("auto")
     assert worker.rest() == []
-    sender.send(*map(str, range(600)), expiration=0)
-    assert worker.bodies(600) == list(map(str, range(600)))
-
     sender.send("?", **{"x-delay": 50, "reply-to": "/temp-queue/x"})
     worker.send("reply", destination=worker.take()[0].headers["reply-to"])
     assert sender.bodies(1) == ["reply"]

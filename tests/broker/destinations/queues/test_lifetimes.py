@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.broker.destinations.queues.clients import REMOTE, QueueClient, listed
+from tests.broker.destinations.queues.clients import ADMIN_TOKEN, REMOTE, QueueClient, listed
 
 AUTO_DELETE, EXPIRES = {"auto-delete": "true"}, {"x-expires": 600_000}
 
@@ -43,6 +43,19 @@ def test_what_is_sent_to_an_abandoned_queue_ends_with_it(client, broker, queue, 
 def test_a_sender_that_may_not_consume_cannot_give_a_lifetime(broker_on, running):
     sender = QueueClient(running(broker_on("memory", allow_send=["/queue/a"])), "/queue/a", **REMOTE)
     assert sender.send("a").refused("SEND", **EXPIRES).headers["message"] == "not-allowed"
+
+
+def test_a_message_does_not_carry_its_queues_lifetime_on(client):
+    assert "x-expires" not in client().send("a", **EXPIRES).subscribe().take()[0].headers
+
+
+def test_a_reset_ends_delays_lifetimes_and_durable_subscriptions(broker_on, running):
+    broker = running(broker_on("memory", test_controls=True, admin_token=ADMIN_TOKEN))
+    client = QueueClient(broker, "/topic/a").subscribe(durable="true").unsubscribe().send("a")
+    client.send("b", destination="/queue/a", **{"x-delay": 600_000}, **EXPIRES)
+    client.send("", destination="/app/test/reset").send("c").send("d", destination="/queue/a")
+    client.send('{"seconds": 700}', destination="/app/test/advance")
+    assert [(row["name"], row["messages"]) for row in listed(broker, "/a")] == [("/queue/a", 1)]
 
 
 def test_the_dead_letters_take_no_lifetime(client):
