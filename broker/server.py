@@ -195,7 +195,7 @@ class Server:
         if self._settings.no_relay:
             return DestinationTable(rows, f"{advice}; plain topics are off, as are queues and user messages.")
         queues = self._queue_handler
-        durable = DurableSubscriptions(store, queues.delivery, self._clock, self._settings.max_queues)
+        durable = DurableSubscriptions(store, queues.delivery, self._clock, self._settings)
         rows |= {SUBSCRIPTION: queues, TEMP_QUEUE: queues.replies, REPLY_QUEUE: queues.replies}
         rows[TOPIC] = TopicHandler(store.topic_bus, fan_out, queues.replies, durable)
         rows[USER] = UserHandler(store.topic_bus, fan_out, queues.replies)

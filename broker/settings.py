@@ -133,7 +133,7 @@ class Settings:
     max_history_bytes: int = _setting(
         256 * MIB, "Maximum data in all histories. The oldest finished games go first; 0 is off."
     )
-    max_queues: int = _setting(10_000, "Maximum queues that hold messages; 0 is off.")
+    max_queues: int = _setting(10_000, "Maximum queues in use, and durable subscriptions; 0 is off.")
     max_queue_messages: int = _setting(2_000_000, "Maximum messages in one queue; 0 is off.")
     max_queue_bytes: int = _setting(1024 * MIB, "Maximum data in one queue; 0 is off.")
     max_queued_messages: int = _setting(10_000_000, "Maximum messages in all queues; 0 is off.")

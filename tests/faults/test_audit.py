@@ -122,6 +122,7 @@ def test_tampering_is_caught(peaceful, game, tamper, check):
     ("tamper", "check"),
     [
         (lambda ledger: ledger.confirmed.add(2), "messages_kept"),
+        (lambda ledger: ledger.early.add(1), "delays_kept"),
         (lambda ledger: ledger.results.clear(), "results_kept"),
         (lambda ledger: ledger.results["a"].update(winnerIds=["p1"]), "results_kept"),
         (lambda ledger: ledger.first_deliveries.update(["result-a"]), "repeats_marked"),

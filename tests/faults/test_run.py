@@ -11,7 +11,8 @@ async def test_no_game_is_lost(tmp_path, store):
     run = await Run(tmp_path, store, tables=8).kill(4)
     assert run.findings == []
     happened = ["connections cut", "seats resumed", "deadlines fired", "brief pauses", "power cuts"]
-    happened += ["messages confirmed", "results read", *(f"games of {script.game}" for _, script in TABLES)]
+    happened += [f"messages confirmed, {kind}" for kind in ("plain", "delayed", "durable")]
+    happened += ["results read", *(f"games of {script.game}" for _, script in TABLES)]
     assert [figure for figure in happened if not run.figures[figure]] == []
     assert (run.figures["broker kills"], run.figures["engine kills"]) == (4, 2 if store == "redis" else 0)
 
