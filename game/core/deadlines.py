@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from game.core import bots, seats
 from game.core.draft import Draft
-from game.core.model.session import Claim, Retry, Session
+from game.core.model.session import IDLE_SECONDS, Claim, Retry, Session
 from game.core.model.step import Close
 from game.core.views import state_for
 from game.rules.contract import View
@@ -17,7 +17,7 @@ ORPHAN_MS = 15_000  # how long a seat outlives its broker unchanged
 CLOCK_SKEW_MS = 2_000  # a step that is later than now by more was taken before the clock was set back
 HANDOVER_SECONDS = 15
 AWAITED_SECONDS = 600
-IDLE_MS = 24 * 3_600_000
+IDLE_MS = IDLE_SECONDS * 1000
 FINISHED_MS = 600_000
 RETRY_MS = (1_000, 5_000, 25_000, 125_000)  # after each failure of one timer; one more ends the session
 EXPIRE = "expire"

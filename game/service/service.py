@@ -30,16 +30,16 @@ from game.core.verbs import LEAVE, SAY, SET_OPTIONS, unknown_verb, verbs_of
 from game.history.randomness import StepRandom
 from game.logger import Logger
 from game.plugins.catalog import Catalog
-from game.service import listing
 from game.service.archive import GET_HISTORY, Archive
-from game.service.chat import Chats, is_chat
 from game.service.clock import Clock
-from game.service.entrance_bodies import ENTRANCES
 from game.service.jobs import Job, JobQueue, Outcome
-from game.service.joining import Joining
 from game.service.pipeline import Collision, Pipeline
 from game.service.publisher import StepPublisher
 from game.service.requests import Caller, Delivery, Request
+from game.service.room import listing
+from game.service.room.chat import Chats, is_chat
+from game.service.room.entrance_bodies import ENTRANCES
+from game.service.room.joining import Joining
 from game.service.scheduler import Scheduler
 from game.store.contract import Store
 from game.store.errors import StoreError, StoreSilent

@@ -9,7 +9,7 @@ from broker.stomp.protocol import StompProtocol
 from broker.transport.sockjs import SockJsReader
 from game.core.bodies import convert, read_fields
 from game.plugins.catalog import installed_games
-from game.service.entrance_bodies import ENTRANCES, Entrant, JoinSession, entry_code_of
+from game.service.room.entrance_bodies import ENTRANCES, Entrant, JoinSession, entry_code_of
 from game.wire.errors import ErrorType, Refusal
 from tests.broker.stomp.samples import ACCEPTED, REFUSED, bytewise, decode
 from tests.broker.transport.test_transports import BAD_SOCKJS_MESSAGES, SOCKJS_MESSAGES

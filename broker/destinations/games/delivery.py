@@ -11,8 +11,8 @@ from broker.runtime.metrics import Metrics
 from broker.stomp.frames import Fault
 from broker.stomp.messages import OutgoingMessage, StompSubscription
 from game.core.model.step import SessionMessage, States
-from game.service.entrance_bodies import ENTRANCES
 from game.service.requests import Caller, Request
+from game.service.room.entrance_bodies import ENTRANCES
 from game.wire.errors import OverLimit, Refusal
 
 SESSION_TOPIC = "/topic/session/"

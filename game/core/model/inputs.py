@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from random import Random
-from typing import Any, Protocol
+from typing import Any
 
 from msgspec import Struct
 
@@ -12,35 +12,22 @@ from game.wire.dto import MemberDto, PlayerDto, RematchDto, RoomOptions, Standin
 from game.wire.times import utc_time
 
 
-class Policy(Protocol):
-    """The settings that sessions read. A limit of 0 is off."""
+class Policy(Struct, frozen=True):
+    """The settings that sessions read, under the same names. By default every limit is 0, which is off."""
 
-    @property
-    def game_seconds(self) -> float: ...
-    @property
-    def grace_seconds(self) -> float: ...
-    @property
-    def error_prefix(self) -> bool: ...
-    @property
-    def max_sessions(self) -> int: ...
-    @property
-    def max_kept_sessions(self) -> int: ...
-    @property
-    def max_seats(self) -> int: ...
-    @property
-    def max_wrong_codes(self) -> int: ...
-    @property
-    def max_new_sessions(self) -> int: ...
-    @property
-    def max_command_bytes(self) -> int: ...
-    @property
-    def max_command_depth(self) -> int: ...
-    @property
-    def results(self) -> str | None: ...
-    @property
-    def history_days(self) -> float: ...
-    @property
-    def max_history_bytes(self) -> int: ...
+    game_seconds: float = 600
+    grace_seconds: float = 600
+    error_prefix: bool = False
+    max_sessions: int = 0
+    max_kept_sessions: int = 0
+    max_seats: int = 0
+    max_wrong_codes: int = 0
+    max_new_sessions: int = 0
+    max_command_bytes: int = 0
+    max_command_depth: int = 0
+    results: str | None = None
+    history_days: float = 0
+    max_history_bytes: int = 0
 
 
 class Context(Struct, frozen=True):
@@ -165,6 +152,9 @@ class BotMove(Struct, frozen=True):
 
 class Watch(Struct, frozen=True):
     """Ask for the state as a watcher sees it."""
+
+    is_outsider: bool = False  # it has only the code, so the room's lock and bans apply
+    identity: str | None = None
 
 
 class LinkRematch(Struct, frozen=True):

@@ -19,6 +19,7 @@ from game.wire.dto import (
 )
 
 FORMAT = 3
+IDLE_SECONDS = 86_400  # how long a room that is not kept lasts with no step
 
 BY_CODE = "code"
 BY_TOKEN = "token"
@@ -26,6 +27,8 @@ BY_SERIES = "series"  # the latest of a game's rematches
 EVERY_SESSION = "session"
 FINISHED = "finished"  # oldest first, but a kept one is as young as it has long to go
 LISTED = "listed"  # those with someone connected first, and then the newest
+
+CHAT_PREFIX = "chat:"  # of the ids of the stored documents that hold a room's chat, and no session
 
 DEFAULT_ROOM = RoomOptions()
 

@@ -9,7 +9,7 @@ from msgspec.structs import fields
 from game.core import seats
 from game.core.bodies import convert_field
 from game.core.draft import Draft, require
-from game.core.model.session import Session
+from game.core.model.session import IDLE_SECONDS, Session
 from game.plugins.catalog import Catalog, has_bots
 from game.rules.contract import Game
 from game.wire.dto import RoomOptions
@@ -78,7 +78,12 @@ def seats_for_bots(session: Session, user_id: str, game: Game[Any]) -> int:
 
 def change_room(draft: Draft, asked: Options) -> None:
     merged = to_builtins(draft.session.room_options) | asked
-    draft.change(room_options=convert_field("roomOptions", merged, AskedRoomOptions))
+    old, new = draft.session.room_options, convert_field("roomOptions", merged, AskedRoomOptions)
+    if draft.session.is_contest and not draft.session.result and _could_decide_a_contest(old, new):
+        raise Refusal(
+            ErrorType.GAME_IN_PROGRESS, "How long seats and the room last is fixed during a contest."
+        )
+    draft.change(room_options=new)
 
 
 def charge(draft: Draft, quota: str) -> None:
@@ -89,6 +94,15 @@ def charge(draft: Draft, quota: str) -> None:
         draft.change(quota=quota)
         if most := draft.context.policy.max_kept_sessions:
             draft.caps += ((quota, most),)
+
+
+def _could_decide_a_contest(old: RoomOptions, new: RoomOptions) -> bool:
+    """A short grace would remove an opponent, and a short keep would end the game."""
+    is_cut_short = (new.keep_seconds or IDLE_SECONDS) < min(old.keep_seconds or IDLE_SECONDS, IDLE_SECONDS)
+    return is_cut_short or (new.grace_seconds, new.drop_delay_seconds) != (
+        old.grace_seconds,
+        old.drop_delay_seconds,
+    )
 
 
 def _set_up_with(draft: Draft, values: Options) -> None:

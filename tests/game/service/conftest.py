@@ -1,7 +1,7 @@
 import pytest
 
 from game.plugins.catalog import installed_games
-from tests.game.core.sessions.conftest import broker, clock, store, url  # noqa: F401
+from tests.game.core.conftest import broker, clock, store, url  # noqa: F401
 from tests.game.service.faulty_game import FaultyGame
 
 

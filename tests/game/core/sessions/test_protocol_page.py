@@ -8,7 +8,7 @@ import broker
 from game import ErrorType
 from game.core.verbs import verbs_of
 from game.plugins.catalog import installed_games
-from game.service.entrance_bodies import ENTRANCES
+from game.service.room.entrance_bodies import ENTRANCES
 from tests.support.manual import page, snippets
 from tests.support.players import Wire, coin_table
 

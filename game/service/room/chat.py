@@ -9,7 +9,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from game.core.model.inputs import Refresh
-from game.core.model.session import BY_SERIES, EVERY_SESSION, Session
+from game.core.model.session import BY_SERIES, CHAT_PREFIX, EVERY_SESSION, Session
 from game.core.model.step import ChatLine, Step
 from game.core.room import chat, door
 from game.core.verbs import SAY
@@ -22,7 +22,6 @@ from game.store.errors import StoreError
 from game.store.sessions import Verdict, Write
 from game.wire.errors import OverLimit
 
-PREFIX = "chat:"
 FORMAT = 1
 CHECK_MS = 3_600_000  # how often a chat is checked for having outlived its room
 CHECKS_AT_ONCE = 50
@@ -56,7 +55,7 @@ class Chats:
         self._locks: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
 
     async def answer(self, request: Request, step: Step, session: Session) -> Step:
-        name = PREFIX + (session.chat_id or session.id)
+        name = CHAT_PREFIX + (session.chat_id or session.id)
         # In turn, so that lines are sent in the order in which they are stored.
         async with self._locks.setdefault(name, asyncio.Lock()):
             latest = await self._latest_in_room(session)
@@ -87,11 +86,11 @@ class Chats:
 
     async def sweep(self, due: list[tuple[int, str]]) -> list[tuple[int, str]]:
         """See to the chats among these deadlines, and return the rest."""
-        names = [name for at, name in due if name.startswith(PREFIX) and at <= self._clock.now()]
+        names = [name for at, name in due if name.startswith(CHAT_PREFIX) and at <= self._clock.now()]
         with suppress(StoreError):  # they are still due next time, and the games' timers must go on
             if writes := [write for name in names[:CHECKS_AT_ONCE] if (write := await self._check(name))]:
                 await self._store.commit(writes)
-        return [(at, name) for at, name in due if not name.startswith(PREFIX)]
+        return [(at, name) for at, name in due if not name.startswith(CHAT_PREFIX)]
 
     async def _check(self, name: str) -> Write | None:
         try:
@@ -102,7 +101,9 @@ class Chats:
         if document is None:
             return None
         find = self._store.find
-        if await find(EVERY_SESSION, name.removeprefix(PREFIX)) or await find(BY_SERIES, document.series):
+        if await find(EVERY_SESSION, name.removeprefix(CHAT_PREFIX)) or await find(
+            BY_SERIES, document.series
+        ):
             return self._write(name, document)
         return Write(name, document.version, 0, None)
 

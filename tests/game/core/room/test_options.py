@@ -81,6 +81,14 @@ def test_after_the_start_only_the_rooms_options_change():
         assert table.send("ann", "set-options", roomOptions={"locked": locked}).room_options.locked is locked
 
 
+@pytest.mark.parametrize("option", ["graceSeconds", "dropDelaySeconds", "keepSeconds"])
+def test_the_president_cannot_decide_a_contest_with_the_rooms_times(option):
+    table = Table("minesweeper", "ann", "bob")
+    table.send("ann", "set-options", roomOptions={"locked": True, "keepSeconds": 86_400})
+    with pytest.raises(Refusal, match="contest"):
+        table.send("ann", "set-options", roomOptions={option: 1})
+
+
 def test_in_a_game_with_secrets_only_the_president_sees_them_and_not_during_play():
     table = Table(Hangman, "ann", options={"word": "turtle"})
     assert (table.view("ann").options, table.view().options) == ({"word": "turtle"}, {})

@@ -12,16 +12,14 @@ from weakref import WeakValueDictionary
 from msgspec.structs import replace
 
 from game.core.bodies import convert, convert_field, read_fields
-from game.core.entrances import NoMatch, no_seat, token_in_use, too_many_kept, too_many_seats, wrong_code
+from game.core.entrances import NoMatch, no_seat, token_in_use, too_many_seats, wrong_code
 from game.core.loading import Unreadable
 from game.core.model.inputs import (
     Context,
     Create,
-    Delete,
     Entrance,
     Join,
     LinkRematch,
-    Refresh,
     Resume,
     Watch,
 )
@@ -30,8 +28,6 @@ from game.core.model.session import (
     BY_SERIES,
     BY_TOKEN,
     DEFAULT_ROOM,
-    EVERY_SESSION,
-    FINISHED,
     Session,
     hash_token,
     queue_index,
@@ -40,7 +36,11 @@ from game.core.model.step import Step
 from game.core.room import door
 from game.core.room.options import chosen, game_named
 from game.core.room.series import NextGame
-from game.service.entrance_bodies import (
+from game.service.jobs import JobQueue
+from game.service.pipeline import Collision
+from game.service.publisher import StepPublisher
+from game.service.requests import Caller, Delivery, Request
+from game.service.room.entrance_bodies import (
     ENTRANCES,
     CreateSession,
     Entrant,
@@ -51,19 +51,15 @@ from game.service.entrance_bodies import (
     WatchSession,
     entry_code_of,
 )
-from game.service.jobs import JobQueue
-from game.service.listing import list_sessions
-from game.service.pipeline import Collision
-from game.service.publisher import StepPublisher
-from game.service.requests import Caller, Delivery, Request
+from game.service.room.limits import Limits
+from game.service.room.listing import list_sessions
 from game.service.scheduler import Scheduler
 from game.store.contract import Store
 from game.store.errors import StoreError, StoreSilent
 from game.store.sessions import Verdict
 from game.wire.dto import MemberDto, RematchDto
-from game.wire.errors import ErrorType, OverLimit, Refusal, invalid_request
+from game.wire.errors import ErrorType, Refusal, invalid_request
 
-SLOW_ANSWER_SECONDS = 1.0
 ATTEMPTS = 100  # at a free code, a place in the queue, or room among the sessions
 MATCH_CANDIDATES = 8  # a player passes over only the rooms that have their own userId
 
@@ -85,7 +81,7 @@ class Joining:
         self._publisher = publisher
         self._scheduler = scheduler
         self._delivery = delivery
-        self._context = context
+        self._limits = Limits(jobs, store, context)
         self._games, self._policy = context().games, context().policy
         self._locks: WeakValueDictionary[tuple[str, ...], asyncio.Lock] = WeakValueDictionary()
 
@@ -125,21 +121,13 @@ class Joining:
         session_id = await self._session_with_code(caller, code)
         if session_id in caller.kicked_from:
             raise door.kicked()
-        if session_id not in caller.seats and (
-            session := (await self._jobs.run(session_id, Refresh())).session
-        ):
-            door.require_may_watch(session, caller.identity)
-        return await self._jobs.run(session_id, Watch(), then=partial(self._reply, request))
+        watch = Watch(is_outsider=session_id not in caller.seats, identity=caller.identity)
+        return await self._jobs.run(session_id, watch, then=partial(self._reply, request))
 
     async def _until_admitted(self, attempt: Callable[[], Awaitable[Step]]) -> Step:
         for _ in range(ATTEMPTS):
-            try:
+            with suppress(NoMatch, Collision):
                 return await attempt()
-            except NoMatch:
-                pass
-            except Collision as collision:
-                if collision.verdict is Verdict.FULL:
-                    await self._make_room()
         raise Refusal(
             ErrorType.SESSION_CREATION_FAILED, "The broker is too busy to open a session. Try again."
         )
@@ -188,7 +176,13 @@ class Joining:
         try:
             return await self._admit(request, session_id, join)
         except NextGame as next_game:
-            step = await self._create(request, next_game.create)
+            create = next_game.create
+        try:
+            step = await self._create(request, create)
+        except Collision as collision:
+            if collision.verdict is not Verdict.FULL:
+                raise
+            step = await self._create(request, create)  # the finished one may have gone, to make room
         await self._link(session_id, step)
         return step
 
@@ -225,24 +219,10 @@ class Joining:
     async def _session_with_code(self, caller: Caller, code: str | None) -> str:
         session_id = await self._store.find(BY_CODE, code) if code else None
         if self._policy.max_wrong_codes:
-            await self._limit_guesses(caller, wrong=int(session_id is None))
+            await self._limits.count_guess(caller, wrong=int(session_id is None))
         if session_id is None:
             raise wrong_code()
         return session_id
-
-    async def _limit_guesses(self, caller: Caller, wrong: int) -> None:
-        """A whole room may share the address, so the connection that keeps guessing is stopped first."""
-        if caller.wrong_codes.wait(self._context().now / 1000):
-            message = "This connection has tried too many wrong codes"
-            raise OverLimit(ErrorType.RATE_LIMIT_EXCEEDED, "max-wrong-codes", message)
-        caller.wrong_codes.spend(wrong)
-        # Counted after the look-up and in one call, so that guesses in parallel gain nothing.
-        earlier = await self._tally(f"wrong-codes:{caller.address}", wrong) - wrong
-        if earlier >= (most := self._policy.max_wrong_codes):
-            message = f"This address has tried {most} wrong codes in a minute"
-            raise OverLimit(ErrorType.RATE_LIMIT_EXCEEDED, "max-wrong-codes", message)
-        if wrong and earlier >= most / 3:  # so that one who reconnects is still too slow to use up the rest
-            await asyncio.sleep(SLOW_ANSWER_SECONDS)
 
     async def _match(self, request: Request, create: Create) -> Step:
         if not self._games[create.game].starts_by_itself:
@@ -264,40 +244,10 @@ class Joining:
         return self._locks.setdefault(key, asyncio.Lock())
 
     async def _create(self, request: Request, create: Create) -> Step:
-        policy, caller = self._policy, request.caller
-        if create.room_options.keep_seconds and caller.quota:
-            await self._make_kept_room(caller.quota)
-        most = 0 if caller.is_local else policy.max_new_sessions
-        counter = f"new-sessions:{caller.address}"
-        if most and await self._tally(counter, 1) > most:
-            message = f"This address has opened {most} sessions in a minute"
-            raise OverLimit(ErrorType.RATE_LIMIT_EXCEEDED, "max-new-sessions", message)
-        caps = (*create.caps, (EVERY_SESSION, policy.max_sessions)) if policy.max_sessions else create.caps
-        create = replace(create, session_id=str(uuid.uuid4()), caps=caps, quota=caller.quota)
-        try:
-            return await self._admit(request, create.session_id, create)
-        except (Collision, Refusal):
-            if most:
-                await self._tally(counter, -1)  # nothing was opened
-            raise
-
-    async def _make_room(self) -> None:
-        most = self._policy.max_sessions
-        if await self._store.count(EVERY_SESSION) >= most > 0 and not await self._evict_from(FINISHED):
-            raise OverLimit(ErrorType.SESSION_CREATION_FAILED, "max-sessions", f"{most} sessions are in play")
-
-    async def _make_kept_room(self, quota: str) -> None:
-        if await self._store.count(
-            quota
-        ) >= self._policy.max_kept_sessions > 0 and not await self._evict_from(quota):
-            raise too_many_kept(self._policy)
-
-    async def _evict_from(self, index: str) -> bool:
-        """Delete the index's first session, if that has finished."""
-        for session_id in await self._store.sessions_in(index, ATTEMPTS):
-            with suppress(Unreadable):  # it is left as it is, and the next oldest goes
-                return (await self._jobs.run(session_id, Delete())).session is None
-        return False
+        async with self._limits.opening(
+            request.caller, replace(create, session_id=str(uuid.uuid4()))
+        ) as capped:
+            return await self._admit(request, capped.session_id, capped)
 
     async def _admit(self, request: Request, session_id: str, entrance: Entrance) -> Step:
         caller = request.caller
@@ -325,9 +275,6 @@ class Joining:
         if step.reply:
             self._delivery.reply(request, step.reply)
             step.reply = None
-
-    async def _tally(self, name: str, add: int) -> int:
-        return await self._store.tally(name, add, self._context().now)
 
 
 def _new_token() -> str:

@@ -82,6 +82,12 @@ def test_a_kept_rooms_chat_is_one_across_its_games(url):
     assert why(bob.command("say", text="Psst")[-1]) == ("WRONG_GAME_STATE", "stage-changed")
 
 
+def test_its_document_is_no_session(ann):
+    ann.create()
+    ann.command("say", text="Hello")
+    assert ann.watch(f"chat:{ann.session_id}").refused("get-state") == "SESSION_NOT_FOUND"
+
+
 def test_it_is_deleted_after_its_room(broker, store, ann):
     ann.create(roomOptions={"keepSeconds": 86_400})
     listening(ann)[0].command("say", text="Hello")

@@ -41,7 +41,9 @@ async def list_sessions(store: Store, games: Catalog, game: str | None) -> bytes
             game_state=session.phase,
         )
         for session in await _read(store, await store.sessions_in(listed_index(game), MOST_LISTED))
-        if session.is_listed and session.game in games
+        if session.is_listed
+        and session.game in games
+        and any(claim.dropped_at is None for claim in session.claims.values())
     ]
     return msgspec.json.encode(SessionListDto(rooms))
 

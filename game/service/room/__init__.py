@@ -1,0 +1,1 @@
+"""Finding a room, getting into it, and its chat."""
