@@ -8,6 +8,7 @@ from random import Random, SystemRandom
 from time import monotonic
 from typing import Any, Self
 
+import msgspec
 from platformdirs import user_state_path
 from websockets.frames import CloseCode
 
@@ -38,6 +39,7 @@ from broker.settings import Settings, StartupError
 from broker.transport.addresses import authority
 from broker.transport.listeners import BACKLOG, listen
 from broker.transport.tls import reload_certificate, tls_context
+from game.core.model.inputs import Policy
 from game.plugins.catalog import Catalog, installed_games
 from game.service.clock import Clock
 from game.service.service import SessionService
@@ -70,6 +72,7 @@ class Server:
         on_log: LogListener | None = None,
     ) -> None:
         self._settings = settings = settings or Settings()
+        self._policy = msgspec.convert(settings, Policy, from_attributes=True)
         self._seed = settings.seed if seed is None else seed
         self._random = SystemRandom() if self._seed is None else Random(self._seed)
         self._clock = clock or Clock()
@@ -151,7 +154,7 @@ class Server:
         followers, work = Subscribers(), WorkQueue()
         delivery = GameDelivery(followers, metrics)
         self.service = SessionService(
-            games, store, settings, self._clock, self._random, delivery, self._close_clients, log
+            games, store, self._policy, self._clock, self._random, delivery, self._close_clients, log
         )
         self._game_handler = GameHandler(self.service, followers, store.bus)
         self._queue_handler = QueueHandler(store, settings, self._clock, log)
@@ -189,7 +192,7 @@ class Server:
                 self.service, lambda each: self._connections.cut(each), self._advance, self._reset
             )
         if self._settings.admin_token:
-            rows[ADMIN] = AdminHandler(self.service, store, self._settings, self._clock, self.log)
+            rows[ADMIN] = AdminHandler(self.service, store, self._policy, self._clock, self.log)
         rows[QUEUE] = self._queue_handler  # with --no-relay, it serves the results queue alone
         advice = "Send commands to /app/…, and subscribe to /topic/session/… and /user/queue/errors"
         if self._settings.no_relay:

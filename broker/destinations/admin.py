@@ -16,7 +16,7 @@ from game.core.model.session import BY_CODE
 from game.core.model.step import encode_error
 from game.logger import Logger
 from game.service.clock import Clock
-from game.service.entrance_bodies import entry_code_of
+from game.service.room.entrance_bodies import entry_code_of
 from game.service.service import SessionService
 from game.store.contract import Store
 from game.store.errors import StoreError, StoreSilent

@@ -19,7 +19,7 @@ from game.core.verbs import REMATCH, verbs_of
 from game.plugins.catalog import Catalog
 from game.plugins.description import has_schema
 from game.service.archive import GET_HISTORY, GetHistory
-from game.service.entrance_bodies import DEFAULT_GAME, ENTRANCES, CreateSession
+from game.service.room.entrance_bodies import DEFAULT_GAME, ENTRANCES, CreateSession
 from game.wire.dto import GameErrorDto, GameEventDto, GameStateDto, HistoryDto, SessionListDto
 from game.wire.errors import ErrorType
 

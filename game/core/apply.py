@@ -28,6 +28,7 @@ from game.core.model.inputs import (
 )
 from game.core.model.session import Retry, Session
 from game.core.model.step import GameFailure, SessionMessage, Step, encode_error
+from game.core.room import door
 from game.core.views import encode_state
 from game.plugins.budget import budgeted
 from game.wire.dto import Result
@@ -83,6 +84,8 @@ def _decide(draft: Draft, event: Input) -> Step:
         return entrances.enter(draft, event)
     session = draft.before
     if isinstance(event, Watch):
+        if event.is_outsider:
+            door.require_may_watch(session, event.identity)
         return Step(session, reply=encode_state(draft, None))
     if isinstance(event, Delete) and (session.result or not event.only_if_finished):
         return finish.deletion(session)

@@ -3,37 +3,18 @@
 from random import Random
 
 import msgspec
-from msgspec import Struct
 from msgspec.structs import replace
 
 from game.core.apply import apply, guarded
 from game.core.draft import Draft, draft_of, encode
 from game.core.loading import load
-from game.core.model.inputs import Command, Context, Entrance, Input
+from game.core.model.inputs import Command, Context, Entrance, Input, Policy
 from game.core.model.session import Session, TokenHash
 from game.core.model.step import Step
 from game.core.views import state_for
 from game.history.entries import INPUTS, Entry, view_checksum
 from game.history.randomness import StepRandom
 from game.wire.errors import ErrorType, Refusal
-
-
-class PlainPolicy(Struct, frozen=True):
-    """A broker's default times, and none of its limits."""
-
-    game_seconds: float = 600
-    grace_seconds: float = 600
-    error_prefix: bool = False
-    max_sessions: int = 0
-    max_kept_sessions: int = 0
-    max_seats: int = 0
-    max_wrong_codes: int = 0
-    max_new_sessions: int = 0
-    max_command_bytes: int = 0
-    max_command_depth: int = 0
-    results: str | None = None
-    history_days: float = 0
-    max_history_bytes: int = 0
 
 
 class RulesChanged(Refusal):
@@ -91,7 +72,7 @@ class Replay:
         context = self.context
         if entry.setting:
             game_seconds, grace_seconds, failed_at, jumped_at = entry.setting
-            policy = PlainPolicy(game_seconds, grace_seconds)
+            policy = Policy(game_seconds, grace_seconds)
             context = replace(context, policy=policy, store_failed_at=failed_at, clock_jumped_at=jumped_at)
         self._random.restart(entry.seed)
         self.context = replace(

@@ -11,7 +11,7 @@ from time import perf_counter
 
 from game.core.loading import Unreadable, load
 from game.core.model.inputs import BotMove, Command, ConnectionEnded, Context
-from game.core.model.session import Session
+from game.core.model.session import CHAT_PREFIX, Session
 from game.core.model.step import Step
 from game.history.recording import take_step
 from game.logger import Logger
@@ -122,7 +122,8 @@ class Pipeline:
     def _load(self, session_id: str, document: bytes | None) -> Found:
         stale = self._stale.pop(session_id, None)
         try:
-            session = load(document, self._context().games) if document else None
+            is_chat = session_id.startswith(CHAT_PREFIX)  # a client can name any id
+            session = load(document, self._context().games) if document and not is_chat else None
             if session and session.id != session_id:
                 raise Unreadable("its id is not the one that it is stored under")
             if session and session.revision == stale:  # every write would be stale, and be retried forever

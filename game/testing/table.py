@@ -22,6 +22,7 @@ from game.core.model.inputs import (
     Create,
     Input,
     Join,
+    Policy,
     Refresh,
     Resume,
     Wake,
@@ -32,7 +33,7 @@ from game.core.views import encode_state, state_for
 from game.history.entries import entries_in, header_of, read_export
 from game.history.randomness import StepRandom
 from game.history.recording import record, stored_unchanged, take_step
-from game.history.replay import PlainPolicy, Replay
+from game.history.replay import Replay
 from game.plugins.catalog import checked, installed_games
 from game.rules.contract import Game
 from game.testing.random_moves import random_move
@@ -75,7 +76,7 @@ class Table:
         state: Any = None,
     ) -> None:
         name = game if isinstance(game, str) else "game"
-        self._begin(Context({name: _rules_of(game)}, PlainPolicy(), START_MS, Random()), seed)
+        self._begin(Context({name: _rules_of(game)}, Policy(), START_MS, Random()), seed)
         self._inboxes[president] = []
         create = Create(
             president, president, _member(president), "test", name, dict(options or {}), room_options
@@ -98,7 +99,7 @@ class Table:
 
     def _begin(self, context: Context, seed: int) -> None:
         self._games, self._now, self._seed, self._random = context.games, context.now, seed, Random(seed)
-        policy = PlainPolicy(context.policy.game_seconds, context.policy.grace_seconds, history_days=1)
+        policy = Policy(context.policy.game_seconds, context.policy.grace_seconds, history_days=1)
         self._base = Context(self._games, policy, 0, StepRandom(self._random), is_strict=True)
         # A player's id is also their name, their connection and their token.
         self._inboxes: dict[str | None, list[GameEventDto | GameErrorDto]] = {None: []}
@@ -110,7 +111,7 @@ class Table:
         """The table of an exported history, at a version or at its end. A step that still fails raises."""
         header, entries = read_export(Path(path).read_text(encoding="utf-8-sig"))
         games = installed_games(lambda *_: None) | {header.game: _rules_of(game or header.game)}
-        replay, table = Replay(Context(games, PlainPolicy(), 0, Random())), cls.__new__(cls)
+        replay, table = Replay(Context(games, Policy(), 0, Random())), cls.__new__(cls)
         table._begin(replay.context, 0)
         for step in replayed_steps(replay, entries, until):
             table._session = replay.session

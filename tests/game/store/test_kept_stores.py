@@ -10,6 +10,7 @@ from redis import Redis
 
 from game.store.contract import FORMAT
 from tests.broker.destinations.queues.clients import QueueClient, marked_bodies
+from tests.game.core.sessions.scenes import rematch
 from tests.game.history.asking import steps_of
 from tests.game.store.kept.stores import STORES, broker_at, play_on
 from tests.game.store.probes import durable_subscriber, load, save
@@ -77,6 +78,16 @@ def test_every_session_is_as_it_was_and_plays_on(kept, folder):
 
 
 @samples()
+def test_an_old_room_can_be_paused_kept_and_played_again(kept):
+    broker, sessions = kept
+    session, ann = sessions["lee-soon-sin", "GAME_PLAYING"], Player(broker.url, "ann")
+    ann.resume(session["tokens"]["ann"])
+    assert ann.do("pause")["paused"]
+    ann.do("set-options", roomOptions={"keepSeconds": 3_600})
+    assert ann.do("delete")["standings"]
+    assert rematch(ann, game="2048")["entryCode"] == session["state"]["entryCode"]
+
+
 def test_codes_the_queue_request_ids_and_deadlines_still_work(kept):
     broker, sessions = kept
     race, duel = (sessions[game, "WAITING_ROOM"] for game in ("2048", "minesweeper"))

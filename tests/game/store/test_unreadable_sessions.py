@@ -7,8 +7,11 @@ from contextlib import closing
 import pytest
 from redis import Redis
 
+from tests.game.core.sessions.scenes import send
 from tests.game.store.probes import events, resumed
-from tests.support.players import Player, coin_table
+from tests.support.players import Player, Wire, coin_table
+
+ADMIN_TOKEN = "an-admin-token-that-is-long-enough"
 
 
 def rewrite(address, session_id, change):
@@ -56,6 +59,22 @@ def test_it_is_kept_as_it_is_and_blocks_no_other(address, broker_on, damage, cau
         assert events(bob.news()) == ["GAME_TIME_EXPIRED"]
         new.advance(48 * 3_600)
     assert rewrite(address, broken.session_id, lambda document: document) == damaged
+
+
+@pytest.mark.parametrize("damage", [lambda document: document[:9], with_fields(game="chess")])
+def test_the_admin_removes_it_with_its_code_and_tokens(address, broker_on, damage):
+    with broker_on(address) as old:
+        ann = Player(old.url)
+        ann.create()
+    rewrite(address, ann.session_id, damage)
+    with broker_on(address, admin_token=ADMIN_TOKEN, max_sessions=1) as new:
+        admin = Wire(new.url).connect({"admin-token": ADMIN_TOKEN})
+        admin.subscribe("/app/admin/replies")
+        assert send(admin, "admin/end", {"sessionId": ann.code})[-1].json == {"sessionId": ann.session_id}
+        bob = Player(new.url, "bob")
+        assert bob.resume(ann.token)["errorType"] == "PLAYER_NOT_FOUND"
+        assert bob.join(ann.code)["errorType"] == "INVALID_ENTRY_CODE"
+        assert bob.create()["version"] == 1
 
 
 def test_a_full_store_makes_room_past_it(address, broker_on):
