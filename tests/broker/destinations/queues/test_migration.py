@@ -1,18 +1,13 @@
 """The queues that each release stored take all that has been added since."""
 
-import json
-
-import pytest
-
 from tests.broker.destinations.queues.clients import QueueClient
-from tests.game.store.kept.stores import STORES, broker_at
-from tests.game.store.test_kept_stores import FOLDERS
+from tests.game.store.kept.stores import broker_at
+from tests.game.store.test_kept_stores import record_of, samples
 
 
-@pytest.mark.parametrize("kind", STORES, ids=lambda kind: kind.name)
-@pytest.mark.parametrize("folder", FOLDERS, ids=lambda folder: folder.name)
+@samples()
 def test_old_messages_are_browsed_counted_and_expired_beside_new_kinds(folder, kind, tmp_path):
-    written_at = json.loads((folder / f"{kind.name}-sessions.json").read_bytes())["writtenAt"]
+    written_at = record_of(folder, kind)["writtenAt"]
     old = [] if folder.name == "v1" else [("held", "1"), ("waiting", None), ("만료", None)]
     with kind.opened(folder, tmp_path) as address:
         with broker_at(address, written_at) as broker:
