@@ -10,6 +10,7 @@ from typing import Any, TypeVar
 KIB = 1024
 MIB = 1024 * KIB
 LONGEST_SECONDS = 10**9
+STRONG_SECRET_BYTES = 32  # RFC 7518's least for HS256
 LONGEST_QUEUE_NAME = 255
 URL_HOST = r"(?a:([\w.-]{1,253}|\[[0-9a-fA-F:.]{2,45}\])(:[0-9]{1,5})?)"
 URL_PATH = r"(?a:[\w.~%@+=,:/-]{0,127})"
@@ -166,6 +167,10 @@ class Settings:
     @property
     def needs_jwt(self) -> bool:
         return bool(self.jwt_secret or self.jwt_public_key or self.jwks_url)
+
+    @property
+    def has_weak_secret(self) -> bool:
+        return self.jwt_secret is not None and len(self.jwt_secret.encode()) < STRONG_SECRET_BYTES
 
 
 def _results_queue(given: str) -> str:

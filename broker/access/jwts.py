@@ -16,7 +16,6 @@ from broker.stomp.frames import Fault
 from game.logger import Logger
 
 LEEWAY_SECONDS = 30  # the issuer's clock may be ahead of ours
-STRONG_SECRET_BYTES = 32  # RFC 7518's least for HS256
 
 
 class StompClaim(Struct, frozen=True, forbid_unknown_fields=True):
@@ -54,7 +53,7 @@ class JwtVerifier:
         self._key_set = KeySet(settings.jwks_url, log) if settings.jwks_url else None
         self._keys = [secret_key(settings.jwt_secret)] if settings.jwt_secret else []
         # Any other key is beyond guessing, so a token that it did not sign is only a stale one.
-        self.can_be_guessed = 0 < len((settings.jwt_secret or "").encode()) < STRONG_SECRET_BYTES
+        self.can_be_guessed = settings.has_weak_secret
         self.load_keys()
 
     def load_keys(self) -> None:

@@ -4,10 +4,8 @@ import io
 from collections.abc import Iterator
 
 from broker.server import Server, store_address
-from broker.settings import Settings
+from broker.settings import STRONG_SECRET_BYTES, Settings
 from broker.transport.addresses import EVERY_INTERFACE, authority, is_loopback, lan_address
-
-SAFE_SECRET_BYTES = 32
 
 
 def banner(broker: Server, settings: Settings) -> str:
@@ -24,7 +22,9 @@ def banner(broker: Server, settings: Settings) -> str:
     if broker.tcp_port is not None:
         lines.insert(1, f"  Over TCP:      {authority(settings.host, broker.tcp_port)}")
     lines += _warnings(broker, settings)
-    if is_loopback(settings.host):
+    if settings.public_url:
+        lines += [f"Friends can open {settings.public_url}", _qr_code(settings.public_url)]
+    elif is_loopback(settings.host):
         lines.append("Only this machine can connect. To let friends in, start it with --host 0.0.0.0")
     elif host := lan_address() if settings.host in EVERY_INTERFACE else settings.host:
         url = f"{broker.http_url.partition(':')[0]}://{authority(host, broker.port)}/"
@@ -41,8 +41,8 @@ def _warnings(broker: Server, settings: Settings) -> Iterator[str]:
         yield "TEST CONTROLS ARE ON: any client can move the clock, drop players and erase everything."
     for name, error in broker.broken_games.items():
         yield f"The game {name} did not load: {error!r}. The log has the traceback."
-    if settings.jwt_secret and len(settings.jwt_secret) < SAFE_SECRET_BYTES:
-        yield f"The JWT secret could be guessed: give it {SAFE_SECRET_BYTES} random bytes or more."
+    if settings.has_weak_secret:
+        yield f"The JWT secret could be guessed: give it {STRONG_SECRET_BYTES} random bytes or more."
 
 
 def _qr_code(url: str) -> str:

@@ -10,9 +10,9 @@ from broker.cli.environment import is_from_kubernetes, variable_of
 from broker.settings import Settings
 
 COMMON_FLAGS = {
-    "Network": ("host", "port", "tcp_port", "tls_cert", "tls_key"),
-    "Who may connect": ("login", "jwt_secret", "admin_token", "allow_origin"),
-    "Games": ("store", "game", "reload", "game_seconds", "test_controls"),
+    "Network": ("host", "port", "public_url", "tls_cert"),
+    "Who may connect": ("login", "jwt_secret", "admin_token", "allow_send", "allow_subscribe"),
+    "Games": ("store", "game", "reload", "test_controls"),
 }
 _SHOWS_ALL = "turtleship.help-all"
 

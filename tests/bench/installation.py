@@ -88,7 +88,13 @@ def node_command(script, *arguments):
     for source in SCRIPTS.glob("*.js"):
         shutil.copy(source, NODE_HOME)
     # Without Node's own WebSocket, Colyseus's client takes the faster `ws`.
-    return ["node", "--no-experimental-websocket", str(NODE_HOME / script), *map(str, arguments)]
+    return [
+        "node",
+        "--no-experimental-websocket",
+        "--no-warnings",
+        str(NODE_HOME / script),
+        *map(str, arguments),
+    ]
 
 
 def describe_rabbitmq():

@@ -159,6 +159,12 @@ def test_on_loopback_the_banner_says_how_to_let_friends_in():
     assert "--host 0.0.0.0" in banner_for()
 
 
+def test_the_banner_gives_friends_the_public_url():
+    text = banner_for(public_url="https://games.example/party")
+    assert "Friends can open https://games.example/party" in text
+    assert "█" in text
+
+
 def test_the_banner_warns_of_test_controls():
     assert "TEST CONTROLS ARE ON" in banner_for(test_controls=True)
     assert "TEST CONTROLS" not in banner_for()
