@@ -88,6 +88,7 @@ def test_an_old_room_can_be_paused_kept_and_played_again(kept):
     assert rematch(ann, game="2048")["entryCode"] == session["state"]["entryCode"]
 
 
+@samples()
 def test_codes_the_queue_request_ids_and_deadlines_still_work(kept):
     broker, sessions = kept
     race, duel = (sessions[game, "WAITING_ROOM"] for game in ("2048", "minesweeper"))
