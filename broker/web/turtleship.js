@@ -4,8 +4,22 @@
 /** @typedef {Player & {connected: boolean, bot: boolean, standIn?: true}} Member */
 /** @typedef {"head" | "tail" | null} CoinState */
 /** @typedef {{reason: string, winnerIds: string[], loserIds: string[]}} Result */
-/** @typedef {{name: string, userId: string | null, data: any, private?: true}} GameEvent */
+/** @typedef {{userId: string, name: string, games: number, wins: number, losses: number}} Standing */
 /** @typedef {"connecting" | "online" | "offline" | "closed"} Status */
+
+/**
+ * A game's announcement, or a line of chat.
+ * @typedef {object} GameEvent
+ * @property {string} name
+ * @property {string | null} userId
+ * @property {any} data
+ * @property {true} [private] it went to some seats only
+ */
+
+/**
+ * Its `name` is "chat" and its `data` is `{text}`, unless the game has chosen otherwise.
+ * @typedef {GameEvent & {id: string, atMs: number, userName: string | null}} ChatLine
+ */
 
 /**
  * @typedef {object} RoomOptions
@@ -16,6 +30,8 @@
  * @property {number} [aloneGraceSeconds]
  * @property {number} [dropDelaySeconds]
  * @property {number} [keepSeconds]
+ * @property {boolean} [locked]
+ * @property {boolean} [publicChat]
  */
 
 /**
@@ -49,10 +65,10 @@
  * @property {Record<string, number>} [graceRemainingMs]
  * @property {true} [isContest] the president cannot end the game or remove a seat
  * @property {true} [paused]
- * @property {{userId: string, name: string, games: number, wins: number, losses: number}[]} [standings]
- * @property {Record<string, any>} [options]
- * @property {string[]} [turnOrder]
- * @property {string[]} [privateFields]
+ * @property {Standing[]} [standings]
+ * @property {Record<string, any>} [options] those of the game that differ from their defaults
+ * @property {string[]} [turnOrder] absent players included, when that differs from `players`
+ * @property {string[]} [privateFields] the board's fields that a watcher does not see
  * @property {string} [stage]
  * @property {Record<string, Record<string, unknown[]>>} [availableMoves]
  */
@@ -76,7 +92,33 @@
  * @property {GameState["gameState"]} gameState
  */
 
-/** @typedef {{login?: string, passcode?: string, token?: string, WebSocket?: any}} ConnectOptions */
+/**
+ * @template [Board=any]
+ * @typedef {object} HistoryStep
+ * @property {number} version
+ * @property {number} atMs
+ * @property {GameState<Board>} state
+ * @property {string} [userId] who acted, in a game whose moves are public
+ * @property {string} [verb]
+ */
+
+/** @typedef {() => string | Promise<string>} TokenSupplier */
+
+/**
+ * @typedef {object} ConnectOptions
+ * @property {string} [login]
+ * @property {string} [passcode]
+ * @property {string | TokenSupplier} [token] a JWT, or a function that gives a fresh one
+ * @property {string} [clientId] the same for clients that succeed each other, as after a reload
+ * @property {any} [WebSocket]
+ */
+
+/**
+ * @typedef {({resumeToken: string, userId?: string} | {entryCode: string, userId?: undefined})
+ *   & {takeOver?: boolean}} ResumeOptions
+ */
+
+/** @typedef {{game?: string, options?: object, resumeToken?: string}} RematchOptions */
 /** @typedef {{userId?: string, profileImageUrl?: string, resumeToken?: string}} SeatOptions */
 /** @typedef {SeatOptions & {game?: string, options?: object, roomOptions?: RoomOptions}} CreateOptions */
 /** @typedef {{status: Status, error: TurtleshipError, frame: {sent: boolean, text: string}}} ClientEvents */
@@ -108,8 +150,12 @@ const FIRST_RECONNECT_MS = 200;
 const SLOWEST_RECONNECT_MS = 4000;
 const STEADY_MS = 5000;
 const RETRY_MS = 1500;
+const RENEWAL_LEAD_MS = 60_000;
+const SOONEST_RENEWAL_MS = 500;
+const LONGEST_TIMER_MS = 2 ** 31 - 1;
 // A seat remembers this many request ids, so no more can be repeated safely.
 const MOST_UNANSWERED = 16;
+const HISTORY_PAGE = 100;
 
 const ANSWER_TOPICS = ["/topic/session-created", "/topic/session-joined", "/user/queue/errors"];
 const SIGN_IN_ERRORS = ["login-refused", "token-refused"];
@@ -138,39 +184,39 @@ export class TurtleshipError extends Error {
  * @param {ConnectOptions} [options]
  * @returns {Promise<Client>}
  */
-export function connect(url, options) {
-  return new Promise((resolve, reject) => {
-    const client = new Client(url, options);
-    const stop = client.on("status", (status) => {
-      stop();
-      if (status === "online") return resolve(client);
-      reject(client.error ?? new TurtleshipError("disconnected", `Could not connect to ${url}.`));
-      client.close();
-    });
+export async function connect(url, options) {
+  const client = new Client(url, options);
+  let cause = new TurtleshipError("disconnected", `Could not connect to ${url}.`);
+  client.on("error", (error) => {
+    cause = error;
   });
+  await new Promise((resolve) => client.on("status", resolve));
+  if (client.status === "online") return client;
+  const error = client.error ?? cause;
+  client.close();
+  throw error;
 }
 
 /** One player's connection to a broker. It connects at once, and keeps trying until it is closed. */
 export class Client {
   #link;
-  #subject;
+  #token;
 
   /**
    * @param {string | URL} url the address of the broker's page, or of its WebSocket
    * @param {ConnectOptions} [options]
    */
-  constructor(url, { login, passcode, token, WebSocket = globalThis.WebSocket } = {}) {
+  constructor(
+    url,
+    { login, passcode, token, clientId = randomId(6), WebSocket = globalThis.WebSocket } = {},
+  ) {
     if (!WebSocket) throw new TypeError("There is no global WebSocket. Pass one as the WebSocket option.");
     if (/[\r\n\0]/.test(`${login}${passcode}`)) throw new TypeError("A login or passcode must be one line.");
-    const jwt = token?.replace(/^\s*bearer\s/i, "").replace(/\s/g, "");
+    if (!/^[\w-]{1,64}$/.test(clientId)) throw new TypeError("A clientId is 1 to 64 of A-Za-z0-9_-.");
     const address = socketAddress(url);
-    this.#subject = subjectOf(jwt ?? "");
-    this.#link = new Link(() => new WebSocket(address.href, "v12.stomp"), {
-      host: address.hostname,
-      login,
-      passcode,
-      Authorization: jwt && `Bearer ${jwt}`,
-    });
+    const newSocket = () => new WebSocket(address.href, "v12.stomp");
+    this.#token = new AccessToken(token);
+    this.#link = new Link(newSocket, { host: address.hostname, login, passcode }, this.#token, clientId);
   }
 
   get status() {
@@ -184,7 +230,7 @@ export class Client {
 
   /** The token's subject; null without a token. */
   get userId() {
-    return this.#subject;
+    return this.#token.subject;
   }
 
   /** @type {Emitter<ClientEvents>["on"]} */
@@ -199,10 +245,10 @@ export class Client {
   /** @type {(name: string, options: CreateOptions & {game: string}) => Promise<Session>} */
   quickMatch = (name, options) => this.#enter("quick-match", { ...options, name });
 
-  /** @param {{resumeToken: string, userId?: string} | {entryCode: string, userId?: undefined}} seat */
+  /** @param {ResumeOptions} seat */
   async resume({ userId, ...seat }) {
     const state = await this.#link.retry(() => this.#link.ask("/app/resume-session", seat, hasToken));
-    return new Session(this.#link, state, userId ?? this.#subject);
+    return new Session(this.#link, state, userId ?? this.userId);
   }
 
   /** @param {{entryCode: string} | {sessionId: string}} session */
@@ -234,6 +280,14 @@ export class Client {
   }
 
   /**
+   * Every step of a finished session, as the seat of `resumeToken` saw it, or else as a watcher did.
+   * @param {{sessionId: string, resumeToken?: string}} session
+   */
+  history({ sessionId, resumeToken }) {
+    return readHistory(this.#link, sessionId, resumeToken);
+  }
+
+  /**
    * This and the "frame" event are for the page's inspector, and are not public.
    * @param {string} frame a whole STOMP frame, which is dropped unless the client is online
    */
@@ -252,7 +306,8 @@ export class Client {
    * @param {CreateOptions & {name: string, entryCode?: string}} fields
    */
   async #enter(verb, fields) {
-    const userId = String(fields.userId ?? this.#subject ?? `js-${randomId(6)}`);
+    await this.#link.online(); // a token's subject may not be known before
+    const userId = String(fields.userId ?? this.userId ?? `js-${randomId(6)}`);
     const body = { ...fields, userId, resumeToken: fields.resumeToken ?? randomId(16) };
     const state = await this.#link.retry(() => this.#link.ask(`/app/${verb}`, body, hasToken));
     return new Session(this.#link, state, userId);
@@ -294,7 +349,7 @@ export class Session {
     const topic = `/topic/session/${state.sessionId}`;
     this.#cleanUps = [
       link.subscribe(`${topic}/errors`, (error) => this.#readError(error)),
-      link.subscribe(`${topic}/events`, (event) => this.#events.emit("event", event)),
+      link.subscribe(`${topic}/events`, (event) => isChatHistory(event) || this.#events.emit("event", event)),
       link.subscribe(topic, (next) => this.#readState(next)),
       link.events.on("answer", (next) => this.#readState(next)),
       link.events.on("status", () => this.#statusChanged()),
@@ -313,8 +368,10 @@ export class Session {
    * @returns {Promise<GameState>}
    */
   async send(verb, body = {}) {
-    if (verb === "say") return this.#say(body).then(() => this.state);
-    return this.#queue(this.#command(verb, body));
+    // These two are not answered with a state.
+    if (verb !== "say" && verb !== "get-chat") return this.#queue(this.#command(verb, body));
+    await this.#queue(this.#command(verb, body, null));
+    return this.state;
   }
 
   /**
@@ -327,9 +384,22 @@ export class Session {
     return this.#queue(this.#command(verb, body), true);
   }
 
-  /** @param {string} text */
-  say(text) {
-    return this.#say({ text });
+  /**
+   * @param {string} text
+   * @param {{stage?: string}} [options] it is refused once the game has left this stage, by default the present one
+   * @returns {Promise<void>}
+   */
+  async say(text, { stage = this.state.stage } = {}) {
+    await this.send("say", { text, stage });
+  }
+
+  /**
+   * The room's last lines of chat that we may read, oldest first.
+   * @returns {Promise<ChatLine[]>}
+   */
+  async chat() {
+    const answer = await this.#queue(this.#command("get-chat", {}, isChatHistory));
+    return answer.data.lines;
   }
 
   /**
@@ -344,9 +414,17 @@ export class Session {
     return this.state;
   }
 
-  /** Take a seat in the next game of a finished session. */
-  async rematch() {
-    const body = { resumeToken: randomId(16) };
+  /** Every step of this session, once it has finished. */
+  history() {
+    return readHistory(this.#link, this.state.sessionId, this.resumeToken ?? undefined);
+  }
+
+  /**
+   * Take a seat in the next game of a finished session.
+   * @param {RematchOptions} [choices] the president may name another game, or other options
+   */
+  async rematch({ game, options, resumeToken = randomId(16) } = {}) {
+    const body = { game, options, resumeToken };
     const state = await this.#queue(() => this.#link.ask(this.#route("rematch"), body, hasToken));
     return new Session(this.#link, state, this.userId);
   }
@@ -354,7 +432,7 @@ export class Session {
   /** Leave the session, if seated, and close. */
   async leave() {
     try {
-      if (this.resumeToken && !this.state.result) await this.send("leave");
+      if (this.resumeToken) await this.send("leave", { userId: this.userId });
     } catch (error) {
       if (!hasCode(error, "PLAYER_NOT_FOUND", "SESSION_NOT_FOUND", "WRONG_GAME_STATE")) throw error;
     }
@@ -375,10 +453,11 @@ export class Session {
   /**
    * @param {string} verb
    * @param {object} body
+   * @param {((body: any) => boolean) | null} isAnswer
    */
-  #command(verb, body) {
+  #command(verb, body, isAnswer = isState) {
     const [requestId, copy] = [randomId(8), structuredClone(body)];
-    return () => this.#link.ask(this.#route(verb), copy, isState, requestId);
+    return () => this.#link.ask(this.#route(verb), copy, isAnswer, requestId);
   }
 
   /**
@@ -417,16 +496,6 @@ export class Session {
     this.#sendQueued();
   }
 
-  /**
-   * The broker does not recognise a repeat of this one, so it is sent once or not at all.
-   * @param {object} body
-   */
-  async #say(body) {
-    if (this.#closed) throw this.#closed;
-    await this.#attaching;
-    await this.#link.ask(this.#route("say"), body, null);
-  }
-
   #statusChanged() {
     if (this.#link.error) return this.#end(this.#link.error);
     this.#isAttached = false;
@@ -447,9 +516,10 @@ export class Session {
 
   async #resume() {
     while (!this.#isAttached && !this.#closed) {
-      const { resumeToken } = this;
+      // Its player may have moved to another device while this one was offline.
+      const seat = { resumeToken: this.resumeToken, takeOver: false };
       try {
-        if (resumeToken) await this.#link.ask("/app/resume-session", { resumeToken }, hasToken);
+        if (seat.resumeToken) await this.#link.ask("/app/resume-session", seat, hasToken);
         else await this.#link.ask(this.#route("get-state"), {});
       } catch (error) {
         if (this.#link.status !== "online") throw error;
@@ -462,7 +532,7 @@ export class Session {
   async #resumeRefused(error) {
     if (this.resumeToken && hasCode(error, "PLAYER_NOT_FOUND", "SESSION_NOT_FOUND")) {
       this.#unseat(error);
-    } else if (error.code === "SESSION_NOT_FOUND") {
+    } else if (error.code === "SESSION_NOT_FOUND" || error.reason === "kicked") {
       this.#events.emit("gone", error);
       this.#end(error);
     } else {
@@ -518,6 +588,8 @@ class Link {
   events = new Emitter();
   #newSocket;
   #hello;
+  #token;
+  #clientId;
   /** @type {WebSocket | null} */
   #socket = null;
   /** @type {Map<string, {destination: string, receive?: (body: any) => void}>} */
@@ -525,8 +597,6 @@ class Link {
   /** @type {Map<string, {isAnswer: ((body: any) => boolean) | null, resolve: Function, reject: Function}>} */
   #requests = new Map();
   #life = new AbortController();
-  #name = randomId(6);
-  #socketCount = 0;
   #lastId = 0;
   #failures = 0;
   #onlineSince = 0;
@@ -534,12 +604,17 @@ class Link {
   /** The next reconnect while there is no socket, and the end of patience while there is one. */
   #timer = 0;
   #beats = 0;
+  #renewal = 0;
 
   /**
    * @param {() => WebSocket} newSocket
    * @param {Record<string, string | undefined>} headers for CONNECT
+   * @param {AccessToken} token
+   * @param {string} clientId
    */
-  constructor(newSocket, headers) {
+  constructor(newSocket, headers, token, clientId) {
+    this.#token = token;
+    this.#clientId = clientId;
     this.#newSocket = newSocket;
     this.#hello = { "accept-version": "1.2", "heart-beat": `${SEND_BEAT_MS},${RECEIVE_BEAT_MS}`, ...headers };
     for (const topic of ANSWER_TOPICS) {
@@ -583,6 +658,13 @@ class Link {
     });
   }
 
+  async online() {
+    while (this.status !== "online") {
+      if (this.error) throw this.error;
+      await this.events.next("status");
+    }
+  }
+
   /**
    * Repeat an attempt until its outcome is known.
    * @template T
@@ -590,10 +672,7 @@ class Link {
    */
   async retry(attempt) {
     for (;;) {
-      while (this.status !== "online") {
-        if (this.error) throw this.error;
-        await this.events.next("status");
-      }
+      if (this.status !== "online") await this.online();
       try {
         return await attempt();
       } catch (error) {
@@ -618,11 +697,22 @@ class Link {
   }
 
   #open() {
+    if (!this.#token.isRenewable) return this.#dial();
+    const isWanted = () => !this.#socket && !this.error;
+    this.#token.renew().then(
+      () => isWanted() && this.#dial(),
+      (error) => isWanted() && this.#lost(error),
+    );
+  }
+
+  #dial() {
     const socket = this.#newSocket();
     this.#socket = socket;
     socket.binaryType = "arraybuffer";
     // Numbered, so that a request that is late on an old socket cannot take a seat from a new one.
-    const hello = { ...this.#hello, "client-sequence": `${this.#name}.${++this.#socketCount}` };
+    const sequence = `${this.#clientId}.${nextSocketNumber()}`;
+    const { jwt } = this.#token;
+    const hello = { ...this.#hello, Authorization: jwt && `Bearer ${jwt}`, "client-sequence": sequence };
     socket.onopen = () => this.#transmit(encodeFrame("CONNECT", hello));
     socket.onmessage = ({ data }) => this.#read(typeof data === "string" ? data : utf8.decode(data));
     socket.onerror = () => {}; // a close follows
@@ -663,7 +753,26 @@ class Link {
     for (const [id, { destination }] of this.#subscriptions) {
       this.#transmit(encodeFrame("SUBSCRIBE", { id, destination }));
     }
+    this.#planRenewal();
     this.#become("online");
+  }
+
+  #planRenewal() {
+    const waitMs = this.#token.msUntilRenewal();
+    if (waitMs !== null) this.#renewal = setTimeout(() => this.#renew(), waitMs);
+  }
+
+  /** A failure is tried again while the old token lasts, and the next connection asks for a token anyway. */
+  async #renew() {
+    const socket = this.#socket;
+    try {
+      await this.#token.renew();
+      await this.ask("/app/refresh-token", { token: this.#token.jwt }, null);
+    } catch (error) {
+      if (hasCode(error, "token-unavailable"))
+        this.events.emit("error", /** @type {TurtleshipError} */ (error));
+    }
+    if (socket === this.#socket) this.#planRenewal();
   }
 
   /**
@@ -693,7 +802,8 @@ class Link {
 
   /** @param {TurtleshipError | null} error what the broker said, if anything */
   #lost(error = null) {
-    if (error && SIGN_IN_ERRORS.includes(error.code)) return this.close(error);
+    const hasExpired = error?.code === "token-expired" && !this.#token.isRenewable;
+    if (error && (hasExpired || SIGN_IN_ERRORS.includes(error.code))) return this.close(error);
     this.#discardSocket(error && FRAME_ERRORS.includes(error.code) ? error : disconnected());
     // Only a connection that lasted resets the back-off, or an instant ERROR would make a tight loop.
     if (this.status === "online" && Date.now() - this.#onlineSince > STEADY_MS) this.#failures = 0;
@@ -706,6 +816,7 @@ class Link {
   /** @param {TurtleshipError} error for the requests that await an answer */
   #discardSocket(error) {
     clearTimeout(this.#timer);
+    clearTimeout(this.#renewal);
     clearInterval(this.#beats);
     // A dead network never finishes the closing handshake, so don't wait for it.
     if (this.#socket) Object.assign(this.#socket, { onopen: null, onmessage: null, onclose: null }).close();
@@ -731,6 +842,48 @@ class Link {
     if (status === this.status) return;
     this.status = status;
     this.events.emit("status", status);
+  }
+}
+
+/** The JWT in use, if any, and where the next one comes from. */
+class AccessToken {
+  jwt = "";
+  /** @type {string | null} */
+  subject = null;
+  #expiresAt = 0;
+  #supplier;
+
+  /** @param {string | TokenSupplier} [token] */
+  constructor(token) {
+    if (typeof token === "function") this.#supplier = token;
+    else this.#use(token ?? "");
+  }
+
+  get isRenewable() {
+    return Boolean(this.#supplier);
+  }
+
+  async renew() {
+    try {
+      this.#use((await this.#supplier?.()) ?? "");
+    } catch (error) {
+      throw new TurtleshipError("token-unavailable", `The token function failed: ${error}`);
+    }
+  }
+
+  /** A minute before the end, or half way there if that is later. Null if there is nothing to plan. */
+  msUntilRenewal() {
+    const leftMs = this.#expiresAt - Date.now();
+    if (!this.isRenewable || leftMs <= 0) return null;
+    return Math.min(Math.max(leftMs - RENEWAL_LEAD_MS, leftMs / 2, SOONEST_RENEWAL_MS), LONGEST_TIMER_MS);
+  }
+
+  /** @param {string} token */
+  #use(token) {
+    this.jwt = token.replace(/^\s*bearer\s/i, "").replace(/\s/g, "");
+    const { sub, exp } = claimsOf(this.jwt);
+    this.subject = sub === undefined ? null : String(sub);
+    this.#expiresAt = Number(exp) * 1000 || 0;
   }
 }
 
@@ -818,15 +971,47 @@ function socketAddress(url) {
   return new URL(`${address.origin.replace("http", "ws")}${address.pathname.replace(/\/(ws)?$/, "")}/ws`);
 }
 
-/** @param {string} jwt */
-function subjectOf(jwt) {
+/**
+ * @param {string} jwt
+ * @returns {{sub?: unknown, exp?: unknown}}
+ */
+function claimsOf(jwt) {
   try {
     const payload = atob(jwt.split(".")[1].replaceAll("-", "+").replaceAll("_", "/"));
-    const { sub } = JSON.parse(utf8.decode(Uint8Array.from(payload, (c) => c.charCodeAt(0))));
-    return sub === undefined ? null : String(sub);
+    return { ...JSON.parse(utf8.decode(Uint8Array.from(payload, (c) => c.charCodeAt(0)))) };
   } catch {
-    return null; // the broker will refuse it
+    return {}; // the broker will refuse it
   }
+}
+
+/**
+ * @param {Link} link
+ * @param {string} sessionId
+ * @param {string} [resumeToken]
+ * @returns {Promise<HistoryStep[]>}
+ */
+async function readHistory(link, sessionId, resumeToken) {
+  const unsubscribe = link.subscribe("/user/queue/history");
+  try {
+    const steps = [];
+    for (let from = 1; from !== null; ) {
+      const request = { sessionId, resumeToken, from, limit: HISTORY_PAGE };
+      const page = await link.retry(() => link.ask("/app/get-history", request, (body) => "steps" in body));
+      steps.push(...page.steps);
+      from = page.next;
+    }
+    return steps;
+  } finally {
+    unsubscribe();
+  }
+}
+
+let lastSocketNumber = 0;
+
+/** It follows the clock, so that it also rises from one run of a program to the next. */
+function nextSocketNumber() {
+  lastSocketNumber = Math.max(lastSocketNumber + 1, Date.now());
+  return lastSocketNumber;
 }
 
 /**
@@ -843,6 +1028,9 @@ const isState = (body) => "version" in body;
 
 /** @type {(body: object) => boolean} */
 const hasToken = (body) => "resumeToken" in body;
+
+/** @type {(body: {name?: string}) => boolean} */
+const isChatHistory = (body) => body.name === "chat-history";
 
 /** @type {(error: unknown, ...codes: string[]) => boolean} */
 const hasCode = (error, ...codes) => error instanceof TurtleshipError && codes.includes(error.code);

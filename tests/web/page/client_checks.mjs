@@ -1,6 +1,7 @@
-// Checks of turtleship.js, run as `node client_checks.mjs NAME URL [TOKEN]` by test_javascript_client.py.
+// Checks of turtleship.js, run as `node client_checks.mjs NAME URL [TOKEN_OR_SECRET]` by test_javascript_client.py.
 
 import assert from "node:assert/strict";
+import { createHmac } from "node:crypto";
 import RealSocket from "ws";
 import { Client, connect } from "./turtleship.mjs";
 
@@ -76,6 +77,19 @@ const checks = {
     assert.equal((await started).gameState, "GAME_PLAYING");
   },
 
+  async ahead() {
+    const [ann, line] = await player();
+    const host = await ann.create("Ann");
+    const rename = (count) => host.sendAhead("set-options", { options: { forfeit: `Forfeit ${count}` } });
+    line.cutAfter = "Forfeit 3";
+    const answers = Array.from({ length: 40 }, (_, count) => rename(count));
+    assert.equal(line.sent.filter((frame) => frame.includes("set-options")).length, 16);
+    const last = (await Promise.all(answers)).at(-1);
+    // One step to create, one for each command, and a drop and a resume at most.
+    assert.ok(last.version >= 41 && last.version <= 43, `version ${last.version}`);
+    assert.deepEqual([last.board.forfeit, line.sockets.length], ["Forfeit 39", 2]);
+  },
+
   async rooms() {
     const [[ann, line], [bob], [screen]] = [await player(), await player(), await player()];
     const host = await ann.create("Ann", { roomOptions: { listed: true } });
@@ -84,16 +98,18 @@ const checks = {
     const [guest, watcher] = [await bob.join(entryCode, "Bob"), await screen.watch({ entryCode })];
     await watcher.send("get-state");
 
-    const heard = next(watcher, "event");
+    const heard = next(guest, "event");
     line.cutAfter = "/say";
-    await assert.rejects(host.say("안녕"), { code: "disconnected" });
-    assert.deepEqual(await heard, { name: "chat", userId: host.userId, data: { text: "안녕" } });
+    await host.say("안녕");
+    assert.deepEqual(await guest.chat(), [await heard]);
+    assert.deepEqual([(await heard).userName, (await heard).data], ["Ann", { text: "안녕" }]);
 
     await host.send("delete");
-    assert.equal(line.sent.filter((frame) => frame.includes("/say")).length, 1);
+    const versions = (await guest.history()).map(({ version }) => version);
+    assert.deepEqual(versions.slice(0, 3), [1, 2, 3]);
     line.cutAfter = "/rematch";
-    const [first, second] = [await host.rematch(), await guest.rematch()];
-    assert.deepEqual(names(second.state), ["Ann", "Bob"]);
+    const [first, second] = [await host.rematch({ game: "2048" }), await guest.rematch()];
+    assert.deepEqual([second.state.game, names(second.state)], ["2048", ["Ann", "Bob"]]);
     assert.equal((await watcher.send("get-state")).rematch.sessionId, first.state.sessionId);
 
     await second.send("get-state");
@@ -113,6 +129,18 @@ const checks = {
     await old.until((state) => !state.isPresident);
     line.sockets[0].terminate();
     await assert.rejects(old.send("add-bot"), { code: "PLAYER_NOT_FOUND" });
+    assert.equal((await current.send("add-bot")).isPresident, true);
+  },
+
+  async movedWhileOffline() {
+    const [[phone, line], [laptop]] = [await player(), await player()];
+    const old = await phone.create("Ann");
+    await old.send("get-state");
+    line.sockets[0].onmessage = null;
+    const current = await laptop.resume({ resumeToken: old.resumeToken });
+    const unseated = next(old, "unseated");
+    line.sockets[0].terminate();
+    assert.equal((await unseated).reason, "replaced");
     assert.equal((await current.send("add-bot")).isPresident, true);
   },
 
@@ -140,6 +168,23 @@ const checks = {
     const { entryCode } = (await phone.create("Mina")).state;
     const seat = await laptop.resume({ entryCode });
     assert.deepEqual([seat.userId, seat.state.isPresident], ["미나", true]);
+  },
+
+  async renewal() {
+    const lives = [3, 3600];
+    const sign = () => {
+      const encode = (value) => Buffer.from(JSON.stringify(value)).toString("base64url");
+      const claims = { sub: "ann", exp: Math.ceil(Date.now() / 1000) + (lives.shift() ?? 3600) };
+      const signed = `${encode({ alg: "HS256" })}.${encode(claims)}`;
+      return `${signed}.${createHmac("sha256", token).update(signed).digest("base64url")}`;
+    };
+    await assert.rejects(player({ token: () => Promise.reject("down") }), { code: "token-unavailable" });
+    const [ann, line] = await player({ token: async () => sign() });
+    const host = await ann.create("Ann");
+    while (lives.length) await next(ann, "frame");
+    await host.send("get-state");
+    assert.equal((await host.send("add-bot")).presidentId, "ann");
+    assert.ok(line.sockets.length > 1 || line.sent.some((frame) => frame.includes("/app/refresh-token")));
   },
 };
 

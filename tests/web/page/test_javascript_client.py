@@ -34,7 +34,10 @@ def test_the_manuals_example_prints_what_its_comments_say(run, broker):
 
 
 @pytest.mark.turtleship(error_prefix=True)
-@pytest.mark.parametrize("check", ["retries", "lateResume", "order", "rooms", "displaced", "mistakes"])
+@pytest.mark.parametrize(
+    "check",
+    ["retries", "lateResume", "order", "ahead", "rooms", "displaced", "movedWhileOffline", "mistakes"],
+)
 def test_the_client_passes(run, broker, check):
     run(CHECKS, check, broker.http_url)
 
@@ -42,3 +45,8 @@ def test_the_client_passes(run, broker, check):
 @pytest.mark.turtleship(jwt_secret=SECRET)
 def test_a_token_names_the_player_and_moves_their_seat(run, broker):
     run(CHECKS, "token", broker.url, jwt.encode({"sub": "미나"}, SECRET))
+
+
+@pytest.mark.turtleship(jwt_secret=SECRET)
+def test_a_token_function_keeps_a_connection_signed_in(run, broker):
+    run(CHECKS, "renewal", broker.url, SECRET)
