@@ -1,12 +1,16 @@
-// Where the page is: at home or in a room, and how it gets from one to the other.
+// Where the page is: signing in, at home, in a room or in a replay, and how it gets from one to the other.
 
+import { Replay } from "./replay/replay.js";
 import { askWhichSeat } from "./screens/home/seat-choice.js";
 import { isInspecting } from "./screens/inspector.js";
 import { announce } from "./screens/room/chat.js";
+import { saveCredentials, savedCredentials, signOutEveryTab, takeSignOut } from "./seat/credentials.js";
+import { hasCode, hasReason, joining } from "./seat/entrances.js";
+import { clientId, newSeat, savedName } from "./seat/identity.js";
+import { SeatMachine } from "./seat/machine.js";
+import { isOwn, savedTickets, tabTicket } from "./seat/tickets.js";
 import { Directory } from "./session/directory.js";
-import { giveUp, hasCode, joining } from "./session/entrances.js";
-import { newSeat, savedCredentials, savedName } from "./session/identity.js";
-import { discardTicket, isOwn, savedTickets, tabTicket } from "./session/tickets.js";
+import { gamesLoaded, loadGames } from "./session/installed.js";
 import { Traffic } from "./session/traffic.js";
 import { Visit } from "./session/visit.js";
 import { entryCodeIn, explainRefusal } from "./text/explain.js";
@@ -15,42 +19,53 @@ import { Client } from "./turtleship.js";
 import { closeDialog } from "./ui/dialog.js";
 import { redraw } from "./ui/redraw.js";
 import { clearToasts, toast } from "./ui/toasts.js";
-import { awaitAnswer } from "./ui/waiting.js";
 
-/** @import { Credentials } from "./session/identity.js" */
-/** @import { Room } from "./session/room.js" */
-/** @import { Ticket } from "./session/tickets.js" */
-/** @import { TurtleshipError } from "./turtleship.js" */
+/** @import { Credentials } from "./seat/credentials.js" */
+/** @import { Seat, Ticket } from "./seat/tickets.js" */
+/** @import { Session, TurtleshipError } from "./turtleship.js" */
 
 /**
  * Why the page is at home.
  * @typedef {object} Setback
  * @property {() => string} text in whatever language is in use
  * @property {"name" | "code"} [field] the one to correct
- * @property {string} [code] to put back in its field
  * @property {boolean} [canWatch]
  */
 
 export class App {
   /** @type {Visit | null} */
   visit = null;
+  /** @type {Replay | null} it lies over the room or the home screen */
+  replay = null;
   /** @type {Setback | null} */
   setback = null;
   /** The entry code in the link that opened this page. */
   invitation = "";
+  /** What the home screen's code field begins with, so that going back does not empty it. */
+  typedCode = "";
   /** @type {TurtleshipError | null} why the broker does not let us in */
   signInError = null;
-  credentials = savedCredentials.read();
+  credentials = savedCredentials();
   traffic = new Traffic();
   directory = new Directory();
-  client = this.#connect();
+  seat = new SeatMachine(() => this.#connect(), {
+    ready: gamesLoaded,
+    arrived: (session) => this.#arrived(session),
+    turnedAway: (error, ticket) => this.#turnedAway(error, ticket),
+    delayed: (error) => toast(explainRefusal(error)),
+  });
   #cameByWatchLink = false;
+  #wasOffline = false;
+
+  get client() {
+    return this.seat.client;
+  }
 
   /** The query that belongs in the address bar. */
   get query() {
-    const { seat, sessionId } = this.visit?.ticket ?? {};
+    const { seat, sessionId } = this.seat.ticket ?? {};
     if (sessionId && !seat) return `?${new URLSearchParams({ watch: sessionId })}`;
-    return this.invitation && `?code=${this.invitation}`;
+    return this.invitation && !sessionId && !this.visit ? `?code=${this.invitation}` : "";
   }
 
   /** Go where the address, or else this tab's ticket, says. */
@@ -59,31 +74,38 @@ export class App {
     const [typedCode, watched, ticket] = [query.get("code"), query.get("watch")?.trim(), tabTicket.read()];
     const code = entryCodeIn(typedCode ?? "");
     const isWanted = watched ? watched === ticket?.sessionId : !typedCode || code === ticket?.entryCode;
+    this.invitation = code ?? "";
+    this.typedCode = code ?? typedCode ?? "";
     if (ticket && isWanted && isOwn(this.client, ticket)) {
-      this.open(ticket);
+      this.seat.enter(ticket, false);
     } else if (watched) {
-      this.open({ sessionId: watched });
+      this.seat.enter({ sessionId: watched });
       this.#cameByWatchLink = true;
     } else {
       this.goHome();
-      this.invitation = code ?? "";
-      if (typedCode && !code)
-        this.setback = { text: () => words.home.linkBroken, field: "code", code: typedCode };
+      if (typedCode && !code) this.setback = { text: () => words.home.linkBroken, field: "code" };
     }
   }
 
   /** @param {Credentials} credentials */
   signIn(credentials) {
     this.credentials = credentials;
-    this.visit = null; // its ticket stays, for the same user to carry on
-    this.#reconnect();
-    this.start();
+    this.seat.reconnect();
+    if (this.seat.phase === "home") this.goHome();
   }
 
   signOut() {
-    savedCredentials.write({});
     savedName.write("");
+    signOutEveryTab();
+    this.followSignOut();
+  }
+
+  /** Sign out here too, if that was done in any tab. */
+  followSignOut() {
+    if (!takeSignOut()) return;
     this.traffic.clear();
+    this.#forgetCode();
+    this.goHome();
     this.signIn({});
   }
 
@@ -117,89 +139,101 @@ export class App {
 
   /** @param {Ticket} ticket */
   open(ticket) {
+    if (ticket.entryCode !== entryCodeIn(this.typedCode)) this.#forgetCode();
     this.#endVisit();
-    this.visit = new Visit(this.client, ticket, {
-      arrived: (room) => this.#arrived(room),
-      heard: (line) => this.visit && announce(this.visit.chat, line),
-      turnedAway: (error) => this.#turnedAway(error),
-    });
+    this.seat.enter(ticket);
   }
 
-  /** Go home, and keep the seat. */
+  /** Go home, and keep the seat if there is anything to come back to. */
   goHome() {
+    const { visit } = this;
+    const { result, roomOptions } = visit?.room.state ?? {};
+    const isOver = result && !visit?.isMoving && (visit?.ticket.alone || !roomOptions?.keepSeconds);
+    visit?.putAway();
+    if (visit?.isMatching || isOver) return this.leave();
     this.#endVisit();
+    this.seat.goHome();
     this.directory.refresh(this.client);
   }
 
-  /** Go home, and leave the session. */
+  /** Go home, and leave the room. */
   leave() {
-    const { visit } = this;
-    if (visit?.room?.me && !visit.isMoving) {
-      visit.end();
-      awaitAnswer(giveUp(this.client, visit.ticket, visit.room.session));
-      this.visit = null;
-    }
+    this.#forgetCode();
+    this.#endVisit();
+    this.seat.leave();
+    this.directory.refresh(this.client);
+  }
+
+  /** @param {string} entryCode of a room to join, once a name has been given */
+  invite(entryCode) {
     this.goHome();
+    this.invitation = entryCode;
+    this.typedCode = entryCode;
+  }
+
+  /**
+   * @param {string} sessionId
+   * @param {Seat} [seat]
+   */
+  openReplay(sessionId, seat) {
+    this.replay?.close();
+    this.replay = new Replay(this.client, sessionId, seat);
+  }
+
+  closeReplay() {
+    this.replay?.close();
+    this.replay = null;
+  }
+
+  #forgetCode() {
+    this.invitation = "";
+    this.typedCode = "";
   }
 
   #endVisit() {
-    const { visit } = this;
+    if (this.visit) this.directory.remember(this.visit.room.state);
     this.visit = null;
     this.setback = null;
-    this.invitation = "";
     this.#cameByWatchLink = false;
+    this.closeReplay();
     closeDialog();
     clearToasts();
-    if (!visit) return;
-    const { room, ticket } = visit;
-    visit.end();
-    room?.session.close();
-    if (room) this.directory.remember(room.state);
-    if (room?.state.result && !visit.isMoving) discardTicket(ticket);
-    // A seat that was asked for may have been given. Nobody will sit in it.
-    if (!ticket.sessionId) giveUp(this.client, ticket);
-    // The others must see that we have gone, and only the end of a connection tells them.
-    if (visit.isMoving || (room?.me && !room.state.result)) this.#reconnect();
   }
 
-  /** @param {Room} room */
-  #arrived(room) {
-    const tickets = this.#cameByWatchLink && !room.state.result ? this.ticketsFor(room.state.entryCode) : [];
+  /** @param {Session} session */
+  #arrived(session) {
+    const { entryCode, result } = session.state;
+    this.directory.lostGames.clear();
+    if (this.visit) this.visit.moveTo(session);
+    else this.visit = new Visit(this.seat, session, (line) => this.visit && announce(this.visit.chat, line));
+    if (!this.#cameByWatchLink || result) return;
     this.#cameByWatchLink = false;
-    if (tickets.length)
-      askWhichSeat(
-        tickets,
-        (ticket) => this.open(ticket),
-        words.home.onlyWatch,
-        () => {},
-      );
+    const tickets = this.ticketsFor(entryCode);
+    if (tickets.length) askWhichSeat(tickets, (ticket) => this.open(ticket), words.home.onlyWatch);
   }
 
-  /** @param {TurtleshipError} error */
-  #turnedAway(error) {
-    const { seat, sessionId, entryCode } = this.visit?.ticket ?? {};
-    this.visit?.end();
-    this.visit?.room?.session.close();
-    this.visit = null;
-    this.goHome();
-    const code = sessionId ? undefined : entryCode;
+  /**
+   * @param {TurtleshipError} error
+   * @param {Ticket} ticket
+   */
+  #turnedAway(error, { seat, sessionId, entryCode, rematch }) {
+    if (rematch && !sessionId && this.visit?.rematchRefused(error, rematch.from)) return;
+    const wasInside = Boolean(seat && (sessionId || rematch)) && !hasReason(error, "kicked");
+    const code = sessionId || rematch ? undefined : entryCode;
+    this.#endVisit();
+    this.directory.refresh(this.client);
+    if (code) this.typedCode ||= code;
+    else this.#forgetCode();
     this.setback = {
-      text: () => (seat && sessionId ? words.home.gone : explainRefusal(error, words.home.refusals)),
-      code,
+      text: () => (wasInside ? words.home.gone : explainRefusal(error, words.home.refusals)),
       field: code ? "code" : undefined,
-      canWatch: Boolean(code) && hasCode(error, "GAME_IN_PROGRESS", "SESSION_FULL"),
+      canWatch: Boolean(code) && hasCode(error, "GAME_IN_PROGRESS", "SESSION_FULL") && !error.reason,
     };
-    redraw();
-  }
-
-  #reconnect() {
-    this.client.close();
-    this.client = this.#connect();
   }
 
   #connect() {
     const { Authorization: token, ...login } = this.credentials;
-    const client = new Client(new URL(".", location.href), { ...login, token });
+    const client = new Client(new URL(".", location.href), { ...login, token, clientId: clientId() });
     client.on("status", () => this.#statusChanged(client));
     client.on("error", ({ code, message }) =>
       toast(code === "too-many-logins" ? words.refusals.RATE_LIMIT_EXCEEDED : words.link.failed(message)),
@@ -208,7 +242,6 @@ export class App {
       this.traffic.record(sent ? "sent" : "received", text);
       if (isInspecting()) redraw();
     });
-    for (const ticket of savedTickets(client)) if (ticket.leaving) giveUp(client, ticket);
     return client;
   }
 
@@ -217,13 +250,16 @@ export class App {
     const { passcode } = this.credentials;
     if (status === "online") {
       this.signInError = null;
-      savedCredentials.write(this.credentials);
+      saveCredentials(this.credentials);
+      if (this.#wasOffline) loadGames().then(() => this.visit?.room.gamesReloaded());
+      this.#wasOffline = false;
     } else if (status === "offline") {
-      this.visit?.room?.wentOffline();
+      this.#wasOffline = true;
+      this.visit?.wentOffline();
     } else if (hasCode(error, "login-refused") && passcode !== passcode?.trim()) {
       // A phone's keyboard adds a space, but a passcode may really end in one.
       this.signIn({ ...this.credentials, passcode: passcode?.trim() });
-    } else if (hasCode(error, "login-refused", "token-refused")) {
+    } else if (hasCode(error, "login-refused", "token-refused", "token-expired")) {
       this.signInError = error;
       closeDialog();
     }

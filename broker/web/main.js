@@ -4,8 +4,10 @@ import { App } from "./app.js";
 import { keepingFocus } from "./browser/focus.js";
 import { matchHistory } from "./browser/history.js";
 import { systemIsDark, theme } from "./browser/theme.js";
+import { replayKeyPressed } from "./replay/screen.js";
 import { isInspecting } from "./screens/inspector.js";
-import { page, pageTitle } from "./screens/page.js";
+import { isWideScreen, page, pageTitle } from "./screens/page.js";
+import { callPlayer } from "./screens/room/call.js";
 import { words } from "./text/language.js";
 import { closeDialog, isDialogOpen } from "./ui/dialog.js";
 import { render } from "./ui/dom.js";
@@ -25,25 +27,35 @@ drawWith(() => {
   document.documentElement.dataset.theme = theme();
   if (document.title !== pageTitle(app)) document.title = pageTitle(app);
   keepingFocus(() => render(root, page(app)));
-  const waysBack = [app.visit && (() => app.goHome()), isDialogOpen() && closeDialog];
+  callPlayer(app.visit?.room);
+  const waysBack = [
+    app.seat.phase !== "home" && (() => app.goHome()),
+    app.replay && (() => app.closeReplay()),
+    isDialogOpen() && closeDialog,
+  ];
   matchHistory(
     waysBack.filter((way) => typeof way === "function"),
     app.query,
   );
 });
 
-setInterval(
-  () => app.visit?.room && !app.visit.room.state.result && !document.hidden && redraw(),
-  CLOCK_TICK_MS,
-);
-setInterval(
-  () => app.visit || document.hidden || isInspecting() || app.directory.refresh(app.client),
-  DIRECTORY_TICK_MS,
-);
+setInterval(() => app.visit && !document.hidden && redraw(), CLOCK_TICK_MS);
+setInterval(() => {
+  const isAtHome = app.seat.phase === "home" && !app.replay;
+  if (isAtHome && !document.hidden && !isInspecting()) app.directory.refresh(app.client);
+}, DIRECTORY_TICK_MS);
 systemIsDark.addEventListener("change", redraw);
+isWideScreen.addEventListener("change", redraw);
+// A page that comes back from the browser's cache has heard no storage event.
+for (const type of ["storage", "pageshow"]) addEventListener(type, () => app.followSignOut());
 document.addEventListener("keydown", (event) => {
   const room = app.visit?.room;
   const [target] = event.composedPath();
-  const isElsewhere = target instanceof Element && target.closest("input, dialog, .inspector");
-  if (room?.hasBoard && !isElsewhere) room.screen.keyPressed?.(event);
+  if (target instanceof Element && target.closest("input, dialog, .inspector")) return;
+  if (app.replay) {
+    replayKeyPressed(app.replay, event);
+    redraw();
+  } else if (room?.hasBoard && !room.state.paused) {
+    room.screen.keyPressed?.(event);
+  }
 });

@@ -2,37 +2,31 @@
 
 const FORMAT = 1;
 
+/** @typedef {"localStorage" | "sessionStorage"} Area the whole browser's, or this tab's */
+
 /**
+ * A value that every broker on this host shares.
  * @template T
- * @param {"localStorage" | "sessionStorage"} area the whole browser's, or this tab's
+ * @param {Area} area
  * @param {string} name
  * @param {(value: any) => boolean} isValid
  * @param {T} fallback
  */
-export function stored(area, name, isValid, fallback) {
-  const key = `turtleship.${name}`;
-  let lastWritten = fallback;
-  return {
-    /** @returns {T} */
-    read() {
-      try {
-        const record = JSON.parse(window[area].getItem(key) ?? "null");
-        return record?.format === FORMAT && isValid(record.value) ? record.value : lastWritten;
-      } catch {
-        return lastWritten;
-      }
-    },
+export const stored = (area, name, isValid, fallback) =>
+  slot(area, [`turtleship.${name}`], isValid, fallback);
 
-    /** @param {T} value */
-    write(value) {
-      lastWritten = value;
-      try {
-        window[area].setItem(key, JSON.stringify({ format: FORMAT, value }));
-      } catch {
-        // The value then lasts as long as the page, and the game goes on.
-      }
-    },
-  };
+/**
+ * A value that means nothing to a broker under another path of this host.
+ * It starts as the shared one, which is where the first two releases kept it.
+ * @template T
+ * @param {Area} area
+ * @param {string} name
+ * @param {(value: any) => boolean} isValid
+ * @param {T} fallback
+ */
+export function storedForBroker(area, name, isValid, fallback) {
+  const shared = `turtleship.${name}`;
+  return slot(area, [`${shared}@${new URL(".", location.href).pathname}`, shared], isValid, fallback);
 }
 
 /**
@@ -56,6 +50,40 @@ export function storedForViewer(name, isValid, fallback) {
 
     /** @type {(room: {viewer: string}, value: T) => void} */
     write: ({ viewer }, value) => saved.write({ viewer, value }),
+  };
+}
+
+/**
+ * @template T
+ * @param {Area} area
+ * @param {[key: string, sharedKey?: string]} keys
+ * @param {(value: any) => boolean} isValid
+ * @param {T} fallback
+ */
+function slot(area, [key, sharedKey = key], isValid, fallback) {
+  let lastWritten = fallback;
+  return {
+    /** @returns {T} */
+    read() {
+      try {
+        const record = JSON.parse(window[area].getItem(key) ?? window[area].getItem(sharedKey) ?? "null");
+        return record?.format === FORMAT && isValid(record.value) ? record.value : lastWritten;
+      } catch {
+        return lastWritten;
+      }
+    },
+
+    /** @param {T} value */
+    write(value) {
+      lastWritten = value;
+      try {
+        window[area].setItem(key, JSON.stringify({ format: FORMAT, value }));
+        // A tab's old value may be a passcode. The browser's may still be wanted by another broker.
+        if (area === "sessionStorage" && sharedKey !== key) window[area].removeItem(sharedKey);
+      } catch {
+        // The value then lasts as long as the page, and the game goes on.
+      }
+    },
   };
 }
 

@@ -52,6 +52,7 @@ class Tab:
             page.on(event, listener)
         self.headline = page.get_by_role("status")
         self.roster = page.get_by_role("region", name="Players").get_by_role("listitem")
+        self.chat = page.get_by_role("region", name="Chat").locator("p")
         self.toasts = page.locator(".toasts")
         self.trouble = page.locator(".trouble")
         self.notice = page.locator(".notice")
@@ -137,11 +138,22 @@ class Tab:
             self.field("Entry code").fill(code)
         self.press("Join")
 
+    def say(self, text):
+        self.field("Message").fill(text)
+        self.press("Say")
+
+    def come_back(self):
+        """End an outage, with what it held back lost."""
+        self.network.break_connections()
+        self.network.restore()
+        self.page.evaluate("dispatchEvent(new Event('online'))")
+        expect(self.trouble).to_be_empty()
+
     def entry_code(self):
         return self.page.get_by_role("button", name="Invite: entry code").inner_text().replace(" ", "")
 
     def watch_path(self):
-        return self.field("Link to watch").input_value().removeprefix(self.origin)
+        return self.field("Link for a big screen").input_value().removeprefix(self.origin)
 
     def stop_clock(self):
         """Hold the clock that the test installed, so that only `run_for` makes a timer go off."""

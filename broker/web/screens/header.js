@@ -49,9 +49,9 @@ export const preferences = () => [
 ];
 
 /** @param {App} app */
-function connectionTrouble({ client, visit }) {
+export function connectionTrouble({ client, visit }) {
   // Some games close their connections as they end. After that, only a player who waits needs to know.
-  const matters = !visit?.room?.state.result || isOverdue();
+  const matters = !visit?.room.state.result || isOverdue();
   if (client.status === "offline" && matters) return words.link.offline;
   return isOverdue() && words.link.slow;
 }

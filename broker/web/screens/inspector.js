@@ -69,8 +69,8 @@ function frameRow({ id, time, direction, text }) {
 }
 
 /** @param {App} app */
-function composer({ client, visit }) {
-  const sessionId = visit?.ticket.sessionId;
+function composer({ client, seat }) {
+  const sessionId = seat.ticket?.sessionId;
   const example = sessionId
     ? `SEND\ndestination:/app/session/${sessionId}/get-state`
     : "SEND\ndestination:/app/list-sessions\nreceipt:listed";

@@ -13,20 +13,22 @@ import { h } from "../ui/dom.js";
  */
 export function login(app, { code, message }) {
   const { credentials, client } = app;
-  const needsToken = code === "token-refused";
+  const needsToken = code !== "login-refused";
   const wasRefused = client.error && (needsToken ? "Authorization" : "login") in credentials;
+  const hasExpired = /expired/i.test(`${code} ${message}`);
   /** @param {Record<string, string>} values */
   const signIn = ({ token, login, passcode }) =>
     app.signIn({ ...credentials, ...(needsToken ? { Authorization: token } : { login, passcode }) });
   return h(
     "main.login",
-    { key: code },
+    { key: needsToken },
     form(
       "form.card",
       signIn,
       h("h1", {}, words.login.title),
       needsToken ? tokenField() : loginFields(),
-      wasRefused && problem(/expired/i.test(message) ? words.login.expired : words.login.refused),
+      wasRefused && problem(hasExpired ? words.login.expired : words.login.refused),
+      app.seat.ticket?.seat && h("p.help", {}, words.login.seatKept),
       submitButton(words.login.submit),
     ),
   );

@@ -1,19 +1,20 @@
-// What has been said during a visit. The broker keeps none of it, so the tab does.
+// The room's chat, merged from the lines that arrive and those that the broker has stored.
 
-import { isText, storedForViewer } from "../storage.js";
+import { words } from "../text/language.js";
 
-/** @import { GameEvent } from "./dto.js" */
-/** @import { Room } from "./room.js" */
+/** @import { ChatLine } from "../turtleship.js" */
 
-/** @typedef {{id: number, speaker: string, text: string, isOurs: boolean}} Line */
+/**
+ * @typedef {object} Line
+ * @property {string} id
+ * @property {number} atMs
+ * @property {string | null} userId
+ * @property {string} speaker
+ * @property {string} text
+ * @property {boolean} isPrivate only some seats got it
+ */
 
 const LINES_KEPT = 100;
-
-const saved = storedForViewer(
-  "chat",
-  (lines) => lines.every((/** @type {Line} */ line) => isText(line.speaker) && isText(line.text)),
-  /** @type {Line[]} */ ([]),
-);
 
 export class Chat {
   /** @type {Line[]} */
@@ -21,23 +22,26 @@ export class Chat {
   unread = 0;
 
   /**
-   * Carry on in the visit's first room, or its next.
-   * @param {Room} room
+   * @param {ChatLine[]} received
+   * @returns {Line[]} those that are new
    */
-  moveTo(room) {
-    if (this.lines.length) saved.write(room, this.lines);
-    else this.lines = saved.read(room);
-  }
-
-  /**
-   * @param {Room} room
-   * @param {GameEvent} event
-   */
-  record(room, { userId, data }) {
-    const [id, text] = [(this.lines.at(-1)?.id ?? 0) + 1, String(data?.text ?? "")];
-    const line = { id, speaker: room.nameOf(userId), text, isOurs: userId === room.me };
-    this.lines = [...this.lines, line].slice(-LINES_KEPT);
-    saved.write(room, this.lines);
-    return line;
+  merge(received) {
+    const known = new Set(this.lines.map(({ id }) => id));
+    const added = received.filter(({ id, name }) => name === "chat" && !known.has(id)).map(lineOf);
+    this.lines = [...this.lines, ...added].sort((a, b) => a.atMs - b.atMs).slice(-LINES_KEPT);
+    return added;
   }
 }
+
+/**
+ * @param {ChatLine} line
+ * @returns {Line}
+ */
+const lineOf = ({ id, atMs, userId, userName, data, private: isPrivate }) => ({
+  id,
+  atMs,
+  userId,
+  speaker: userName ?? words.room.someone,
+  text: String(data?.text ?? ""),
+  isPrivate: Boolean(isPrivate),
+});

@@ -1,15 +1,18 @@
 // What the home screen can offer: this browser's seats that still exist, and the open rooms.
 
+import { noteRecentGame } from "../replay/recent.js";
+import { isSeatGone } from "../seat/entrances.js";
+import { discardTicket, savedTickets } from "../seat/tickets.js";
 import { redraw } from "../ui/redraw.js";
-import { isSeatGone } from "./entrances.js";
-import { discardTicket, savedTickets } from "./tickets.js";
 
+/** @import { SavedTicket } from "../seat/tickets.js" */
 /** @import { Client, GameState, ListedSession } from "../turtleship.js" */
-/** @import { SavedTicket } from "./tickets.js" */
 
 export class Directory {
   /** @type {ListedSession[]} */
   openRooms = [];
+  /** @type {Set<string>} the games that were kept for later, and that the broker no longer has */
+  lostGames = new Set();
   /** @type {Map<string | undefined, GameState>} by session id */
   #states = new Map();
   /** @type {Client | null} the one with which a refresh is under way */
@@ -50,9 +53,17 @@ export class Directory {
       const session = await client.watch({ sessionId });
       session.close();
       this.remember(session.state);
-      if (!session.state.members.some(({ userId }) => userId === seat.userId)) discardTicket(ticket);
+      const { members, result } = session.state;
+      if (result) noteRecentGame(seat, session.state);
+      if (!members.some(({ userId }) => userId === seat.userId)) this.#lose(ticket);
     } catch (error) {
-      if (isSeatGone(error)) discardTicket(ticket);
+      if (isSeatGone(error)) this.#lose(ticket);
     }
+  }
+
+  /** @param {SavedTicket} ticket */
+  #lose(ticket) {
+    if (ticket.alone && ticket.game) this.lostGames.add(ticket.game);
+    discardTicket(ticket);
   }
 }

@@ -13,19 +13,24 @@ const FETCH_MS = 10_000;
 /** @type {InstalledGame[]} the built-in ones first */
 export let installedGames = [];
 
-export const gamesLoaded = load();
+let listing = "";
+
+export const gamesLoaded = loadGames();
 
 /** @param {string} name */
 export const gameNamed = (name) =>
   installedGames.find(({ description }) => description.name === name) ?? install(bareDescription(name));
 
-async function load() {
+/** A broker that has restarted may have other games, or other moves in them. */
+export async function loadGames() {
   for (;;) {
     try {
       const response = await fetch("games.json", { signal: AbortSignal.timeout(FETCH_MS) });
+      const text = await response.text();
       /** @type {{games: Description[]}} */
-      const { games } = await response.json();
-      installedGames = games.sort((a, b) => rank(a) - rank(b)).map(install);
+      const { games } = JSON.parse(text);
+      if (text !== listing) installedGames = games.sort((a, b) => rank(a) - rank(b)).map(install);
+      listing = text;
       return redraw();
     } catch {
       await pause();
@@ -40,7 +45,7 @@ const rank = ({ name }) => (BUILT_IN.includes(name) ? BUILT_IN.indexOf(name) : B
 const install = (description) => ({ ...gameFor(description), description });
 
 /**
- * For a game that was installed after this page loaded.
+ * For a game that is not in the listing, such as one that has been uninstalled.
  * @param {string} name
  * @returns {Description}
  */

@@ -1,30 +1,22 @@
 // One session as the page shows it: its state, its game's screen, and news of what happens in it.
 
-import { explainEvent, explainRefusal, minutesAndSeconds } from "../text/explain.js";
+import { hasCode } from "../seat/entrances.js";
+import { explainEvent, explainRefusal } from "../text/explain.js";
 import { words } from "../text/language.js";
 import { redraw } from "../ui/redraw.js";
 import { toast } from "../ui/toasts.js";
 import { awaitAnswer, isOverdue } from "../ui/waiting.js";
-import { hasCode } from "./entrances.js";
 import { gameNamed } from "./installed.js";
-import { peopleOf } from "./names.js";
+import { RoomView } from "./room-view.js";
 
 /** @import { Client, GameError, GameState, Session, TurtleshipError } from "../turtleship.js" */
 
-const COUNTED_GRACE_MS = 10 * 60 * 1000;
-
-let lastKey = 0;
-
 /** The Room of screens/game.js, and what the page's own screens need besides. */
-export class Room {
-  key = ++lastKey;
+export class Room extends RoomView {
   isReplay = false;
-  /** @type {string | null} */
-  seatId = null;
-  state;
   session;
-  game;
-  screen;
+  /** Our user id, also once the seat is lost. */
+  seatId;
   #client;
   #stateTime = Date.now();
   #unanswered = 0;
@@ -36,13 +28,13 @@ export class Room {
   /**
    * @param {Client} client
    * @param {Session} session
+   * @param {string | null} seatId
    */
-  constructor(client, session) {
+  constructor(client, session, seatId) {
+    super(session.state);
     this.#client = client;
     this.session = session;
-    this.state = session.state;
-    this.game = gameNamed(this.state.game);
-    this.screen = this.game.screen(this);
+    this.seatId = seatId;
     session.on("state", (state) => this.#stateChanged(state));
   }
 
@@ -62,46 +54,18 @@ export class Room {
     return this.state.paused ? 0 : Date.now() - this.#stateTime;
   }
 
-  get isSolo() {
-    const { members, formerMembers = [], gameState, roomOptions } = this.state;
-    const everyone = new Set([...members, ...formerMembers].map(({ userId }) => userId));
-    return everyone.size === 1 && gameState !== "WAITING_ROOM" && !roomOptions.lateJoin;
-  }
-
-  /** Whether the game's screen has anything to show. A game that ended in an error has no board. */
-  get hasBoard() {
-    return this.state.gameState !== "WAITING_ROOM" && this.state.result?.reason !== "game-error";
-  }
-
   /** Whether the others are waiting for us. */
   get hasTurn() {
     const { gameState, currentPlayer } = this.state;
     return gameState === "GAME_PLAYING" && currentPlayer?.userId === this.session.userId;
   }
 
-  /** @param {string} userId */
-  playerOf(userId) {
-    return peopleOf(this.state).get(userId) ?? { userId, name: words.room.someone, profileImageUrl: null };
-  }
-
-  /** @param {string | null} userId */
-  nameOf(userId) {
-    return peopleOf(this.state).get(userId ?? "")?.fullName ?? words.room.someone;
-  }
-
-  /** @param {string} userId */
-  isAway(userId) {
-    const { members, result } = this.state;
-    return !result && members.some((member) => member.userId === userId && !member.connected);
-  }
-
-  /**
-   * The time until a dropped seat is removed, once that is near enough to matter.
-   * @param {string} userId
-   */
-  graceLeft(userId) {
-    const remainingMs = (this.state.graceRemainingMs?.[userId] ?? Number.NaN) - this.stateAgeMs;
-    return !this.state.result && remainingMs <= COUNTED_GRACE_MS && minutesAndSeconds(remainingMs);
+  /** Whether the game has something for this player to do or see now. */
+  get needsMe() {
+    const { gameState, currentPlayer, isMyTurn, availableMoves = {}, paused } = this.state;
+    if (!this.me || !this.hasBoard || this.state.result || paused) return false;
+    if (gameState === "LEE_SOON_SIN") return true; // a forfeit is for everyone to see
+    return currentPlayer ? isMyTurn : Object.keys(availableMoves).length > 0;
   }
 
   /**
@@ -158,6 +122,12 @@ export class Room {
     this.#tell(this.screen.explainError?.(event) ?? explainEvent(event, this));
   }
 
+  /** The games were listed again, and this one may have changed. */
+  gamesReloaded() {
+    if (this.game !== gameNamed(this.state.game)) this.resetScreen();
+    redraw();
+  }
+
   wentOffline() {
     this.#wasOffline = true;
   }
@@ -171,6 +141,10 @@ export class Room {
     const [before, hadTurn] = [this.state, this.hasTurn];
     this.state = state;
     this.#stateTime = Date.now();
+    // The host has switched games, or the store has gone back.
+    if (state.game !== before.game || state.version < before.version) this.resetScreen();
+    if (state.paused !== before.paused && !state.paused && !state.result && !this.isSolo)
+      toast(words.room.unpaused);
     if (state.presidentId !== before.presidentId && !state.result) {
       toast(state.isPresident ? words.room.youAreHost : words.room.newHost(this.nameOf(state.presidentId)));
     }

@@ -26,6 +26,7 @@ export const en = {
     signOut: "Sign out",
     refused: "That was not accepted. Check it and try again.",
     expired: "That token has expired. Get a new one, and paste it here.",
+    seatKept: "Your seat is waiting for you.",
   },
 
   home: {
@@ -41,6 +42,11 @@ export const en = {
     join: "Join",
     watch: "Watch",
     openRooms: "Open rooms",
+    /** @type {(count: number) => string} */
+    showAll: (count) => `Show all ${count}`,
+    showFewer: "Show fewer",
+    /** @type {About} */
+    lost: (game) => `The game of ${game} that you kept is no longer on the server.`,
     /** @type {About} */
     roomOf: (name) => `${name}'s room`,
     host: "Or start a game",
@@ -74,8 +80,12 @@ export const en = {
     open: (code) => `Invite: entry code ${code}`,
     qr: "QR code of the link to this room",
     link: "Link to join",
-    watchLink: "Link to watch",
+    watchLink: "Link for a big screen",
     tooLate: "Nobody else can join this game now. Anyone can watch.",
+    nextGame: "Nobody else can join this game now. The same code is good for the next one.",
+    locked: "The room is locked. Nobody new can join.",
+    lock: "Lock the room",
+    unlock: "Unlock the room",
     copy: "Copy",
     share: "Share",
     copied: "Link copied.",
@@ -89,25 +99,44 @@ export const en = {
     bot: "bot",
     away: "away",
     awaited: "still to come",
+    standIn: "a bot is playing",
+    left: "left",
+    removed: "removed",
     someone: "Someone",
     watching: "Watching",
     takeSeat: "Join this game",
+    joinNext: "Join the next game",
     leave: "Leave",
+    lastLeaveQuestion: "If you leave, too few players are left, and the game ends.",
     leaveQuestion: "Leave and give up your seat?",
     handoverQuestion: "Leave and give up your seat? Another player becomes the host.",
     hostLeaveQuestion: "You are the host: if you leave, the game ends for everyone.",
-    aloneLeaveQuestion: "Leaving ends this game. You can also keep it, and come back later.",
+    /** @type {(days: number) => string} */
+    aloneLeaveQuestion: (days) =>
+      `Leaving ends this game. You can also keep it, and come back within ${days === 1 ? "a day" : `${days} days`}.`,
     keep: "Keep for later",
     newGame: "New game",
     newGameQuestion: "Quit this game and start a new one?",
     end: "End game",
     endQuestion: "End the game for everyone?",
+    pause: "Pause",
+    paused: "Paused",
+    pausedByYou: "Paused, and so is every clock.",
+    /** @type {About} */
+    pausedBy: (name) => `The game is paused until ${name} resumes it.`,
+    unpause: "Resume",
+    unpaused: "The game goes on.",
+    backToGame: "Back to the game",
     reclaim: "Play here",
     joinAgain: "Join again",
     /** @type {About} */
     manage: (name) => `Options for ${name}`,
     makeHost: "Make host",
     remove: "Remove from the game",
+    ban: "Remove and keep out",
+    /** @type {About} */
+    removeLastQuestion: (name) => `Without ${name}, too few players are left, and the game ends.`,
+    letBotPlay: "Let a bot play for them",
     youAreHost: "You are the host now.",
     /** @type {About} */
     newHost: (name) => `${name} is the host now.`,
@@ -126,11 +155,20 @@ export const en = {
     kicked: "The host removed you from this game.",
     "timed-out": "You were away for too long, and lost your seat.",
     left: "You have left this game.",
+    gone: "You no longer have a seat in this game.",
   },
 
   lobby: {
     start: "Start game",
     addBot: "Add a bot",
+    rules: "How to play",
+    options: "Options",
+    changeOptions: "Change options",
+    save: "Save",
+    anotherGame: "Another game",
+    choose: "Play this",
+    /** @type {About} */
+    tooMany: (seats) => `Only for ${seats}`,
     /** @type {(count: number) => string} */
     needPlayers: (count) =>
       count === 1 ? "Waiting for another player..." : `Waiting for ${count} more players...`,
@@ -143,27 +181,45 @@ export const en = {
     startWithout: (names) => `Start without ${names}? Nobody can join after the start.`,
   },
 
-  chat: { title: "Chat", message: "Message", send: "Say" },
+  match: {
+    searching: "Looking for an opponent…",
+    lead: "The game starts as soon as someone else asks for a match.",
+    playBot: "Play a bot instead",
+  },
+
+  chat: { title: "Chat", message: "Message", send: "Say", private: "private" },
+
+  replay: {
+    title: "Replay",
+    recent: "Recent games",
+    outcomes: { won: "won", lost: "lost", over: "", unknown: "" },
+    loading: "Fetching the game…",
+    close: "Close the replay",
+    play: "Play",
+    pause: "Pause",
+    previous: "Step back",
+    next: "Step forward",
+    position: "Position in the game",
+    /** @type {(step: number, count: number) => string} */
+    place: (step, count) => `Step ${step} of ${count}`,
+    nextGameOpen: "The next game is open.",
+    failed: "This game cannot be replayed.",
+    refusals: {
+      GAME_IN_PROGRESS: "That game is still being played. You can replay it once it has ended.",
+      "no-history": "The server has no record of that game.",
+      "rules-changed": "The rules have changed since that game, so it cannot be replayed.",
+      unreadable: "That game is no longer installed.",
+    },
+  },
 
   result: {
-    won: "You win!",
-    lost: "You lose",
     over: "Game over",
-    /** @type {About} */
-    winner: (names) => `Won by ${names}`,
     again: "Play again",
     newOpponent: "New opponent",
     rematchOpen: "The next game is open. Press Play again to join it.",
     missedRematch: "The next game went ahead without you. You are watching it.",
-    newRoom: "This is a new room. Give the others its code.",
+    leave: "Leave the room",
     home: "All games",
-    reasons: {
-      deleted: "The host ended the game.",
-      "game-error": "The game had an error, and had to stop.",
-      idle: "Nobody was playing any more.",
-      "president-left": "The host left.",
-      "insufficient-players": "Too few players were left.",
-    },
   },
 
   inspector: {
@@ -195,6 +251,15 @@ export const en = {
     RATE_LIMIT_EXCEEDED: "Too many tries. Wait a little, and try again.",
     NETWORK_TIMEOUT: "The server did not answer in time. Try again.",
     INTERNAL_SERVER_ERROR: "Something went wrong on the server, and nothing changed. Try again.",
+  },
+
+  /** These say more than the refusal's code does. */
+  reasons: {
+    kicked: "The host removed you from that room.",
+    locked: "That room is locked. Ask the host to open it.",
+    "too-many-players": "That game has too few seats for everyone here.",
+    paused: "The game is paused.",
+    "stage-changed": "The game has moved on, so that was not sent. Check who will read it now.",
   },
 
   /** @type {Record<string, About>} */

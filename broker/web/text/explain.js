@@ -17,7 +17,9 @@ export const lookUp = (table, key) => (Object.hasOwn(table, key) ? table[key] : 
  * @param {TurtleshipError} error
  * @param {Record<string, string>} [better] sentences that fit the occasion
  */
-export function explainRefusal({ code, message }, better = {}) {
+export function explainRefusal({ code, message, reason }, better = {}) {
+  const forReason = code === "INVALID_MOVE" ? undefined : lookUp(words.reasons, reason ?? "");
+  if (forReason) return forReason;
   if (code === "INVALID_REQUEST") return words.invalidRequest(message);
   return lookUp(better, code) ?? lookUp(words.refusals, code) ?? message;
 }

@@ -105,6 +105,8 @@ function setProp(element, name, value) {
     for (const property in value) element.style.setProperty(property, value[property]);
   } else if (name.startsWith("on")) {
     Reflect.set(element, name, value && thenRedraw(value));
+  } else if (name === "value" && element instanceof HTMLInputElement && element.type === "range") {
+    element.value = value; // once it has been dragged, the attribute no longer moves it
   } else if (value === undefined || value === null || (value === false && !name.startsWith("aria-"))) {
     element.removeAttribute(name);
   } else {

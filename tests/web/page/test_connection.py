@@ -1,6 +1,7 @@
 """Losing the broker or the network, and getting back."""
 
 import re
+import shutil
 
 import pytest
 from playwright.sync_api import expect
@@ -21,35 +22,39 @@ def open_with_clock(open_tab):
     return tab.go()
 
 
-def come_back(tab):
-    tab.network.break_connections()
-    tab.network.restore()
-    tab.page.evaluate("dispatchEvent(new Event('online'))")
-    expect(tab.trouble).to_be_empty()
-
-
 class TestRestart:
     @pytest.fixture
     def broker(self, tmp_path):
-        with BrokerProcess("--store", f"sqlite:{tmp_path / 'games.db'}", "--error-prefix") as process:
+        (tmp_path / "store").mkdir()
+        with BrokerProcess("--store", f"sqlite:{tmp_path / 'store/games.db'}", "--error-prefix") as process:
             yield process
 
-    def test_the_page_says_that_the_broker_is_gone_and_carries_on_when_it_is_back(self, open_tab, broker):
+    def test_the_page_carries_on_when_the_broker_is_back_even_from_an_older_store(
+        self, open_tab, broker, tmp_path
+    ):
         mina = open_tab(PHONE)
         mina.create("Mina", "Race friends")
         mina.press("Add a bot")
         expect(mina.roster).to_have_count(2)
         broker.stop()
+        shutil.copytree(tmp_path / "store", tmp_path / "backup")
         mina.sees(OFFLINE)
         mina.press("Start game")
         expect(mina.toasts).to_have_text(NOT_SENT)
 
         broker.start()
-        mina.page.evaluate("dispatchEvent(new Event('online'))")
-        expect(mina.trouble).to_be_empty()
+        mina.come_back()
+        mina.press("Add a bot", "Start game")
+        expect(mina.page.get_by_role("group", name="Bot 2's board")).to_be_visible()
+
+        broker.stop()
+        shutil.rmtree(tmp_path / "store")
+        shutil.copytree(tmp_path / "backup", tmp_path / "store")
+        broker.start()
+        mina.come_back()
+        expect(mina.roster).to_have_count(2)
         mina.press("Start game")
         expect(mina.page.get_by_role("group", name="Bot 1's board")).to_be_visible()
-        mina.forgive("WebSocket connection")
 
 
 def test_a_dead_connection_is_noticed_at_once_and_its_command_counts_once(open_tab):
@@ -64,7 +69,7 @@ def test_a_dead_connection_is_noticed_at_once_and_its_command_counts_once(open_t
     mina.page.clock.run_for(3000)
     expect(mina.trouble).to_have_text(OFFLINE)
     mina.page.clock.resume()
-    come_back(mina)
+    mina.come_back()
     expect(mina.button("Start game")).to_be_enabled()
     expect(mina.roster).to_contain_text(["Mina", "Bot 1"])
     assert mina.roster.count() == 2
@@ -91,7 +96,7 @@ def test_a_skipped_turn_is_explained_and_leaving_during_a_cut_arrives(open_tab, 
     mina.press("Skip")
     mina.network.break_connections()
     let_the_seat_drop(broker, sora)
-    come_back(mina)
+    mina.come_back()
     expect(mina.toasts).to_contain_text("Your turn was skipped while you were away.")
     expect(mina.toasts).not_to_contain_text("not your turn")
 
@@ -122,7 +127,7 @@ def test_a_duel_waits_a_minute_and_its_loser_sees_what_happened(open_tab, broker
     joon.press("Play again")
     joon.entry_code()
 
-    come_back(mina)
+    mina.come_back()
     for _ in ("after the cut", "after a reload"):
         expect(mina.notice).to_have_text("You were away for too long, and lost your seat.")
         expect(mina.result).to_contain_text("You lose")

@@ -1,7 +1,6 @@
 import pytest
 from playwright.sync_api import expect
 
-from tests.support.manual import page, snippets
 from tests.support.players import Wire
 from tests.web.tabs import PHONE
 
@@ -15,15 +14,15 @@ def frames(tab):
     return tab.page.get_by_role("complementary", name="Frame inspector").get_by_role("listitem")
 
 
-def test_the_manuals_frames_can_be_typed_and_their_answers_read(open_tab, broker):
+def test_frames_can_be_typed_and_their_answers_read(open_tab, broker):
     tab = open_tab(PHONE)
     tab.press("Frame inspector")
     expect(frames(tab).locator("b")).to_contain_text(["CONNECT", "CONNECTED", "MESSAGE"])
     tab.press("Clear")
     with Wire(broker.url).connect() as listener:
         listener.subscribe("/topic/chat")
-        for frame in (code for language, code in snippets(page("browser.md")) if language == "stomp"):
-            send(tab, frame)
+        send(tab, "SUBSCRIBE\nid:chat\ndestination:/topic/chat")
+        send(tab, "SEND\ndestination:/topic/chat\n\n안녕, table!")
         assert listener.frame().body.decode() == "안녕, table!"
     expect(frames(tab).locator("b")).to_have_text(["SUBSCRIBE", "SEND", "MESSAGE"])
     frames(tab).last.locator("summary").tap()

@@ -36,6 +36,21 @@ def test_a_mistake_is_explained_with_what_to_do_next(open_tab, broker):
         tab.go(f"/?watch={session_id}").sees("That game is over. Ask the host for a new link")
 
 
+def test_twenty_open_rooms_leave_the_games_in_sight(open_tab, broker):
+    hosts = [Player(broker.url, f"host{number}") for number in range(20)]
+    for host in hosts:
+        host.create(roomOptions={"listed": True})
+    tab = open_tab()
+    rooms = tab.page.get_by_role("region", name="Open rooms").get_by_role("button", name="'s room")
+    expect(rooms).to_have_count(3)
+    expect(tab.page.locator(".game-card").first).to_be_in_viewport()
+    tab.press("Show all 20")
+    expect(rooms).to_have_count(20)
+    tab.field("Your name").fill("Mina")
+    tab.touch(rooms.last)
+    expect(tab.roster).to_have_count(2)
+
+
 def test_every_error_code_has_its_own_words_and_none_is_jargon():
     english, korean = (
         "".join(path.read_text(encoding="utf-8") for path in WEB.rglob(name)) for name in ("en.js", "ko.js")
@@ -52,7 +67,9 @@ def test_no_double_tap_acts_twice_and_news_covers_nothing(open_tab, broker):
     mina, sora = open_tab(PHONE), Player(broker.url, "sora")
     mina.create_coin_table("Mina")
     sora.join(mina.entry_code())
+    # This one is meant to be pressed several times, so each tap counts.
     mina.double_tap(mina.button("Add a bot"), lambda: expect(mina.roster).to_have_count(3))
+    expect(mina.roster).to_have_count(4)
     mina.press("Start game")
     expect(mina.button("Take the next place")).to_be_enabled()
     sora.do("register-order")
@@ -60,7 +77,7 @@ def test_no_double_tap_acts_twice_and_news_covers_nothing(open_tab, broker):
     mina.double_tap(mina.button("Take the next place"), lambda: expect(next_button).to_be_enabled())
     expect(next_button).to_be_enabled()
     state = sora.state()
-    assert (state["gameState"], len(state["members"])) == ("ORDER_REGISTER", 3)
+    assert (state["gameState"], len(state["members"])) == ("ORDER_REGISTER", 4)
 
     sora.do("leave")
     expect(mina.toasts).to_have_text("Sora left.")

@@ -1,14 +1,14 @@
 // A card for each installed game, with its ways to start.
 
-import { newGame } from "../../session/entrances.js";
+import { newGame } from "../../seat/entrances.js";
 import { installedGames } from "../../session/installed.js";
 import { words } from "../../text/language.js";
-import { button, form, submitButton } from "../../ui/controls.js";
-import { openDialog } from "../../ui/dialog.js";
+import { button } from "../../ui/controls.js";
 import { h } from "../../ui/dom.js";
+import { askForOptions } from "../game-options.js";
 
 /** @import { InstalledGame } from "../../session/installed.js" */
-/** @import { Ticket } from "../../session/tickets.js" */
+/** @import { Ticket } from "../../seat/tickets.js" */
 /** @import { Start } from "../game.js" */
 
 let isListed = false;
@@ -21,7 +21,9 @@ export function gameCards(withName, enter) {
   /** @type {(game: InstalledGame, start: Start) => void} */
   const chosen = (game, start) =>
     withName((name) =>
-      settleOptions(game, start, (options) => enter(newGame(game, { ...start, options }, isListed), name)),
+      askForOptions(game, start, start.alone ? words.lobby.start : words.home.create, (options) =>
+        enter(newGame(game, { ...start, options }, isListed), name),
+      ),
     );
   const toggle = () => {
     isListed = !isListed;
@@ -68,19 +70,5 @@ function card(game, chosen) {
       {},
       game.starts().map((start) => button(start.label, () => chosen(start))),
     ),
-  );
-}
-
-/**
- * @param {InstalledGame} game
- * @param {Start} start
- * @param {(options?: object) => void} proceed
- */
-function settleOptions(game, { options, fields, read, alone }, proceed) {
-  if (!fields) return proceed(options);
-  /** @param {Record<string, string>} values */
-  const submit = (values) => proceed({ ...options, ...read?.(values) });
-  openDialog(game.title(), () =>
-    form("form", submit, fields(), submitButton(alone ? words.lobby.start : words.home.create)),
   );
 }

@@ -1,17 +1,19 @@
 // The first screen: a name, then a code to join or a game to start.
 
-import { savedName } from "../../session/identity.js";
+import { savedName } from "../../seat/identity.js";
+import { savedTickets } from "../../seat/tickets.js";
 import { gameNamed } from "../../session/installed.js";
-import { savedTickets } from "../../session/tickets.js";
 import { entryCodeIn, spacedCode } from "../../text/explain.js";
 import { words } from "../../text/language.js";
 import { button, field, form, oneLine, problem, submitButton, VERBATIM } from "../../ui/controls.js";
 import { h } from "../../ui/dom.js";
 import { isOverdue } from "../../ui/waiting.js";
 import { gameCards } from "./game-cards.js";
+import { recentGameList } from "./recent-games.js";
+import { shortList } from "./short-list.js";
 
 /** @import { App } from "../../app.js" */
-/** @import { SavedTicket } from "../../session/tickets.js" */
+/** @import { SavedTicket } from "../../seat/tickets.js" */
 /** @import { GameState, ListedSession } from "../../turtleship.js" */
 
 const VISIBLE = /[^\p{Default_Ignorable_Code_Point}\p{White_Space}\u2800]/u;
@@ -25,25 +27,29 @@ export function home(app) {
   const rooms = app.directory.openRooms.filter(({ entryCode }) => !app.ticketsFor(entryCode).length);
   const isLeaving =
     (app.client.status === "offline" || isOverdue()) &&
-    savedTickets(app.client).some((ticket) => ticket.leaving && ticket.sessionId);
+    savedTickets(app.client).some((ticket) => ticket.leaving && ticket.sessionId && !ticket.leftAt);
   return h(
     "main.home",
     { mounted: () => scrollTo(0, 0) },
     h("header.welcome", {}, h("h1", {}, title), h("p", {}, lead)),
     isLeaving && h("p.help", {}, words.home.leaving),
-    seats.map(({ ticket, state }) => returnButton(app, ticket, state)),
+    Array.from(app.directory.lostGames, (game) => h("p.help", {}, words.home.lost(gameNamed(game).title()))),
+    shortList(
+      "seats",
+      "",
+      seats.map(({ ticket, state }) => returnButton(app, ticket, state)),
+    ),
     joinForm(app),
-    rooms.length > 0 &&
-      h(
-        "section.open-rooms",
-        { "aria-label": words.home.openRooms },
-        h("h2", {}, words.home.openRooms),
-        rooms.map((room) => openRoomButton(app, room)),
-      ),
+    shortList(
+      "rooms",
+      words.home.openRooms,
+      rooms.map((room) => openRoomButton(app, room)),
+    ),
     gameCards(
       (proceed) => withName(app, proceed),
       (request, name) => app.enter(request, name),
     ),
+    recentGameList(app),
     Object.keys(app.credentials).length > 0 &&
       h(
         "footer",
@@ -67,7 +73,7 @@ function joinForm(app) {
   const code = {
     ...VERBATIM,
     id: "code",
-    value: invitation || setback?.code || app.visit?.ticket.entryCode,
+    value: app.typedCode,
     inputmode: "numeric",
     placeholder: "000 000",
     "aria-invalid": setback?.field === "code",
@@ -90,11 +96,11 @@ function joinForm(app) {
  * @param {(name: string) => void} proceed
  */
 function withName(app, proceed) {
-  if (app.visit) return; // the last request is still being answered
+  if (app.seat.phase !== "home") return; // the last request is still being answered
   const name = oneLine(input("name").value);
   savedName.write(name);
   if (VISIBLE.test(name)) proceed(name);
-  else app.setback = { text: () => words.home.nameMissing, field: "name", code: app.setback?.code };
+  else app.setback = { text: () => words.home.nameMissing, field: "name" };
 }
 
 /**
@@ -102,10 +108,11 @@ function withName(app, proceed) {
  * @param {(entryCode: string) => void} proceed
  */
 function withCode(app, proceed) {
-  if (app.visit) return;
-  const entryCode = entryCodeIn(input("code").value);
+  if (app.seat.phase !== "home") return;
+  app.typedCode = input("code").value;
+  const entryCode = entryCodeIn(app.typedCode);
   if (entryCode) proceed(entryCode);
-  else app.setback = { text: () => words.home.codeMalformed, field: "code", code: input("code").value };
+  else app.setback = { text: () => words.home.codeMalformed, field: "code" };
 }
 
 /** @param {string} [id] of the field to correct */
@@ -123,11 +130,11 @@ const input = (id) => /** @type {HTMLInputElement} */ (document.getElementById(i
  * @param {GameState} state
  */
 function returnButton(app, ticket, { game, entryCode, result, sessionId }) {
-  const detail = result ? words.result.over : !ticket.alone && spacedCode(entryCode);
+  const detail = [!ticket.alone && spacedCode(entryCode), result && words.result.over];
   return button(
     [
       h("span", {}, words.home.returnAs(ticket.seat.name)),
-      h("small", {}, [gameNamed(game).title(), detail].filter(Boolean).join(" · ")),
+      h("small", {}, [gameNamed(game).title(), ...detail].filter(Boolean).join(" · ")),
     ],
     () => app.open(ticket),
     { key: sessionId + ticket.seat.userId },

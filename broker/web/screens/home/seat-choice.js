@@ -3,15 +3,15 @@
 import { words } from "../../text/language.js";
 import { ask } from "../../ui/dialog.js";
 
-/** @import { SavedTicket } from "../../session/tickets.js" */
+/** @import { SavedTicket } from "../../seat/tickets.js" */
 
 /**
  * @param {SavedTicket[]} tickets
  * @param {(ticket: SavedTicket) => void} resume
  * @param {string} otherLabel
- * @param {() => void} other what the player set out to do
+ * @param {() => void} [other] what the player set out to do
  */
-export const askWhichSeat = (tickets, resume, otherLabel, other) =>
+export const askWhichSeat = (tickets, resume, otherLabel, other = () => {}) =>
   ask(words.home.seatedTitle, words.home.seated, [
     { label: otherLabel, chosen: other },
     ...tickets.map((ticket) => ({

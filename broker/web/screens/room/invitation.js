@@ -4,48 +4,85 @@ import { spacedCode } from "../../text/explain.js";
 import { words } from "../../text/language.js";
 import { button, field } from "../../ui/controls.js";
 import { h } from "../../ui/dom.js";
+import { icon } from "../../ui/icons.js";
 import { redraw } from "../../ui/redraw.js";
-import { canBeJoined } from "./seat-notice.js";
+import { pause } from "../../ui/waiting.js";
 
 /** @import { Room } from "../../session/room.js" */
 
-let origin = location.origin;
+let page = location.origin + location.pathname;
+let hasAskedForAddress = false;
 /** @type {{url: string, isCopied: boolean} | null} */
 let lastCopy = null;
 
-/** @param {Room} room */
-export function invitation(room) {
-  const { entryCode, sessionId, gameState } = room.state;
-  const page = origin + location.pathname;
-  const waysToJoin = [
-    h("img.qr", {
-      src: `qr.svg?code=${entryCode}&path=${encodeURIComponent(location.pathname)}`,
-      alt: words.invite.qr,
-    }),
-    h("p.entry-code", {}, h("small", {}, words.home.code), h("b", {}, spacedCode(entryCode))),
-    linkField(words.invite.link, `${page}?code=${entryCode}`),
-  ];
-  return h(
-    "div.invitation",
-    { mounted: () => learnOrigin(entryCode) },
-    gameState === "WAITING_ROOM" || canBeJoined(room)
-      ? waysToJoin
-      : h("p.too-late", {}, words.invite.tooLate),
-    linkField(words.invite.watchLink, `${page}?watch=${sessionId}`),
-  );
+/**
+ * Whether a newcomer could take a seat now.
+ * @param {Room} room
+ */
+export function canBeJoined({ state, game, isWaiting }) {
+  const { lateJoin, keepSeconds, locked } = state.roomOptions;
+  if (locked) return false;
+  if (state.result) return Boolean(keepSeconds);
+  return Boolean(isWaiting || lateJoin) && state.members.length < game.description.maxPlayers;
 }
 
 /**
- * The host may be on localhost, which means nothing to a friend's phone. The broker knows its LAN address.
- * @param {string} entryCode
+ * Null if the code is of no use to a newcomer. A kept room's is good for its next game.
+ * @param {Room} room
  */
-async function learnOrigin(entryCode) {
+export function waysIn(room) {
+  const { entryCode: code, roomOptions } = room.state;
+  if (!hasAskedForAddress) learnAddress(code);
+  if (roomOptions.locked || !(room.isWaiting || roomOptions.keepSeconds || canBeJoined(room))) return null;
+  return {
+    code,
+    url: `${page}?code=${code}`,
+    qrSrc: `qr.svg?code=${code}&path=${encodeURIComponent(location.pathname)}`,
+    host: page.replace(/^http:\/\/|\/$/g, ""),
+  };
+}
+
+/** @param {Room} room */
+export function invitation(room) {
+  const { sessionId, isPresident, roomOptions } = room.state;
+  const ways = waysIn(room);
+  const note = roomOptions.locked ? words.invite.locked : ways ? words.invite.nextGame : words.invite.tooLate;
+  return h(
+    "div.invitation",
+    {},
+    ways && [
+      h("img.qr", { src: ways.qrSrc, alt: words.invite.qr }),
+      h("p.entry-code", {}, h("small", {}, words.home.code), h("b", {}, spacedCode(ways.code))),
+      linkField(words.invite.link, ways.url),
+    ],
+    !canBeJoined(room) && h("p.too-late", {}, note),
+    linkField(words.invite.watchLink, `${page}?watch=${sessionId}`),
+    isPresident && h("div.actions", {}, lockButton(room)),
+  );
+}
+
+/** @param {Room} room */
+function lockButton(room) {
+  const { locked } = room.state.roomOptions;
+  const toggle = () => room.send("set-options", { roomOptions: { locked: !locked } });
+  return button([icon("lock"), locked ? words.invite.unlock : words.invite.lock], toggle);
+}
+
+/**
+ * The host may be on localhost, which means nothing to a friend's phone. The broker knows its public address.
+ * @param {string} code
+ */
+async function learnAddress(code) {
+  hasAskedForAddress = true;
   try {
-    const { url } = await (await fetch(`invite.json?code=${entryCode}`)).json();
-    origin = new URL(url).origin;
+    const query = new URLSearchParams({ code, path: location.pathname });
+    const { url } = await (await fetch(`invite.json?${query}`)).json();
+    const { origin, pathname } = new URL(url);
+    page = origin + pathname;
     redraw();
   } catch {
-    // The page's own address is then the best guess.
+    await pause(); // the page's own address is the best guess meanwhile
+    hasAskedForAddress = false;
   }
 }
 

@@ -3,51 +3,44 @@
 import { words } from "../../text/language.js";
 import { button, mainButton } from "../../ui/controls.js";
 import { h } from "../../ui/dom.js";
+import { anotherGameButton } from "./game-choice.js";
+import { watcherButton } from "./seat-notice.js";
 
 /** @import { App } from "../../app.js" */
-/** @import { Room } from "../../session/room.js" */
 /** @import { Visit } from "../../session/visit.js" */
 
 /**
  * @param {App} app
  * @param {Visit} visit
- * @param {Room} room
  */
-export const nextSteps = (app, visit, room) => [
-  room.state.rematch &&
-    canPlayAgain(visit, room) &&
-    !visit.isMoving &&
-    h("p.rematch", {}, words.result.rematchOpen),
-  h(
-    "div.actions",
-    {},
-    button(words.result.home, () => app.goHome()),
-    nextGameButtons(app, visit, room),
-  ),
-];
-
-/**
- * @param {App} app
- * @param {Visit} visit
- * @param {Room} room
- */
-function nextGameButtons(app, visit, room) {
-  const { seat, entry, displaced } = visit.ticket;
-  if (!seat || displaced) return null;
-  const label = room.isSolo ? words.room.newGame : words.result.again;
+export function nextSteps(app, visit) {
+  const { room, ticket, isMoving } = visit;
+  const { seat, entry, alone } = ticket;
+  const { sessionId, rematch, isPresident, roomOptions } = room.state;
+  const isParty = Boolean(roomOptions.keepSeconds && roomOptions.handover && !alone);
+  const label = room.isSolo && !isParty ? words.room.newGame : words.result.again;
+  const canPlay = canPlayAgain(visit);
   return [
-    entry?.verb === "quick-match" && button(words.result.newOpponent, () => app.enter({ entry }, seat.name)),
-    canPlayAgain(visit, room) &&
-      mainButton(label, () => visit.playAgain(), { "aria-disabled": visit.isMoving }),
+    rematch && canPlay && !isMoving && h("p.rematch", {}, words.result.rematchOpen),
+    h(
+      "div.actions.next-steps",
+      {},
+      canPlay && mainButton(label, () => visit.playAgain(), { "aria-disabled": isMoving }),
+      !seat && watcherButton(app, room),
+      isParty && isPresident && room.me && anotherGameButton(visit),
+      seat &&
+        entry?.verb === "quick-match" &&
+        button(words.result.newOpponent, () => app.enter({ entry }, seat.name)),
+      room.hasBoard &&
+        button(words.replay.title, () => app.openReplay(sessionId, seat), { "aria-disabled": isMoving }),
+      button(isParty && room.me ? words.result.leave : words.result.home, () => app.leave()),
+    ),
   ];
 }
 
 /**
- * Someone who lost their seat cannot open the next game, but can follow the others into it.
+ * Someone who lost their seat can follow the others into the next game.
  * @param {Visit} visit
- * @param {Room} room
  */
-function canPlayAgain({ ticket, seatLoss }, room) {
-  if (room.me) return true;
-  return Boolean(ticket.seat && room.state.rematch) && seatLoss !== "kicked" && seatLoss !== "displaced";
-}
+const canPlayAgain = ({ room, ticket, openCode }) =>
+  Boolean(room.me || (ticket.seat && !ticket.displaced && openCode));

@@ -1,16 +1,20 @@
 // A room in any phase: its header, the waiting room or the game, and who is there.
 
+import { standings } from "../../games/standings.js";
 import { spacedCode } from "../../text/explain.js";
 import { words } from "../../text/language.js";
 import { button, iconButton } from "../../ui/controls.js";
-import { ask, askFirst, openDialog } from "../../ui/dialog.js";
+import { askFirst, openDialog } from "../../ui/dialog.js";
 import { h } from "../../ui/dom.js";
 import { icon } from "../../ui/icons.js";
 import { header, preferences } from "../header.js";
 import { resultCard } from "../result.js";
+import { callButton } from "./call.js";
 import { chatButton, chatCard } from "./chat.js";
+import { gameControls, pauseNotice, playerMenu } from "./host-menu.js";
 import { invitation } from "./invitation.js";
-import { lobbyActions, lobbyHeadline } from "./lobby.js";
+import { askToLeave } from "./leave.js";
+import { lobby, lobbyActions, lobbyHeadline } from "./lobby.js";
 import { nextSteps } from "./next-steps.js";
 import { roster } from "./roster.js";
 import { seatLossNotice, watcherButton } from "./seat-notice.js";
@@ -19,41 +23,43 @@ import { seatLossNotice, watcherButton } from "./seat-notice.js";
 /** @import { Room } from "../../session/room.js" */
 /** @import { Visit } from "../../session/visit.js" */
 
-/** @param {Room} room */
-const isWaiting = ({ state }) => state.gameState === "WAITING_ROOM";
-
-/** @type {(visit: Visit, room: Room) => boolean} */
-const hasChat = ({ chat, ticket }, room) =>
-  chat.lines.length > 0 || Boolean(room.me && !room.isSolo && !ticket.alone);
+/** @param {Visit} visit */
+function hasChat({ room, chat, ticket, isMatching }) {
+  if (!room.me) return Boolean(room.state.roomOptions.publicChat) && chat.lines.length > 0;
+  return chat.lines.length > 0 || !(room.isSolo || ticket.alone || isMatching);
+}
 
 /**
  * @param {App} app
  * @param {Visit} visit
- * @param {Room} room
  */
-export function roomScreen(app, visit, room) {
-  const { state } = room;
-  const stage = isWaiting(room)
-    ? h("div.card", {}, invitation(room))
-    : room.hasBoard && room.screen.draw(state);
+export function roomScreen(app, visit) {
+  const { room, isMatching } = visit;
+  const { state, isWaiting } = room;
+  const stage = isWaiting ? lobby(app, visit) : room.hasBoard && room.screen.draw(state);
+  const isPaused = Boolean(state.paused && !state.result);
   // Entering a room, and the start of its game, both scroll to the top.
-  const stageKey = `${room.key} ${isWaiting(room)}`;
+  const stageProps = { key: `${room.key} ${isWaiting}`, inert: isPaused, mounted: () => scrollTo(0, 0) };
   const isRestarting = visit.isMoving && state.result?.reason === "deleted" && room.isSolo;
   return [
-    roomHeader(app, visit, room),
+    roomHeader(app, visit),
     h(
       "main.room",
-      { "data-phase": state.gameState, "data-game": state.game },
-      seatLossNotice(visit, room),
-      state.result && !isRestarting && resultCard(room, nextSteps(app, visit, room)),
-      h("div.stage", { key: stageKey, mounted: () => scrollTo(0, 0) }, stage),
+      { "data-phase": state.gameState, "data-game": state.game, "data-host": state.isPresident },
+      seatLossNotice(app, visit),
+      !(room.isSolo && room.me && visit.ticket.alone) && pauseNotice(room),
+      state.result && !isRestarting && resultCard(room, nextSteps(app, visit)),
+      h("div.stage", stageProps, stage),
       h(
         "div.side",
         {},
-        !room.isSolo && playersCard(app, visit, room),
-        hasChat(visit, room) && chatCard(visit.chat, room),
+        state.isPresident && isWaiting && !isMatching && lobbyActions(room),
+        !room.isSolo && !isMatching && playersCard(app, visit),
+        isWaiting && standingsCard(room),
+        hasChat(visit) && chatCard(visit.chat, room),
         h("footer", {}, preferences()),
       ),
+      callButton(room),
     ),
   ];
 }
@@ -61,15 +67,15 @@ export function roomScreen(app, visit, room) {
 /**
  * @param {App} app
  * @param {Visit} visit
- * @param {Room} room
  */
-function roomHeader(app, visit, room) {
+function roomHeader(app, visit) {
+  const { room } = visit;
   const { state } = room;
-  const headline = isWaiting(room) ? lobbyHeadline(room) : !state.result && room.screen.headline(state);
   const newGame = () => askFirst(words.room.newGameQuestion, words.room.newGame, () => visit.playAgain());
-  const first = room.isSolo
-    ? room.me && button(words.room.newGame, newGame, {}, "button.button.quiet")
-    : inviteButton(room);
+  const canInvite =
+    !room.isSolo &&
+    !visit.isMatching &&
+    (!state.result || (state.roomOptions.keepSeconds && !visit.ticket.alone));
   return header(app, {
     title: h(
       "h1.title",
@@ -77,22 +83,35 @@ function roomHeader(app, visit, room) {
       room.game.title(),
       !room.me && !state.result && h("small.tag", {}, words.room.watching),
     ),
-    headline: h("p.headline", { role: "status" }, h("span", {}, headline)),
+    headline: h("p.headline", { role: "status" }, h("span", {}, headline(visit))),
     warning: state.isContest && countdown(room),
     buttons: [
-      !state.result && first,
-      hasChat(visit, room) && chatButton(visit.chat),
-      iconButton("leave", words.room.leave, () => leave(app, room)),
+      room.isSolo &&
+        room.me &&
+        !state.result &&
+        button(words.room.newGame, newGame, {}, "button.button.quiet"),
+      Boolean(canInvite) && inviteButton(visit),
+      hasChat(visit) && chatButton(visit.chat),
+      iconButton("leave", words.room.leave, () => askToLeave(app, room)),
     ],
   });
 }
 
-/** @param {Room} room */
-function inviteButton(room) {
-  const code = spacedCode(room.state.entryCode);
-  const invite = () => openDialog(words.invite.title, () => invitation(room));
+/** @param {Visit} visit */
+function headline(visit) {
+  const { state, screen, isWaiting } = visit.room;
+  if (isWaiting) return lobbyHeadline(visit);
+  if (state.result) return null;
+  return state.paused ? words.room.paused : screen.headline(state);
+}
+
+/** @param {Visit} visit */
+function inviteButton(visit) {
+  const { entryCode, roomOptions } = visit.room.state;
+  const code = spacedCode(entryCode);
+  const invite = () => openDialog(words.invite.title, () => invitation(visit.room));
   return button(
-    [icon("invite"), code],
+    [icon(roomOptions.locked ? "lock" : "invite"), code],
     invite,
     { "aria-label": words.invite.open(code) },
     "button.button.quiet",
@@ -109,40 +128,18 @@ function countdown(room) {
 /**
  * @param {App} app
  * @param {Visit} visit
- * @param {Room} room
  */
-function playersCard(app, { ticket }, room) {
-  const { isPresident, isContest, result } = room.state;
-  const end = () => askFirst(words.room.endQuestion, words.room.end, () => room.send("delete"));
-  return h(
-    "section.card",
+const playersCard = (app, { room, ticket }) =>
+  h(
+    "section.card.players",
     { "aria-label": words.room.players },
-    isPresident && isWaiting(room) && lobbyActions(room),
-    roster(room),
-    isPresident && !isWaiting(room) && !result && !isContest && button(words.room.end, end),
-    !ticket.seat && watcherButton(app, room),
+    gameControls(room),
+    roster(room, (player) => playerMenu(room, player)),
+    !ticket.seat && !room.state.result && watcherButton(app, room),
   );
-}
-
-/**
- * @param {App} app
- * @param {Room} room
- */
-function leave(app, room) {
-  const { members, result } = room.state;
-  const others = members.filter(({ userId, bot }) => userId !== room.me && !bot);
-  if (!room.me || result) return app.goHome();
-  if (others.length) return askFirst(leaveQuestion(room), words.room.leave, () => app.leave());
-  if (isWaiting(room)) return app.leave();
-  ask(words.room.leave, words.room.aloneLeaveQuestion, [
-    { label: words.room.leave, chosen: () => app.leave() },
-    { label: words.room.keep, chosen: () => app.goHome(), isMain: true },
-  ]);
-}
 
 /** @param {Room} room */
-function leaveQuestion(room) {
-  const { isPresident, isContest, roomOptions } = room.state;
-  if (!isPresident || isContest) return words.room.leaveQuestion;
-  return roomOptions.handover ? words.room.handoverQuestion : words.room.hostLeaveQuestion;
+function standingsCard(room) {
+  const table = standings(room);
+  return table && h("div.card", {}, table);
 }

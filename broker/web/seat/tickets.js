@@ -1,6 +1,6 @@
 // Saved seats: what gets a page back into its room after a reload, or after its tab is gone.
 
-import { isText, stored } from "../storage.js";
+import { isText, storedForBroker } from "../storage.js";
 
 /** @import { Client, RoomOptions } from "../turtleship.js" */
 
@@ -16,33 +16,35 @@ import { isText, stored } from "../storage.js";
  * @typedef {object} Ticket
  * @property {Seat} [seat] a watcher has none
  * @property {Entry} [entry] the request that asks for the seat
+ * @property {{from: Ticket, game?: string, options?: object}} [rematch] asks for it in place of `entry`
  * @property {string} [sessionId] known once that request is answered
  * @property {string} [entryCode]
  * @property {string} [game]
  * @property {{bots: number}} [alone] no other person is expected, so the page starts the game
  * @property {boolean} [hadTurn] in the last state received
  * @property {boolean} [displaced] another connection took the seat: never resume unasked
- * @property {boolean} [leaving] the player has left, and the broker may not know yet
+ * @property {boolean} [leaving] the player has left or cancelled: see leaving.js
+ * @property {number} [leftAt] when the broker first had no such seat
  */
 
 /** @typedef {Ticket & {seat: Seat, savedAt: number}} SavedTicket */
 
 // A ticket goes once the broker says that its seat is gone. This clears those that nobody asks about.
-const LIFE_MS = 30 * 24 * 60 * 60 * 1000;
+const LIFE_MS = 90 * 24 * 60 * 60 * 1000;
 
 /** @param {any} ticket */
 const holdsSeat = (ticket) =>
   [ticket.seat.userId, ticket.seat.name, ticket.seat.resumeToken, ticket.entry.verb].every(isText);
 
 /** This tab's own ticket, which it uses without asking. */
-export const tabTicket = stored(
+export const tabTicket = storedForBroker(
   "sessionStorage",
   "ticket",
   (value) => value === null || holdsSeat(value),
   /** @type {Ticket | null} */ (null),
 );
 
-const saved = stored(
+const saved = storedForBroker(
   "localStorage",
   "spare-tickets",
   (value) => value.every(holdsSeat),
@@ -54,7 +56,7 @@ const saved = stored(
  * @param {Client} client
  * @param {Ticket} ticket
  */
-export const isOwn = ({ userId }, { seat }) => userId === null || userId === seat?.userId;
+export const isOwn = ({ userId }, { seat }) => userId === null || !seat || userId === seat.userId;
 
 /**
  * The tickets of all tabs, newest first.
