@@ -66,7 +66,7 @@ def test_a_laptop_and_a_phone_play_to_a_forfeit_while_a_screen_watches(open_tab,
     expect(joon.headline).to_have_text("Waiting for Mina to start.")
     sora = Player(broker.url, "sora")
     sora.join(mina.entry_code())
-    screen = open_tab(path=mina.field("Link to watch").input_value().removeprefix(mina.origin))
+    screen = open_tab(PHONE, mina.watch_path())
     screen.sees("Watching")
     begin(mina, joon, sora)
     expect(joon.page.get_by_role("timer", name="Time left")).to_contain_text(re.compile(r"9:\d\d"))

@@ -136,7 +136,7 @@ def test_a_quick_match_is_played_by_keyboard_alone(open_tab, broker):
     expect(mina.result).to_contain_text("You win!Sora left the game.")
     tab_to(mina, mina.result.get_by_role("button", name="opponent"))
     mina.keys("Enter")
-    expect(mina.headline).to_have_text("Waiting for another player...")
+    expect(mina.headline).to_have_text("Looking for an opponent…")
 
 
 def test_a_flag_that_the_other_player_has_just_planted_stays(open_tab, broker):

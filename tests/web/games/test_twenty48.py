@@ -48,7 +48,7 @@ def play_out(tabs, broker):
     """Take the tabs' seats and finish their game, with no page open to draw each move."""
     players = [Player(broker.url) for _ in tabs]
     for tab, player in zip(tabs, players, strict=True):
-        ticket = tab.page.evaluate("JSON.parse(sessionStorage.getItem('turtleship.ticket')).value")
+        ticket = tab.page.evaluate("JSON.parse(sessionStorage.getItem('turtleship.ticket@/')).value")
         tab.page.goto("about:blank")
         player.resume(ticket["seat"]["resumeToken"])
     for player in players:
