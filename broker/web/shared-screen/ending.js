@@ -7,9 +7,9 @@ import { h } from "../ui/dom.js";
 
 /** @import { ShownRoom } from "../screens/game.js" */
 
-const CONFETTI = 48;
-// Multiples of an irrational number scatter evenly, and are the same in every drawing.
-const SCATTER = { "--across": Math.SQRT2, "--wait": Math.PI, "--hue": Math.E };
+const CONFETTI = Array.from({ length: 70 }, () =>
+  h("i", { style: { "--across": Math.random(), "--wait": Math.random(), "--hue": Math.random() } }),
+);
 
 /** @param {ShownRoom} room */
 export function ending(room) {
@@ -25,14 +25,6 @@ export function ending(room) {
       h("p", {}, explanationOf(room)),
     ),
     standings(room),
-    kind === "winners" && confetti(),
+    kind === "winners" && h("div.confetti", {}, CONFETTI),
   ];
-}
-
-function confetti() {
-  const pieces = Array.from({ length: CONFETTI }, (_, index) => {
-    const shares = Object.entries(SCATTER).map(([name, step]) => [name, (index * step) % 1]);
-    return h("i", { style: Object.fromEntries(shares) });
-  });
-  return h("div.confetti", {}, pieces);
 }
