@@ -26,9 +26,9 @@ export function absenceOf(room, userId) {
 /**
  * @param {Room} room
  * @param {string} userId
- * @param {{note?: Child, score?: number} & Props} [details] and the item's attributes
+ * @param {{note?: Child, wins?: number} & Props} [details] and the item's attributes
  */
-export const playerItem = (room, userId, { note, score, ...props } = {}) =>
+export const playerItem = (room, userId, { note, wins, ...props } = {}) =>
   h(
     "li.player",
     {
@@ -41,5 +41,5 @@ export const playerItem = (room, userId, { note, score, ...props } = {}) =>
     avatar(room.playerOf(userId), room.state),
     h("bdi", {}, room.nameOf(userId)),
     note && h("small", {}, note),
-    score !== undefined && h("b", {}, String(score)),
+    wins !== undefined && h("b", { title: phrases().standings.gamesWon }, String(wins)),
   );

@@ -74,13 +74,13 @@ export function sharedScreen(room, { invitation, controls, trouble }) {
 /** @param {ShownRoom} room */
 function banner(room) {
   const { state } = room;
-  if (state.result) return room.state.roomOptions.keepSeconds ? h("small", {}, phrases().shared.again) : null;
+  if (state.result) return state.roomOptions.keepSeconds ? h("small", {}, phrases().shared.again) : null;
   const player = state.currentPlayer;
   return h(
     "span",
     { key: player?.userId },
     player && avatar(player, state),
-    h("span", {}, room.screen.headline(state)),
+    h("span.words", {}, room.screen.headline(state)),
   );
 }
 

@@ -75,7 +75,7 @@ export function genericScreen(description, room) {
       return h(
         "div.shared-generic",
         {},
-        !result && players(room),
+        !result && !ownView && players(room),
         board && fitted(board),
         !result && h("div.aside", {}, timeLeft(room), recordCard(Boolean(ownView))),
       );

@@ -62,8 +62,8 @@ function versus(room) {
   const side = (userId) =>
     playerItem(room, userId, {
       note: absenceOf(room, userId),
-      score: tallyOf(room, userId).wins,
+      wins: tallyOf(room, userId).wins,
       "aria-current": userId === board.lastMove?.userId,
     });
-  return h("ul.versus", { "aria-label": phrases().duel.score }, userIds.map(side));
+  return h("ul.versus", { "aria-label": phrases().standings.gamesWon }, userIds.map(side));
 }

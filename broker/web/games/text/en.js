@@ -29,6 +29,7 @@ export const en = {
 
   standings: {
     title: "Standings",
+    gamesWon: "Games won",
     /** @type {Counted} */
     wins: (count) => (count === 1 ? "1 win" : `${count} wins`),
     /** @type {Counted} */
@@ -174,7 +175,6 @@ export const en = {
       "Open a mine, and you lose.",
       "Open the last safe cell, and you win.",
     ],
-    score: "Games won",
     friend: "With a friend",
     quickMatch: "Quick match",
     bot: "With a bot",

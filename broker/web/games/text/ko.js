@@ -23,6 +23,7 @@ export const ko = {
 
   standings: {
     title: "전적",
+    gamesWon: "이긴 판",
     wins: (count) => `${count}승`,
     losses: (count) => `${count}패`,
   },
@@ -140,7 +141,6 @@ export const ko = {
     title: "지뢰 찾기 대결",
     summary: "판은 하나, 차례는 없습니다. 마지막 안전한 칸을 열면 승리!",
     rules: ["판은 하나, 차례는 없습니다.", "지뢰를 열면 집니다.", "마지막 안전한 칸을 열면 이깁니다."],
-    score: "이긴 판",
     friend: "친구와",
     quickMatch: "빠른 대전",
     bot: "봇과",

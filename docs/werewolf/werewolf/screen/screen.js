@@ -1,6 +1,6 @@
 // A role card, and a button for each player. The page draws the stage, clock, chat and result around it.
 
-const ICONS = { wolf: "🐺", seer: "🔮", villager: "🏠" };
+const ICONS = { wolf: "🐺", seer: "🔮", villager: "🏠", night: "🌙", day: "☀️" };
 
 export default function werewolfScreen(root, { send, nameOf, word }) {
   const card = element("details", "card"); // closed at first, since a neighbour can see the phone
@@ -41,7 +41,7 @@ export default function werewolfScreen(root, { send, nameOf, word }) {
   function drawPlayer(id, { board, availableMoves }, mine) {
     const { alive, revealed = {}, votes = {} } = board;
     const voters = Object.keys(votes).filter((voter) => votes[voter] === id);
-    const note = revealed[id] ? roleName(revealed[id]) : voters.map((each) => `✋ ${nameOf(each)}`).join(" ");
+    const note = revealed[id] ? roleName(revealed[id]) : voters.map((each) => `✋ ${nameOf(each)}`).join("\n");
     const button = buttonFor(id);
     button.replaceChildren(element("bdi", "name", nameOf(id)), element("small", "", note));
     button.className = alive.includes(id) ? "player" : "player dead";
@@ -61,7 +61,7 @@ export default function werewolfScreen(root, { send, nameOf, word }) {
       verb = state.stage === "day" ? "vote" : "choose";
       card.hidden = !board.role || Boolean(result);
       if (board.role) drawCard(board);
-      prompt.textContent = result ? "" : promptFor(state, me);
+      prompt.textContent = result ? "" : `${ICONS[state.stage]} ${promptFor(state, me)}`;
       const seated = state.members.map((member) => member.userId);
       const dead = Object.keys(board.revealed ?? {}); // some may have left
       for (const id of new Set([...seated, ...dead])) drawPlayer(id, state, mine);
