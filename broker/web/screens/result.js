@@ -57,22 +57,19 @@ export function resultSummary(room) {
   const { title, userIds, kind } = outcomeOf(room);
   const text = phrases().ending;
   const us = room.seatId ?? "";
+  const hasWon = winnerIds.includes(us);
   const hasLost = loserIds.includes(us) && !room.isSolo;
-  const ourTitle = winnerIds.includes(us) ? text.won : hasLost && text.lost;
-  const hasOtherWinners = winnerIds.some((userId) => userId !== us);
-  const isNamed = !ourTitle && winnerIds.length <= NAMES_IN_TITLE;
+  const avatars = userIds.map((userId) => avatar(room.playerOf(userId), room.state));
+  const honours = avatars.length > 0 && h("span.honours", { "data-kind": kind }, avatars);
+  const isNamed = hasWon ? winnerIds.length === 1 : !hasLost && winnerIds.length <= NAMES_IN_TITLE;
+  const wonBy = winnerIds.length > 0 && !isNamed && text.wonBy(namesOf(room, winnerIds));
+  const ourTitle = hasWon ? text.won : hasLost && text.lost;
   return h(
     "div.summary",
     {},
-    userIds.length > 0 &&
-      h(
-        "div.honours",
-        { "data-kind": kind },
-        userIds.map((userId) => avatar(room.playerOf(userId), room.state)),
-      ),
-    h("h2", {}, ourTitle || title),
+    h("h2", {}, !wonBy && honours, h("span", {}, ourTitle || title)),
     h("p", {}, explanationOf(room)),
-    hasOtherWinners && !isNamed && h("p.won-by", {}, text.wonBy(namesOf(room, winnerIds))),
+    wonBy && h("p.won-by", {}, honours, h("span", {}, wonBy)),
   );
 }
 

@@ -39,7 +39,7 @@ function screen(room) {
         h("span.spoken", {}, `: ${phrases().minefield.place(lastMove.x + 1, lastMove.y + 1)}`),
       ];
     },
-    draw: () => minefield.draw({ above: versus(room) }),
+    draw: ({ result }) => minefield.draw({ above: !result && versus(room) }),
     drawShared: ({ result }) => [!result && versus(room), minefield.drawShared()],
     explainError,
     explainResult({ result }) {

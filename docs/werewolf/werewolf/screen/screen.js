@@ -38,14 +38,15 @@ export default function werewolfScreen(root, { send, nameOf, word }) {
     return buttons.get(id);
   }
 
-  function drawPlayer(id, { board, availableMoves }, mine) {
+  function drawPlayer(id, { board, availableMoves }, me, mine) {
     const { alive, revealed = {}, votes = {} } = board;
     const voters = Object.keys(votes).filter((voter) => votes[voter] === id);
     const note = revealed[id] ? roleName(revealed[id]) : voters.map((each) => `✋ ${nameOf(each)}`).join("\n");
     const button = buttonFor(id);
     button.replaceChildren(element("bdi", "name", nameOf(id)), element("small", "", note));
     button.className = alive.includes(id) ? "player" : "player dead";
-    button.disabled = !availableMoves?.[verb]?.target.includes(id);
+    // Not from the listed targets: a wolf's leave out the pack, which a neighbour would see.
+    button.disabled = !availableMoves?.[verb] || id === me || !alive.includes(id);
     button.ariaPressed = String(mine === id);
   }
 
@@ -64,7 +65,7 @@ export default function werewolfScreen(root, { send, nameOf, word }) {
       prompt.textContent = result ? "" : `${ICONS[state.stage]} ${promptFor(state, me)}`;
       const seated = state.members.map((member) => member.userId);
       const dead = Object.keys(board.revealed ?? {}); // some may have left
-      for (const id of new Set([...seated, ...dead])) drawPlayer(id, state, mine);
+      for (const id of new Set([...seated, ...dead])) drawPlayer(id, state, me, mine);
       abstain.textContent = word("move.abstain");
       abstain.hidden = !state.availableMoves?.abstain;
       abstain.ariaPressed = String(mine === null);
