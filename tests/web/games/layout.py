@@ -1,4 +1,4 @@
-"""What the games' tests ask of a layout."""
+"""What the games' tests ask of any screen."""
 
 SMALL_SCREENS = [{"width": 640, "height": 360}, {"width": 375, "height": 600}]
 
@@ -12,3 +12,7 @@ def is_above_the_fold(tab, selector):
             return top >= 0 && left >= 0 && bottom <= innerHeight && right <= innerWidth;
         })"""
     )
+
+
+def standings(tab):
+    return tab.page.get_by_role("region", name="Standings").get_by_role("listitem")

@@ -9,8 +9,8 @@ from tests.web.games.layout import SMALL_SCREENS, is_above_the_fold
 from tests.web.tabs import LAPTOP, PHONE
 
 TWELVE = [
-    *("Kim Minsu", "Kim Minji", "Kim Mina", "Ben", "Ben", "박서준"),
-    *("Alexandria", "이지은", "Sora", "Joon", "Priya", "Mateo"),
+    *("Kim Minsu", "Kim Minji", "Kim Mina", "Ben", "Ben", "민수"),
+    *("Alexandria", "민지", "Sora", "Joon", "Priya", "Mateo"),
 ]
 
 
@@ -184,7 +184,7 @@ def test_real_coins_are_changed_and_confirmed_and_a_double_tap_does_no_more(open
 
 
 def test_the_forfeit_stays_on_show_when_its_loser_drops_and_the_tally_keeps_their_name(open_tab, broker):
-    ann, bob, cy = seat_table(broker.url, "ann", "bob", "cy", options={"forfeit": "Sing"})
+    ann, bob, cy, di = seat_table(broker.url, "ann", "bob", "cy", "di", options={"forfeit": "Sing"})
     joon = open_tab(PHONE)
     join_last(joon, "Joon", ann)
     ann.do("skip-turn")
@@ -198,12 +198,19 @@ def test_the_forfeit_stays_on_show_when_its_loser_drops_and_the_tally_keeps_thei
     joon.press("Continue")
     expect(verdict(joon)).to_have_count(0)
 
+    expect(seats(joon).locator("bdi")).to_have_text(["Ann", "Bob", "Cy", "Di", "Joon"])
+    expect(joon.page.locator(".seats > [data-away] bdi")).to_have_text(["Bob"])
+
     throw(cy, "head", "head")
     cy.command("leave")
     expect(verdict(joon)).to_contain_text("Cy left, and still pays")
+    throw(di, "head", "head")
+    ann.do("kick", targetId="di")
+    expect(verdict(joon)).to_contain_text("Di was removed, and still pays")
     ann.do("delete")
     joon.page.reload()
-    expect(tally(joon)).to_contain_text(["Bob1 forfeit", "Cy1 forfeit", "Ann0", "Joon0"])
+    expect(joon.result).to_contain_text("Bob, Cy, Di paid the most")
+    expect(tally(joon)).to_contain_text(["Bob1 forfeit", "Cy1 forfeit", "Di1 forfeit", "Ann0", "Joon0"])
 
 
 @pytest.mark.parametrize("count", [8, 12])
@@ -219,7 +226,8 @@ def test_every_name_in_the_order_can_be_read_and_the_moves_fit_a_small_screen(op
     names = seats(tab).locator("bdi")
     expect(names).to_have_text([*TWELVE[:3], re.compile("^Ben"), re.compile("^Ben"), *TWELVE[5:count]])
     assert len(set(names.all_inner_texts())) == count
-    assert len(set(seats(tab).locator(".avatar").all_inner_texts()[:3])) == 3
+    initials = seats(tab).locator(".avatar").all_inner_texts()
+    assert (len(set(initials)), initials[5], initials[7]) == (count, "민수", "민지")
 
     is_readable = """name => {
         const box = name.getBoundingClientRect();

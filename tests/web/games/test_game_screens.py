@@ -5,6 +5,7 @@ import re
 import pytest
 from playwright.sync_api import expect
 
+from game import Announcement, Move, Outcome, View
 from tests.support.manual import page, snippets
 from tests.support.players import Player
 from tests.support.plugins import HIGHER_LOWER, install_games
@@ -31,6 +32,23 @@ class DrawnMarket(Market):
     """Given a screen too."""
 
 
+class BlackMarket(Market):
+    """Each trader has a secret hoard, and is told in private when someone haggles."""
+
+    moves = {"haggle": Move(lambda state, room, user_id, body: Outcome(state, tip_offs(state, user_id)))}
+    words = {"en": {"event.tip-off": "{who} is desperate."}}
+
+    def view(self, state, room):
+        public = {"hoard": None, "motto": "Trust us"}
+        own = {each: public | {"hoard": f"Gold of {each}"} for each in state.traders}
+        return View(board=public, private_boards=own)
+
+
+def tip_offs(state, haggler):
+    others = tuple(each for each in state.traders if each != haggler)
+    return (Announcement("tip-off", {"who": haggler}, to=others),)
+
+
 @pytest.fixture
 def script(tmp_path):
     """The screen.js of the games that have one. The broker reads it anew for each request."""
@@ -44,7 +62,7 @@ def turtleship_settings(tmp_path, monkeypatch, script):
         script.with_suffix(f".{language}").write_text(code, encoding="utf-8")
     for game in (Drawn, DrawnMarket):
         monkeypatch.setattr(game, "screen", script.parent)
-    games = {"market": "Market", "drawn": "Drawn", "drawn-market": "DrawnMarket"}
+    games = {"market": "Market", "drawn": "Drawn", "drawn-market": "DrawnMarket", "black": "BlackMarket"}
     entry_points = {name: f"{__name__}:{kind}" for name, kind in games.items()}
     monkeypatch.syspath_prepend(install_games(tmp_path, HIGHER_LOWER | entry_points))
     return {"seed": 1}
@@ -75,6 +93,7 @@ def test_the_first_releases_example_is_started_and_played_with_no_json_in_sight(
     sora.join(mina.entry_code())
     expect(mina.headline).to_have_text("Your turn")
     expect(board(mina)).to_have_text("Low1High100")
+    expect(mina.page.locator(".players > [aria-current=true] bdi")).to_have_text("Mina")
     mina.field("Number").fill("500")
     mina.press("Guess")
     expect(mina.toasts).to_have_text("It is from 1 to 100.")
@@ -92,6 +111,7 @@ def test_the_first_releases_example_is_started_and_played_with_no_json_in_sight(
             sora.next_step()
             assert not re.search(r'[{}"\[\]]|sora', mina.page.get_by_role("main").inner_text())
     expect(mina.result).to_contain_text("Guessed")
+    expect(announcements(mina).last).to_have_text("Sora's turnLow → 50, High → 50")
     expect(mina.button("Guess")).to_have_count(0)
 
 
@@ -172,6 +192,23 @@ def test_a_game_gets_forms_a_board_a_clock_and_its_own_words(open_tab, broker):
     expect(announcements(mina).last).to_have_text("Mina 님이 주문했습니다.")
     mina.touch(suspects)
     expect(mina.result).to_contain_text("The thief was caught.")
+
+
+def test_private_values_and_news_stay_inside_the_closed_card(open_tab, broker):
+    mina, sora = open_tab(PHONE), Player(broker.url, "sora")
+    mina.join("Mina", sora.create(game="black")["entryCode"])
+    expect(mina.roster).to_have_count(2)
+    sora.do("start-game")
+    expect(board(mina)).to_have_text("MottoTrust us")
+    sora.do("haggle")
+    card = mina.page.locator(".secrets")
+    expect(card).to_contain_text(re.compile("HoardGold of .*Sora is desperate."))
+    assert not re.search("Gold|desperate", mina.page.locator("body").inner_text())
+
+    mina.page.reload()
+    mina.touch(card.get_by_text("For your eyes only"))
+    mina.sees("Gold of")
+    mina.sees("Sora is desperate.")
 
 
 def test_the_manuals_screen_plays_and_a_broken_one_gives_way_to_the_generic_screen(open_tab, broker, script):

@@ -100,10 +100,51 @@ def test_tiles_slide_to_where_the_rules_put_them(open_tab):
     assert len(boards) > 50
     for board, before, after in zip(boards[1:], drawings, drawings[1:], strict=False):
         standing = {tile["cell"]: tile["value"] for tile in after if tile["kind"] != "absorbed"}
-        assert [standing.get(cell, 0) for cell in range(16)] == [
-            value for row in board.tiles for value in row
-        ]
+        assert [standing.get(cell, 0) for cell in range(16)] == values_of(board.tiles)
         assert {tile["id"] for tile in before if tile["kind"] != "absorbed"} <= {tile["id"] for tile in after}
+
+
+def drawn_values(tab, name):
+    """The tiles that the eye sees, row by row."""
+    read = """tiles => tiles.map(({ style, dataset }) =>
+        [4 * style.getPropertyValue("--y") + Number(style.getPropertyValue("--x")), Number(dataset.value)])"""
+    tiles = tab.page.get_by_role("group", name=f"{name}'s board").locator(".tile:not([data-kind=absorbed])")
+    values = dict(tiles.evaluate_all(read))
+    return [values.get(cell, 0) for cell in range(16)]
+
+
+def values_of(rows):
+    return [value for row in rows for value in row]
+
+
+def test_swipes_slide_before_any_answer_and_none_is_lost_to_delay_or_a_cut(open_tab, broker):
+    sora, mina = Player(broker.url, "sora"), open_tab(PHONE)
+    mina.join("Mina", sora.create(game="2048")["entryCode"])
+    expect(mina.roster).to_have_count(2)
+    sora.do("start-game")
+    expect(mina.headline).to_have_text("Swipe to slide the tiles.")
+    expected, touch_board = board_of(mina, "Mina"), mina.page.get_by_role("group", name="Mina's board")
+    # In a race the same moves give the same tiles, so Sora's board is what Mina's must become.
+    moves = [direction for _ in range(9) for direction in SWIPES]
+    made = [direction for direction in moves if "version" in sora.command("move", direction=direction)[-1]]
+    target = sora.state()["board"]["players"]["sora"]
+
+    mina.network.hold_answers()
+    for direction in made[:4]:
+        mina.drag(touch_board, *SWIPES[direction])
+        expected = expected.slide(Direction(direction))
+        assert drawn_values(mina, "Mina") == values_of(expected.tiles)
+    until(lambda: sum("/move\n" in frame for frame in mina.sent) == 4)
+    mina.network.cut()
+    mina.keys(*(f"Arrow{direction.title()}" for direction in made[4:24]))
+    mina.network.delay = 0.125
+    mina.network.restore()
+    mina.keys(*(f"Arrow{direction.title()}" for direction in made[24:]))
+
+    sora.until(lambda state: list(state["board"]["players"].values()) == [target, target])
+    until(lambda: values_of(board_of(mina, "Mina").tiles) == values_of(target["tiles"]))
+    until(lambda: drawn_values(mina, "Mina") == values_of(target["tiles"]))
+    expect(mina.page.get_by_role("group", name="Score").locator("b")).to_have_text(str(target["score"]))
 
 
 def test_a_countdown_ends_a_race_and_the_ranking_has_those_who_left(open_tab, broker):

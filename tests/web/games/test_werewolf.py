@@ -37,8 +37,11 @@ class Phone:
     def __init__(self, name, tab):
         self.name, self.tab = name, tab
 
-    def look_at_card(self):
+    def turn_card(self):
         self.tab.touch(self.tab.page.get_by_text("Show or hide your role"))
+
+    def look_at_card(self):
+        self.turn_card()
         return self.tab.page.locator(".card .role").inner_text().split()[-1]
 
     def button_of(self, other):
@@ -103,6 +106,8 @@ def test_five_phones_play_it_to_the_end_and_nobody_receives_anothers_secret(open
     choose((seer, wolf), (first, second), (second, seer), (survivor, seer), (wolf, first))
     all_see(phones, f"{first.name} (Villager) was killed in the night.")
     seer.tab.sees(f"{wolf.name}: 🐺 Wolf")
+    seer.turn_card()
+    expect(seer.tab.page.get_by_text(re.compile(r"Wolf|Seer")).filter(visible=True)).to_have_count(0)
     first.say("It was the wolf")
     first.tab.sees("The dead cannot act or speak.")
 
@@ -129,6 +134,7 @@ def test_five_phones_play_it_to_the_end_and_nobody_receives_anothers_secret(open
     for phone in phones:
         expect(phone.tab.result).to_contain_text("You lose" if phone is wolf else "You win!")
         expect(phone.button_of(seer)).to_contain_text("Seer")
+    expect(wolf.tab.result).to_contain_text(re.compile(f"Won by .*{seer.name}"))
 
     def who_received(text):
         return {viewer for viewer, frames in received.items() if any(text in frame for frame in frames)}
@@ -143,7 +149,8 @@ def test_five_phones_play_it_to_the_end_and_nobody_receives_anothers_secret(open
     assert who_received('"asleep"') == {survivor}
     assert who_received('"dead"') == {first}
     assert who_received("Anyone awake") == who_received("It was the wolf") == set()
-    assert who_received("Trust me") == who_received('"name":"killed","userId":null') == {*phones, watcher}
+    assert who_received("Trust me") == set(phones)
+    assert who_received('"name":"killed","userId":null') == {*phones, watcher}
     assert who_received('"name":"killed","userId":"') == set()
     assert who_received("availableMoves") == who_received("resumeToken") == set(phones)
     for phone in phones:

@@ -51,18 +51,18 @@ function screen(room) {
 }
 
 /**
- * The two players, we on the left, and the games that each has won in this room.
+ * The two players, we on the left, and the games that each has won if the room keeps count.
  * @param {Room<MineBoard>} room
  */
 function versus(room) {
-  const { members, formerMembers = [], board } = room.state;
+  const { members, formerMembers = [], board, roomOptions } = room.state;
   const seated = [...members, ...formerMembers.toReversed()].slice(0, 2).map(({ userId }) => userId);
   const userIds = seated[1] === room.seatId ? seated.toReversed() : seated;
   /** @param {string} userId */
   const side = (userId) =>
     playerItem(room, userId, {
       note: absenceOf(room, userId),
-      wins: tallyOf(room, userId).wins,
+      wins: roomOptions.keepSeconds ? tallyOf(room, userId).wins : undefined,
       "aria-current": userId === board.lastMove?.userId,
     });
   return h("ul.versus", { "aria-label": phrases().standings.gamesWon }, userIds.map(side));
