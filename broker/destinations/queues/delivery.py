@@ -167,9 +167,8 @@ class QueueDelivery:
                 self.rounds.returns.append(held)
         consumed.note_dealt(len(taken), dealt, self.rounds.growth)
         consumed.is_drained = queue in result.drained
-        may_have_more = wanted and not consumed.is_drained
         # A want that was cut short still stands in the store, so it is made again or withdrawn.
-        if dealt < len(taken) or (may_have_more and (dealt < wanted or consumed.demand())):
+        if dealt < len(taken) or (not consumed.is_drained and (dealt < wanted or consumed.demand())):
             self.rounds.look_at(queue)
         elif self.rounds.removals:
             self.rounds.wake()

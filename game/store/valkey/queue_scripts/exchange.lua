@@ -92,6 +92,9 @@ local function end_delays()
 end
 
 local function next_due()
+  if redis.call("EXISTS", delays, reviews) == 0 then
+    return exchange.forever
+  end
   local first_delay = redis.call("ZRANGE", delays, 0, 0, "WITHSCORES")[2]
   local first_review = redis.call("ZRANGE", reviews, 0, 0, "WITHSCORES")[2]
   return math.min(tonumber(first_delay) or exchange.forever, tonumber(first_review) or exchange.forever)

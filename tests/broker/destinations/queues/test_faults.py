@@ -3,6 +3,7 @@
 import asyncio
 import json
 import resource
+import threading
 
 import pytest
 
@@ -176,3 +177,22 @@ def test_a_full_disk_refuses_senders_while_consumers_free_it(path):
             worker.ack(worker.take()[0])
         until(lambda: answer_to("room again") == "stored")
         assert worker.rest() == ["room again"]
+
+
+def test_a_consumer_that_comes_during_a_round_gets_what_that_round_gave_back(running):
+    async def held_up(each):
+        if each.returns:
+            is_returning.set()
+            await asyncio.to_thread(may_go_on.wait)
+        return await exchange(each)
+
+    store, is_returning, may_go_on = store_at("memory"), threading.Event(), threading.Event()
+    broker = running(ThreadedBroker(Settings(port=0, log_level="critical"), store=store))
+    exchange, store.queues.exchange = store.queues.exchange, held_up
+    QueueClient(broker, QUEUE).send("a").subscribe(prefetch=1).take()  # it stays, with no room
+    leaving = QueueClient(broker, QUEUE).subscribe().send("b").unsubscribe()
+    assert is_returning.wait(15)
+    leaving.inbox.clear()
+    leaving.subscribe()
+    may_go_on.set()
+    assert leaving.bodies(1) == ["b!"]
