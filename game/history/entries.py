@@ -16,6 +16,8 @@ FORMAT = 1  # of an exported history
 
 INPUTS: dict[str, Any] = {kind.__name__: kind for kind in (*get_args(Input), *Entrance.__subclasses__())}
 
+_encode_sorted = msgspec.json.Encoder(order="deterministic").encode
+
 
 class Entry(Struct, rename="camel", omit_defaults=True, gc=False):
     """A step's input, with all else that it takes to repeat the step."""
@@ -86,7 +88,15 @@ def view_checksum(session: Session, view: View) -> int:
     turn = view.phase, view.stage, view.current, view.movers
     shown = view.board, private_boards, view.coins, turn, session.result
     try:
-        data = encode(msgspec.to_builtins(shown, order="deterministic", str_keys=True))
-    except (TypeError, ValueError, RecursionError):  # a set that cannot be sorted, for one
-        data = bytes(sorted(bytes(session.state)))
+        data = _encode_sorted(shown)
+    except (TypeError, ValueError):
+        data = _encode_slowly(shown, session)
     return zlib.crc32(data) % 0xFFFF + 1
+
+
+def _encode_slowly(shown: object, session: Session) -> bytes:
+    """For keys that are not text. With a set that cannot be sorted, the state's sorted bytes must do."""
+    try:
+        return encode(msgspec.to_builtins(shown, order="deterministic", str_keys=True))
+    except (TypeError, ValueError):
+        return bytes(sorted(bytes(session.state)))

@@ -21,15 +21,17 @@ from game.core.verbs import verbs_of
 from game.history.entries import state_checksum, view_checksum
 from game.history.randomness import StepRandom
 from game.store.history import Chunk
-from game.store.sessions import Write
 
 CHUNK_BYTES = 1_000  # before compression
 CHUNKS_PER_DOCUMENT = 64  # how often an entry holds the whole session
+SHORT_BODY_BYTES = 100
 DAY_MS = 86_400_000
 RUNNING_DAYS = 365  # a running game counts as removed this far ahead, so its history is the last to go
 
 _EMPTY = Raw(b"[]")
 _NEW = Trail(0, _EMPTY, None)
+
+Fields = tuple[Any, ...]
 
 
 def take_step(session: Session | None, event: Input, context: Context) -> Step:
@@ -54,63 +56,56 @@ def record(before: Session | None, event: Input, context: Context, step: Step, s
         return
     if after is None or write.document is None:
         if trail is not _NEW:
-            write.history = _chunk(write, trail, context.now)
+            write.history = _chunk(write.session_id, trail.chunks, trail.entries, context.now)
         return
-    trail = _with_entry(trail, before or after, event, context, step, seed)
-    if len(trail.entries) >= CHUNK_BYTES or (after.result and (step.ends_game or write.rescheduled)):
-        removed_at = after.wake_at if after.result else (context.now // DAY_MS + RUNNING_DAYS) * DAY_MS
-        write.history = _chunk(write, trail, removed_at)
-        trail = replace(trail, chunks=trail.chunks + 1, entries=_EMPTY)
-    force_setattr(after, "history", trail)  # nobody else has seen this copy yet
-    write.document = b'%b,"history":%b}' % (write.document[:-1], encode(trail))
-
-
-def _with_entry(
-    trail: Trail, before: Session, event: Input, context: Context, step: Step, seed: int
-) -> Trail:
-    after, write, policy = step.session, step.write, context.policy
-    assert after and write and write.document
-    is_first = len(trail.entries) == len(_EMPTY)
-    # A replay cannot count on a failure to repeat, so it goes on from the document.
-    failed = step.failures[0].method if step.failures else ""
-    needs_document = (
-        failed or after.game != before.game or (is_first and not trail.chunks % CHUNKS_PER_DOCUMENT)
-    )
+    policy, is_first = context.policy, trail.entries == _EMPTY
     setting = policy.game_seconds, policy.grace_seconds, context.store_failed_at, context.clock_jumped_at
-    # The fields of an Entry. Most entries need only the first of these two parts.
-    usual = (
+    before = before or after
+    # A replay cannot count on a failure to repeat, so it goes on from the document.
+    needs_document = (
+        step.failures or after.game != before.game or (is_first and not trail.chunks % CHUNKS_PER_DOCUMENT)
+    )
+    if isinstance(event, Command):
+        kind, fields = event.verb, _body_of(event, before, context)
+    else:
+        kind, fields = type(event).__name__, _fields_of(event)
+    # An Entry's fields, in order. Those after the seed are left out where they have their defaults.
+    checksum = view_checksum(after, step.view) if step.view else 0
+    entry: Fields = (
         after.version,
         context.now,
         state_checksum(after),
-        view_checksum(after, step.view) if step.view else 0,
+        checksum,
         step.user_id,
-        event.verb if isinstance(event, Command) else type(event).__name__,
-        _body_of(event, before, context) if isinstance(event, Command) else _fields_of(event),
+        kind,
+        fields,
         seed,
     )
-    rare = (
-        setting if needs_document or setting != trail.setting else None,
-        _outages(before, context) if context.outages or before.writer != context.broker_id else {},
-        _first_token(event, after, step.user_id) if isinstance(event, Entrance) else "",
-        failed,
-    )
+    new_setting = setting if needs_document or setting != trail.setting else None
+    if new_setting or context.outages or before.writer != context.broker_id or isinstance(event, Entrance):
+        entry += new_setting, _outages(before, context), _first_token(event, after, step.user_id)
     if needs_document:
-        entry = encode((*usual, *rare, Raw(write.document)))
-    else:
-        entry = encode(usual + rare if any(rare) else usual)
-    entries = b"[%b]" % entry if is_first else b"%b,%b]" % (bytes(trail.entries)[:-1], entry)
-    return Trail(trail.chunks, Raw(entries), setting, after.version if failed else trail.failed_version)
+        entry += step.failures[0].method if step.failures else "", Raw(write.document)
+    start = b"[" if is_first else bytes(trail.entries)[:-1] + b","
+    chunks, entries = trail.chunks, Raw(start + encode(entry) + b"]")
+    if len(entries) >= CHUNK_BYTES or (after.result and (step.ends_game or write.rescheduled)):
+        removed_at = after.wake_at if after.result else (context.now // DAY_MS + RUNNING_DAYS) * DAY_MS
+        write.history = _chunk(after.id, chunks, entries, removed_at)
+        chunks, entries = chunks + 1, _EMPTY
+    trail = Trail(chunks, entries, setting, after.version if step.failures else trail.failed_version)
+    force_setattr(after, "history", trail)  # nobody else has seen this copy yet
+    write.document = b"".join((write.document[:-1], b',"history":', encode(trail), b"}"))
 
 
-def _body_of(command: Command, session: Session, context: Context) -> dict[str, Any]:
-    """Only the fields that the verb takes, since a client may send its token with every command."""
-    game = context.games[session.game]
-    move = game.moves.get(command.verb)
-    fields = read_fields(command.body, context.policy)
-    body_type = move.body if move else verbs_of(game).get(command.verb)
-    if (known := getattr(body_type, "__struct_encode_fields__", None)) is None:
-        known = fields.keys() - {"resumeToken"}
-    return {name: value for name, value in fields.items() if name in known or name == "userId"}
+def _body_of(command: Command, session: Session, context: Context) -> object:
+    """A client may send its token with every command. A long body keeps only what the verb takes."""
+    body = command.body or b"{}"
+    if len(body) <= SHORT_BODY_BYTES and body[:1] + body[-1:] == b"{}" and body.find(b"oken") < 0:
+        return Raw(body)
+    fields = read_fields(body, context.policy)
+    body_type = verbs_of(context.games[session.game]).get(command.verb)
+    kept = {*getattr(body_type, "__struct_encode_fields__", fields), "userId"} - {"resumeToken"}
+    return {name: value for name, value in fields.items() if name in kept}
 
 
 def _fields_of(event: Input) -> object:
@@ -127,9 +122,10 @@ def _outages(session: Session, context: Context) -> dict[str, int]:
     return {broker: since for broker, since in outages.items() if since}
 
 
-def _first_token(entrance: Entrance, session: Session, user_id: str | None) -> str:
-    claim = session.claims.get(user_id or "")
-    return claim.token_hash if claim and claim.token_hash != hash_token(entrance.token) else ""
+def _first_token(event: Input, session: Session, user_id: str | None) -> str:
+    if isinstance(event, Entrance) and (claim := session.claims.get(user_id or "")):
+        return "" if claim.token_hash == hash_token(event.token) else claim.token_hash
+    return ""
 
 
 def stored_unchanged(session: Session, context: Context) -> Step:
@@ -142,6 +138,6 @@ def stored_unchanged(session: Session, context: Context) -> Step:
     return guarded(draft_of(session, context), store, None)
 
 
-def _chunk(write: Write, trail: Trail, removed_at: int) -> Chunk:
+def _chunk(session_id: str, number: int, entries: Raw, removed_at: int) -> Chunk:
     packer = zlib.compressobj(level=1, wbits=11, memLevel=3)  # the default tables take longer to clear
-    return Chunk(write.session_id, trail.chunks, packer.compress(trail.entries) + packer.flush(), removed_at)
+    return Chunk(session_id, number, packer.compress(entries) + packer.flush(), removed_at)

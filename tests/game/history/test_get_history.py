@@ -90,7 +90,8 @@ def test_steps_in_which_the_game_failed_replay_as_they_were_played(broker, url, 
 def test_an_export_holds_no_token_and_no_field_that_the_move_does_not_take(url, tmp_path):
     ann, bob = coin_table(url, "ann", "bob")
     Player(url, "bob").resume(bob.token)
-    ann.do("coin", coinType="first", resumeToken=ann.token, padding="x" * 100)
+    ann.do("coin", coinType="second", state="tail", resumeToken=ann.token)
+    ann.do("coin", coinType="first", padding="x" * 100)
     text = export(url, ann.session_id, tmp_path / "game").read_text()
     header, *_, last = map(json.loads, text.splitlines())
     assert header == {"format": 1, "sessionId": ann.session_id, "game": "lee-soon-sin"}
@@ -135,3 +136,20 @@ def test_a_game_with_no_end_keeps_its_latest_steps(url, monkeypatch):
     ann, _ = counted(url, 200)
     boards = [step["state"]["board"] for step in steps_of(url, ann.session_id, limit=7)]
     assert 10 < len(boards) < 150 and boards == [*range(boards[0], 201), 200]
+
+
+@pytest.mark.parametrize("declines", [False, True])
+def test_a_kept_rooms_next_game_replays_through_a_change_of_game(url, declines):
+    ann, bob, cho = seat_table(url, "ann", "bob", "cho", game="faulty", roomOptions={"keepSeconds": 600})
+    ann.do("delete")
+    first = ann.session_id
+    for player, choice in (bob, {}), (ann, {"game": "2048"}):
+        answer = [each for each in player.command("rematch", **choice) if "resumeToken" in each][-1]
+        player.watch(answer["sessionId"]).token = answer["resumeToken"]
+    if declines:
+        cho.command("leave")
+    delivered = [ann.do("start-game"), ask_admin(url, "end", sessionId=ann.session_id) and ann.state()]
+    steps = steps_of(url, ann.session_id, ann.token)
+    assert [step["state"] for step in steps[-2:]] == delivered
+    assert (steps[0]["state"]["game"], delivered[0]["game"]) == ("faulty", "2048")
+    assert steps_of(url, first)[-1]["state"]["rematch"]["sessionId"] == ann.session_id

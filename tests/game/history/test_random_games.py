@@ -28,6 +28,7 @@ ACTIONS = {
     "drop": 2,
     "resume": 5,
     "pause": 1,
+    "preside": 2,
     "stand_in": 1,
     "restart": 1,
     "leave": 0.3,
@@ -43,7 +44,9 @@ def games():
     *steps, _ = (code for language, code in snippets(page("writing-a-game.md")) if language == "python")
     exec("\n".join(steps), guide)
     examples = {"higher-lower": HigherLower, "lowest-unique": guide["LowestUnique"], "werewolf": Werewolf}
-    return installed_games(print) | {name: kind() for name, kind in examples.items()}
+    games = installed_games(print) | {name: kind() for name, kind in examples.items()}
+    games["minesweeper"].closes_connections = False
+    return games
 
 
 @pytest.fixture(scope="module")
@@ -77,7 +80,7 @@ class Evening:
     def begin(self):
         game = self.games[self.name]
         people = ["ann", "bob", "cho"][: game.max_players - (self.name == "minesweeper")]
-        room = ROOM | {"dropDelaySeconds": self.random.choice([0, 2])}
+        room = ROOM | self.random.choice([{"dropDelaySeconds": 2}, {"keepSeconds": 3_600}])
         self.state = self.connect("ann").create(game=self.name, roomOptions=room)
         self.session_id = self.state["sessionId"]
         self.watchers = [Player(each.url, None).watch(self.session_id) for each in self.brokers]
@@ -147,6 +150,11 @@ class Evening:
     def stand_in(self, user_id):
         self.drop(user_id)
         self.send(self.state["presidentId"], "add-bot", targetId=user_id)
+
+    def preside(self, user_id):
+        verb = self.random.choice(["set-options", "say", "make-president", "kick"])
+        options = {"publicChat": True, "graceSeconds": 60}
+        self.send(self.state["presidentId"], verb, targetId=user_id, text="Hi", roomOptions=options)
 
     def leave(self, user_id):
         self.send(user_id, "leave")
