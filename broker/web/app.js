@@ -55,6 +55,7 @@ export class App {
     delayed: (error) => toast(explainRefusal(error)),
   });
   #cameByWatchLink = false;
+  #cameToPlay = false;
   #wasOffline = false;
 
   get client() {
@@ -127,9 +128,9 @@ export class App {
     const tickets = this.ticketsFor(entryCode);
     const own = tickets.find(({ seat }) => this.client.userId !== null || seat.name === name);
     const takeNewSeat = () => this.enter(joining(entryCode), name);
-    if (own) this.open(own);
+    if (own) this.rejoin(own);
     else if (!tickets.length) takeNewSeat();
-    else askWhichSeat(tickets, (ticket) => this.open(ticket), words.home.joinAs(name), takeNewSeat);
+    else askWhichSeat(tickets, (ticket) => this.rejoin(ticket), words.home.joinAs(name), takeNewSeat);
   }
 
   /** @param {string} entryCode */
@@ -144,11 +145,16 @@ export class App {
     this.seat.enter(ticket);
   }
 
+  /** @param {Ticket} ticket it may be from an earlier game of the room, and then leads on to the present one */
+  rejoin(ticket) {
+    this.open(ticket);
+    this.#cameToPlay = true;
+  }
+
   /** Go home, and keep the seat if there is anything to come back to. */
   goHome() {
     const { visit } = this;
-    const { result, roomOptions } = visit?.room.state ?? {};
-    const isOver = result && !visit?.isMoving && (visit?.ticket.alone || !roomOptions?.keepSeconds);
+    const isOver = visit?.room.state.result && !visit.isMoving && !visit.isParty;
     visit?.putAway();
     if (visit?.isMatching || isOver) return this.leave();
     this.#endVisit();
@@ -195,6 +201,7 @@ export class App {
     this.visit = null;
     this.setback = null;
     this.#cameByWatchLink = false;
+    this.#cameToPlay = false;
     this.closeReplay();
     closeDialog();
     clearToasts();
@@ -202,10 +209,12 @@ export class App {
 
   /** @param {Session} session */
   #arrived(session) {
-    const { entryCode, result } = session.state;
+    const { entryCode, result, rematch } = session.state;
     this.directory.lostGames.clear();
     if (this.visit) this.visit.moveTo(session);
     else this.visit = new Visit(this.seat, session, (line) => this.visit && announce(this.visit.chat, line));
+    if (this.#cameToPlay && rematch) this.visit.playAgain();
+    this.#cameToPlay = false;
     if (!this.#cameByWatchLink || result) return;
     this.#cameByWatchLink = false;
     const tickets = this.ticketsFor(entryCode);

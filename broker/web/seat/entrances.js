@@ -10,6 +10,7 @@ import { newSeat } from "./identity.js";
 
 const DAY_SECONDS = 24 * 60 * 60;
 const SOLO_KEEP_SECONDS = 30 * DAY_SECONDS;
+const MATCH_KEEP_SECONDS = 60 * 60; // for the score between two strangers
 const DROP_DELAY_SECONDS = 10;
 
 /** @type {(error: unknown, ...codes: string[]) => boolean} */
@@ -38,9 +39,9 @@ export const roomOptionsFor = ({ description, graceSeconds }) => ({
  * @returns {Ticket}
  */
 export function newGame(game, { options, quickMatch, alone, bots = 0 }, listed) {
-  const waits = { aloneGraceSeconds: DAY_SECONDS, dropDelaySeconds: DROP_DELAY_SECONDS };
-  const solo = { keepSeconds: SOLO_KEEP_SECONDS, dropDelaySeconds: DROP_DELAY_SECONDS };
-  const strangers = { ...waits, ...roomOptionsFor(game), handover: true };
+  const common = { dropDelaySeconds: DROP_DELAY_SECONDS };
+  const solo = { ...common, keepSeconds: SOLO_KEEP_SECONDS };
+  const strangers = { ...common, ...roomOptionsFor(game), handover: true, keepSeconds: MATCH_KEEP_SECONDS };
   const friends = { ...strangers, keepSeconds: DAY_SECONDS, listed };
   const roomOptions = alone ? solo : quickMatch ? strangers : friends;
   const fields = { game: game.description.name, options, roomOptions };

@@ -143,8 +143,6 @@ export class Room extends RoomView {
     this.#stateTime = Date.now();
     // The host has switched games, or the store has gone back.
     if (state.game !== before.game || state.version < before.version) this.resetScreen();
-    if (state.paused !== before.paused && !state.paused && !state.result && !this.isSolo)
-      toast(words.room.unpaused);
     if (state.presidentId !== before.presidentId && !state.result) {
       toast(state.isPresident ? words.room.youAreHost : words.room.newHost(this.nameOf(state.presidentId)));
     }

@@ -54,6 +54,13 @@ export class Visit {
     return entry?.verb === "quick-match" && !rematch && this.room.isWaiting && Boolean(this.room.me);
   }
 
+  /** Whether this is a room of friends, which goes on after its game. */
+  get isParty() {
+    const { alone, entry } = this.ticket;
+    const { keepSeconds, handover } = this.room.state.roomOptions;
+    return Boolean(keepSeconds && !alone && entry?.verb !== "quick-match" && (handover || !this.room.isSolo));
+  }
+
   /** Why the seat that we came with is not ours to play: "displaced", "timed-out", "left" or "gone". */
   get seatLoss() {
     const { room, ticket } = this;
@@ -117,7 +124,7 @@ export class Visit {
     }
     const { seat, alone, ...ticket } = this.ticket;
     if (!seat || !room.state.result || this.#machine.session !== room.session) return;
-    const isSolo = room.isSolo && !room.state.roomOptions.handover;
+    const isSolo = room.isSolo && !this.isParty;
     this.#machine.enter(nextGame({ ...ticket, seat, alone: isSolo ? { bots: 0 } : alone }, choices));
   }
 

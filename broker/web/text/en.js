@@ -125,7 +125,6 @@ export const en = {
     /** @type {About} */
     pausedBy: (name) => `The game is paused until ${name} resumes it.`,
     unpause: "Resume",
-    unpaused: "The game goes on.",
     backToGame: "Back to the game",
     reclaim: "Play here",
     joinAgain: "Join again",

@@ -113,7 +113,6 @@ export const ko = {
     pausedByYou: "게임을 잠시 멈췄습니다. 시간도 흐르지 않습니다.",
     pausedBy: (name) => `${name} 님이 정지를 풀 때까지 게임이 멈춥니다.`,
     unpause: "정지 풀기",
-    unpaused: "게임을 계속합니다.",
     backToGame: "게임 화면으로",
     reclaim: "여기서 계속하기",
     joinAgain: "다시 참여",

@@ -27,6 +27,8 @@ const { clientId, newSeat } = await import("./web/seat/identity.js");
 const { SeatMachine } = await import("./web/seat/machine.js");
 const { discardTicket, savedTickets, tabTicket } = await import("./web/seat/tickets.js");
 
+const USER_ID = newSeat("Mina", null).userId;
+
 function seeded(seed) {
   let state = seed * 2654435761;
   return (below) => {
@@ -124,7 +126,9 @@ class Page {
     const { WebSocket } = this.network;
     this.machine = new SeatMachine(() => new Client(url, { WebSocket, clientId: clientId() }), {
       ready: Promise.resolve(),
-      arrived: ({ state }) => {
+      arrived: (session) => {
+        const { state } = session;
+        assert.equal(session.userId ?? USER_ID, USER_ID, "the page has changed its user id");
         const isOwnOpponent = state.game === "minesweeper" && state.members.length > 1;
         assert.ok(!isOwnOpponent, "a duel against one's own ghost");
       },
@@ -232,11 +236,10 @@ async function play(seed, log) {
   for (const ticket of savedTickets(page.machine.client)) discardTicket(ticket);
 }
 
+let log = [];
+process.on("exit", (code) => code && console.error(log.join(", ")));
 for (let seed = Number(firstSeed); seed <= Number(lastSeed); seed++) {
-  const log = [];
-  await play(seed, log).catch((error) => {
-    console.error(`seed ${seed}: ${log.join(", ")}`);
-    throw error;
-  });
+  log = [`seed ${seed}`];
+  await play(seed, log);
 }
 process.exit();

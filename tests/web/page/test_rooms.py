@@ -69,6 +69,21 @@ def test_an_evening_of_three_games_on_one_code(open_tab):
     assert mina.entry_code() == code
 
 
+def test_the_old_link_leads_a_player_who_missed_games_to_the_present_one(open_tab, broker):
+    (host,) = seat_table(broker.url, "sora", roomOptions={"keepSeconds": 3600})
+    link = f"/?code={host.code}"
+    mina = open_tab(PHONE, link)
+    mina.join("Mina")
+    expect(mina.roster).to_have_count(2)
+    mina.page.go_back()
+    for game in ("minesweeper", "2048"):
+        host.do("delete")
+        host.watch(host.do("rematch", game=game)["sessionId"])
+    mina.press("Join")
+    expect(mina.page.get_by_role("heading", level=1)).to_have_text("2048")
+    expect(mina.roster).to_contain_text(["Sora", "Minayou"])
+
+
 def coin_game_with_sora(mina, broker):
     """Sora has the first turn."""
     sora = Player(broker.url, "sora")

@@ -14,10 +14,9 @@ import { watcherButton } from "./seat-notice.js";
  * @param {Visit} visit
  */
 export function nextSteps(app, visit) {
-  const { room, ticket, isMoving } = visit;
-  const { seat, entry, alone } = ticket;
-  const { sessionId, rematch, isPresident, roomOptions } = room.state;
-  const isParty = Boolean(roomOptions.keepSeconds && roomOptions.handover && !alone);
+  const { room, ticket, isMoving, isParty } = visit;
+  const { seat, entry } = ticket;
+  const { sessionId, rematch, isPresident } = room.state;
   const label = room.isSolo && !isParty ? words.room.newGame : words.result.again;
   const canPlay = canPlayAgain(visit);
   return [

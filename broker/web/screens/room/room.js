@@ -72,10 +72,7 @@ function roomHeader(app, visit) {
   const { room } = visit;
   const { state } = room;
   const newGame = () => askFirst(words.room.newGameQuestion, words.room.newGame, () => visit.playAgain());
-  const canInvite =
-    !room.isSolo &&
-    !visit.isMatching &&
-    (!state.result || (state.roomOptions.keepSeconds && !visit.ticket.alone));
+  const canInvite = state.result ? visit.isParty : !room.isSolo && !visit.isMatching;
   return header(app, {
     title: h(
       "h1.title",
@@ -90,7 +87,7 @@ function roomHeader(app, visit) {
         room.me &&
         !state.result &&
         button(words.room.newGame, newGame, {}, "button.button.quiet"),
-      Boolean(canInvite) && inviteButton(visit),
+      canInvite && inviteButton(visit),
       hasChat(visit) && chatButton(visit.chat),
       iconButton("leave", words.room.leave, () => askToLeave(app, room)),
     ],

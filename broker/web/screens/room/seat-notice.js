@@ -40,9 +40,8 @@ export function watcherButton(app, room) {
   const { entryCode, members, result } = room.state;
   const [ticket] = app.ticketsFor(entryCode);
   const isOpen = canBeJoined(room);
-  // A ticket from an earlier game of this room leads on to the present one, if that can be joined.
   if (ticket && (isOpen || ticket.sessionId === room.state.sessionId))
-    return button(words.home.returnAs(ticket.seat.name), () => app.open(ticket));
+    return button(words.home.returnAs(ticket.seat.name), () => app.rejoin(ticket));
   const signedIn = !result && members.find(({ userId }) => userId === app.client.userId);
   if (signedIn)
     return button(words.home.returnAs(signedIn.name), () => app.enter(joining(entryCode), signedIn.name));
