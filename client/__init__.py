@@ -8,7 +8,7 @@ from client.errors import ConnectionFailed, LoginRefused, Refused
 from client.messaging import Message, Subscription
 from client.session.seat import Seat
 from client.session.updates import Notice
-from game.wire.dto import GameErrorDto, GameEventDto, GameStateDto, ListedSessionDto, Phase
+from game.wire.dto import GameErrorDto, GameEventDto, GameStateDto, HistoryStepDto, ListedSessionDto, Phase
 
 __all__ = [
     "Client",
@@ -16,6 +16,7 @@ __all__ = [
     "GameErrorDto",
     "GameEventDto",
     "GameStateDto",
+    "HistoryStepDto",
     "ListedSessionDto",
     "LoginRefused",
     "Message",

@@ -8,15 +8,24 @@ from ssl import SSLContext
 from typing import Any
 
 from client.connection.address import RETRY_SECONDS, Endpoint, websocket_url
-from client.connection.reconnect import Dialer, ReconnectingConnection
+from client.connection.reconnect import Dialer, ReconnectingConnection, call_alone
+from client.connection.stomp_connection import StompConnection
 from client.connection.tokens import TokenSupplier, claims_of
 from client.errors import refused
-from client.messaging import Inbox, Subscription
+from client.messaging import (
+    TEMP_QUEUE,
+    Inbox,
+    Message,
+    Subscription,
+    collect,
+    durable_headers,
+    refuse_temporary,
+)
 from client.session.follower import SessionFollower, resume_command
 from client.session.request import PATH_SEGMENT, RetriedCommand, ask, new_token
 from client.session.seat import Seat
 from client.session.updates import Observer
-from game.wire.dto import ListedSessionDto, SessionListDto
+from game.wire.dto import HistoryDto, HistoryStepDto, ListedSessionDto, SessionListDto
 from game.wire.errors import ErrorType
 
 ENTRY_CODE = re.compile(r"[\d\s-]{1,20}")  # as people type one; a session's id is longer
@@ -113,6 +122,21 @@ class Client:
         question = RetriedCommand("list-sessions", {"game": game})
         return (await ask(self._dialer, question, "/user/queue/sessions", SessionListDto)).sessions
 
+    async def history(
+        self, session_id: str, *, resume_token: str | None = None
+    ) -> AsyncIterator[HistoryStepDto]:
+        """Each version of a finished game, as that session's `resume_token` saw it, or else as a watcher."""
+        body: dict[str, object] = {"sessionId": session_id, "resumeToken": resume_token, "limit": 100}
+        while True:
+            page = await ask(
+                self._dialer, RetriedCommand("get-history", body), "/user/queue/history", HistoryDto
+            )
+            for step in page.steps:
+                yield step
+            if page.next is None:
+                return
+            body["from"] = page.next
+
     async def publish(
         self, destination: str, body: str | bytes, *, headers: Mapping[str, str] | None = None
     ) -> None:
@@ -120,15 +144,46 @@ class Client:
         if self._publishing.failure:  # each message gets a fresh try
             self._publishing = ReconnectingConnection(self._dialer)
         headers = {**(headers or {}), "destination": destination}
+        refuse_temporary(headers.get("reply-to", ""))
         await self._publishing.call(lambda stomp: stomp.confirm("SEND", headers, body))
+
+    async def request(
+        self, destination: str, body: str | bytes, *, headers: Mapping[str, str] | None = None
+    ) -> Message:
+        """Publish with a `reply-to` of its own, and wait for the first reply, with no time limit."""
+        headers = {**(headers or {}), "destination": destination, "reply-to": f"{TEMP_QUEUE}reply"}
+
+        async def exchange(stomp: StompConnection) -> Message:
+            replies = await collect(stomp, headers["reply-to"], {}, limit=1)
+            await stomp.confirm("SEND", headers, body)
+            return (await stomp.wait_for(replies))[0]
+
+        return await call_alone(self._dialer, exchange)
+
+    async def browse(self, queue: str, *, limit: int = 100) -> list[Message]:
+        """The first messages that are waiting in a queue. They stay there."""
+
+        async def exchange(stomp: StompConnection) -> list[Message]:
+            return await stomp.wait_for(await collect(stomp, queue, {"browser": "true"}, limit))
+
+        return await call_alone(self._dialer, exchange)
+
+    async def unsubscribe(self, durable: str) -> None:
+        """Remove a durable subscription that nobody is reading, with its messages."""
+        headers = {"id": durable, **durable_headers(durable)}
+        await call_alone(self._dialer, lambda stomp: stomp.confirm("UNSUBSCRIBE", headers))
 
     @asynccontextmanager
     async def subscribe(
-        self, destination: str, *, ack: bool = False, prefetch: int | None = None
+        self, destination: str, *, ack: bool = False, prefetch: int | None = None, durable: str | None = None
     ) -> AsyncIterator[Subscription]:
-        """Receive from a topic or a queue. With `ack`, the program acknowledges each message itself."""
+        """Receive from a topic or a queue. With `ack`, the program acknowledges each message itself.
+
+        With `durable`, a topic's messages collect under that name while the program is away.
+        """
+        refuse_temporary(destination)
         # Each message that is fetched and never read counts as a failed delivery.
-        inbox = Inbox(destination, 1 if prefetch is None and not ack else prefetch)
+        inbox = Inbox(destination, 1 if prefetch is None and not ack else prefetch, durable)
         connection = ReconnectingConnection(self._dialer)
         await connection.open(inbox)
         try:

@@ -11,7 +11,7 @@ from client.connection.reconnect import Listener
 from client.connection.stomp_connection import StompConnection
 from client.errors import Closed, ConnectionFailed
 
-QUEUE = "/queue/"
+QUEUE, TEMP_QUEUE = "/queue/", "/temp-queue/"
 
 
 class Message:
@@ -87,13 +87,15 @@ class Subscription:
 class Inbox(Listener):
     """A connection's listener that subscribes to one destination, and holds its unread messages."""
 
-    def __init__(self, destination: str, prefetch: int | None) -> None:
+    def __init__(self, destination: str, prefetch: int | None, durable: str | None) -> None:
         self._destination = destination
-        self._is_queue = destination.startswith(QUEUE)
+        self._is_queue = destination.startswith(QUEUE) or durable is not None
         # A queue's message always waits for an ACK, so that one that was never read stays in the queue.
         self._headers = {"ack": "client-individual"} if self._is_queue else {}
         if self._is_queue and prefetch is not None:
             self._headers["prefetch-count"] = str(prefetch)
+        if durable is not None:
+            self._headers |= durable_headers(durable)
         self._unread: deque[Message] = deque()
         self._changed = asyncio.Event()
         self._failure: BaseException | None = None
@@ -123,3 +125,34 @@ class Inbox(Listener):
     def _on_message(self, stomp: StompConnection, frame: ServerFrame) -> None:
         self._unread.append(Message(frame, stomp if self._is_queue else None))
         self._changed.set()
+
+
+def durable_headers(name: str) -> dict[str, str]:
+    if not name.strip():
+        raise ValueError("a durable subscription needs a name")
+    return {"durable": "true", "x-queue-name": name}
+
+
+def refuse_temporary(destination: str) -> None:
+    if destination.strip().startswith(TEMP_QUEUE):
+        raise ValueError("a temporary queue lasts for one connection: `request` sends, and returns the reply")
+
+
+async def collect(
+    stomp: StompConnection, destination: str, headers: Mapping[str, str], limit: int
+) -> asyncio.Future[list[Message]]:
+    """Subscribe. The future has the first `limit` messages, or all those that a browser is shown."""
+    messages: list[Message] = []
+    complete: asyncio.Future[list[Message]] = asyncio.Future()
+
+    def on_message(frame: ServerFrame) -> None:
+        if complete.done():
+            return
+        is_end = "browser" in headers and frame.headers.get("browser") == "end"
+        if not is_end:
+            messages.append(Message(frame, None))
+        if is_end or len(messages) >= limit:
+            complete.set_result(messages)
+
+    await stomp.subscribe_confirmed(destination, on_message, headers)
+    return complete

@@ -170,7 +170,7 @@ class ReconnectingConnection:
                         await self._listener.restore(stomp)
                     self._stomp, outage = stomp, None
                     self._changed.set()
-                    await stomp.wait_for_failure()
+                    await stomp.wait_for(asyncio.Future())  # until it fails
                 finally:
                     await stomp.close()
             except ConnectionFailed as failure:
@@ -189,6 +189,17 @@ class ReconnectingConnection:
             self.failure = failure
             self._changed.set()
             self._listener.on_end(failure)
+
+
+async def call_alone(
+    dialer: Dialer, operation: Callable[[StompConnection], Awaitable[T]], resend: bool = True
+) -> T:
+    """On a connection of its own, which ends with it."""
+    connection = ReconnectingConnection(dialer)
+    try:
+        return await connection.call(operation, resend=resend)
+    finally:
+        await connection.close()
 
 
 @contextmanager

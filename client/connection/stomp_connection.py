@@ -4,7 +4,7 @@ import asyncio
 from collections.abc import Callable, Coroutine, Mapping
 from contextlib import suppress
 from itertools import count
-from typing import Any, Self
+from typing import Any, Self, TypeVar
 from urllib.parse import urlsplit
 
 from websockets.asyncio.client import ClientConnection, connect
@@ -15,6 +15,8 @@ from websockets.typing import Subprotocol
 from client.connection.address import Endpoint, is_loopback
 from client.connection.frames import VERSION, ServerFrame, pack, unpack
 from client.errors import ConnectionFailed, FrameRejected, LoginRefused, NobodyListening
+
+T = TypeVar("T")
 
 HEART_BEAT_MS = 3_000
 SILENT_BEATS = 3  # the broker counts the same way, so both ends notice a dead network in nine seconds
@@ -118,10 +120,13 @@ class StompConnection:
         )
         await self._exchange(receipt, frame, text=isinstance(body, str))
 
-    async def wait_for_failure(self) -> None:
-        """Raises ConnectionFailed when the connection ends, or whatever a handler raised."""
-        await asyncio.wait([self._reader])
-        raise self._failure()
+    async def wait_for(self, result: asyncio.Future[T]) -> T:
+        """Raises ConnectionFailed if the connection ends first, or whatever a handler raised."""
+        either: list[asyncio.Future[Any]] = [result, self._reader]
+        await asyncio.wait(either, return_when=asyncio.FIRST_COMPLETED)
+        if not result.done():
+            raise self._failure()
+        return result.result()
 
     async def close(self) -> None:
         try:

@@ -17,7 +17,7 @@ from client.errors import ConnectionFailed, LoginRefused, Refused
 
 TOKEN_VARIABLE = "TURTLESHIP_ADMIN_TOKEN"
 RETRY_SECONDS = 5
-READ_ONLY = {"sessions", "show", "queues"}
+READ_ONLY = {"sessions", "show", "queues", "history"}
 SESSION_FIELDS = "sessionId", "entryCode", "game", "gameState", "presidentId"
 
 Row = Mapping[str, Any]
@@ -38,17 +38,15 @@ def admin() -> None:
 
 
 session_argument = click.argument("session", type=flags.text("SESSION", 64))
+queue_argument = click.argument("queue", type=flags.text("QUEUE", 8_192))
+limit_option = click.option(
+    "--limit", type=click.IntRange(1, 1_000), default=100, show_default=True, help="List at most this many."
+)
 
 
 @admin.command()
 @click.option("--game", type=flags.text("game", 64), help="List only this game's sessions.")
-@click.option(
-    "--limit",
-    type=click.IntRange(1, 1_000),
-    default=100,
-    show_default=True,
-    help="Maximum number of sessions.",
-)
+@limit_option
 def sessions(game: str | None, limit: int) -> None:
     """List the sessions."""
 
@@ -92,14 +90,37 @@ def kick(session: str, user_id: str) -> None:
 
 
 @admin.command()
+@session_argument
+def history(session: str) -> None:
+    """Write a session's whole record as JSON lines, even while it runs."""
+    run("history", {"sessionId": session}, lambda answer: map(json.dumps, answer["lines"]))
+
+
+@admin.command()
 def queues() -> None:
-    """List the queues that hold messages."""
-    columns = "name", "messages", "unacknowledged", "bytes"
+    """List the queues that hold messages, and the durable subscriptions."""
+    columns = "name", "messages", "unacknowledged", "delayed", "dropped", "bytes"
     run("queues", {}, lambda answer: table(answer["queues"], columns, "No queue holds a message."))
 
 
 @admin.command()
-@click.argument("queue", type=flags.text("QUEUE", 8_192))
+@queue_argument
+@limit_option
+def peek(queue: str, limit: int) -> None:
+    """Show the messages that are waiting in a queue, and take none."""
+    body = {"queue": queue if queue.startswith("/") else f"/queue/{queue}", "limit": limit}
+    run("peek", body, lambda answer: table(answer["messages"], ("body", "headers"), "No message is waiting."))
+
+
+@admin.command()
+@click.argument("name", type=flags.text("NAME", 8_192))
+def unsubscribe(name: str) -> None:
+    """Remove a durable subscription, by the name that `queues` lists."""
+    run("unsubscribe", {"queue": name}, lambda answer: [f"Removed {answer['name']}."])
+
+
+@admin.command()
+@queue_argument
 def purge(queue: str) -> None:
     """Delete the messages that are waiting in a queue."""
     run(
@@ -130,7 +151,21 @@ def run(verb: str, body: Row, describe: Callable[[Row], Iterable[str]]) -> None:
 
 async def ask(settings: ConsoleSettings, verb: str, body: Row) -> Row:
     async with settings.connect(RETRY_SECONDS) as client:
-        return await client._ask_as_admin(verb, body, resend=verb in READ_ONLY)
+        if verb == "peek":
+            found = await client.browse(body["queue"], limit=body["limit"])
+            return {
+                "messages": [
+                    {"body": each.body.decode(errors="backslashreplace"), "headers": each.headers}
+                    for each in found
+                ]
+            }
+        answer = await client._ask_as_admin(verb, body, resend=verb in READ_ONLY)
+        while answer.get("next") is not None:  # a history comes in pages
+            page = await client._ask_as_admin(
+                verb, {**body, "sessionId": answer["sessionId"], "from": answer["next"]}, resend=True
+            )
+            answer = page | {"lines": answer["lines"] + page["lines"]}
+        return answer
 
 
 def explain(failure: Refused | ConnectionFailed, url: str) -> str:
@@ -138,9 +173,8 @@ def explain(failure: Refused | ConnectionFailed, url: str) -> str:
         return f"{url} refused the admin token, or was started without --admin-token. {failure}"
     if isinstance(failure, ConnectionFailed):
         return f"no answer from {url}: {failure}"
-    return (
-        f"{url} was started without --admin-token." if failure.reason == "bad-destination" else str(failure)
-    )
+    has_no_admin = failure.reason == "bad-destination" and "/app/admin" in failure.message
+    return f"{url} was started without --admin-token." if has_no_admin else str(failure)
 
 
 def table(rows: list[Row], columns: tuple[str, ...], if_empty: str) -> list[str]:

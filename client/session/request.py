@@ -10,7 +10,7 @@ from msgspec.structs import replace
 
 from client.connection.backoff import Backoff
 from client.connection.frames import ServerFrame
-from client.connection.reconnect import Dialer, ReconnectingConnection
+from client.connection.reconnect import Dialer, call_alone
 from client.connection.stomp_connection import StompConnection
 from client.errors import Refused, UnreadableAnswer
 from game.wire.dto import GameErrorDto
@@ -66,7 +66,7 @@ class RetriedCommand:
 async def ask(
     dialer: Dialer, question: RetriedCommand, reply_to: str, kind: type[T], resend: bool = True
 ) -> T:
-    """Ask outside any session, on a connection of its own. The answer comes on the destination `reply_to`."""
+    """Ask outside any session. The answer comes on the destination `reply_to`."""
 
     def on_answer(frame: ServerFrame) -> object:
         is_refusal = frame.headers.get("outcome", "ok") != "ok"  # the admin's come here too
@@ -77,12 +77,8 @@ async def ask(
         await stomp.subscribe(reply_to, on_answer)
         return await (question.send if resend else question.send_once)(stomp)
 
-    connection = ReconnectingConnection(dialer)
-    try:
-        answer: T = await connection.call(exchange, resend=resend)
-        return answer
-    finally:
-        await connection.close()
+    answer: T = await call_alone(dialer, exchange, resend)
+    return answer
 
 
 def new_token() -> str:

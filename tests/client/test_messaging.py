@@ -108,3 +108,47 @@ async def test_a_full_queue_refuses_at_once(client):
     with pytest.raises(Refused, match="max-queue-messages"):
         await client.publish("/queue/a", "2")
     await client.publish("/queue/b", "3")
+
+
+async def test_each_request_gets_its_own_reply_and_is_asked_again_after_a_cut(cable, remote, client):
+    async with client.subscribe("/queue/upper") as jobs:
+        asking = asyncio.gather(*(remote.request("/queue/upper", word) for word in ("a", "b")))
+        unanswered = await take(jobs, 2)
+        cable.cut()
+        for job in unanswered + await take(jobs, 2):
+            await client.publish(job.headers["reply-to"], job.text.upper())
+        assert [reply.text for reply in await asking] == ["A", "B"]
+
+
+async def test_a_temporary_queue_that_nobody_could_read_is_refused(client):
+    with pytest.raises(ValueError, match="`request` sends"):
+        await client.publish("/queue/a", "", headers={"reply-to": "/temp-queue/x"})
+    with pytest.raises(ValueError, match="`request` sends"):
+        async with client.subscribe("/temp-queue/x"):
+            pass
+
+
+async def test_a_durable_subscription_keeps_what_was_missed_or_unread_until_it_is_removed(client):
+    async with client.subscribe("/topic/a", durable="mine"):
+        await client.publish("/topic/a", "unread")
+    await client.publish("/topic/a", "missed")
+    async with client.subscribe("/topic/a", durable="mine") as messages:
+        assert [message.text for message in await take(messages, 2)] == ["unread", "missed"]
+    await client.publish("/topic/a", "removed")
+    await client.unsubscribe("mine")
+    async with client.subscribe("/topic/a", durable="mine") as messages:
+        await client.publish("/topic/a", "new")
+        assert (await anext(messages)).text == "new"
+
+
+async def test_browsing_takes_nothing_and_a_delayed_message_comes_later(client, turtleship_broker):
+    await client.publish("/queue/a", "later", headers={"x-delay": "60000"})
+    for text in "123":
+        await client.publish("/queue/a", text, headers={"browser": "end"})
+    assert [message.text for message in await client.browse("/queue/a", limit=2)] == ["1", "2"]
+    assert len(await client.browse("/queue/a")) == 3
+    with pytest.raises(Refused, match="Only a queue can be browsed"):
+        await client.browse("/topic/a")
+    turtleship_broker.advance(60)
+    async with client.subscribe("/queue/a") as messages:
+        assert {message.text for message in await take(messages, 4)} == {"1", "2", "3", "later"}

@@ -8,6 +8,7 @@ from click.testing import CliRunner
 
 from client import Refused, connect
 from client.__main__ import main
+from game.testing import Table
 from tests.client.seats import coin_game, next_news
 from tests.support.processes import BrokerProcess, EngineProcess
 
@@ -131,3 +132,34 @@ async def test_any_broker_of_an_engine_will_do_and_each_action_is_logged(tmp_pat
         ("purge", "ok", {"queue": "jobs"}),
     ]
     assert TOKEN not in "".join(other.logs)
+
+
+@with_token
+async def test_a_queue_and_a_durable_subscription_are_peeked_at_as_text(client, turtleship_broker):
+    async with client.subscribe("/topic/news", durable="reader"):
+        pass
+    for body in "안녕\x1b[2J", b"\xff", "third":
+        await client.publish("/queue/jobs", body, headers={"room": "7"})
+    _, first, second = (await admin(turtleship_broker, "peek", "jobs", "--limit", "2")).stdout.splitlines()
+    assert first.startswith("안녕\ufffd[2J") and '"room": "7"' in first and second.startswith("\\xff")
+    await client.publish("/topic/news", "missed")
+    jobs, durable = sorted((await answer(turtleship_broker, "queues"))["queues"], key=lambda row: row["name"])
+    assert (jobs["messages"], durable["messages"]) == (3, 1)
+    assert (await answer(turtleship_broker, "peek", durable["name"]))["messages"][0]["body"] == "missed"
+    assert (await admin(turtleship_broker, "unsubscribe", durable["name"])).stdout.startswith("Removed")
+    assert (await answer(turtleship_broker, "queues"))["queues"] == [jobs]
+    assert "/nowhere" in (await admin(turtleship_broker, "peek", "/nowhere")).output
+
+
+@pytest.mark.turtleship(admin_token=TOKEN, rate_limit=0)
+async def test_a_history_of_many_pages_replays_as_it_was_played(client, turtleship_broker, tmp_path):
+    mina, jun = await coin_game(client, client)
+    played = [await seat.send("skip-turn") for seat in (mina, jun) * 60]
+    (tmp_path / "game.jsonl").write_text(
+        (await admin(turtleship_broker, "history", mina.state.entry_code)).stdout
+    )
+    assert Table.replay(tmp_path / "game.jsonl").view().version == played[-1].version
+    final = await mina.send("delete")
+    steps = [step async for step in client.history(final.session_id, resume_token=mina.resume_token)]
+    assert [step.version for step in steps] == list(range(1, final.version + 1))
+    assert steps[played[0].version - 1].state == played[0]
