@@ -8,9 +8,18 @@ from client.errors import ConnectionFailed, LoginRefused, Refused
 from client.messaging import Message, Subscription
 from client.session.seat import Seat
 from client.session.updates import Notice
-from game.wire.dto import GameErrorDto, GameEventDto, GameStateDto, HistoryStepDto, ListedSessionDto, Phase
+from game.wire.dto import (
+    ChatLineDto,
+    GameErrorDto,
+    GameEventDto,
+    GameStateDto,
+    HistoryStepDto,
+    ListedSessionDto,
+    Phase,
+)
 
 __all__ = [
+    "ChatLineDto",
     "Client",
     "ConnectionFailed",
     "GameErrorDto",

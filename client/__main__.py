@@ -4,13 +4,15 @@ import click
 
 from client.console import flags
 from client.console.admin import admin
+from client.console.games.catalog import game_named
 from client.console.games.minesweeper.solo import play_minesweeper
 from client.console.games.plugin.form import TypedOptions
 from client.console.games.twenty48.solo import play_2048
 from client.console.load import LoadTest
 from client.console.menu import run_menu
-from client.console.online.descriptions import game_named, local_games
+from client.console.online.descriptions import local_games
 from client.console.online.launcher import Launcher
+from client.console.online.replay import replay
 from client.console.run import Activity, run
 from client.console.settings import ConsoleSettings
 
@@ -102,6 +104,12 @@ def watch(session_id: tuple[str, ...]) -> None:
 def resume(code: tuple[str, ...]) -> None:
     """Go back to a game. With --token, CODE works from any device."""
     start(lambda screen, settings: Launcher(screen, settings).resume(" ".join(code)))
+
+
+@main.command("replay")
+def replay_a_game() -> None:
+    """Step through one of your recent games."""
+    start(replay)
 
 
 @main.command()

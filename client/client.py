@@ -93,12 +93,13 @@ class Client:
         name: str,
         *,
         game: str = "minesweeper",
+        options: Mapping[str, object] | None = None,
         room_options: Mapping[str, object] | None = None,
         user_id: str | None = None,
         profile_image_url: str | None = None,
     ) -> Seat:
-        """Join whoever is waiting for this game, or wait for the next to come."""
-        body = {"game": game, "roomOptions": dict(room_options or {})}
+        """Join whoever is waiting for this game with these options, or wait for the next to come."""
+        body = {"game": game, "options": dict(options or {}), "roomOptions": dict(room_options or {})}
         return await self._enter("quick-match", body, name, user_id, profile_image_url)
 
     async def resume(self, resume_token: str, *, user_id: str | None = None) -> Seat:

@@ -9,6 +9,7 @@ from client.console.messages import common
 from client.console.messages.phrase import UserError
 from client.console.online.launcher import Launcher
 from client.console.online.questions import ask_forfeit, ask_name
+from client.console.online.replay import replay
 from client.console.saved.profile import saved_name
 from client.console.settings import ConsoleSettings
 from client.console.ui.layout import heading, lines
@@ -61,4 +62,5 @@ def menu_entries(screen: Screen, settings: ConsoleSettings) -> dict[str, Action]
     }
     if screen.live:
         entries[common.MENU_NAME(name=settings.player_name)] = lambda: ask_name(screen, settings)
+        entries[common.MENU_REPLAY()] = lambda: replay(screen, settings)
     return entries

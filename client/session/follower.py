@@ -1,6 +1,7 @@
 """Follows one session through a reconnecting connection: takes the seat, resumes it, and keeps the state."""
 
 import asyncio
+from collections import deque
 from collections.abc import Callable
 from typing import Self
 
@@ -9,10 +10,10 @@ from msgspec.structs import replace
 from client.connection.frames import ServerFrame
 from client.connection.reconnect import Dialer, Listener, ReconnectingConnection
 from client.connection.stomp_connection import StompConnection
-from client.errors import Refused
+from client.errors import Refused, refused
 from client.session.request import OWN_ERRORS, RetriedCommand, decode, decode_error
 from client.session.updates import Notice, Observer, Update, UpdateBuffer
-from game.wire.dto import GameErrorDto, GameEventDto, GameStateDto, Phase
+from game.wire.dto import ChatLineDto, GameErrorDto, GameEventDto, GameStateDto, Phase
 from game.wire.errors import ErrorType
 
 KICKED = "kicked"
@@ -36,7 +37,7 @@ class SessionFollower(Listener):
         self._dialer = dialer
         self._session_id = entrance if isinstance(entrance, str) else None
         self._on_receive = on_receive
-        self._holder: StompConnection | None = None  # the connection to which the broker last gave the seat
+        self._chat_ids: deque[str] = deque(maxlen=100)
         self._has_entered = False
         self._is_first_state = True  # of this connection, since only there do versions give an order
         self._changed = asyncio.Event()
@@ -45,8 +46,12 @@ class SessionFollower(Listener):
     def is_finished(self) -> bool:
         return self.state is not None and self.state.game_state is Phase.GAME_FINISHED
 
+    @property
+    def is_kicked(self) -> bool:
+        return self.loss is not None and self.loss.reason == KICKED
+
     def needs_connection(self) -> bool:
-        return self.stays_after_the_game or not self.is_finished
+        return not self.is_kicked and (self.stays_after_the_game or not self.is_finished)
 
     def command(self, verb: str, body: dict[str, object], *, vital: bool = False) -> RetriedCommand:
         return RetriedCommand(f"session/{self._session_id}/{verb}", body, vital=vital)
@@ -71,24 +76,22 @@ class SessionFollower(Listener):
         for topic in "/topic/session-created", "/topic/session-joined":
             await stomp.subscribe(topic, self._on_state)
         await stomp.subscribe(OWN_ERRORS, self._on_error)
-        if self._entrance:
+        is_entering = bool(self._entrance)
+        if is_entering:
             # A repeat of the entrance would resume the seat, since it carries our own token.
             *_, answer = [await command.send(stomp) for command in self._entrance]
             self._entrance, self._session_id = [], answer.session_id
-            self.token, self._holder = None if self.loss else answer.resume_token, stomp
+            self.token = None if self.loss else answer.resume_token
             self._adopt(answer)
         topic = f"/topic/session/{self._session_id}"
         await stomp.subscribe(topic, self._on_state)
         await stomp.subscribe(f"{topic}/errors", self._on_error)
         await stomp.subscribe(f"{topic}/events", self._on_game_event)
         # Either answer is a state from after the subscription, so no step falls in between.
-        if stomp is self._holder or not await self._resume(stomp):
-            try:
-                await self.command("get-state", {}, vital=True).send(stomp)
-            except Refused as refusal:
-                if refusal.reason != KICKED:
-                    raise
-                await self._resume(stomp)  # it happened just before we subscribed
+        if self.token and not is_entering:
+            await self._catch_up(resume_command(self.token, take_over=False), stomp)
+        if not self.is_kicked and (is_entering or not self.token):
+            await self._catch_up(self.command("get-state", {}, vital=True), stomp)
         if not self.is_online:
             self._notify(Notice.RECONNECTED)
         self._has_entered = self.is_online = True
@@ -99,25 +102,19 @@ class SessionFollower(Listener):
             self._notify(Notice.RECONNECTING)
 
     def on_end(self, failure: BaseException) -> None:
-        self.failure, self.is_online = failure, False
+        self.failure, self.is_online = self.failure or failure, False
         self._changed.set()
 
-    async def _resume(self, stomp: StompConnection) -> bool:
-        """False if there is no seat to move to this connection."""
-        if self.token is None:
-            return False
+    async def _catch_up(self, command: RetriedCommand, stomp: StompConnection) -> None:
         try:
-            await resume_command(self.token, take_over=False).send(stomp)
+            await command.send(stomp)
         except Refused as refusal:
-            if refusal.reason not in (KICKED, "replaced"):
+            if refusal.reason not in (KICKED, "replaced") or not self.state:
                 raise
             if self.token:  # we were away when the event was sent
                 self._on_event(
                     replace(refusal.args[0], error_type=ErrorType.CONNECTION_LOST.value, kind="event")
                 )
-            return False
-        self._holder = stomp
-        return True
 
     def _on_state(self, frame: ServerFrame) -> object:
         state = decode(frame, GameStateDto)
@@ -153,15 +150,25 @@ class SessionFollower(Listener):
         if event.error_type == ErrorType.CONNECTION_LOST:
             self.token, self.loss = None, event  # resuming would take the seat back from its new holder
         self._report(event)
+        if self.is_kicked:  # the broker sends nothing more
+            self.on_end(refused(ErrorType.PLAYER_NOT_FOUND, event.message, KICKED))
+            self.connection.hang_up_if_idle()
 
     def _on_game_event(self, frame: ServerFrame) -> object:
+        if isinstance(line := decode(frame, ChatLineDto), ChatLineDto):
+            if line.id not in self._chat_ids:  # a retried `say` is answered with its line again
+                self._chat_ids.append(line.id)
+                self._report(line)
+            return line
         event = decode(frame, GameEventDto)
-        if isinstance(event, GameEventDto):
+        if isinstance(event, GameEventDto) and not (
+            event.name == "chat-history" and "request-id" in frame.headers
+        ):
             self._report(event)
         return event
 
     def _notify(self, notice: Notice) -> None:
-        if self._has_entered and not self.is_finished:
+        if self._has_entered and not (self.is_finished or self.is_kicked):
             self._report(notice)
 
     def _report(self, update: Update) -> None:

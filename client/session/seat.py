@@ -1,16 +1,20 @@
 """A place at a session, as a player or a watcher."""
 
 import asyncio
-from collections.abc import AsyncIterator, Callable, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import AsyncIterator, Callable, Mapping
+from contextlib import suppress
 from typing import Self
 
+import msgspec
+
 from client.errors import Closed, ConnectionFailed, Refused, refused
-from client.session.follower import KICKED, SessionFollower, resume_command
+from client.session.follower import SessionFollower, resume_command
 from client.session.request import PATH_SEGMENT, RetriedCommand, new_token
 from client.session.updates import Notice, Update
-from game.wire.dto import GameErrorDto, GameEventDto, GameStateDto
+from game.wire.dto import ChatHistoryDto, ChatLineDto, GameErrorDto, GameEventDto, GameStateDto
 from game.wire.errors import ErrorType
+
+ROOM_VERBS = {"kick", "leave", "make-president", "set-options"}  # a kept room takes these between its games
 
 
 class Seat:
@@ -45,28 +49,39 @@ class Seat:
             raise refused(ErrorType.INVALID_MESSAGE_TYPE, f"{verb!r} is not a verb.")
         command = self._follower.command(verb, body)
         async with self._one_at_a_time:
-            if not self._follower.is_finished:
-                with self._explaining_a_kick():
-                    answer = await self._connection.call(command.send)
+            if not self._follower.is_finished or (
+                verb in ROOM_VERBS and self.state.room_options.keep_seconds
+            ):
+                self._require_open()
+                answer = await self._connection.call(command.send)
                 return answer if isinstance(answer, GameStateDto) else self.state
         if verb == "get-state":
             return self.state
         raise refused(ErrorType.WRONG_GAME_STATE, "The game is over.")
 
-    async def say(self, text: str) -> None:
-        """Send a line of chat. It is never resent: ConnectionFailed means that it may not have arrived."""
-        command = self._follower.command("say", {"text": text})
+    async def say(self, text: str, *, stage: str | None = None) -> None:
+        """Send a line of chat. It is refused if the game has left `stage`, by default the present one."""
+        command = self._follower.command("say", {"text": text, "stage": stage or self.state.stage})
         async with self._one_at_a_time:
             self._require_open()
-            with self._explaining_a_kick():
-                await self._connection.call(command.send_once, resend=False)
+            await self._connection.call(command.send)
 
-    async def rematch(self) -> "Seat":
-        """Ask for a rematch, or accept one. Returns the seat in the new session, and closes this one."""
+    async def chat(self) -> list[ChatLineDto]:
+        """The room's last 100 lines that were addressed to this seat, oldest first."""
+        answer: GameEventDto = await self._connection.call(self._follower.command("get-chat", {}).send)
+        return msgspec.convert(answer.data, ChatHistoryDto).lines
+
+    async def rematch(
+        self, *, game: str | None = None, options: Mapping[str, object] | None = None
+    ) -> "Seat":
+        """Ask for a rematch, or accept one. Returns the seat in the new session, and closes this one.
+
+        The president may choose another game, or other options.
+        """
         async with self._one_at_a_time:
             self._require_open()
-            with self._explaining_a_kick():
-                successor = await self._follower.successor(await self._way_to_the_rematch()).open()
+            entrance = await self._way_to_the_rematch({"game": game, "options": options and dict(options)})
+            successor = await self._follower.successor(entrance).open()
             await self.close()
         return Seat(successor, self._user_id if successor.token else None)
 
@@ -82,9 +97,10 @@ class Seat:
         def is_time(state: GameStateDto) -> bool:
             return follower.is_online and (not follower.token or (state.is_my_turn and state is not played))
 
-        with suppress(Closed), self._explaining_a_kick():
+        with suppress(Closed):
             while not (state := await self.until(is_time)).result:
                 if not follower.token:
+                    self._require_open()
                     raise refused(ErrorType.PLAYER_NOT_FOUND, "A watcher has no turns.")
                 played = state
                 yield state
@@ -119,7 +135,9 @@ class Seat:
         follower = self._follower
         while not self._iteration_is_over:
             with suppress(Closed):
-                await follower.wait_for(lambda: follower.updates or follower.is_finished)
+                await follower.wait_for(
+                    lambda: follower.updates or follower.is_finished or follower.is_kicked
+                )
             if not follower.updates:
                 break
             if not isinstance(update := follower.updates.take(), GameEventDto):
@@ -134,10 +152,10 @@ class Seat:
                 await follower.wait_for(lambda: follower.updates)
                 yield follower.updates.take()
         except (ConnectionFailed, Refused) as failure:
-            if not (follower.is_finished or isinstance(failure, Closed)):
+            if not (follower.is_finished or follower.is_kicked or isinstance(failure, Closed)):
                 raise
 
-    async def _way_to_the_rematch(self) -> list[RetriedCommand] | str:
+    async def _way_to_the_rematch(self, choices: dict[str, object]) -> list[RetriedCommand] | str:
         if not (self._follower.is_finished and self.resume_token):
             await self._connection.call(self._follower.command("get-state", {}).send)
         if not self.resume_token:
@@ -146,19 +164,9 @@ class Seat:
             return self.state.rematch.session_id
         if not self._follower.is_finished:  # resuming it on another connection would take the seat from this
             raise refused(ErrorType.WRONG_GAME_STATE, "The game is not over yet.")
-        rematch = self._follower.command("rematch", {"resumeToken": new_token()})
+        rematch = self._follower.command("rematch", choices | {"resumeToken": new_token()})
         return [resume_command(self.resume_token), rematch]
 
     def _require_open(self) -> None:
         if self._follower.failure:
             raise self._follower.failure
-
-    @contextmanager
-    def _explaining_a_kick(self) -> Iterator[None]:
-        try:
-            yield
-        except Refused as refusal:
-            loss = self._follower.loss
-            if refusal.code == ErrorType.PLAYER_NOT_FOUND and loss and loss.reason == KICKED:
-                raise refused(ErrorType.PLAYER_NOT_FOUND, loss.message, KICKED) from None
-            raise

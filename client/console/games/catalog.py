@@ -1,4 +1,4 @@
-"""Which view shows which game."""
+"""Which game was named, and which view shows it."""
 
 from msgspec.structs import replace
 
@@ -12,6 +12,8 @@ from client.console.games.twenty48.view import RaceView
 from client.console.games.view import GameView, ViewedSeat
 from client.console.messages import common
 from client.console.messages.phrase import LANGUAGES
+from client.console.ui.commands import not_one_of
+from client.console.ui.keyboard import look_up
 from client.console.ui.screen import Screen
 
 VIEWS: dict[str, type[GameView]] = {
@@ -21,10 +23,13 @@ VIEWS: dict[str, type[GameView]] = {
     "2048": RaceView,
 }
 OPTION_WORDS = {"lee-soon-sin": coin_messages.OPTION_WORDS, "minesweeper-solo": mine_messages.OPTION_WORDS}
+DEFAULT_OPTIONS: dict[str, dict[str, object]] = {"lee-soon-sin": {"serverCoins": True}}
+
+Games = dict[str, Description]
 
 
-def make_view(screen: Screen, seat: ViewedSeat, game: Description) -> GameView:
-    return VIEWS.get(game.name, PluginView)(screen, seat, game)
+def make_view(screen: Screen, seat: ViewedSeat, games: Games) -> GameView:
+    return VIEWS.get(seat.state.game, PluginView)(screen, seat, find_game(seat.state.game, games))
 
 
 def with_own_words(game: Description) -> Description:
@@ -34,3 +39,18 @@ def with_own_words(game: Description) -> Description:
     phrases = OPTION_WORDS.get(game.name, {})
     words = {lang: {key: getattr(phrase, lang) for key, phrase in phrases.items()} for lang in LANGUAGES}
     return replace(game, title=common.GAMES[game.name]._asdict(), words=words, summary={})
+
+
+def game_named(typed: str, games: Games) -> str | None:
+    """A game goes by its name, or by its title in any language."""
+    titles = {title.replace(" ", ""): name for name, game in games.items() for title in game.title.values()}
+    return look_up(typed.replace("_", "-"), {name: name for name in games}) or look_up(
+        typed.replace(" ", ""), titles
+    )
+
+
+def find_game(typed: str, games: Games) -> Description:
+    if (name := game_named(typed, games)) is None:
+        names = [*games, *(game.shown_title() for game in games.values())]
+        raise not_one_of(common.NO_SUCH_GAME(game=typed, games=", ".join(games)), typed, names)
+    return games[name]

@@ -9,6 +9,7 @@ from client.console.messages import common
 from client.console.messages.phrase import UserError, printable
 from client.console.ui.commands import not_one_of
 from client.console.ui.keyboard import look_up, normalize
+from client.console.ui.layout import aligned
 from game import GameStateDto, MemberDto
 
 DEPARTURES = {"kicked": common.KICKED, "timed-out": common.TIMED_OUT}
@@ -25,8 +26,8 @@ class Roster:
 
     def learn(self, state: GameStateDto) -> None:
         """Namesakes get numbers, since consoles on one machine start out with the same name."""
-        self._seated = [member.user_id for member in state.members]
-        for person in (*state.members, *state.former_members):
+        self._seated = [each.user_id for each in (*state.members, *state.awaited_players)]
+        for person in (*state.members, *state.former_members, *state.awaited_players):
             if person.user_id not in self._names:
                 self._namesakes[person.name] += 1
                 count = self._namesakes[person.name]
@@ -68,24 +69,35 @@ class Roster:
         )
         return [*(self._line(member, state) for member in state.members), *awaited]
 
+    def standings(self, state: GameStateDto) -> list[Text]:
+        rows = [[Text(word, "bold cyan") for word in common.STANDINGS().split("|")]]
+        for each in state.standings:
+            name = self.label(each.user_id) if self.knows(each.user_id) else printable(each.name)
+            rows.append([Text(str(cell)) for cell in (name, each.games, each.wins, each.losses)])
+        return aligned(rows) if state.standings else []
+
     def changes(self, before: GameStateDto, state: GameStateDto) -> Iterator[Text]:
-        was_connected = {member.user_id: member.connected for member in before.members}
+        earlier = {member.user_id: member for member in before.members}
         for member in () if state.result else state.members:
-            if member.user_id not in was_connected:
-                yield Text(common.JOINED(name=self.name(member.user_id)))
-            elif member.connected and not was_connected[member.user_id]:
-                yield Text(common.CAME_BACK(name=self.name(member.user_id)))
-        if not before.result:
-            yield from self._departures(before, state)
-        if state.president_id != before.president_id and not state.result:
+            name, was = self.name(member.user_id), earlier.get(member.user_id)
+            if was is None:
+                yield Text(common.JOINED(name=name))
+            elif member.stand_in and not was.stand_in:
+                yield Text(common.STANDS_IN(name=name))
+            elif is_here(member) and not is_here(was):
+                yield Text(common.CAME_BACK(name=name))
+        yield from self._departures(before, state)
+        if state.president_id != before.president_id and (before.result or not state.result):
             told = common.YOU_PRESIDE if state.president_id == self._own_id else common.NEW_PRESIDENT
             yield Text(told(name=self.name(state.president_id)), "bold")
 
     def _departures(self, before: GameStateDto, state: GameStateDto) -> Iterator[Text]:
         """Someone whom a result names is both a member and a former one."""
         reasons = {each.user_id: each.reason for each in state.former_members}
-        for user_id in (member.user_id for member in before.members):
-            is_gone = user_id in reasons if state.result else user_id not in self._seated
+        told = {each.user_id for each in before.former_members} if before.result else set()
+        seated = {member.user_id for member in state.members}
+        for user_id in (member.user_id for member in before.members if member.user_id not in told):
+            is_gone = user_id in reasons if state.result else user_id not in seated
             if is_gone and user_id != self._own_id:
                 yield Text(DEPARTURES.get(reasons.get(user_id, ""), common.LEFT)(name=self.name(user_id)))
 
@@ -93,11 +105,16 @@ class Roster:
         tags = {
             common.YOU: member.user_id == self._own_id,
             common.PRESIDENT: member.user_id == state.president_id,
-            common.BOT: member.bot,
+            common.BOT: member.bot and not member.stand_in,
+            common.STAND_IN: member.stand_in,
             common.AWAY: not member.connected,
         }
         told = ", ".join(tag() for tag, applies in tags.items() if applies)
         return Text.assemble(f"  {self.name(member.user_id)}", (f" ({told})" if told else "", "dim"))
+
+
+def is_here(member: MemberDto) -> bool:
+    return member.connected and not member.stand_in
 
 
 def _joined(name: str) -> str:

@@ -9,15 +9,16 @@ from typing import Protocol
 from rich.text import Text
 
 from client import Refused
+from client.console.games.data_writer import DataWriter
 from client.console.games.description import Description
 from client.console.games.roster import Roster
 from client.console.messages import common
-from client.console.messages.commands import BOT, HELP, QUIT, REMATCH, SAY, START
+from client.console.messages.commands import BOT, GAME, HELP, QUIT, REMATCH, SAY, START, UNPAUSE
 from client.console.messages.errors import explain
 from client.console.messages.phrase import UserCommand, clock, printable
 from client.console.ui.layout import command_list, heading, lines
 from client.console.ui.screen import Screen
-from game import ErrorType, GameErrorDto, GameEventDto, GameStateDto, MemberDto, Phase, Result
+from game import ChatLineDto, ErrorType, GameErrorDto, GameEventDto, GameStateDto, MemberDto, Phase, Result
 
 
 class ViewedSeat(Protocol):
@@ -74,9 +75,10 @@ class GameView(ABC):
     def describe_announcement(self, event: GameEventDto) -> Text | None:
         if event.name != "chat" or not isinstance(event.data, dict) or "text" not in event.data:
             return None
-        return Text.assemble(
-            (f"<{self.roster.name(event.user_id)}> ", "bold magenta"), printable(str(event.data["text"]))
-        )
+        name = self.roster.name(event.user_id)
+        if isinstance(event, ChatLineDto) and event.user_name and not self.roster.knows(event.user_id or ""):
+            name = printable(event.user_name)  # from an earlier game
+        return Text.assemble((f"<{name}> ", "bold magenta"), printable(str(event.data["text"])))
 
     def explain_games_refusal(self, refusal: Refused) -> str:
         """For a command that the game's rules may have refused."""
@@ -108,13 +110,23 @@ class GameView(ABC):
         before, self.state = self.state, state
         self._state_came_at = time.monotonic()
         self.roster.learn(state)
-        return [*self.roster.changes(before, state), *self.describe_step(before)]
+        news = [*self.roster.changes(before, state), *self.describe_step(before)]
+        if bool(state.room_options.locked) != bool(before.room_options.locked):
+            news.append(Text(common.LOCKED() if state.room_options.locked else common.UNLOCKED()))
+        if before.paused and not (state.paused or state.result):
+            news.append(Text(common.UNPAUSED()))
+        return news
 
     def panel(self) -> Text:
         if self.state.result:
             rematch = [Text(common.REMATCH_OPEN(), "bold yellow")] if self.state.rematch else []
             return lines("", *rematch, self.command_hint())
-        return lines("", self._waiting_room() if self.is_waiting else self.draw(), self.command_hint())
+        return lines("", self.picture(), self.command_hint())
+
+    def picture(self) -> Text:
+        if self.is_waiting:
+            return self._waiting_room()
+        return lines(self.draw(), Text(common.PAUSED(), "bold yellow")) if self.state.paused else self.draw()
 
     def command_hint(self) -> Text:
         return self.command_line()
@@ -125,7 +137,9 @@ class GameView(ABC):
             return command_list([REMATCH, QUIT] if state.rematch else [QUIT])
         commands: list[UserCommand | str] = []
         if state.result:
-            commands += [REMATCH]
+            commands += [REMATCH, GAME] if state.is_president else [REMATCH]
+        elif state.paused:
+            commands += [UNPAUSE] * state.is_president
         elif not self.is_waiting:
             commands += self.moves_now()
         elif state.is_president:
@@ -148,6 +162,8 @@ class GameView(ABC):
             return REMATCH if state.rematch else None
         if self.seat.user_id is None:
             return None
+        if state.paused:
+            return None
         if not self.is_waiting:
             return self.default_move()
         is_ready = len(state.players) >= max(2, self.game.min_players) and not state.awaited_players
@@ -164,7 +180,11 @@ class GameView(ABC):
 
     @property
     def other_people(self) -> list[MemberDto]:
-        return [each for each in self.state.members if not each.bot and each.user_id != self.seat.user_id]
+        return [
+            each
+            for each in self.state.members
+            if (each.stand_in or not each.bot) and each.user_id != self.seat.user_id
+        ]
 
     def title(self, *details: str) -> Text:
         watching = [common.WATCHING()] if self.seat.user_id is None else []
@@ -172,11 +192,13 @@ class GameView(ABC):
 
     def entry_code(self) -> list[str]:
         """As a detail of the title, while it is of use."""
-        return [] if self.state.result else [common.ENTRY_CODE(code=self.state.entry_code)]
+        is_over = self.state.result and not self.state.room_options.keep_seconds
+        return [] if is_over else [common.ENTRY_CODE(code=self.state.entry_code)]
 
     def seconds_left(self, remaining_ms: int) -> int:
         """What is left now of a time that came with the state."""
-        return math.ceil(remaining_ms / 1000 - (time.monotonic() - self._state_came_at))
+        passed = 0 if self.state.paused else time.monotonic() - self._state_came_at
+        return math.ceil(remaining_ms / 1000 - passed)
 
     def time_left(self, remaining_ms: int) -> str:
         return common.TIME_LEFT(time=clock(self.seconds_left(remaining_ms)))
@@ -201,9 +223,7 @@ class GameView(ABC):
 
     def _waiting_room(self) -> Text:
         title = self.title(common.WAITING_ROOM(), *self.entry_code())
-        return lines(
-            title,
-            *filter(None, [self.game.shown_summary()]),
-            *self.roster.listing(self.state),
-            self.waiting_for(),
-        )
+        writer = DataWriter(self.game, self.roster)
+        options = " · ".join(writer.value({name: value}) for name, value in self.state.options.items())
+        details = [Text(each, "dim") for each in (self.game.shown_summary(), options) if each]
+        return lines(title, *details, *self.roster.listing(self.state), self.waiting_for())

@@ -34,8 +34,12 @@ START = UserCommand(
 )
 BOT = UserCommand(
     Phrase("bot", "봇"),
-    Phrase("add a bot in the waiting room (president)", "대기실에 봇을 추가합니다 (방장)"),
-    aliases=("add-bot",),
+    Phrase(
+        "add a bot; 'bot NAME' plays for someone who is away (president)",
+        "봇을 추가합니다. '봇 이름'은 자리를 비운 사람을 대신합니다 (방장)",
+    ),
+    "",
+    ("add-bot",),
 )
 END = UserCommand(
     Phrase("end", "끝내기"),
@@ -50,14 +54,24 @@ SAY = UserCommand(
 )
 WHO = UserCommand(
     Phrase("who", "참가자"),
-    Phrase("list the players, with the entry code", "참가자와 입장 코드를 보여 줍니다"),
-    aliases=("players", "누구"),
+    Phrase(
+        "list the players and the standings, with the entry code", "참가자와 순위, 입장 코드를 보여 줍니다"
+    ),
+    aliases=("players", "누구", "standings", "순위"),
 )
 KICK = UserCommand(
     Phrase("kick", "강퇴"),
-    Phrase("remove a player or a bot (president)", "플레이어나 봇을 내보냅니다 (방장)"),
+    Phrase(
+        "remove someone, and bar them from the room (president)",
+        "내보내고 다시 들어오지 못하게 합니다 (방장)",
+    ),
     Phrase("NAME", "이름"),
     ("내보내기",),
+)
+REMOVE = UserCommand(
+    Phrase("remove", "빼기"),
+    Phrase("remove someone, who may join again (president)", "내보내되 다시 들어올 수 있게 합니다 (방장)"),
+    Phrase("NAME", "이름"),
 )
 PRESIDENT = UserCommand(
     Phrase("president", "방장"),
@@ -68,5 +82,22 @@ PRESIDENT = UserCommand(
 REMATCH = UserCommand(
     Phrase("rematch", "재대결"),
     Phrase("after the end, play again with the same people", "게임이 끝난 뒤 같은 사람들과 다시 합니다"),
-    aliases=RETRY.words,
+    "",
+    RETRY.words,
 )
+GAME = UserCommand(
+    Phrase("game", "게임"),
+    Phrase(
+        "choose the next game, as in 'game 2048' (president)", "다음 게임을 고릅니다. 예: 게임 2048 (방장)"
+    ),
+    Phrase("NAME", "이름"),
+)
+SET = UserCommand(
+    Phrase("set", "설정"),
+    Phrase("change an option of the game or the room (president)", "게임이나 방의 옵션을 바꿉니다 (방장)"),
+    Phrase("NAME=VALUE", "이름=값"),
+)
+LOCK = UserCommand(Phrase("lock", "잠금"), Phrase("let nobody new in (president)", "방을 잠급니다 (방장)"))
+UNLOCK = UserCommand(Phrase("unlock", "잠금해제"), Phrase("open the room (president)", "방을 엽니다 (방장)"))
+PAUSE = UserCommand(Phrase("pause", "일시정지"), Phrase("stop time (president)", "게임을 멈춥니다 (방장)"))
+UNPAUSE = UserCommand(Phrase("unpause", "재개"), Phrase("play on (president)", "게임을 재개합니다 (방장)"))

@@ -21,6 +21,7 @@ MENU_WATCH = Phrase("Watch a game", "관전하기")
 MENU_RESUME = Phrase("Resume a game", "하던 게임으로 돌아가기")
 MENU_ROOMS = Phrase("Find an open room", "열린 방 찾기")
 MENU_CREATE_ANY = Phrase("Host any game, with options", "게임과 옵션을 골라 방 만들기")
+MENU_REPLAY = Phrase("Replay a recent game", "지난 게임 다시 보기")
 MENU_NAME = Phrase("Change your name ({name})", "이름 바꾸기 ({name})")
 MENU_QUIT = Phrase("Quit", "종료")
 MENU_BACK = Phrase("Back", "뒤로")
@@ -170,10 +171,24 @@ NO_REMATCH_YET = Phrase("No player has opened a rematch yet.", "아직 재대결
 CHAT_LENGTH = Phrase(
     "Type 'say' and then 1 to {longest} characters.", "'채팅' 뒤에 1~{longest}자를 입력하세요."
 )
-CHAT_IN_DOUBT = Phrase(
-    "The connection broke, so that message may not have arrived.",
-    "연결이 끊겨 메시지가 전달되지 않았을 수 있습니다.",
+PRIVATE = Phrase("(private)", "(비공개)")
+NEXT_GAME = Phrase("The next game is {game}.", "다음 게임: {game}")
+WHICH_GAME = Phrase("Name one of: {games}.", "다음 중에서 고르세요: {games}.")
+WHAT_TO_SET = Phrase("You can set: {options}", "바꿀 수 있는 항목: {options}")
+CHOOSE_BETWEEN_GAMES = Phrase(
+    "That can change only between games.", "게임이 진행 중일 때는 바꿀 수 없습니다."
 )
+LOCKED = Phrase("The room is locked.", "방이 잠겼습니다.")
+UNLOCKED = Phrase("The room is open again.", "방이 다시 열렸습니다.")
+PAUSED = Phrase("The game is paused.", "게임이 일시정지되었습니다.")
+UNPAUSED = Phrase("The game goes on.", "게임을 재개합니다.")
+NOT_IN_CONTEST = Phrase("A race or a duel does not allow that.", "경주나 대결에서는 할 수 없습니다.")
+STAND_IN = Phrase("played by a bot", "봇이 대신하는 중")
+STANDS_IN = Phrase("A bot plays for {name}.", "봇이 {name} 님을 대신합니다.")
+NOT_AWAY = Phrase(
+    "A bot can play only for a person who is away.", "자리를 비운 사람만 봇이 대신할 수 있습니다."
+)
+STANDINGS = Phrase("Standings|Games|Wins|Losses", "순위|게임|승|패")
 NO_SUCH_PLAYER = Phrase("Nobody here is called '{name}'.", "'{name}' 님은 이 방에 없습니다.")
 WHICH_PLAYER = Phrase("Name one of: {names}.", "다음 중 한 명의 이름을 입력하세요: {names}.")
 KICK_YOURSELF = Phrase("To leave the game yourself, type 'quit'.", "직접 나가려면 '종료'를 입력하세요.")

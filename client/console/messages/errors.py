@@ -57,7 +57,7 @@ SENTENCES: dict[str, Phrase] = {
     ),
 }
 
-REASONS = {
+MOVE_REASONS = {
     "out-of-range": Phrase("That cell is off the board.", "좌표가 범위를 벗어났습니다."),
     "already-open": Phrase("That cell is already open.", "이미 열린 칸입니다."),
     "flagged": Phrase(
@@ -68,11 +68,26 @@ REASONS = {
         "A chord needs an open number with that many flags around it, and a cell left to open.",
         "주변 열기는 숫자만큼 깃발이 꽂혀 있고 열 칸이 남은 숫자 칸에서만 쓸 수 있습니다.",
     ),
+    "no-change": Phrase("Nothing moves that way.", "그 방향으로는 움직일 타일이 없습니다."),
+}
+REASONS = {
     "kicked": Phrase("The president removed you from the game.", "방장이 나를 게임에서 내보냈습니다."),
     "not-allowed": Phrase(
         "The broker does not let you do that: {detail}", "서버가 허용하지 않습니다: {detail}"
     ),
-    "no-change": Phrase("Nothing moves that way.", "그 방향으로는 움직일 타일이 없습니다."),
+    "no-history": Phrase(
+        "The broker no longer has that game.", "서버에 그 게임의 기록이 남아 있지 않습니다."
+    ),
+    "rules-changed": Phrase("The rules have changed since that game.", "그 게임 뒤로 규칙이 바뀌었습니다."),
+    "locked": Phrase("That room is locked.", "잠긴 방입니다."),
+    "paused": Phrase("You cannot move while the game is paused.", "일시정지 중에는 움직일 수 없습니다."),
+    "too-many-players": Phrase(
+        "That game has too few seats for this room.", "그 게임은 이 방의 인원을 다 받을 수 없습니다."
+    ),
+    "stage-changed": Phrase(
+        "The game moved on while you typed, so that was not sent.",
+        "입력하는 동안 게임 단계가 바뀌어 메시지를 보내지 않았습니다.",
+    ),
 }
 
 UNKNOWN = Phrase("{detail} ({code})", "서버 알림: {detail} ({code})")
@@ -80,6 +95,7 @@ UNKNOWN = Phrase("{detail} ({code})", "서버 알림: {detail} ({code})")
 
 def explain(code: str, detail: str, reason: str | None = None, name: str = "?") -> str:
     """Our own sentence. For a code or reason that came after this release, the broker's."""
-    is_own_rule = reason and code == ErrorType.INVALID_MOVE
-    phrase = REASONS.get(reason or "") or (None if is_own_rule else SENTENCES.get(code))
+    is_moves = code == ErrorType.INVALID_MOVE
+    phrase = (MOVE_REASONS if is_moves else REASONS).get(reason or "")
+    phrase = phrase or (None if is_moves and reason else SENTENCES.get(code))
     return (phrase or UNKNOWN)(code=code, detail=detail, name=name)

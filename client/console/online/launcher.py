@@ -5,18 +5,19 @@ from contextlib import AsyncExitStack, suppress
 from dataclasses import replace
 
 from client import Client, ConnectionFailed, Refused, Seat
+from client.console.games.catalog import DEFAULT_OPTIONS, find_game
 from client.console.games.description import Description
 from client.console.games.plugin.form import Form, TypedOptions
 from client.console.messages import common
 from client.console.messages.errors import explain
 from client.console.messages.phrase import Phrase, UserError, printable
 from client.console.online.connecting import connected, explaining_failures
-from client.console.online.descriptions import fetch_games, find_game
-from client.console.online.hosting import BOTS, DEFAULT_OPTIONS, add_bots, open_room
+from client.console.online.descriptions import fetch_games
+from client.console.online.hosting import BOTS, add_bots, open_room
 from client.console.online.player import Player
 from client.console.online.private_broker import private_broker
 from client.console.online.questions import ask_game, ask_options, ask_or_abandon
-from client.console.online.saved_seats import SeatExpired, SeatKeeper
+from client.console.online.saved_seats import SeatKeeper
 from client.console.settings import ConsoleSettings
 from client.console.ui.prompts import choose, confirm
 from client.console.ui.screen import Screen
@@ -45,8 +46,8 @@ class Launcher:
         async with connected(self._screen, self._settings) as client:
             game = find_game(name, await fetch_games(self._settings))
             options = {**options, **Form(game.options, game).read_named(typed)}
-            seat = await open_room(client, self._settings.player_name, game, options, listed)
-            await self._player(client).play(seat, game)
+            seat = await open_room(client, self._settings.player_name, game, options, listed=listed)
+            await self._player(client).play(seat)
 
     async def create_any(self) -> None:
         """Asks which game, and on a terminal for its options."""
@@ -114,25 +115,18 @@ class Launcher:
             game = find_game(name, await fetch_games(settings))
             if not game.bots:
                 raise UserError(common.NO_BOTS(game=game.shown_title()))
-            seat = await open_room(
-                client, settings.player_name, game, Form(game.options, game).read_named(typed)
-            )
+            options = Form(game.options, game).read_named(typed)
+            seat = await open_room(client, settings.player_name, game, options, alone=True)
             await add_bots(seat, game)
             player = Player(self._screen, settings, client, private=settings is not self._settings)
-            await player.play(seat, game, at_once=self._screen.live)
+            await player.play(seat, at_once=self._screen.live)
 
     def _player(self, client: Client) -> Player:
         return Player(self._screen, self._settings, client)
 
     async def _join(self, client: Client, code: str) -> Seat:
-        """Typing the join command again, after Ctrl-C or on another device, gets the same seat back."""
-        settings = self._settings
-        for saved in self._keeper.seats_with_code(code):
-            if (saved.url, saved.name) == (settings.broker_url, settings.player_name) and not saved.in_use:
-                with suppress(SeatExpired, Refused):
-                    return await self._keeper.resume(client, saved)
         try:
-            return await client.join(code, settings.player_name)
+            return await self._keeper.join(client, code)
         except Refused as refusal:
             if refusal.code == ErrorType.PLAYER_ALREADY_JOINED:
                 raise UserError(common.ALREADY_JOINED(code=code)) from None
@@ -151,7 +145,7 @@ class Launcher:
                 except Refused as refusal:
                     if refusal.code not in RETRYABLE:
                         raise
-                    self._screen.warn(explain(refusal.code, refusal.message))
+                    self._screen.warn(explain(refusal.code, refusal.message, refusal.reason))
                     answer = None
                 else:
                     return await self._player(client).play(seat)

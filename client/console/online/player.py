@@ -1,10 +1,11 @@
 """Plays a seat through its game and any rematches, and finds a way back in if the seat has expired."""
 
+from typing import Any
+
 from client import Client, Refused, Seat
-from client.console.games.description import Description
 from client.console.messages import common
 from client.console.messages.phrase import UserError
-from client.console.online.descriptions import fetch_games, find_game
+from client.console.online.descriptions import fetch_games
 from client.console.online.invitation import console_command, invite, suggest
 from client.console.online.saved_seats import SeatExpired, SeatKeeper
 from client.console.room.game_loop import GameLoop
@@ -29,12 +30,11 @@ class Player:
         self._stays = screen.live or settings.stay
         self._expired: SavedSeat | None = None  # while we watch a game in which we had a seat
 
-    async def play(self, seat: Seat, game: Description | None = None, *, at_once: bool = False) -> None:
+    async def play(self, seat: Seat, *, at_once: bool = False) -> None:
         """`at_once` skips the waiting room, as against bots."""
-        game = game or find_game(seat.state.game, await fetch_games(self._settings))
         while True:
             try:
-                return await self._play(seat, game, at_once)
+                return await self._play(seat, at_once)
             except SeatExpired as expired:
                 seat, at_once = await self._come_back(expired.seat), False
 
@@ -45,15 +45,16 @@ class Player:
             seat = await self._come_back(saved)
         await self.play(seat)
 
-    async def _play(self, seat: Seat, game: Description, at_once: bool) -> None:
+    async def _play(self, seat: Seat, at_once: bool) -> None:
         is_guest = seat.user_id and not seat.state.is_president
-        if seat.state.game_state is Phase.WAITING_ROOM and not (is_guest or at_once or self._private):
-            await invite(self._screen, self._settings, seat.state)
         with self._keeper.keeping():
             self._save(seat)
-            await GameLoop(self._screen, game, self._stays, self._rematch).run(seat, at_once)
+            games = await fetch_games(self._settings)
+            if seat.state.game_state is Phase.WAITING_ROOM and not (is_guest or at_once or self._private):
+                await invite(self._screen, self._settings, seat.state)
+            await GameLoop(self._screen, games, self._stays, self._rematch).run(seat, at_once)
 
-    async def _rematch(self, seat: Seat) -> Seat:
+    async def _rematch(self, seat: Seat, choices: dict[str, Any]) -> Seat:
         offered = seat.state.rematch
         if seat.user_id is None and not offered:
             raise UserError(common.NO_REMATCH_YET())
@@ -61,7 +62,7 @@ class Player:
             new = await self._join_again(self._expired, offered.entry_code)
             await seat.close()
         else:
-            new = await seat.rematch()
+            new = await seat.rematch(**choices)
         self._save(new)
         return new
 
@@ -73,13 +74,13 @@ class Player:
         except Refused:
             raise Abandoned from None
         state = watcher.state
-        if state.result and self._stays:
+        is_between_games = state.result and state.room_options.keep_seconds
+        if state.result and self._stays and not is_between_games:
             self._expired = saved
             return watcher
         await watcher.close()
-        can_join = state.game_state is Phase.WAITING_ROOM or (
-            state.room_options.late_join and not state.result
-        )
+        is_late_open = state.room_options.late_join and not state.result
+        can_join = state.game_state is Phase.WAITING_ROOM or is_late_open or is_between_games
         if code := state.rematch.entry_code if state.rematch else can_join and state.entry_code:
             if not self._screen.live:
                 suggest(self._screen, common.TO_JOIN_AGAIN, console_command(self._settings, "join", code))

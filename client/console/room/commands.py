@@ -1,50 +1,86 @@
 """Runs the lines that a player types in an online game."""
 
-from client import ConnectionFailed, Refused, Seat
+from typing import Any
+
+from client import Refused, Seat
+from client.console.games.catalog import Games
+from client.console.games.roster import is_here
 from client.console.games.view import GameView
-from client.console.messages import common
-from client.console.messages.commands import BOT, END, HELP, KICK, PRESIDENT, QUIT, REMATCH, SAY, START, WHO
+from client.console.messages import commands, common
+from client.console.messages.commands import (
+    BOT,
+    END,
+    GAME,
+    HELP,
+    KICK,
+    PAUSE,
+    PRESIDENT,
+    QUIT,
+    REMOVE,
+    SET,
+    WHO,
+)
 from client.console.messages.phrase import Phrase, UserCommand, UserError
+from client.console.room.choices import read_next_game, read_settings
 from client.console.ui.commands import parse
 from client.console.ui.layout import help_table, lines
+from client.session.seat import ROOM_VERBS
 from game import ErrorType
 
-VERBS = {START: "start-game", BOT: "add-bot", END: "delete", KICK: "kick", PRESIDENT: "make-president"}
-REFUSALS: dict[tuple[UserCommand, str], Phrase] = {  # where the code's own sentence would mislead
-    (END, ErrorType.GAME_IN_PROGRESS): common.NO_END_IN_CONTEST,
-    (KICK, ErrorType.GAME_IN_PROGRESS): common.NO_KICK_IN_CONTEST,
-    (KICK, ErrorType.INVALID_REQUEST): common.KICK_YOURSELF,
-    (KICK, ErrorType.PLAYER_NOT_FOUND): common.NO_SUCH_PLAYER,
-    (PRESIDENT, ErrorType.INVALID_REQUEST): common.CANNOT_PRESIDE,
-    (PRESIDENT, ErrorType.PLAYER_NOT_FOUND): common.NO_SUCH_PLAYER,
+VERBS: dict[UserCommand, tuple[str, dict[str, Any]]] = {
+    commands.START: ("start-game", {}),
+    BOT: ("add-bot", {}),
+    END: ("delete", {}),
+    KICK: ("kick", {}),
+    REMOVE: ("kick", {"ban": False}),
+    PRESIDENT: ("make-president", {}),
+    GAME: ("set-options", {}),
+    SET: ("set-options", {}),
+    commands.LOCK: ("set-options", {"roomOptions": {"locked": True}}),
+    commands.UNLOCK: ("set-options", {"roomOptions": {"locked": False}}),
+    PAUSE: ("pause", {}),
+    commands.UNPAUSE: ("unpause", {}),
 }
-LONGEST_CHAT = 500
+FIRST = [QUIT, HELP, commands.START, BOT, END]
+# A game's own move wins over these, as it does on the broker.
+LAST = [commands.SAY, WHO, *(each for each in VERBS if each not in FIRST), commands.REMATCH]
+BETWEEN_GAMES = [command for command, (verb, _) in VERBS.items() if verb in ROOM_VERBS]
+REFUSALS: dict[tuple[str, str], Phrase] = {  # by verb, where the code's own sentence would mislead
+    ("add-bot", ErrorType.INVALID_REQUEST): common.NOT_AWAY,
+    ("delete", ErrorType.GAME_IN_PROGRESS): common.NO_END_IN_CONTEST,
+    ("kick", ErrorType.GAME_IN_PROGRESS): common.NO_KICK_IN_CONTEST,
+    ("kick", ErrorType.INVALID_REQUEST): common.KICK_YOURSELF,
+    ("kick", ErrorType.PLAYER_NOT_FOUND): common.NO_SUCH_PLAYER,
+    ("make-president", ErrorType.INVALID_REQUEST): common.CANNOT_PRESIDE,
+    ("make-president", ErrorType.PLAYER_NOT_FOUND): common.NO_SUCH_PLAYER,
+    ("pause", ErrorType.GAME_IN_PROGRESS): common.NOT_IN_CONTEST,
+    ("set-options", ErrorType.GAME_IN_PROGRESS): common.CHOOSE_BETWEEN_GAMES,
+}
 
 
 class RoomCommands:
     """The commands that every online game has. It passes the game's own to the view."""
 
-    def __init__(self, seat: Seat, view: GameView) -> None:
+    def __init__(self, seat: Seat, view: GameView, games: Games) -> None:
         self._view = view
         self._seat = seat
-        # A game's own move wins over the commands after it, as it does on the broker.
-        self.all = [QUIT, HELP, START, BOT, END, *view.commands, SAY, WHO, KICK, PRESIDENT, REMATCH]
+        self._games = games
+        self.all = [*FIRST, *view.commands, *LAST]
 
     def parse(self, typed: str) -> tuple[UserCommand, str]:
         return parse(typed, self.all, self._view.implied_command(typed))
 
     async def run(self, command: UserCommand, arguments: str) -> None:
-        """Any command but QUIT and REMATCH, which end the view. Raises UserError or Refused."""
+        """Any command that is not chat, and does not end the view. Raises UserError or Refused."""
         view = self._view
         if command is HELP:
             self._show_help()
         elif command is WHO:
-            view.screen.say(lines(view.title(*view.entry_code()), *view.roster.listing(view.state)))
+            people = *view.roster.listing(view.state), *view.roster.standings(view.state)
+            view.screen.say(lines(view.title(*view.entry_code()), *people))
         elif self._seat.user_id is None:
             raise UserError(common.ONLY_WATCHING())
-        elif command is SAY:
-            await self._say(arguments)
-        elif view.state.result:
+        elif view.state.result and command not in BETWEEN_GAMES:
             raise UserError(common.GAME_OVER())
         elif command in VERBS:
             await self._send(command, arguments)
@@ -58,11 +94,11 @@ class RoomCommands:
             return None
         started = not view.is_waiting
         can_end = state.is_president and not state.is_contest
-        has_successor = state.room_options.handover and any(each.connected for each in view.other_people)
+        has_successor = state.room_options.handover and any(map(is_here, view.other_people))
         too_few = started and view.needs_every_seat()
         try:
             command, arguments = self.parse(typed)
-            if command is KICK and can_end and too_few:
+            if command in (KICK, REMOVE) and can_end and too_few:
                 target = view.roster.find(arguments)
                 is_other = target != self._seat.user_id
                 return common.CONFIRM_KICK(name=view.roster.name(target)) if is_other else None
@@ -76,25 +112,19 @@ class RoomCommands:
         view = self._view
         if summary := view.game.shown_summary():
             view.screen.say(summary)
-        room = [SAY, WHO, KICK, PRESIDENT, END, REMATCH, QUIT]
-        view.screen.say(help_table([*view.waiting_room_commands(), *view.commands, *room]))
+        view.screen.say(help_table([*view.waiting_room_commands(), *view.commands, *LAST, END, QUIT]))
 
-    async def _say(self, text: str) -> None:
-        if not 1 <= len(text) <= LONGEST_CHAT:
-            raise UserError(common.CHAT_LENGTH(longest=LONGEST_CHAT))
+    async def _send(self, command: UserCommand, arguments: str) -> None:
+        view, (verb, body) = self._view, VERBS[command]
+        if command is SET:
+            body = read_settings(arguments, view.game)
+        elif command is GAME:
+            body = read_next_game(arguments, view.game, self._games)
+        elif command.arguments or arguments:
+            body = body | {"targetId": view.roster.find(arguments)}
         try:
-            await self._seat.say(text)
+            await self._seat.send(verb, **body)
         except Refused as refusal:
-            raise UserError(self._view.explain_games_refusal(refusal)) from None
-        except ConnectionFailed:
-            raise UserError(common.CHAT_IN_DOUBT()) from None
-
-    async def _send(self, command: UserCommand, name: str) -> None:
-        roster = self._view.roster
-        body = {"targetId": roster.find(name)} if command.arguments else {}
-        try:
-            await self._seat.send(VERBS[command], **body)
-        except Refused as refusal:
-            if sentence := REFUSALS.get((command, refusal.code)):
-                raise UserError(sentence(name=roster.name(body.get("targetId")))) from None
+            if sentence := REFUSALS.get((verb, refusal.code)):
+                raise UserError(sentence(name=view.roster.name(body.get("targetId")))) from None
             raise

@@ -2,12 +2,14 @@
 
 import asyncio
 from collections.abc import Callable
+from contextlib import suppress
 
 from client import ConnectionFailed, Notice, Refused, Seat
-from client.console.games.view import GameView
+from client.console.games.catalog import Games, make_view
 from client.console.messages import common
+from client.console.room.chat import RoomChat
 from client.console.ui.layout import lines
-from client.console.ui.screen import Shortcuts
+from client.console.ui.screen import Screen, Shortcuts
 from game import ErrorType, GameErrorDto, GameEventDto, GameStateDto, Result
 
 NOTICES = {
@@ -17,18 +19,30 @@ NOTICES = {
     Notice.STALE_STATE: common.STALE_STATE,
 }
 CLOSINGS = {"deleted": common.ENDED_BY_PRESIDENT, "game-error": common.GAME_FAILED}
+FAREWELL_SECONDS = 3
 
 
 class SessionDisplay:
     """Feeds a seat's updates to its view. With `stays`, it goes on after the end, for chat and a rematch."""
 
-    def __init__(self, seat: Seat, view: GameView, stays: bool, shortcuts: Callable[[], Shortcuts]) -> None:
+    def __init__(
+        self,
+        screen: Screen,
+        seat: Seat,
+        games: Games,
+        chat: RoomChat,
+        stays: bool,
+        shortcuts: Callable[[], Shortcuts],
+    ) -> None:
         self.seat = seat
-        self.view = view
+        self.view = view = make_view(screen, seat, games)
         self.offline = asyncio.Event()
-        self._screen = view.screen
+        self._screen = screen
+        self._games = games
+        self._chat = chat
         self._stays = stays
         self._shortcuts = shortcuts
+        self._catching_up: asyncio.Task[None] | None = None
         self._changed = asyncio.Event()
         self._began = not view.is_waiting
         self._has_shown_ending = False
@@ -41,6 +55,14 @@ class SessionDisplay:
         takes_commands = not state.result or (self._has_shown_ending and not self._is_done)
         return state is self.seat.state and takes_commands
 
+    @property
+    def follows(self) -> bool:
+        """Whether this is a watcher whose kept room has gone on to its next game."""
+        state = self.view.state
+        return bool(
+            self._stays and self.seat.user_id is None and state.rematch and state.room_options.keep_seconds
+        )
+
     async def until_current(self) -> None:
         while not self.is_current:
             self._changed.clear()
@@ -51,13 +73,19 @@ class SessionDisplay:
         self._show_state()
         try:
             await self._show_updates()
-        except (ConnectionFailed, Refused):
-            if not self.view.state.result:
+        except (ConnectionFailed, Refused) as failure:
+            if not self.view.state.result or (isinstance(failure, Refused) and failure.reason == "kicked"):
                 raise
+        finally:
+            if self._catching_up:
+                self._catching_up.cancel()
 
     async def leave(self) -> None:
         self._quit_at = self.seat.state.version
-        await self.seat.leave()
+        # After the end it only tells the others not to wait, which is not worth waiting long for.
+        with suppress(TimeoutError):
+            async with asyncio.timeout(FAREWELL_SECONDS if self.seat.state.result else None):
+                await self.seat.leave()
 
     @property
     def _has_left(self) -> bool:
@@ -66,17 +94,18 @@ class SessionDisplay:
 
     @property
     def _is_done(self) -> bool:
-        return self._has_shown_ending and not (self._stays and self._began and self._quit_at is None)
+        lingers = self._stays and self._began and self._quit_at is None and not self.follows
+        return self._has_shown_ending and not lingers
 
     async def _show_updates(self) -> None:
         if self._is_done:
             return
+        self._catch_up_on_chat()
         async for update in self.seat.updates():
             if isinstance(update, GameStateDto):
                 self._on_state(update)
             elif isinstance(update, GameEventDto):
-                if told := self.view.describe_announcement(update):
-                    self._screen.say(told)
+                self._chat.show(update, self.view)
             elif isinstance(update, GameErrorDto):
                 self._on_event(update)
                 if update.error_type == ErrorType.CONNECTION_LOST:
@@ -88,11 +117,20 @@ class SessionDisplay:
         if not self.view.state.result:
             self._screen.say(common.YOU_LEFT())
 
+    def _catch_up_on_chat(self) -> None:
+        self._catching_up = asyncio.create_task(self._chat.catch_up(self.seat, self.view))
+
     def _on_state(self, state: GameStateDto) -> None:
         # An older one is from before the view was first drawn, unless the store has gone back to it.
         shown = self.view.state
         if state.version > shown.version or (state is self.seat.state and state is not shown):
             self._has_shown_ending &= state.result is not None
+            if state.stage != shown.stage:
+                self._chat.end_stage(shown.stage)
+            if state.game != shown.game:
+                self.view = make_view(self._screen, self.seat, self._games)
+                state = self.view.state
+                self._screen.say(common.NEXT_GAME(game=self.view.game.shown_title()), "bold")
             for news in self.view.update(state):
                 self._screen.say(news)
             self._began |= not self.view.is_waiting and state.result is None
@@ -113,6 +151,7 @@ class SessionDisplay:
             self.offline.set()
         elif notice is Notice.RECONNECTED:
             self.offline.clear()
+            self._catch_up_on_chat()
 
     def _show_state(self) -> None:
         state = self.view.state
@@ -126,6 +165,10 @@ class SessionDisplay:
         self._has_shown_ending = True
         ending = self.view.ending(result) if self._began and result.reason != "game-error" else ()
         closing = CLOSINGS.get(result.reason, common.GAME_OVER)
-        self._screen.say(lines("", *ending, common.YOU_LEFT() if self._has_left else closing()))
-        if self._is_done and (rematch := self.view.state.rematch):
+        state = self.view.state
+        standings = (
+            self.view.roster.standings(state) if any(each.games > 1 for each in state.standings) else []
+        )
+        self._screen.say(lines("", *ending, *standings, common.YOU_LEFT() if self._has_left else closing()))
+        if self._is_done and not self.follows and (rematch := state.rematch):
             self._screen.say(common.REMATCH_CODE(code=rematch.entry_code))

@@ -3,32 +3,36 @@
 import asyncio
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
+from typing import Any
 
 from client import ConnectionFailed, Refused, Seat
-from client.console.games.catalog import make_view
-from client.console.games.description import Description
+from client.console.games.catalog import Games
+from client.console.games.view import GameView
 from client.console.messages import common
-from client.console.messages.commands import QUIT, REMATCH
+from client.console.messages.commands import GAME, QUIT, REMATCH, SAY
 from client.console.messages.errors import explain
 from client.console.messages.phrase import UserError
+from client.console.room.chat import RoomChat
+from client.console.room.choices import read_next_game
 from client.console.room.commands import RoomCommands
 from client.console.room.display import SessionDisplay
 from client.console.ui.commands import is_command, words_of
 from client.console.ui.prompts import confirm
 from client.console.ui.screen import Screen, Shortcuts
 
+Rematch = Callable[[Seat, dict[str, Any]], Awaitable[Seat]]  # takes the president's choices
+
 
 class GameLoop:
     """Reads lines and runs them one at a time, while a SessionDisplay shows the game."""
 
-    def __init__(
-        self, screen: Screen, game: Description, stays: bool, rematch: Callable[[Seat], Awaitable[Seat]]
-    ) -> None:
+    def __init__(self, screen: Screen, games: Games, stays: bool, rematch: Rematch) -> None:
         self._screen = screen
-        self._game = game
+        self._games = games
         self._stays = stays
         self._rematch = rematch
-        self._typed: asyncio.Queue[str] = asyncio.Queue()
+        self._chat = RoomChat()
+        self._typed: asyncio.Queue[tuple[str, float]] = asyncio.Queue()  # each with the time of its first key
         self._busy = False  # whether a command is waiting for its answer
         self._switching = asyncio.Lock()  # held while a rematch closes one seat and opens the next
 
@@ -46,11 +50,22 @@ class GameLoop:
                 task.cancel()
             self._screen.show(None)
         await asyncio.gather(*done)
+        if self._view.state.result:
+            with suppress(ConnectionFailed):
+                await self._display.leave()
+
+    @property
+    def _view(self) -> GameView:
+        return self._display.view
+
+    @property
+    def _commands(self) -> RoomCommands:
+        return RoomCommands(self._display.seat, self._view, self._games)
 
     def _switch_to(self, seat: Seat) -> None:
-        self._view = make_view(self._screen, seat, self._game)
-        self._display = SessionDisplay(seat, self._view, self._stays, self._shortcuts)
-        self._commands = RoomCommands(seat, self._view)
+        self._display = SessionDisplay(
+            self._screen, seat, self._games, self._chat, self._stays, self._shortcuts
+        )
 
     async def _show_sessions(self) -> None:
         shown = None
@@ -58,13 +73,14 @@ class GameLoop:
             shown = self._display
             await shown.run()
             async with self._switching:
-                pass
+                if shown is self._display and shown.follows:
+                    self._switch_to(await self._rematch(shown.seat, {}))
 
     async def _read_input(self) -> None:
         """Separate from `_run_commands`, so that `quit` is read while a command waits for the network."""
         while not is_command(typed := await self._next_line(), QUIT):
-            self._typed.put_nowait(typed)
-        self._typed.put_nowait(typed)
+            self._typed.put_nowait((typed, self._screen.line_began_at))
+        self._typed.put_nowait((typed, self._screen.line_began_at))
         await self._display.offline.wait()
         if not self._view.state.result:
             raise ConnectionFailed(common.QUIT_OFFLINE())
@@ -85,11 +101,11 @@ class GameLoop:
 
     async def _run_commands(self) -> None:
         while True:
-            typed = await self._typed.get()
+            typed, began_at = await self._typed.get()
             self._busy = True
             await self._display.until_current()
             try:
-                await self._run_command(typed)
+                await self._run_command(typed, began_at)
             except Refused as refusal:
                 self._view.show_error(explain(refusal.code, refusal.message, refusal.reason))
             except UserError as error:
@@ -100,19 +116,24 @@ class GameLoop:
                 self._busy = False
                 self._screen.refresh()
 
-    async def _run_command(self, typed: str) -> None:
+    async def _run_command(self, typed: str, began_at: float) -> None:
         command, arguments = self._commands.parse(typed)
+        view, seat = self._view, self._display.seat
         if command is QUIT:
             await self._display.leave()
-        elif command is not REMATCH:
-            await self._commands.run(command, arguments)
-        elif not self._view.state.result:
+        elif command is SAY and seat.user_id:
+            await self._chat.say(arguments, began_at, seat, view)
+        elif command is GAME and not arguments:
+            raise UserError(common.WHICH_GAME(games=", ".join(self._games)))
+        elif command in (REMATCH, GAME) and view.state.result:
+            async with self._switching:
+                self._switch_to(await self._rematch(seat, read_next_game(arguments, view.game, self._games)))
+            if self._screen.live and self._view.has_only_bots_to_wait_for() and command is REMATCH:
+                await self._view.start_at_once()
+        elif command is REMATCH:
             raise UserError(common.REMATCH_TOO_EARLY())
         else:
-            async with self._switching:
-                self._switch_to(await self._rematch(self._display.seat))
-            if self._screen.live and self._view.has_only_bots_to_wait_for():
-                await self._view.start_at_once()
+            await self._commands.run(command, arguments)
 
     def _shortcuts(self) -> Shortcuts:
         """Enter does nothing until the last command's result is on show."""

@@ -1,4 +1,4 @@
-"""The resume tokens of games under way, so that a console that was killed can rejoin."""
+"""Resume tokens: of games under way, to rejoin them, and of recent ones, to replay them."""
 
 import os
 import time
@@ -8,7 +8,8 @@ from msgspec import Struct, field
 
 from client.console.saved.json_file import JsonFile, Versioned, is_running
 
-KEEP_SECONDS = 7 * 24 * 3600
+KEEP_SECONDS = 31 * 24 * 3600  # longer than a broker keeps a room
+MOST_SEATS = 100
 
 
 class SavedSeat(Struct, rename="camel"):
@@ -30,16 +31,16 @@ class SavedSeat(Struct, rename="camel"):
 
 
 class SeatsFile(Versioned):
-    """The content of `seats.json`."""
+    """The content of `seats.json`, or of `recent.json`."""
 
     seats: list[SavedSeat] = []
 
 
 class SeatStore:
-    """Reads and writes `seats.json`."""
+    """Reads and writes a file of seats."""
 
-    def __init__(self, warn: Callable[[str], None]) -> None:
-        self._file = JsonFile("seats.json", SeatsFile, warn)
+    def __init__(self, name: str, warn: Callable[[str], None]) -> None:
+        self._file = JsonFile(name, SeatsFile, warn)
 
     def newest_first(self) -> list[SavedSeat]:
         return self._file.read().seats[::-1]
@@ -47,7 +48,9 @@ class SeatStore:
     def remember(self, seat: SavedSeat) -> None:
         with self._file.editing() as saved:
             recent = (old for old in saved.seats if old.saved_at > seat.saved_at - KEEP_SECONDS)
-            saved.seats = [*(old for old in recent if old.resume_token != seat.resume_token), seat]
+            saved.seats = [*(old for old in recent if old.resume_token != seat.resume_token), seat][
+                -MOST_SEATS:
+            ]
 
     def forget(self, seat: SavedSeat) -> None:
         """Drop this very entry. One that another console has since taken over is no longer it."""

@@ -1,6 +1,7 @@
 """Where the console talks: a transcript, one changing panel under it, and typed lines."""
 
 import asyncio
+import math
 import os
 import sys
 import threading
@@ -35,6 +36,7 @@ class Screen(ABC):
     def __init__(self) -> None:
         self._console = Console(soft_wrap=True, highlight=False)
         self._lines: asyncio.Queue[str | None] = asyncio.Queue()
+        self.line_began_at = math.inf  # when the latest line got its first key, if someone types them
         self.has_unread_output = False  # whether anything was said after the last line was read
 
     @property

@@ -1,6 +1,7 @@
 """The screen on a real terminal: news scrolls up, while the panel and the typed line stay put."""
 
 import asyncio
+import time
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager, suppress
 
@@ -47,6 +48,8 @@ class TerminalScreen(Screen):
             input_processors=[AfterInput(self._line_hint, "dim")],
         )
         self._line_is_empty = Condition(lambda: not self._field.text)
+        self._was_typing = False
+        self._field.buffer.on_text_changed += self._note_first_key
         panel = Window(FormattedTextControl(self._draw_panel), wrap_lines=True, dont_extend_height=True)
         parts = [ConditionalContainer(panel, Condition(lambda: self._panel is not None)), self._field]
         output = create_output()
@@ -103,6 +106,11 @@ class TerminalScreen(Screen):
         self._app.output.flush()
         self._app.invalidate()
 
+    def _note_first_key(self, buffer: Buffer) -> None:
+        if not self._was_typing:
+            self.line_began_at = time.monotonic()
+        self._was_typing = bool(buffer.text)
+
     def _draw_panel(self) -> StyleAndTextTuples:
         """A window keeps its cursor in view, so a panel that is too tall loses its top, not its commands."""
         panel = self._panel() if self._panel else Text()
@@ -124,6 +132,7 @@ class TerminalScreen(Screen):
         return common.ON_ENTER(line=line) if line else ""
 
     def _accept(self, buffer: Buffer) -> bool:
+        self._was_typing = False
         typed = buffer.text.strip(" ") or self._on_enter() or ""
         if self._question:
             self.say(self._question, "bold")

@@ -83,17 +83,19 @@ async def test_chat_goes_on_after_the_game_and_stays_out_of_plain_iteration(clie
     assert [update async for update in updates] == []
 
 
-async def test_chat_whose_echo_was_lost_is_not_said_twice(cable, remote, client):
+async def test_chat_whose_echo_was_lost_is_sent_again_and_said_once(cable, remote, client):
     mina, jun = await coin_game(remote, client)
     updates = jun.updates()
     cable.deaf = True
     saying = asyncio.create_task(mina.say("one"))
     await cable.loses("one")
     cable.cut()
-    with pytest.raises(ConnectionFailed):
-        await saying
+    await saying
     await mina.say("two")
     assert [await next_chat(updates), await next_chat(updates)] == [("mina", "one"), ("mina", "two")]
+    assert [line.data["text"] for line in await jun.chat()] == ["one", "two"]
+    own = mina.updates()
+    assert [await next_chat(own), await next_chat(own)] == [("mina", "one"), ("mina", "two")]
 
 
 @pytest.mark.parametrize("away", [False, True])
@@ -107,10 +109,17 @@ async def test_a_kicked_player_is_told_why(cable, remote, client, away):
         cable.cut()
     event = await first(jun, lambda update: getattr(update, "error_type", None) == "CONNECTION_LOST")
     assert (event.reason, jun.resume_token) == ("kicked", None)
-    for attempt in jun.send("leave"), jun.say("why?"), anext(jun.turns()), client.resume(token):
+    for attempt in (
+        jun.send("leave"),
+        jun.say("why?"),
+        anext(jun.turns()),
+        jun.until(lambda _: False),
+        client.resume(token),
+    ):
         with pytest.raises(Refused, match="PLAYER_NOT_FOUND") as refusal:
             await attempt
         assert refusal.value.reason == "kicked"
+    assert Notice.RECONNECTING not in [update async for update in jun]  # it ends, though the game goes on
 
 
 async def test_a_kick_that_follows_a_rematch_at_once_is_heard(cable, remote, client):
@@ -191,3 +200,15 @@ async def test_a_duel_that_the_broker_hung_up_on_can_still_be_replayed(client):
     await mina.until(lambda state: state.result)
     assert (await mina.rematch()).state.game == "minesweeper"
     assert not [update async for update in updates if isinstance(update, Notice)]
+
+
+async def test_a_kept_room_takes_its_verbs_between_games_and_goes_on_to_another(client):
+    mina = await client.create("Mina", user_id="mina", room_options={"keepSeconds": 3600})
+    code = mina.state.entry_code
+    jun = await client.join(code, "Jun")
+    await mina.send("delete")
+    await jun.until(lambda state: state.result)
+    await jun.leave()
+    assert (await mina.send("set-options", roomOptions={"locked": True})).room_options.locked
+    state = (await mina.rematch(game="minesweeper-solo", options={"difficulty": "hard"})).state
+    assert (state.entry_code, state.board["difficulty"], state.awaited_players) == (code, "hard", ())

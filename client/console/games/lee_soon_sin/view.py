@@ -162,7 +162,7 @@ class CoinView(GameView):
             Text(cause()),
             Text(messages.PAYS(name=self._current_name()), "bold"),
             Text(messages.FORFEIT(forfeit=forfeit) if forfeit else "", "bold yellow"),
-            Text(),
+            Text("" if self.state.current_player else messages.AWAY(names=self._current_name()), "dim"),
         )
         rows = zip(TURTLE_SHIP, beside, strict=True)
         return lines(*(Text.assemble((ship, "yellow"), text) for ship, text in rows))
@@ -193,7 +193,8 @@ class CoinView(GameView):
         return Text(messages.NOBODYS_TURN())
 
     def _current_name(self) -> str:
-        return self.roster.name(self.state.current_player.user_id if self.state.current_player else None)
+        current = self.state.current_player
+        return self.roster.name(current.user_id if current else self._board.get("loserId"))
 
     def _direction(self) -> str:
         return messages.CLOCKWISE() if self.state.is_clockwise else messages.ANTICLOCKWISE()

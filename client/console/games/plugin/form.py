@@ -8,9 +8,9 @@ from typing import Any
 
 import msgspec
 
+from client.console.games.data_writer import DataWriter
 from client.console.games.description import Description, Schema, Value, readable
 from client.console.games.plugin import messages
-from client.console.games.plugin.board import DataWriter
 from client.console.games.roster import Roster
 from client.console.messages import common
 from client.console.messages.phrase import UserError

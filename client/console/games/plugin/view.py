@@ -7,9 +7,9 @@ from collections.abc import Iterator
 from rich.text import Text
 
 from client import Refused
+from client.console.games.data_writer import DataWriter
 from client.console.games.description import Description, readable
 from client.console.games.plugin import messages
-from client.console.games.plugin.board import DataWriter
 from client.console.games.plugin.form import Form
 from client.console.games.view import GameView, ViewedSeat
 from client.console.messages import common
@@ -59,7 +59,8 @@ class PluginView(GameView):
     def explain_games_refusal(self, refusal: Refused) -> str:
         if word := self.game.word(f"refusal.{refusal.reason}"):
             return word
-        if refusal.code in BROKERS_REFUSALS or self.is_waiting or self.state.result:
+        is_brokers = refusal.code in BROKERS_REFUSALS or refusal.reason in ("paused", "stage-changed")
+        if is_brokers or self.is_waiting or self.state.result:
             return super().explain_games_refusal(refusal)
         if refusal.code == ErrorType.NOT_CURRENT_TURN and not refusal.reason and self.state.current_player:
             return common.THEIR_TURN(name=self.roster.name(self.state.current_player.user_id))

@@ -121,7 +121,6 @@ def test_events_are_shown_and_other_players_refusals_are_not(host, turtleship_br
         "Mina took too long.",
         "Time is up!",
         "Jun pays the forfeit.",
-        "Jun's turn was skipped.",
         "Jun has disconnected.",
         "There are not enough players.",
         "Forfeits",

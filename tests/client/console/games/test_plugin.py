@@ -1,5 +1,6 @@
 """Games that are not built in: the first release's example, and the hidden-role one of the manual."""
 
+import json
 import os
 import re
 
@@ -77,3 +78,32 @@ def test_a_hidden_role_game_is_played_against_bots_in_its_own_korean(start, tran
     turtleship_broker.advance(20)
     mina.see(re.compile(r"(?s)밤사이 (Bot \d|미나) 님\((주민|예언자)\)이 죽었습니다.*늑대인간 · 낮"))
     assert not JSON.search(str(mina))
+
+
+def test_a_wolfs_line_is_marked_private_and_is_not_sent_if_dawn_comes_while_it_is_typed(
+    start, saved, turtleship_broker
+):
+    people = [Player(turtleship_broker.url, name) for name in "abcde"]
+    code = people[0].create(game="werewolf")["entryCode"]
+    for each in people[1:]:
+        each.join(code)
+    people[0].do("start-game")
+    (own,) = (each for each in people if each.state()["board"]["role"] == "wolf")
+    seat = {"url": turtleship_broker.url, "resumeToken": own.token, "userId": own.user_id, "name": "Mina"}
+    (saved / "seats.json").write_text(
+        json.dumps({"seats": [seat | {"game": "werewolf", "entryCode": code, "pid": 0}]})
+    )
+    name = f"<{own.user_id.title()}>"
+    wolf = start("--lang", "ko", "resume", terminal=True)
+    wolf.see("내 역할: 늑대")
+    wolf.type("say Bot 2 first")
+    wolf.see(f"(비공개) {name} Bot 2 first")
+    wolf.press("say I am the wo")
+    wolf.see("> say I am the wo")
+    turtleship_broker.advance(60)
+    wolf.see("늑대인간 · 낮")
+    wolf.type("lf")
+    wolf.see("메시지를 보내지 않았습니다")
+    wolf.type("say good morning")
+    wolf.see(f"\n{name} good morning")
+    assert f"{name} I am" not in str(wolf)

@@ -6,8 +6,8 @@ from typing import Annotated, Literal
 import pytest
 from msgspec import Meta, Struct
 
+from client.console.games.data_writer import DataWriter
 from client.console.games.description import Description
-from client.console.games.plugin.board import DataWriter
 from client.console.games.plugin.form import Form
 from client.console.games.roster import Roster
 from client.console.messages.phrase import UserError
@@ -17,7 +17,11 @@ from game.plugins.description import form_schema
 GAME = Description("cards", words={"ko": {"value.hearts": "하트", "field.amount": "판돈"}})
 NAMES = {"u1": "Mina", "u2": "Mina", "u3": "Jun Ho", "u4": "소라"}
 ROSTER = Roster("u1")
-ROSTER.learn(SimpleNamespace(members=[PlayerDto(*each, None) for each in NAMES.items()], former_members=()))
+ROSTER.learn(
+    SimpleNamespace(
+        members=[PlayerDto(*each, None) for each in NAMES.items()], former_members=(), awaited_players=()
+    )
+)
 
 
 class Point(Struct):

@@ -48,7 +48,11 @@ def test_ctrl_c_keeps_the_seat_in_a_file_for_its_owner_alone(start, transcript, 
     assert stat.S_IMODE(seats.stat().st_mode) == 0o600
     assert json.loads(seats.read_text())["seats"][0]["resumeToken"] not in mina.output
 
-    turtleship_broker.advance(600)
+    turtleship_broker.advance(23 * 3600)
+    mina = start("resume")
+    mina.expect("(you, president)")
+    mina.kill()
+    turtleship_broker.advance(2 * 24 * 3600)
     assert "your seat has expired" in transcript("resume", exit_code=1)
     assert json.loads(seats.read_text())["seats"] == []
 

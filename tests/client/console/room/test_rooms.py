@@ -53,7 +53,7 @@ def test_an_evening_with_a_latecomer_chat_a_kick_a_handover_and_a_rematch(start,
     sora.type("")
     jun.expect("소라 joined.")
     seats = json.loads((saved / "seats.json").read_text())["seats"]
-    assert code not in [seat["entryCode"] for seat in seats if seat["name"] == "Jun Ho"]
+    assert [seat["entryCode"] for seat in seats if seat["name"] == "Jun Ho"] == [code]
     sora.see("대기실")
     jun.type("kick 소라")
     assert sora.wait() == 1
@@ -97,3 +97,71 @@ def test_a_code_is_enough_to_watch_and_with_a_token_to_change_devices(start, tra
     watcher.expect("watching")
     assert "Mina (you, president)" in transcript("--token", token, "resume", code, typing=["end"])
     assert watcher.wait() == 0
+
+
+def test_one_code_lasts_through_games_a_pause_a_ban_and_a_stand_in(start, transcript, turtleship_broker):
+    mina = start("--name", "Mina", "--stay", "create")
+    code = mina.entry_code()
+    mina.type("say welcome", "set", "set forfeit=Sing a song locked=no", "game", "game chess")
+    mina.expect("Forfeit: Sing a song")
+    jun, pest = (start("--name", name, "--stay", "join", code) for name in ("Jun", "Pest"))
+    watcher = start("--stay", "watch", code)
+    for console in jun, pest:
+        console.expect("<Mina> welcome")
+    watcher.expect("watching")
+    mina.type("kick Pest")
+    assert pest.wait() == 1
+    assert "The president removed you" in transcript("--name", "Pest", "join", code, exit_code=1)
+    mina.type("lock", "start", "register", "play force", "pause", "toss", "game 2048", "unpause")
+    mina.expect("The room is locked.")
+    assert "That room is locked." in transcript("--name", "Late", "join", code, exit_code=1)
+    jun.expect(re.compile(r"(?s)The game is paused.*The game goes on."))
+    jun.kill()
+    mina.expect("Jun has disconnected.")
+    mina.type("bot Mina", "bot Jun", "say where are you?")
+    mina.expect("A bot plays for Jun.")
+    jun = start("--name", "Jun", "--stay", "join", code)
+    jun.expect("<Mina> where are you?")
+    mina.expect("Jun is back.")
+    mina.type("end")
+    jun.expect("The president ended the game.")
+    jun.kill()
+
+    turtleship_broker.advance(3600)
+    jun = start("--name", "Jun", "--stay", "join", code)
+    jun.expect("Mina (not here yet)")
+    mina.type("game 2048")
+    jun.expect("The next game is 2048.")
+    watcher.expect(f"2048 · Waiting room · Entry code: {code} · watching")
+    mina.type("start", "pause")
+    mina.expect("A race or a duel does not allow that.")
+    mina.type("who")
+    mina.expect(re.compile(r"Standings +Games +Wins +Losses\n(.*\n)*Mina \(you\) +1 +0 +0"))
+    assert_in_order(
+        mina.output,
+        "You can set: locked=yes|no",
+        "This broker has no game 'chess'",
+        "You cannot move while the game is paused.",
+        "That can change only between games.",
+        "A bot can play only for a person who is away.",
+    )
+    assert mina.output.count("<Mina> welcome") == 1 and "<Mina>" not in watcher.output
+
+
+@pytest.mark.turtleship(max_kept_sessions=1)
+def test_a_solo_game_is_kept_for_weeks_and_a_room_opens_when_no_more_are_kept(
+    start, transcript, turtleship_broker, monkeypatch
+):
+    monkeypatch.setattr("game.service.requests.Caller.quota", "kept:one-address")  # loopback has none
+    mina = start("create", "--game", "minesweeper-solo")
+    mina.type("flag 1 1")
+    mina.expect("Flags left: 9")
+    mina.kill()
+    watched = start("--name", "Jun", "create")
+    assert (
+        Player(turtleship_broker.url, "sora").join(watched.entry_code())["roomOptions"].get("keepSeconds")
+        is None
+    )
+    watched.finish()
+    turtleship_broker.advance(29 * 24 * 3600)
+    assert "Flags left: 9" in transcript("resume")
