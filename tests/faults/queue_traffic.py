@@ -7,8 +7,6 @@ from contextlib import AsyncExitStack, suppress
 from itertools import count
 from time import monotonic
 
-from client.connection.reconnect import ReconnectingConnection
-from client.messaging import Inbox, Subscription
 from tests.faults.table import connected
 
 WORK, RESULTS, ADMIN_TOKEN = "/queue/work", "/queue/results", "the-fault-run-is-the-admin"
@@ -65,15 +63,6 @@ class Ledger:
         return [(check.__name__, finding) for check in self.CHECKS for finding in check(self)]
 
 
-class DurableInbox(Inbox):
-    """Acknowledges as on a queue, and subscribes to the topic again after each reconnection."""
-
-    def __init__(self):
-        super().__init__(WORK, prefetch=10)
-        self._destination = NEWS
-        self._headers |= {"durable": "true", "x-queue-name": "reader"}
-
-
 class QueueTraffic:
     """The producers and consumers."""
 
@@ -126,11 +115,11 @@ class QueueTraffic:
     async def _consume_durably(self):
         async with AsyncExitStack() as stack:
             client = await connected(stack, self._url)
-            connection, inbox = ReconnectingConnection(client._dialer), DurableInbox()
-            await connection.open(inbox)
-            stack.push_async_callback(connection.close)
+            news = await stack.enter_async_context(
+                client.subscribe(NEWS, ack=True, prefetch=10, durable="reader")
+            )
             self._has_subscription.set()
-            await self._read(Subscription(inbox, ack=True), self._on_work)
+            await self._read(news, self._on_work)
 
     async def _read(self, messages, record):
         async for message in messages:
