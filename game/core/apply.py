@@ -9,23 +9,7 @@ from msgspec.structs import replace
 
 from game.core import bots, commands, deadlines, entrances, finish, seats
 from game.core.draft import GAME_ERROR, NO_GAME, Draft, decoder_of, draft_of, encode, require
-from game.core.model.inputs import (
-    BotMove,
-    Command,
-    ConnectionEnded,
-    Context,
-    Create,
-    Decline,
-    Delete,
-    End,
-    Entrance,
-    Input,
-    Kick,
-    LinkRematch,
-    Resume,
-    Wake,
-    Watch,
-)
+from game.core.model import inputs
 from game.core.model.session import Retry, Session
 from game.core.model.step import GameFailure, SessionMessage, Step, encode_error
 from game.core.room import door
@@ -35,9 +19,9 @@ from game.wire.dto import Result
 from game.wire.errors import ErrorType, Refusal
 
 
-def apply(session: Session | None, event: Input, context: Context) -> Step:
+def apply(session: Session | None, event: inputs.Input, context: inputs.Context) -> Step:
     """What to store, if anything, and what to send to whom, already encoded."""
-    if isinstance(event, Create):
+    if isinstance(event, inputs.Create):
         session = entrances.empty_session(event, context)
     if session is None:
         return Step(None, refusal=_no_session(event))
@@ -77,65 +61,65 @@ def _refused(draft: Draft, refusal: Refusal) -> Step:
     return step
 
 
-def _decide(draft: Draft, event: Input) -> Step:
-    if isinstance(event, Command):
+def _decide(draft: Draft, event: inputs.Input) -> Step:
+    if isinstance(event, inputs.Command):
         return commands.run(draft, event)
-    if isinstance(event, Entrance):
+    if isinstance(event, inputs.Entrance):
         return entrances.enter(draft, event)
     session = draft.before
-    if isinstance(event, Watch):
+    if isinstance(event, inputs.Watch):
         if event.is_outsider:
             door.require_may_watch(session, event.identity)
         return Step(session, reply=encode_state(draft, None))
-    if isinstance(event, Delete) and (session.result or not event.only_if_finished):
+    if isinstance(event, inputs.Delete) and (session.result or not event.only_if_finished):
         return finish.deletion(session)
     return _after_the_end(draft, event) if session.result else _before_the_end(draft, event)
 
 
-def _before_the_end(draft: Draft, event: Input) -> Step:
-    draft.must_take_effect = isinstance(event, Wake | BotMove | ConnectionEnded)
+def _before_the_end(draft: Draft, event: inputs.Input) -> Step:
+    draft.must_take_effect = isinstance(event, inputs.Wake | inputs.BotMove | inputs.ConnectionEnded)
     match event:
-        case Wake():
+        case inputs.Wake():
             if not deadlines.run_due_timer(draft) or draft.thought:
                 return finish.quietly(draft)
-        case BotMove() if draft.session.bot_times.get(event.bot) == event.due:
+        case inputs.BotMove() if draft.session.bot_times.get(event.bot) == event.due:
             if not bots.play(draft, event):
                 draft = draft_of(draft.before, draft.context)
                 bots.ask_again(draft, event.bot)
                 return finish.quietly(draft)
-        case ConnectionEnded() if held := draft.session.seats_of(event.connection):
+        case inputs.ConnectionEnded() if held := draft.session.seats_of(event.connection):
             if draft.session.room_options.drop_delay_seconds:
                 seats.note_lost_connection(draft, held)
                 return finish.quietly(draft)
             seats.drop(draft, held)
-        case Decline() if event.user_id in draft.session.people - draft.session.claims.keys():
+        case inputs.Decline() if event.user_id in draft.session.people - draft.session.claims.keys():
             seats.stop_awaiting(draft, [event.user_id])
-        case Kick():
+        case inputs.Kick():
             seats.kick(draft, event.user_id)
-        case End():
+        case inputs.End():
             seats.end(draft, "deleted")
         case _:
             return Step(draft.before)
     return finish.next_version(draft)
 
 
-def _after_the_end(draft: Draft, event: Input) -> Step:
+def _after_the_end(draft: Draft, event: inputs.Input) -> Step:
     match event:
-        case Wake() if draft.before.wake_at <= draft.room.now:
+        case inputs.Wake() if draft.before.wake_at <= draft.room.now:
             return finish.deletion(draft.before)
-        case LinkRematch() if event.rematch != draft.before.rematch:
+        case inputs.LinkRematch() if event.rematch != draft.before.rematch:
             draft.change(rematch=event.rematch)
             return finish.next_version(draft)
-        case Kick() | End():
+        case inputs.Kick() | inputs.End():
             raise commands.game_over()
     return Step(draft.before)
 
 
-def _no_session(event: Input) -> Refusal | None:
+def _no_session(event: inputs.Input) -> Refusal | None:
     match event:
-        case Command() | Watch() | Kick() | End():
+        case inputs.Command() | inputs.Watch() | inputs.Kick() | inputs.End():
             return Refusal(ErrorType.SESSION_NOT_FOUND, "There is no such session.")
-        case Entrance():
+        case inputs.Entrance():
             return entrances.not_found(event)
     return None
 
@@ -152,7 +136,7 @@ def _as_stored(draft: Draft) -> Session | None:
     return replace(session, live_state=decoder_of(game.state_type)(session.state))
 
 
-def _recover(failed: Draft, event: Input, refused: Step) -> Step:
+def _recover(failed: Draft, event: inputs.Input, refused: Step) -> Step:
     """A failed move is refused. A timer of the game's own is retried later, and a change of seats is made
     without the game's hooks. If that fails too, the session ends."""
     session, context = refused.session, failed.context
@@ -172,19 +156,19 @@ def _retry_later(draft: Draft, timer: str) -> Step:
     retries = draft.session.retries
     failures = retries[timer].failures + 1 if timer in retries else 1
     if failures > len(deadlines.RETRY_MS):
-        return _end_without_game(draft, Wake())
+        return _end_without_game(draft, inputs.Wake())
     retry = Retry(draft.room.now + deadlines.RETRY_MS[failures - 1], failures)
     draft.change(retries=retries | {timer: retry})
     bots.ask_again(draft, timer)  # if it is a bot's
     return finish.quietly(draft)
 
 
-def _end_without_game(draft: Draft, event: Input) -> Step:
+def _end_without_game(draft: Draft, event: inputs.Input) -> Step:
     draft.game = NO_GAME
-    if isinstance(event, ConnectionEnded):
+    if isinstance(event, inputs.ConnectionEnded):
         seats.drop(draft, draft.session.seats_of(event.connection))
     seats.finish(draft, Result(GAME_ERROR))
     step = finish.next_version(draft)
-    if isinstance(event, Resume):
+    if isinstance(event, inputs.Resume):
         step.reply = encode_state(draft, None, event.token)
     return step

@@ -49,7 +49,7 @@ def record(before: Session | None, event: Input, context: Context, step: Step, s
     trail = (before and before.history) or _NEW
     if step.failures and not step.write and step.session and trail.failed_version != step.session.version:
         # Stored once for a version, or a player who kept trying would push the game out of its history.
-        quiet = stored_unchanged(step.session, context)
+        quiet = guarded(draft_of(step.session, context), _store_unchanged, None)
         step.session, step.write = quiet.session, quiet.write
     write, after = step.write, step.session
     if write is None:
@@ -128,14 +128,9 @@ def _first_token(event: Input, session: Session, user_id: str | None) -> str:
     return ""
 
 
-def stored_unchanged(session: Session, context: Context) -> Step:
-    """A write that is only there to carry an entry."""
-
-    def store(draft: Draft, _: None) -> Step:
-        draft.change()
-        return finish.quietly(draft)
-
-    return guarded(draft_of(session, context), store, None)
+def _store_unchanged(draft: Draft, _: None) -> Step:
+    draft.change()
+    return finish.quietly(draft)
 
 
 def _chunk(session_id: str, number: int, entries: Raw, removed_at: int) -> Chunk:

@@ -41,7 +41,7 @@ def installed_games(on_broken: Callable[[str, BaseException], None], local: Sequ
     return games
 
 
-def game_entries(local: Sequence[str]) -> dict[str, EntryPoint]:
+def game_entries(local: Sequence[str] = ()) -> dict[str, EntryPoint]:
     """By name. A local `module:LowestUnique`, from the current folder, is `lowest-unique`."""
     entries = {entry.name: entry for entry in entry_points(group=_GROUP)}
     for target in local:

@@ -29,7 +29,7 @@ from game.wire.errors import ErrorType, Refusal
 
 GET_HISTORY = "get-history"
 PAGE_BYTES = 256 * 1024
-PRUNE_SECONDS = 0.5
+PRUNE_SECONDS, PRUNED_CHUNKS = 0.5, 1_000
 NEVER = 2**52
 SLICE_SECONDS = 0.001  # of replaying, before the loop gets as long for everything else
 
@@ -83,17 +83,12 @@ class Archive:
     async def keep_pruning(self, store_is_full: Callable[[], bool]) -> None:
         while True:
             await asyncio.sleep(PRUNE_SECONDS)
-            context = self._context()
-            days = context.policy.history_days
+            now, policy = self._context().now, self._context().policy
             # On a full store, finished games make room for play.
-            age_days = 2 - RUNNING_DAYS if store_is_full() else days
+            days = 2 - RUNNING_DAYS if store_is_full() else policy.history_days
+            before = now - round(days * DAY_MS) if policy.history_days else NEVER
             with suppress(StoreError):  # the scheduler reports it
-                await self.prune(context.now - round(age_days * DAY_MS) if days else NEVER)
-
-    async def prune(self, removed_before: int = NEVER) -> None:
-        most_bytes = self._context().policy.max_history_bytes or NEVER
-        while await self._store.history.prune(removed_before, most_bytes):  # noqa: ASYNC110
-            await asyncio.sleep(PRUNE_SECONDS / 10)
+                await self._store.history.prune(before, policy.max_history_bytes or NEVER, PRUNED_CHUNKS)
 
     async def _replay(
         self, entries: list[Entry], body: GetHistory, tokens: set[str], identity: str | None

@@ -63,22 +63,19 @@ class Pipeline:
         self._stale: dict[str, int] = {}  # versions that the store has just refused to follow
 
     async def run(self) -> None:
-        with self._scheduler.watchdog.watching():
-            await self._run_rounds()
-
-    async def _run_rounds(self) -> None:
         jobs = self._jobs
-        while True:
-            await jobs.has_work.wait()
-            jobs.has_work.clear()
-            self._publisher.read_notices()
-            if jobs.by_session:
-                await self._round()
-            if jobs.by_session:
-                jobs.has_work.set()
-                await asyncio.sleep(0)
-            else:
-                jobs.is_empty.set()
+        with self._scheduler.watchdog.watching():
+            while True:
+                await jobs.has_work.wait()
+                jobs.has_work.clear()
+                self._publisher.read_notices()
+                if jobs.by_session:
+                    await self._round()
+                if jobs.by_session:
+                    jobs.has_work.set()
+                    await asyncio.sleep(0)
+                else:
+                    jobs.is_empty.set()
 
     async def _round(self) -> None:
         # A job that arrives during a read must not be judged by it, so note who is here now.

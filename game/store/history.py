@@ -7,7 +7,6 @@ import msgspec
 from msgspec import Struct
 
 KEPT_CHUNKS = 1_000  # of one session
-PRUNED_CHUNKS = 1_000  # about the most that one call deletes
 PAGE_BYTES = 1_000_000
 
 
@@ -28,8 +27,8 @@ class HistoryLog(ABC):
         """In order."""
 
     @abstractmethod
-    async def prune(self, removed_before: int, most_bytes: int) -> bool:
-        """Delete some of the histories that are too old or do not fit. Returns whether more may be left."""
+    async def prune(self, removed_before: int, most_bytes: int, most_chunks: int) -> None:
+        """Delete the histories that are too old or do not fit, until about `most_chunks` have gone."""
 
     @abstractmethod
     def _session_ids(self) -> AsyncIterator[str]: ...

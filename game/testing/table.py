@@ -15,43 +15,22 @@ from game.core.apply import guarded
 from game.core.bots import think
 from game.core.draft import Draft, draft_of
 from game.core.loading import load
-from game.core.model.inputs import (
-    Command,
-    ConnectionEnded,
-    Context,
-    Create,
-    Input,
-    Join,
-    Policy,
-    Refresh,
-    Resume,
-    Wake,
-)
+from game.core.model import inputs
 from game.core.model.session import DEFAULT_ROOM, Session, hash_token
 from game.core.model.step import SessionMessage, Step
 from game.core.views import encode_state, state_for
-from game.history.entries import entries_in, header_of, read_export
+from game.history.entries import Entry, entries_in, header_of, read_export
 from game.history.randomness import StepRandom
-from game.history.recording import record, stored_unchanged, take_step
-from game.history.replay import Replay
-from game.plugins.catalog import checked, installed_games
+from game.history.recording import record, take_step
+from game.history.replay import Replay, RulesChanged, from_before
+from game.plugins.catalog import Catalog, checked, game_entries, installed_games
 from game.rules.contract import Game
 from game.testing.random_moves import random_move
-from game.testing.replaying import replayed_steps
 from game.wire.dto import GameErrorDto, GameEventDto, GameStateDto, MemberDto, RoomOptions
 from game.wire.errors import Refusal
 
 START_MS = 1_700_000_000_000
-RANDOM_ACTIONS = {
-    "move": 80,
-    "wait": 12,
-    "resume": 10,
-    "drop": 2,
-    "say": 2,
-    "join": 1,
-    "leave": 0.5,
-}  # weights
-
+ACTION_WEIGHTS = {"move": 80, "wait": 12, "resume": 10, "drop": 2, "say": 2, "join": 1, "leave": 0.5}
 
 Rules = str | type[Game[Any]] | Game[Any]
 
@@ -76,14 +55,14 @@ class Table:
         state: Any = None,
     ) -> None:
         name = game if isinstance(game, str) else "game"
-        self._begin(Context({name: _rules_of(game)}, Policy(), START_MS, Random()), seed)
+        self._begin({name: _rules_of(game)}, inputs.Policy(), START_MS, seed)
         self._inboxes[president] = []
-        create = Create(
+        create = inputs.Create(
             president, president, _member(president), "test", name, dict(options or {}), room_options
         )
-        step = take_step(None, create, self._context())
+        step = take_step(None, create, self._context)
         if step.unknown_options:
-            known = ", ".join(each.encode_name for each in fields(self._games[name].options_type))
+            known = ", ".join(each.encode_name for each in fields(self._context.games[name].options_type))
             raise ValueError(
                 f"No such option: {', '.join(step.unknown_options)}. The game has: {known or 'none'}."
             )
@@ -92,59 +71,59 @@ class Table:
             self.join(user_id)
         if state is not None:
             self._start()
-            step = guarded(self._draft(), _with_state, state)
-            self._record_from_here()
-            record(self._session, Refresh(), self._context(), step)
+            step = guarded(draft_of(self._session, self._context), _with_state, state)
+            record(None, inputs.Refresh(), self._context, step)  # as if the history began here
             self._accept(step)
 
-    def _begin(self, context: Context, seed: int) -> None:
-        self._games, self._now, self._seed, self._random = context.games, context.now, seed, Random(seed)
-        policy = Policy(context.policy.game_seconds, context.policy.grace_seconds, history_days=1)
-        self._base = Context(self._games, policy, 0, StepRandom(self._random), is_strict=True)
+    def _begin(self, games: Catalog, policy: inputs.Policy, now: int, seed: int) -> None:
+        self._seed, self._random, policy = seed, Random(seed), replace(policy, history_days=1)
+        self._context = inputs.Context(games, policy, now, StepRandom(self._random), is_strict=True)
         # A player's id is also their name, their connection and their token.
         self._inboxes: dict[str | None, list[GameEventDto | GameErrorDto]] = {None: []}
         self._offline: set[str] = set()
-        self._history: list[bytes] = []  # arrays of entries, but for those that the session holds
+        self._history: list[Entry] = []
 
     @classmethod
     def replay(cls, path: str | Path, until: int | None = None, *, game: Rules | None = None) -> Self:
-        """The table of an exported history, at a version or at its end. A step that still fails raises."""
+        """The table of an exported history, at a version; or at its end, unless a step still fails."""
         header, entries = read_export(Path(path).read_text(encoding="utf-8-sig"))
+        if until is not None and not entries[0].version <= until <= entries[-1].version:
+            raise ValueError(f"This history has versions {entries[0].version} to {entries[-1].version}.")
         games = installed_games(lambda *_: None) | {header.game: _rules_of(game or header.game)}
-        replay, table = Replay(Context(games, Policy(), 0, Random())), cls.__new__(cls)
-        table._begin(replay.context, 0)
-        for step in replayed_steps(replay, entries, until):
-            table._session = replay.session
-            table._raise_failure(step, f" after version {replay.session.version}")
-            table._inboxes = {each: [] for each in replay.session.claims} | table._inboxes
-            table._offline = {seat for seat, claim in replay.session.claims.items() if not claim.holder}
-            for message in step.messages:
-                table._deliver(message)
-        table._sit_down_at(replay)
+        replay, followed = Replay(inputs.Context(games, inputs.Policy(), 0, Random())), list[Entry]()
+        for entry in from_before(until or 0, entries):
+            if followed and followed[-1].version == until:
+                break
+            if followed and entry.failed and until is None:
+                step = replay.try_again(entry)
+                _raise_failure(step, f" after version {replay.session.version}")
+                if entry is entries[-1]:  # else the game went on as if the step still failed
+                    replay.session = step.session or replay.session
+                    break
+            try:
+                replay.follow(entry)
+            except RulesChanged as error:  # not a Refusal, which a test of the rules might expect
+                raise ValueError(f"{error} Pass until={replay.session.version} to stop before it.") from error
+            followed.append(entry)
+        table = cls.__new__(cls)
+        table._begin(games, replay.context.policy, replay.context.now, 0)
+        table._sit_down(replay.session, followed)
         return table
 
-    def _sit_down_at(self, replay: Replay) -> None:
-        """Give each seat the connection and the token that a Table's players have."""
-        inboxes, session = self._inboxes, replay.session
-        self._begin(replay.context, 0)
-        self._inboxes = inboxes
-        self._offline = {seat for seat, claim in session.claims.items() if not claim.holder}
+    def _sit_down(self, session: Session, history: list[Entry]) -> None:
         claims = {
-            seat: replace(
-                claim, token_hash=hash_token(seat), holder=claim.holder and seat, earlier_holders=()
-            )
+            seat: replace(claim, token_hash=hash_token(seat), holder=claim.holder and seat)
             for seat, claim in session.claims.items()
         }
-        self._session = replace(session, claims=claims, seating=None, history=None)
-        step = stored_unchanged(self._session, self._context())
-        record(self._session, Refresh(), self._context(), step)
-        self._accept(step)
+        self._session, self._history = replace(session, claims=claims, seating=None, history=None), history
+        self._inboxes |= {seat: [] for seat in claims}
+        self._offline = {seat for seat, claim in claims.items() if not claim.holder}
 
     def write_history(self, path: str | Path) -> None:
         """Write every step so far, even one that failed, for `replay`."""
-        arrays = [*self._history, *([trail.entries] if (trail := self._session.history) else [])]
-        entries = [entry for array in arrays for entry in entries_in(array)]
-        Path(path).write_bytes(msgspec.json.Encoder().encode_lines([header_of(entries), *entries]))
+        Path(path).write_bytes(
+            msgspec.json.Encoder().encode_lines([header_of(self._history), *self._history])
+        )
 
     @property
     def state(self) -> Any:
@@ -155,7 +134,9 @@ class Table:
         """What a player's client has now, or a watcher's. Its `board` is plain JSON."""
         self._require_known(user_id)
         seat = user_id if any(each.user_id == user_id for each in self._session.members) else None
-        return msgspec.json.decode(encode_state(self._draft(), seat), type=GameStateDto)
+        return msgspec.json.decode(
+            encode_state(draft_of(self._session, self._context), seat), type=GameStateDto
+        )
 
     def messages(self, user_id: str | None = None) -> list[GameEventDto | GameErrorDto]:
         """The announcements, chat, events and public refusals that a player, or a watcher, has received."""
@@ -164,37 +145,37 @@ class Table:
 
     def join(self, user_id: str) -> None:
         self._inboxes.setdefault(user_id, [])
-        self._apply(Join(user_id, user_id, _member(user_id)))
+        self._apply(inputs.Join(user_id, user_id, _member(user_id)))
 
     def send(self, user_id: str, verb: str, /, **body: Any) -> GameStateDto:
         """Send a move or any other verb, with its fields as named on the wire. Returns the sender's view."""
-        self._apply(Command(user_id, verb, msgspec.json.encode(body)))
+        self._apply(inputs.Command(user_id, verb, msgspec.json.encode(body)))
         return self.view(user_id)
 
     def drop(self, user_id: str) -> None:
         """End a player's connection."""
         self._require_known(user_id)
         self._offline.add(user_id)
-        self._apply(ConnectionEnded(user_id))
+        self._apply(inputs.ConnectionEnded(user_id))
 
     def resume(self, user_id: str) -> None:
-        self._apply(Resume(user_id, user_id))
+        self._apply(inputs.Resume(user_id, user_id))
         self._offline.discard(user_id)
 
     def advance(self, seconds: float) -> None:
         """Move the clock ahead. Deadlines, bots and grace periods each run at their own time."""
         if not seconds >= 0:
             raise ValueError("The clock only moves ahead.")
-        end = self._now + round(seconds * 1000)
+        end = self._context.now + round(seconds * 1000)
         while not self._session.result and self._session.wake_at <= end:
-            self._now = max(self._now, self._session.wake_at)
-            self._apply(Wake())
-        self._now = end
+            self._context = replace(self._context, now=max(self._context.now, self._session.wake_at))
+            self._apply(inputs.Wake())
+        self._context = replace(self._context, now=end)
 
     def play_at_random(self, steps: int = 300) -> None:
         """Start if need be. Then move, wait, chat, drop, resume, join and leave, for at most `steps`."""
         self._start()
-        actions = self._random.choices(list(RANDOM_ACTIONS), list(RANDOM_ACTIONS.values()), k=steps)
+        actions = self._random.choices(list(ACTION_WEIGHTS), list(ACTION_WEIGHTS.values()), k=steps)
         for action in actions:
             if self._session.result:
                 return
@@ -210,7 +191,8 @@ class Table:
         away = [each for each in people if each in self._offline]
         here = [each for each in people if each not in self._offline]
         if action == "wait":
-            self.advance(min(max(0, self._session.wake_at - self._now) / 1000, random.choice((1, 30, 900))))
+            until_timer = max(0, self._session.wake_at - self._context.now) / 1000
+            self.advance(min(until_timer, random.choice((1, 30, 900))))
         elif action == "join":
             self.join(f"latecomer-{len(self._inboxes)}")
         elif away and (action == "resume" or not here):
@@ -225,23 +207,23 @@ class Table:
             self._move_at_random(here)
 
     def _move_at_random(self, people: list[str]) -> None:
-        draft = self._draft()
+        draft = draft_of(self._session, self._context)
         view = draft.view()
         movers = [each for each in people if each == view.current or each in view.movers]
         user_id = self._random.choice(movers * len(people) + people)
         verb, body = random_move(draft.game, state_for(draft, view, user_id), user_id, self._random)
-        self._apply(Command(user_id, verb, msgspec.json.encode(body)))
+        self._apply(inputs.Command(user_id, verb, msgspec.json.encode(body)))
 
-    def _apply(self, event: Input) -> None:
-        self._accept(take_step(self._session, event, self._context()), event)
+    def _apply(self, event: inputs.Input) -> None:
+        self._accept(take_step(self._session, event, self._context), event)
 
-    def _accept(self, step: Step, event: Input | None = None) -> None:
-        if step.write and step.write.history:
-            self._history.append(zlib.decompress(step.write.history.data))
-        if step.failures and step.write and step.session:  # only the history keeps it
-            self._session = replace(self._session, history=step.session.history)
-            self._record_from_here()
-        self._raise_failure(step, f"{f' on {event}' if event else ''}, with seed={self._seed}")
+    def _accept(self, step: Step, event: inputs.Input | None = None) -> None:
+        if step.write and step.session and (trail := step.session.history):
+            chunk = step.write.history
+            self._history.append(entries_in(zlib.decompress(chunk.data) if chunk else trail.entries)[-1])
+            if step.failures:  # the table stays where it was, so its next entry must hold a document
+                self._session = replace(self._session, history=None)
+        _raise_failure(step, f"{f' on {event}' if event else ''}, with seed={self._seed}")
         for message in step.messages:
             self._deliver(message)
         if step.refusal:
@@ -249,28 +231,16 @@ class Table:
         if step.rematch:
             raise ValueError("A Table is one session. Make another for a rematch.")
         if step.write and step.write.document and step.session:
-            self._session = load(step.write.document, self._games)
+            self._session = load(step.write.document, self._context.games)
         if step.thought:
-            self._apply(think(step.thought, self._games))
-
-    def _raise_failure(self, step: Step, cause: str) -> None:
-        for failure in step.failures:
-            failure.error.add_note(f"The game's `{failure.method}` failed{cause}.")
-            raise failure.error
-
-    def _record_from_here(self) -> None:
-        """Make the next entry hold the whole session, since it will not follow from the last."""
-        if trail := self._session.history:
-            self._history.append(bytes(trail.entries))
-        self._session = replace(self._session, history=None)
+            self._apply(think(step.thought, self._context.games))
 
     def _deliver(self, message: SessionMessage) -> None:
         heard: GameEventDto | GameErrorDto = msgspec.json.decode(
             message.body, type=GameEventDto if message.topic == "events" else GameErrorDto
         )
-        seats = [seat for connection in message.to or () for seat in self._session.seats_of(connection)]
         for user_id, inbox in self._inboxes.items():
-            if user_id not in self._offline and (message.to is None or user_id in (*message.to, *seats)):
+            if user_id not in self._offline and (message.to is None or user_id in message.to):
                 inbox.append(heard)
 
     def _require_known(self, user_id: str | None) -> None:
@@ -278,11 +248,11 @@ class Table:
         if user_id not in self._inboxes and all(each.user_id != user_id for each in self._session.members):
             raise ValueError(f"{user_id!r} is not at this table.")
 
-    def _draft(self) -> Draft:
-        return draft_of(self._session, self._context())
 
-    def _context(self) -> Context:
-        return replace(self._base, now=self._now)
+def _raise_failure(step: Step, cause: str) -> None:
+    for failure in step.failures:
+        failure.error.add_note(f"The game's `{failure.method}` failed{cause}.")
+        raise failure.error
 
 
 def _member(user_id: str) -> MemberDto:
@@ -296,17 +266,10 @@ def _with_state(draft: Draft, state: Any) -> Step:
 
 
 def _rules_of(game: Rules) -> Game[Any]:
-    if isinstance(game, str):
-        return _installed(game)
-    return checked("game", game() if isinstance(game, type) else game)
-
-
-def _installed(name: str) -> Game[Any]:
-    broken: dict[str, BaseException] = {}
-    games = installed_games(broken.__setitem__)
-    if name in broken:
-        broken[name].add_note(f"The game `{name}` is installed, but failed to load.")
-        raise broken[name]
-    if name not in games:
-        raise LookupError(f"No game `{name}` is installed. These are: {', '.join(games)}. Or give its class.")
-    return games[name]
+    if not isinstance(game, str):
+        return checked("game", game() if isinstance(game, type) else game)
+    if game not in (entries := game_entries()):
+        raise LookupError(
+            f"No game `{game}` is installed. These are: {', '.join(entries)}. Or give its class."
+        )
+    return checked(game, entries[game].load()())

@@ -2,7 +2,7 @@
 
 from collections.abc import AsyncIterator
 
-from game.store.history import KEPT_CHUNKS, PRUNED_CHUNKS, Chunk, HistoryLog
+from game.store.history import KEPT_CHUNKS, Chunk, HistoryLog
 from game.store.sqlite.database import Database
 
 HISTORY_SCHEMA = """
@@ -43,17 +43,13 @@ class SqliteHistoryLog(HistoryLog):
         USING (session_id) WHERE session_id = ? ORDER BY number"""
         return [Chunk(*row) for row in self._database.rows(query, session_id)]
 
-    async def prune(self, removed_before: int, most_bytes: int) -> bool:
-        database, deleted = self._database, 0
-        if not database.value(FIRST_TO_GO, removed_before, most_bytes):
-            return False
-        async with database:
-            while deleted < PRUNED_CHUNKS and (
-                first := database.value(FIRST_TO_GO, removed_before, most_bytes)
-            ):
-                database.execute("DELETE FROM histories WHERE session_id = ?", (first,))
-                deleted += 3 + database.execute(FORGET, (first,)).rowcount  # the rest costs as three chunks
-        return deleted >= PRUNED_CHUNKS
+    async def prune(self, removed_before: int, most_bytes: int, most_chunks: int) -> None:
+        database, limits = self._database, (removed_before, most_bytes)
+        if database.value(FIRST_TO_GO, *limits):
+            async with database:
+                while most_chunks > 0 and (first := database.value(FIRST_TO_GO, *limits)):
+                    database.execute("DELETE FROM histories WHERE session_id = ?", (first,))
+                    most_chunks -= 1 + database.execute(FORGET, (first,)).rowcount
 
     async def _session_ids(self) -> AsyncIterator[str]:
         session_id = ""

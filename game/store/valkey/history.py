@@ -4,7 +4,7 @@ from collections.abc import AsyncIterator
 
 import msgspec
 
-from game.store.history import KEPT_CHUNKS, PRUNED_CHUNKS, Chunk, HistoryLog
+from game.store.history import KEPT_CHUNKS, Chunk, HistoryLog
 from game.store.valkey.engine import PREFIX, Engine
 
 HISTORY = f"{PREFIX}history:"
@@ -24,8 +24,8 @@ class ValkeyHistoryLog(HistoryLog):
             for each in members
         ]
 
-    async def prune(self, removed_before: int, most_bytes: int) -> bool:
-        return bool(await self._engine.run("history", "prune", removed_before, most_bytes, PRUNED_CHUNKS))
+    async def prune(self, removed_before: int, most_bytes: int, most_chunks: int) -> None:
+        await self._engine.run("history", "prune", removed_before, most_bytes, most_chunks)
 
     async def _session_ids(self) -> AsyncIterator[str]:
         async for keys in self._engine.keys("history:*"):

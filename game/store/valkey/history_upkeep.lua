@@ -16,4 +16,3 @@ while allowance > 0 do
   redis.call("ZREM", histories, id) -- first, since a full engine allows nothing else before a deletion
   allowance = allowance - 1 - forget_chunks(id, "-inf", "+inf")
 end
-return 1

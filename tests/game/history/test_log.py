@@ -34,7 +34,7 @@ async def test_pruning_goes_by_time_and_then_by_size(opened, address):  # noqa: 
     )
 
     async def kept_after(*limits):
-        assert not await store.history.prune(*limits)
+        await store.history.prune(*limits, 100)
         return [name for name in "abcd" if await store.history.read(name)]
 
     assert await kept_after(1, 5_000) == ["a", "b", "c", "d"]

@@ -41,8 +41,8 @@ def test_a_brokers_game_is_ready_to_inspect_and_play_on_at_any_version(turtleshi
     assert table.messages("bob")[-1].error_type == "GAME_TIME_EXPIRED"
     table.write_history(path)
     assert Table.replay(path).view("ann") == table.view("ann")
-    with pytest.raises(ValueError, match=r"versions 7 to \d+"):
-        Table.replay(path, until=2)
+    with pytest.raises(ValueError, match=r"versions 1 to \d+"):
+        Table.replay(path, until=99)
 
 
 @pytest.mark.parametrize("hook", ["guess", "expire", "bot_move", "drop"])
