@@ -30,7 +30,7 @@ from game.core.verbs import LEAVE, SAY, SET_OPTIONS, unknown_verb, verbs_of
 from game.history.randomness import StepRandom
 from game.logger import Logger
 from game.plugins.catalog import Catalog
-from game.service.archive import GET_HISTORY, Archive
+from game.service.archive import GET_HISTORY, NEVER, Archive
 from game.service.clock import Clock
 from game.service.jobs import Job, JobQueue, Outcome
 from game.service.pipeline import Collision, Pipeline
@@ -200,7 +200,7 @@ class SessionService:
         await asyncio.gather(
             *(self._run_or_discard(each, Delete(only_if_finished=False)) for each in session_ids)
         )
-        await self.archive.prune()
+        await self._store.history.prune(NEVER, 0, NEVER)
 
     async def _run_or_discard(self, session_id: str, ending: End | Delete) -> None:
         """No step can end a session that cannot be read, so it is removed as it is."""
