@@ -1,6 +1,7 @@
 """`python -m broker backup FILE`, and `restore FILE`."""
 
 import asyncio
+import sqlite3
 from collections.abc import Callable, Coroutine
 from pathlib import Path
 from typing import Any
@@ -55,7 +56,7 @@ def _run(
         raise click.UsageError("a store in memory ends with its broker, so it has no backup")
     try:
         contents = asyncio.run(work(store_at(address)))
-    except StoreError as error:
+    except (StoreError, OSError, sqlite3.Error) as error:
         raise click.ClickException(str(error)) from error
     counts = (
         f"{count:,} {things.removesuffix('s') if count == 1 else things}"

@@ -14,7 +14,7 @@ class Bus(Protocol):
     def unlisten(self, channel: str) -> None: ...
 
     def listen_prefix(self, prefix: str, receive: Callable[[str, bytes], None]) -> None:
-        """Listen to every channel that starts so, whether or not it is also listened to by name."""
+        """Listen to every channel that starts so, even if also by name. A bus has only one prefix."""
 
     def unlisten_prefix(self, prefix: str) -> None: ...
 

@@ -7,7 +7,7 @@ from typing import Protocol
 
 from game.store.bus import Bus
 from game.store.history import HistoryLog
-from game.store.queues import Queues
+from game.store.queues import FOREVER, Queues
 from game.store.sessions import Verdict, Write
 
 FORMAT = 3  # of a SQLite file, and of an engine's keys
@@ -75,6 +75,10 @@ class Store(ABC):
         """Delete a session whose document cannot say what its keys are. Returns whether there was one."""
         write = await self._deletion_of(session_id)
         return write is not None and await self.commit([write]) == [Verdict.STORED]
+
+    async def is_empty(self) -> bool:
+        pages = await anext(self.queues.export(), None), await anext(self.history.export(), None)
+        return not (any(pages) or await self.due(FOREVER))
 
     async def time(self) -> int | None:
         """The time that its brokers share, if it has a clock. It need not be open."""

@@ -1,9 +1,8 @@
-"""A backup file: a ZIP of numbered pages for each part of a store, and a manifest that counts them."""
+"""A backup file: a ZIP of pages named PART/NUMBER, in the order to restore them, and a manifest."""
 
 import os
 import zlib
-from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -19,66 +18,39 @@ MANIFEST = "turtleship-backup.json"
 
 
 class Manifest(Struct):
-    """What a backup holds. Every format keeps the field `format`."""
+    """What a backup holds. Every format keeps these fields."""
 
     format: int
     contents: dict[str, int] = {}  # how many of each thing, for people
-    pages: dict[str, int] = {}  # by part
-
-
-class ArchiveWriter:
-    """Takes each part's pages in order."""
-
-    def __init__(self, file: ZipFile) -> None:
-        self._file = file
-        self._pages = Counter[str]()
-
-    def add(self, part: str, page: bytes) -> None:
-        self._file.writestr(f"{part}/{self._pages[part]}", page)
-        self._pages[part] += 1
-
-    def finish(self, contents: dict[str, int]) -> None:
-        self._file.writestr(MANIFEST, msgspec.json.encode(Manifest(FORMAT, contents, dict(self._pages))))
-
-
-class ArchiveReader:
-    """A backup that has been read through once, and found whole."""
-
-    def __init__(self, file: ZipFile) -> None:
-        self._file = file
-        self.manifest = msgspec.json.decode(file.read(MANIFEST), type=Manifest)
-        if self.manifest.format > FORMAT:
-            raise StoreError(
-                f"{file.filename} has format {self.manifest.format}, newer than this release's {FORMAT}: "
-                "upgrade Turtleship"
-            )
-        for part in self.manifest.pages:
-            for _ in self.pages(part):  # reading a page checks its CRC
-                pass
-
-    def pages(self, part: str) -> Iterator[bytes]:
-        for number in range(self.manifest.pages.get(part, 0)):
-            yield self._file.read(f"{part}/{number}")
+    pages: list[str] = []
 
 
 @contextmanager
-def writing(path: Path) -> Iterator[ArchiveWriter]:
+def writing(path: Path, contents: dict[str, int]) -> Iterator[Callable[[str, bytes], None]]:
+    """Gives a function that adds a page to a part. Count in `contents` meanwhile."""
     if not path.parent.is_dir():
         raise StoreError(f"there is no folder {path.parent}")
-    if path.exists() and not _may_overwrite(path):
+    if path.exists() and not (path.is_file() and (is_zipfile(path) or not path.stat().st_size)):
         raise StoreError(f"{path} exists and is not a backup: choose another name")
     with whole_file(path) as draft, ZipFile(draft, "w", ZIP_DEFLATED, compresslevel=1) as file:
-        yield ArchiveWriter(file)
+        yield lambda part, page: file.writestr(f"{part}/{len(file.filelist)}", page)
+        file.writestr(MANIFEST, msgspec.json.encode(Manifest(FORMAT, contents, file.namelist())))
 
 
 @contextmanager
-def reading(path: Path) -> Iterator[ArchiveReader]:
+def reading(path: Path) -> Iterator[tuple[dict[str, int], Iterator[tuple[str, bytes]]]]:
+    """Gives its contents, and each page with its part, once it has been read through and found whole."""
     with path.open("rb") as opened:
         try:
-            archive = ArchiveReader(ZipFile(opened))
+            file = ZipFile(opened)
+            manifest = msgspec.json.decode(file.read(MANIFEST), type=Manifest)
+            for name in manifest.pages:
+                file.read(name)  # which checks its CRC
         except (BadZipFile, zlib.error, EOFError, KeyError, OSError, RuntimeError, ValueError) as error:
             raise StoreError(f"{path} is damaged, or is not a Turtleship backup: {error}") from error
-        yield archive
+        if manifest.format > FORMAT:
+            raise StoreError(f"{path} has format {manifest.format}, newer than {FORMAT}: upgrade Turtleship")
+        yield manifest.contents, ((name.partition("/")[0], file.read(name)) for name in manifest.pages)
 
 
 @contextmanager
@@ -88,20 +60,10 @@ def whole_file(path: Path) -> Iterator[Path]:
     with TemporaryDirectory(prefix=f".{path.name}-", dir=path.parent) as folder:
         (draft := Path(folder, path.name)).touch(mode=0o600)
         yield draft
-        _sync(draft, os.O_RDWR)
+        with draft.open("r+b") as file:
+            os.fsync(file)
         draft.replace(path)
     if os.name == "posix":  # elsewhere, a folder cannot be opened
-        _sync(path.parent, os.O_RDONLY)
-
-
-def _sync(path: Path, flags: int) -> None:
-    descriptor = os.open(path, flags)
-    try:
-        os.fsync(descriptor)
-    finally:
-        os.close(descriptor)
-
-
-def _may_overwrite(path: Path) -> bool:
-    """An earlier backup or an empty file, and never the store itself."""
-    return path.is_file() and (not path.stat().st_size or is_zipfile(path))
+        parent = os.open(path.parent, os.O_RDONLY)
+        os.fsync(parent)
+        os.close(parent)

@@ -4,13 +4,12 @@ from asyncio import sleep
 from collections import defaultdict
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
-from typing import Any
 
-from game.store.backup.sides import SESSIONS_PER_PAGE, Source, require_empty
+from game.store.backup import NOT_EMPTY, SESSIONS_PER_PAGE, Source
 from game.store.contract import FORMAT, Store
 from game.store.errors import StoreError
 from game.store.sessions import HELD_BY, Key, Write
-from game.store.valkey.engine import PREFIX, Engine
+from game.store.valkey.engine import PREFIX
 from game.store.valkey.store import FORMAT_KEY, LEASES, RESTORING, ValkeyStore, index_key
 
 BEFORE = f"{PREFIX}before-backup"  # while it exists, commit.lua keeps in it what each change replaced
@@ -19,7 +18,7 @@ NOTICE_SECONDS = 2  # for running brokers to stop reading, before their keys go
 
 
 @asynccontextmanager
-async def source(store: ValkeyStore) -> AsyncIterator[Source]:
+async def source(store: ValkeyStore, scratch: object) -> AsyncIterator[Source]:
     try:
         found = await store.stored_format()
         if found is None:
@@ -40,7 +39,8 @@ async def target(store: ValkeyStore, *, replace: bool) -> AsyncIterator[Store]:
             await store.stored_format()
             if is_in_use:
                 raise StoreError("the engine is in use by a broker: stop it, or give --replace")
-            await require_empty(store, "the engine")
+            if not await store.is_empty():
+                raise StoreError(f"the engine {NOT_EMPTY}")
         await engine.call("SET", FORMAT_KEY, RESTORING)  # no broker starts, or keeps its lease
         await engine.call("DEL", LEASES)
         await sleep(NOTICE_SECONDS if is_in_use else 0)
@@ -78,7 +78,10 @@ async def _sessions(store: ValkeyStore) -> AsyncIterator[list[Write]]:
                 [("HMGET", f"{PREFIX}session:{each}", "version", "document") for each in some]
             )
             before = await engine.call("HMGET", BEFORE, *(f"session {each}" for each in some))
-            await _keep_going(engine)
+            if not await engine.call("PEXPIRE", BEFORE, BEFORE_KEPT_MS):
+                raise StoreError(
+                    "the backup was held up for a minute, or the engine lost its keys: try again"
+                )
             page = []
             for session_id, (version, document), old in zip(some, now, before, strict=True):
                 wake_at = deadlines[session_id]
@@ -98,32 +101,19 @@ async def _sessions(store: ValkeyStore) -> AsyncIterator[list[Write]]:
 async def _outline(store: ValkeyStore) -> tuple[dict[str, float], dict[str, set[Key]]]:
     """Every session that may have been there at the start, with its deadline, and the keys that it had."""
     engine = store.engine
-    deadlines = {each.decode(): at async for each, at in _scan(engine, "ZSCAN", f"{PREFIX}deadlines")}
+    deadlines: dict[str, float] = {}
+    async for page in engine.scan("ZSCAN", f"{PREFIX}deadlines"):
+        deadlines |= {session_id.decode(): at for session_id, at in page}
     keys: dict[str, set[Key]] = defaultdict(set)
     async for key, session_id in store.index_entries():
         keys[session_id].add(key)
-    async for field, old in _scan(engine, "HSCAN", BEFORE):
-        kind, _, rest = field.decode().partition(" ")
-        if kind == "session":
-            deadlines.setdefault(rest, 0)
-        elif kind == "key":
-            index, name, session_id = rest.split(" ", 2)
-            if old:
-                keys[session_id].add((index, name))
-            else:
-                keys[session_id].discard((index, name))
+    async for page in engine.scan("HSCAN", BEFORE):
+        for field, old in page.items():
+            match field.decode().split(" ", 3):
+                case ["session", session_id]:
+                    deadlines.setdefault(session_id, 0)
+                case ["key", index, name, session_id] if old:
+                    keys[session_id].add((index, name))
+                case ["key", index, name, session_id]:
+                    keys[session_id].discard((index, name))
     return deadlines, keys
-
-
-async def _scan(engine: Engine, command: str, key: str) -> AsyncIterator[tuple[bytes, Any]]:
-    cursor = None
-    while cursor != 0:
-        cursor, found = await engine.call(command, key, cursor or 0, "COUNT", SESSIONS_PER_PAGE)
-        await _keep_going(engine)
-        for pair in dict(found).items():
-            yield pair
-
-
-async def _keep_going(engine: Engine) -> None:
-    if not await engine.call("PEXPIRE", BEFORE, BEFORE_KEPT_MS):
-        raise StoreError("the backup was held up for a minute, or the engine lost its keys: try again")

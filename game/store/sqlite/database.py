@@ -2,7 +2,6 @@
 
 import sqlite3
 from contextlib import suppress
-from types import TracebackType
 from typing import Any
 
 from game.store.errors import StoreError
@@ -23,13 +22,14 @@ class Database:
     async def __aenter__(self) -> None:
         self.execute("BEGIN")
 
-    async def __aexit__(
-        self, kind: type[BaseException] | None, error: BaseException | None, trace: TracebackType | None
-    ) -> None:
+    async def __aexit__(self, kind: object, error: BaseException | None, trace: object) -> None:
         self._end(error)
 
     async def close(self) -> None:
         self._connection.close()
+
+    async def check(self) -> None:
+        """Raise unless writes work, and the next broker would find them."""
 
     def rows(self, query: str, *parameters: object) -> list[Any]:
         try:

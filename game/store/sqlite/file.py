@@ -10,38 +10,26 @@ from game.store.errors import StoreError
 from game.store.sqlite.migrations import APPLICATION_ID, format_of, migrate
 
 LOCK_SECONDS = 2  # how long another process may hold the write lock before that counts as an outage
-LOG_BYTES = 16 * 1024 * 1024  # a write-ahead log that starts again is cut to this size
+LOG_BYTES = 8 * 1024 * 1024  # a longer write-ahead log is copied to the file, and cut to this size
 # A backlog must not slow the start, so damage to the other tables shows when they are read.
 CHECKED_TABLES = "sessions", "deadlines", "keys", "queues"
 
 
 @contextmanager
 def open_file(path: Path, *, fsync: bool) -> Iterator[sqlite3.Connection]:
-    path.parent.mkdir(parents=True, exist_ok=True)
     with sole_use(path):
-        require_ours(path)
         require_readable(path)
         with connect(path, timeout=LOCK_SECONDS) as database:
             migrate(database)
             database.execute("PRAGMA journal_mode = WAL")
-            _configure(database, fsync=fsync)
+            database.execute(f"PRAGMA synchronous = {'FULL' if fsync else 'NORMAL'}")
+            database.execute(f"PRAGMA fullfsync = {fsync}")  # macOS's plain sync stops at the drive's cache
+            database.execute(f"PRAGMA journal_size_limit = {LOG_BYTES}")
+            # Each of these would have the event loop wait.
+            database.execute("PRAGMA wal_autocheckpoint = 0")
+            database.execute("PRAGMA cache_spill = OFF")
+            database.execute("PRAGMA busy_timeout = 0")
             yield database
-
-
-@contextmanager
-def open_again(path: Path, *, fsync: bool) -> Iterator[sqlite3.Connection]:
-    """Another connection to the open store."""
-    with connect(path, "rw") as database:
-        _configure(database, fsync=fsync)
-        yield database
-
-
-def _configure(database: sqlite3.Connection, *, fsync: bool) -> None:
-    database.execute(f"PRAGMA synchronous = {'FULL' if fsync else 'NORMAL'}")
-    database.execute(f"PRAGMA fullfsync = {fsync}")  # on macOS, a plain sync stops at the drive's cache
-    database.execute(f"PRAGMA journal_size_limit = {LOG_BYTES}")
-    database.execute("PRAGMA wal_autocheckpoint = 0")
-    database.execute("PRAGMA busy_timeout = 0")  # SQLite's own wait would block the event loop
 
 
 def connect(path: Path, mode: str = "rwc", timeout: float = 0) -> AbstractContextManager[sqlite3.Connection]:
@@ -55,6 +43,7 @@ def connect(path: Path, mode: str = "rwc", timeout: float = 0) -> AbstractContex
 @contextmanager
 def sole_use(path: Path, if_taken: str = "is in use by another broker") -> Iterator[None]:
     """Lock a file beside the store, so that a backup can still read the store itself."""
+    path.parent.mkdir(parents=True, exist_ok=True)
     lock_path = Path(f"{path.resolve()}-lock")
     if not lock_path.exists():
         require_ours(path)  # leave nothing beside a file that was named by mistake
@@ -66,6 +55,7 @@ def sole_use(path: Path, if_taken: str = "is in use by another broker") -> Itera
             if error.sqlite_errorcode == sqlite3.SQLITE_BUSY:
                 raise StoreError(f"{path} {if_taken}") from error
             raise
+        require_ours(path)
         yield
 
 

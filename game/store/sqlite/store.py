@@ -27,10 +27,10 @@ class SqliteStore(Store):
     async def open(self, now: int) -> None:
         connection = sqlite3.connect(":memory:", isolation_level=None, check_same_thread=False)
         migrate(connection)
-        self._use(Database(connection, "the store in memory"), now)
+        self.use(Database(connection, "the store in memory"), now)
 
-    def _use(self, database: Database, now: int) -> None:
-        self._database = database
+    def use(self, database: Database, now: int) -> None:
+        self.database = database
         self._opened_at = now
         self._sizes = Counter[str](dict(database.rows("SELECT name, count(*) FROM keys GROUP BY name")))
         self._tallies: OrderedDict[str, tuple[int, int]] = OrderedDict()  # oldest first: its end, its count
@@ -39,19 +39,19 @@ class SqliteStore(Store):
         self.history = SqliteHistoryLog(database)
 
     async def close(self, now: int) -> None:
-        await self._database.close()
+        await self.database.close()
 
     def down_since(self, broker_id: str) -> int | None:
         return None if broker_id == self.broker_id else self._opened_at
 
     async def pulse(self, now: int) -> None:
-        pass
+        await self.database.check()
 
     async def commit(self, writes: Sequence[Write]) -> list[Verdict]:
         sizes = None
         try:
-            async with self._database:
-                if self._database.is_full and not any(write.frees_room for write in writes):
+            async with self.database:
+                if self.database.is_full and not any(write.frees_room for write in writes):
                     raise StoreFull("the store's disk is full")
                 if all(map(_is_plain, writes)):
                     return list(map(self._replace, writes))
@@ -64,13 +64,13 @@ class SqliteStore(Store):
 
     async def load(self, session_ids: Sequence[str]) -> list[bytes | None]:
         query = "SELECT CAST(document AS BLOB) FROM sessions WHERE id = ?"
-        return [self._database.value(query, session_id) for session_id in session_ids]
+        return [self.database.value(query, session_id) for session_id in session_ids]
 
     async def due(self, until: int) -> list[tuple[int, str]]:
-        return self._database.rows("SELECT at, session_id FROM deadlines WHERE at <= ? ORDER BY at", until)
+        return self.database.rows("SELECT at, session_id FROM deadlines WHERE at <= ? ORDER BY at", until)
 
     async def sessions_in(self, index: str, most: int | None = None) -> list[str]:
-        rows = self._database.rows(
+        rows = self.database.rows(
             "SELECT session_id FROM keys WHERE name = ? ORDER BY key LIMIT ?", index, most or -1
         )
         return [session_id for (session_id,) in rows]
@@ -93,22 +93,22 @@ class SqliteStore(Store):
         self._tallies.clear()
 
     async def _deletion_of(self, session_id: str) -> Write | None:
-        if (version := self._database.value(VERSION, session_id)) is None:
+        if (version := self.database.value(VERSION, session_id)) is None:
             return None
-        keys = self._database.rows("SELECT name, key FROM keys WHERE session_id = ?", session_id)
+        keys = self.database.rows("SELECT name, key FROM keys WHERE session_id = ?", session_id)
         return Write(session_id, version, 0, None, removed=keys)
 
     def _find(self, index: str, key: str) -> str | None:
-        found: str | None = self._database.value(
+        found: str | None = self.database.value(
             "SELECT session_id FROM keys WHERE name = ? AND key = ?", index, key
         )
         return found
 
     def _write(self, write: Write) -> Verdict:
-        execute, session_id = self._database.execute, write.session_id
+        execute, session_id = self.database.execute, write.session_id
         if _is_plain(write):
             return self._replace(write)
-        if (self._database.value(VERSION, session_id) or 0) != write.follows:
+        if (self.database.value(VERSION, session_id) or 0) != write.follows:
             return Verdict.STALE
         if any(self._sizes[index] >= cap for index, cap in write.caps):
             return Verdict.FULL
@@ -130,7 +130,7 @@ class SqliteStore(Store):
         return Verdict.STORED
 
     def _replace(self, write: Write) -> Verdict:
-        execute = self._database.execute
+        execute = self.database.execute
         if not execute(UPDATE, (write.version, write.document, write.session_id, write.follows)).rowcount:
             return Verdict.STALE
         if write.rescheduled:
@@ -144,13 +144,13 @@ class SqliteStore(Store):
         if write.takes_from:
             self._remove_keys(write.added, write.takes_from)
         rows = [(index, key, write.session_id) for index, key in write.added]
-        self._database.execute_many("INSERT INTO keys VALUES (?, ?, ?)", rows)
+        self.database.execute_many("INSERT INTO keys VALUES (?, ?, ?)", rows)
         self._sizes.update(index for index, _ in write.added)
 
     def _remove_keys(self, keys: Iterable[Key], holder: str) -> None:
         statement = "DELETE FROM keys WHERE name = ? AND key = ? AND session_id = ?"
         for index, key in keys:
-            self._sizes[index] -= self._database.execute(statement, (index, key, holder)).rowcount
+            self._sizes[index] -= self.database.execute(statement, (index, key, holder)).rowcount
 
 
 def _is_plain(write: Write) -> bool:

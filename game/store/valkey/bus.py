@@ -15,6 +15,7 @@ from game.store.valkey.engine import PATIENCE_SECONDS, PREFIX, Engine
 
 RETRY_SECONDS = 0.2
 LARGE_MESSAGE_BYTES = 16 * 1024
+WIDEST_PATTERN = f"{PREFIX}*".encode()  # an account with these channels may subscribe to no narrower one
 
 
 class ValkeyBus:
@@ -28,8 +29,8 @@ class ValkeyBus:
         self._large_message = asyncio.Lock()
         self._engine = engine
         self._receivers: dict[bytes, Callable[[bytes], None]] = {}
-        self._prefix_receivers: dict[bytes, Callable[[str, bytes], None]] = {}
-        self._has_one_pattern = False
+        self._prefix = self._pattern = b""
+        self._prefix_receiver: Callable[[str, bytes], None] | None = None
         self._closed = False
         self._outbox: asyncio.Queue[tuple[str | bytes, ...]] | None = None  # None while disconnected
         self._pongs: deque[asyncio.Future[bool]] = deque()
@@ -64,13 +65,13 @@ class ValkeyBus:
 
     def listen_prefix(self, prefix: str, receive: Callable[[str, bytes], None]) -> None:
         self._start()
-        self._prefix_receivers[self._name(prefix)] = receive
-        self._subscribe_prefixes()
+        self._prefix, self._prefix_receiver = self._name(prefix), receive
+        self._pattern = self._pattern or self._prefix + b"*"
+        self._subscribe("PSUBSCRIBE", self._pattern)
 
     def unlisten_prefix(self, prefix: str) -> None:
-        del self._prefix_receivers[self._name(prefix)]
-        if not (self._has_one_pattern and self._prefix_receivers):
-            self._send("PUNSUBSCRIBE", self._pattern(self._name(prefix)))
+        self._prefix_receiver = None
+        self._send("PUNSUBSCRIBE", self._pattern)
 
     async def publish(self, channel: str, message: bytes) -> None:
         if len(message) < LARGE_MESSAGE_BYTES:
@@ -108,22 +109,6 @@ class ValkeyBus:
     def _name(self, channel: str) -> bytes:
         return (self._engine.channel_prefix + channel).encode()
 
-    def _pattern(self, prefix: bytes) -> bytes:
-        return (
-            PREFIX.encode() if self._has_one_pattern else re.sub(rb"[][*?\\]", rb"\\\g<0>", prefix)
-        ) + b"*"
-
-    def _subscribe_prefixes(self) -> None:
-        for prefix in self._prefix_receivers:
-            self._subscribe("PSUBSCRIBE", self._pattern(prefix))
-
-    def _use_one_pattern(self) -> None:
-        """An account with the channels `turtleship:*` may subscribe to that pattern and no narrower one."""
-        self._has_one_pattern = True
-        self._subscribe_prefixes()
-        self._pongs.appendleft(asyncio.get_running_loop().create_future())  # so all wait for a later pong
-        self._send("PING")
-
     def _subscribe(self, command: str, name: bytes) -> None:
         self._subscribes += 1
         self._send(command, name)
@@ -156,7 +141,8 @@ class ValkeyBus:
             self._outbox = asyncio.Queue()
             for name in self._receivers:
                 self._subscribe("SUBSCRIBE", name)
-            self._subscribe_prefixes()
+            if self._prefix_receiver:
+                self._subscribe("PSUBSCRIBE", self._pattern)
             for receive in self._gap_receivers:
                 receive()
         async with asyncio.TaskGroup() as tasks:
@@ -192,8 +178,10 @@ class ValkeyBus:
                 case [b"message", name, message]:
                     if receive := self._receivers.get(name):
                         receive(message)
-                case [b"pmessage", pattern, name, message]:
-                    self._receive_by_prefix(pattern, name, message)
+                case [b"pmessage", _, name, message] if name.startswith(self._prefix):
+                    channel = name.decode(errors="replace").removeprefix(self._engine.channel_prefix)
+                    if self._prefix_receiver:
+                        self._prefix_receiver(channel, message)
                 case [b"pong", _] | b"PONG":
                     self._pongs.popleft().set_result(True)
 
@@ -201,12 +189,10 @@ class ValkeyBus:
         """An account's limits on patterns must not cost the channels that are listened to by name."""
         if re.search("'p(un)?subscribe'", str(refusal), re.IGNORECASE):
             self._warn("store-refuses-wildcards", cause=f"the engine refused: {refusal}")
-        elif self._prefix_receivers and not self._has_one_pattern:
-            self._use_one_pattern()
+        elif self._prefix_receiver and self._pattern != WIDEST_PATTERN:
+            self._pattern = WIDEST_PATTERN
+            self._subscribe("PSUBSCRIBE", self._pattern)
+            self._pongs.appendleft(asyncio.get_running_loop().create_future())  # so all wait for a later pong
+            self._send("PING")
         else:
             raise refusal
-
-    def _receive_by_prefix(self, pattern: bytes, name: bytes, message: bytes) -> None:
-        for prefix, receive in list(self._prefix_receivers.items()):
-            if name.startswith(prefix) and pattern == self._pattern(prefix):
-                receive(name.decode(errors="replace").removeprefix(self._engine.channel_prefix), message)

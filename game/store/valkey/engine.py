@@ -30,21 +30,6 @@ PREFIX = "turtleship:"
 FULL = "the engine has reached its maxmemory"
 LEASE_LOST = "this broker was silent for so long that it has lost its lease"
 
-SCRIPTS = {  # the files that make up each
-    "commit": ("shared", "messages", "history", "commit"),
-    "lease": ("shared", "lease"),
-    "tally": ("tally",),
-}
-
-
-class BeingRestored(StoreError):
-    """The engine holds only part of a backup."""
-
-    def __init__(self) -> None:
-        super().__init__(
-            "a restore of the engine has not finished: wait for it, or run it again with --replace"
-        )
-
 
 class Engine:
     """A pool of connections, through which one broker runs commands and scripts."""
@@ -53,8 +38,6 @@ class Engine:
         self.pool = _pool_for(url)
         self._redis = Redis(connection_pool=self.pool)
         self._scripts: dict[str, AsyncScript] = {}
-        for name, parts in SCRIPTS.items():
-            self.register(name, *parts)
         # Keys belong to one database, but channels to the whole engine.
         self.channel_prefix = f"{PREFIX}{self.pool.connection_kwargs.get('db', 0)}:"
         self._first_arguments = PREFIX, self.channel_prefix, broker_id
@@ -75,13 +58,16 @@ class Engine:
     async def run(self, script: str, *arguments: str | bytes | int) -> Any:
         return await self._answer(self._scripts[script]([], (*self._first_arguments, *arguments)))
 
-    async def keys(self, pattern: str) -> AsyncIterator[list[bytes]]:
-        """Pages of our keys. One may come twice."""
+    async def scan(self, command: str, *key: str | bytes, match: str = "*") -> AsyncIterator[Any]:
+        """The pages of a SCAN, ZSCAN or HSCAN. An item may come twice."""
         cursor = None
         while cursor != 0:
-            cursor, keys = await self.call("SCAN", cursor or 0, "MATCH", PREFIX + pattern, "COUNT", 1_000)
-            if keys:
-                yield keys
+            cursor, page = await self.call(command, *key, cursor or 0, "MATCH", match, "COUNT", 1_000)
+            if page:
+                yield page
+
+    def keys(self, pattern: str) -> AsyncIterator[list[bytes]]:
+        return self.scan("SCAN", match=PREFIX + pattern)
 
     async def dial_again(self, *, even_in_use: bool = False) -> None:
         """After a failover, the engine's name leads to the new primary."""
@@ -100,8 +86,6 @@ class Engine:
         except ResponseError as error:
             if str(error).startswith("LEASELOST"):
                 raise LeaseLost(LEASE_LOST) from error
-            if str(error).startswith("RESTORING"):
-                raise BeingRestored from error
             if str(error).startswith("ENGINEFULL") or isinstance(error, OutOfMemoryError):
                 raise StoreFull(FULL) from error
             if isinstance(error, ReadOnlyError):

@@ -8,7 +8,7 @@ local lease_ms, now, keep_ms = tonumber(ARGV[4]), ARGV[5], tonumber(ARGV[6])
 local held_by, is_new = ARGV[7], ARGV[8] == "new"
 
 if redis.call("GET", prefix .. "format") == "restoring" then
-  return is_new and redis.error_reply("RESTORING the keys are not whole") or lease_lost()
+  return not is_new and lease_lost() -- a caller that asks for a new lease gets nil
 end
 if not (is_new or holds_lease()) then
   return lease_lost()

@@ -2,7 +2,7 @@
 
 from collections.abc import AsyncIterator, Sequence
 from contextlib import suppress
-from time import monotonic
+from typing import Any
 
 import msgspec
 
@@ -11,17 +11,19 @@ from game.store.contract import FORMAT, Store, Warn
 from game.store.errors import LeaseLost, StoreError, StoreFull, StoreSilent
 from game.store.sessions import HELD_BY, TALLY_MS, Key, Verdict, Write
 from game.store.valkey.bus import ValkeyBus
-from game.store.valkey.engine import FULL, PREFIX, BeingRestored, Engine
+from game.store.valkey.engine import FULL, PREFIX, Engine
 from game.store.valkey.history import ValkeyHistoryLog, arguments_of
 from game.store.valkey.queues import ValkeyQueues
-from game.store.valkey.safety import eviction_risk, sync_risk
 
 FORMAT_KEY = f"{PREFIX}format"
 RESTORING = b"restoring"  # in place of a format
+BEING_RESTORED = "a restore of the engine has not finished: wait for it, or run it again with --replace"
 LEASES = f"{PREFIX}leases"
 LEASE_MS = 5_000
 OUTAGE_KEPT_MS = 25 * 3_600_000  # by then, every session that it touched has stepped or ended
-POLICY_CHECK_SECONDS = 10
+# WAITAOF is no substitute for these: it waits for the engine's next sync, up to a second away, and by then
+# the other brokers have published the step.
+SYNCED = {"appendfsync": "always", "no-appendfsync-on-rewrite": "no"}
 
 
 class ValkeyStore(Store):
@@ -33,9 +35,11 @@ class ValkeyStore(Store):
 
     def __init__(self, url: str, warn: Warn, *, fsync: bool) -> None:
         super().__init__()
-        self._warn = warn
         self._fsync = fsync
         self.engine = Engine(url, self.broker_id)
+        self.engine.register("commit", "shared", "messages", "history", "commit")
+        self.engine.register("lease", "shared", "lease")
+        self.engine.register("tally", "tally")
         self.queues = ValkeyQueues(self.engine)
         self.history = ValkeyHistoryLog(self.engine)
         self.bus = ValkeyBus(self.engine, warn)
@@ -45,14 +49,11 @@ class ValkeyStore(Store):
         self._has_lease = False
         self._is_being_restored = False
         self._pulse_failed = False
-        self._evicts = False
-        self._check_policy_at = monotonic() + POLICY_CHECK_SECONDS
 
     async def open(self, now: int) -> None:
         try:
             await self.stored_format()
-            if risk := await eviction_risk(self.engine) or (self._fsync and await sync_risk(self.engine)):
-                raise StoreError(risk)
+            await self._require_safe_settings()
             # A step that may not publish would fail halfway, so find that out now.
             await self.bus.publish(session_channel(""), b"")
             self.bus.listen(f"broker:{self.broker_id}", self._hear)
@@ -68,7 +69,7 @@ class ValkeyStore(Store):
         """None for an engine that no broker has used. Raises unless this release can read the keys."""
         found = await self.engine.call("GET", FORMAT_KEY)
         if found == RESTORING:
-            raise BeingRestored
+            raise StoreError(BEING_RESTORED)
         if found and not (found.isdigit() and int(found) <= FORMAT):
             found = found.decode(errors="replace")
             raise StoreError(
@@ -100,7 +101,6 @@ class ValkeyStore(Store):
         self._pulse_failed = False
         if failed_before:  # an old primary takes a PUBLISH without complaint, and nobody hears it
             await self._topic_engine.dial_again(even_in_use=True)
-        await self._check_eviction_policy()
         if is_full:
             raise StoreFull(FULL)
 
@@ -145,13 +145,12 @@ class ValkeyStore(Store):
         return int(await self.engine.run("tally", key, add, TALLY_MS))
 
     async def index_entries(self) -> AsyncIterator[tuple[Key, str]]:
-        """Every key of every index, with its session."""
+        """Every key of every index, with its session. One may come twice."""
         async for names in self.engine.keys("index:*"):
             for name in names:
-                index, after = name.decode().removeprefix(index_key("")), b"-"
-                while entries := await self.engine.call("ZRANGEBYLEX", name, after, "+", "LIMIT", 0, 1_000):
-                    after = b"(" + entries[-1]
-                    for entry in entries:
+                index = name.decode().removeprefix(index_key(""))
+                async for entries in self.engine.scan("ZSCAN", name):
+                    for entry, _ in entries:
                         key, _, session_id = entry.decode().partition(" ")
                         yield (index, key), session_id
 
@@ -164,7 +163,7 @@ class ValkeyStore(Store):
     def _require_whole(self) -> None:
         """A player who is told that a session is gone gives up the seat."""
         if self._is_being_restored:
-            raise BeingRestored
+            raise StoreError(BEING_RESTORED)
 
     async def _subscribe_first(self) -> None:
         if self.bus.unconfirmed:
@@ -179,28 +178,37 @@ class ValkeyStore(Store):
         kind = "renewal" if self._has_lease else "new"
         arguments = LEASE_MS, now, OUTAGE_KEPT_MS, index_key(HELD_BY), kind, FORMAT
         try:
-            found, is_full, listeners = await self.engine.run("lease", *arguments)
+            answer = await self.engine.run("lease", *arguments)
         except LeaseLost:
             self._has_lease = False
             raise
-        except BeingRestored:
-            self._is_being_restored = True
-            raise
-        self._is_being_restored = False
+        self._is_being_restored = answer is None
+        self._require_whole()
+        found, is_full, listeners = answer
         outages = dict(_scored(found))
         if outages.keys() - self.outages.keys() or not self._has_lease:
             self.queues.announce()  # what a dead broker held can be taken
         self.outages, self._has_lease = outages, True
         return bool(is_full), bool(listeners)
 
-    async def _check_eviction_policy(self) -> None:
-        if monotonic() < self._check_policy_at:
-            return
-        self._check_policy_at = monotonic() + POLICY_CHECK_SECONDS
-        risk = await eviction_risk(self.engine)
-        if risk and not self._evicts:
-            self._warn("store-may-evict", cause=risk)
-        self._evicts = bool(risk)
+    async def _require_safe_settings(self) -> None:
+        """An engine that will not say is trusted."""
+        found: dict[str, Any] = {}
+        for question in ("INFO",), *(("CONFIG GET", name) for name in SYNCED):
+            with suppress(StoreError):
+                found |= await self.engine.call(*question)
+        # The volatile policies evict only keys that expire, and no game or message is one.
+        if (policy := found.get("maxmemory_policy", "")).startswith("allkeys"):
+            raise StoreError(
+                f"a full engine deletes games under maxmemory-policy {policy}: set it to noeviction"
+            )
+        changes = ["`appendonly yes`"] if found.get("aof_enabled") == 0 else []
+        changes += [f"`{name} {safe}`" for name, safe in SYNCED.items() if found.get(name, safe) != safe]
+        if changes and self._fsync:
+            raise StoreError(
+                f"the engine confirms writes before they are on its disk: set {' and '.join(changes)} "
+                "in its configuration, or accept the risk with --no-fsync"
+            )
 
 
 def _outline(write: Write) -> dict[str, object]:

@@ -15,6 +15,7 @@ from game.store.backup import archive, valkey
 from game.store.backup.copying import back_up, restore
 from game.store.errors import StoreError
 from game.store.sessions import Verdict, Write
+from game.store.valkey.engine import Engine
 from tests.broker.destinations.queues.clients import QueueClient
 from tests.game.history.asking import steps_of
 from tests.game.store.probes import ask, durable_subscriber, health, load, resumed, save
@@ -156,21 +157,22 @@ async def test_no_broker_starts_on_a_restore_that_was_cut_short(engine, path, fi
     assert await contents(engine.url) == await contents(f"sqlite:{path}")
 
 
-@pytest.mark.parametrize("moment", ["_outline", "_keep_going"])
+@pytest.mark.parametrize("moment", ["ZSCAN", "HMGET"])
 async def test_an_engines_backup_is_of_its_first_moment(engine, path, file, opened, monkeypatch, moment):
     await fill(engine.url)
-    before, store, original = await contents(engine.url), await opened(engine.url), getattr(valkey, moment)
+    before, store, call = await contents(engine.url), await opened(engine.url), Engine.call
     changes = [
         Write("a", 7, 8, b"changed", 50, added=[("code", "new")], removed=[("code", "a")]),
         Write("b", 7, 0, None, removed=[("code", "b")]),
         Write("d", 0, 1, b"made", 60, added=[("code", "c")], takes_from="c"),
     ]
 
-    async def change_first(*arguments):
-        await store.commit(changes)
-        return await original(*arguments)
+    async def change_first(self, *command):
+        if command[0] == moment:
+            await store.commit(changes)
+        return await call(self, *command)
 
-    monkeypatch.setattr(valkey, moment, change_first)
+    monkeypatch.setattr(Engine, "call", change_first)
     await back_up(store_at(engine.url), file)
     await restore(store_at(f"sqlite:{path}"), file, replace=False)
     assert await contents(f"sqlite:{path}") == before != await contents(engine.url)
@@ -181,8 +183,8 @@ async def test_a_damaged_file_is_refused_before_anything_changes(address, file):
     await fill(address)
     await back_up(store_at(address), file)
     whole, before, random = file.read_bytes(), await contents(address), Random(1)
-    with archive.reading(file) as reader:
-        pages = list(reader.pages("sessions"))
+    with archive.reading(file) as (_, found):
+        pages = list(found)
     for damaged in b"", b"my diary", whole[:-30], whole[:50] + b"\0\1" + whole[52:]:
         file.write_bytes(damaged)
         with pytest.raises(StoreError, match="is damaged, or is not a Turtleship backup"):
@@ -190,8 +192,8 @@ async def test_a_damaged_file_is_refused_before_anything_changes(address, file):
     assert await contents(address) == before
     for at in range(len(whole)):
         file.write_bytes(whole[:at] + bytes([whole[at] ^ 1 << random.randrange(8)]) + whole[at + 1 :])
-        with suppress(StoreError), archive.reading(file) as reader:
-            assert list(reader.pages("sessions")) == pages
+        with suppress(StoreError), archive.reading(file) as (_, found):
+            assert list(found) == pages
 
 
 async def test_a_newer_backup_is_refused(path, file):

@@ -3,8 +3,8 @@
 import asyncio
 import shutil
 import sqlite3
-import sys
 import threading
+from collections import defaultdict
 from contextlib import closing
 from itertools import count
 from pathlib import Path
@@ -16,7 +16,7 @@ from game.store.errors import StoreError
 from game.store.queues import Exchange, Put
 from game.store.sessions import Verdict, Write
 from game.store.sqlite.file import LOG_BYTES
-from game.store.sqlite.upkeep import LONG_LOG_BYTES, WRITES_PER_LOOK
+from game.store.sqlite.file_store import LONG_LOG_BYTES
 
 STEP_BYTES = 250_000
 
@@ -57,7 +57,7 @@ async def test_a_write_waits_for_another_programs_lock_and_the_loop_does_not(sto
 
 
 async def test_a_lock_that_is_kept_is_an_outage_until_it_is_released(store, other, monkeypatch):
-    monkeypatch.setattr("game.store.sqlite.file_database.LOCK_SECONDS", 0.01)
+    monkeypatch.setattr("game.store.sqlite.file_store.LOCK_SECONDS", 0.01)
     other.execute("BEGIN IMMEDIATE")
     for attempt in store.commit(step(2)), store.pulse(0):
         with pytest.raises(StoreError, match="database is locked"):
@@ -114,44 +114,33 @@ async def test_so_is_an_older_copy_of_the_file_itself(store, other, path):
 
 async def test_the_log_stays_short_however_fast_a_game_writes(store, path, warned):
     versions = count(2)
-    for _ in range(5):
+    for _ in range(3):
         await write_much(store, versions, LOG_BYTES)
-        assert log_size(path) < LONG_LOG_BYTES + 2 * WRITES_PER_LOOK * STEP_BYTES
+        assert log_size(path) < LOG_BYTES + 2 * STEP_BYTES
     assert (await store.load(["a"]), warned) == ([bytes([(next(versions) - 1) % 256]) * STEP_BYTES], [])
 
 
-async def test_no_write_runs_beside_a_checkpoint_that_may_follow_a_complete_one(store, monkeypatch):
-    """That is the race of SQLite's WAL-reset bug. A nearly full disk has the log copied out of turn."""
-    upkeep, done = store._upkeep, []
-    copy, copy_rest = upkeep._copy, upkeep._copy_rest
+async def test_the_connection_that_writes_is_the_one_that_checkpoints(path, opened, monkeypatch):
+    """SQLite's WAL-reset bug needs two. Only a connection that can write can checkpoint."""
+    connect, statements = sqlite3.connect, defaultdict(set)
 
-    def note_copy(*mode):
-        done.append("copy" if sys._getframe(1).f_code.co_name != "_copy_most" else "copy beside writes")
-        assert upkeep.writing.locked() or done[-1] != "copy"
-        return copy(*mode)
+    def traced(name, **options):
+        connection, number = connect(name, **options), next(numbers)
+        if f"{path}?mode=rw" in name:
+            connection.set_trace_callback(lambda text: statements[number].add(text.partition("(")[0][:21]))
+        return connection
 
-    def note_write():
-        wrote = copy_rest()
-        done.extend(["write"] * wrote)
-        return wrote
-
-    monkeypatch.setattr(upkeep, "_copy", note_copy)
-    monkeypatch.setattr(upkeep, "_copy_rest", note_write)
-    versions = count(2)
-    for is_nearly_full in False, True, False:
-        await store.commit(step(version := next(versions), bytes([version]) * (LOG_BYTES + STEP_BYTES)))
-        if is_nearly_full:
-            async with upkeep.writing:
-                await upkeep._copy_all("PASSIVE")
-        await store.pulse(0)
-        await upkeep._checkpoint
-    usual = ["copy beside writes", "copy", "write"]
-    assert done == [*usual, "copy", "copy", "write", *usual]
+    numbers = count()
+    monkeypatch.setattr(sqlite3, "connect", traced)
+    store = await opened(f"sqlite:{path}")
+    await write_much(store, count(1), LOG_BYTES + 2 * STEP_BYTES)
+    (only,) = statements.values()
+    assert {"COMMIT", "PRAGMA wal_checkpoint"} <= only
 
 
 async def test_a_read_during_a_commit_sees_none_of_it_and_cancelling_does_not_undo_it(store, monkeypatch):
-    may_commit, commit = threading.Event(), store._database._commit
-    monkeypatch.setattr(store._database, "_commit", lambda: may_commit.wait() and commit())
+    may_commit, commit = threading.Event(), store.database._commit
+    monkeypatch.setattr(store.database, "_commit", lambda: may_commit.wait() and commit())
     committing = asyncio.create_task(store.commit(step(2)))
     await asyncio.sleep(0)
     committing.cancel()
@@ -165,13 +154,12 @@ async def test_a_read_during_a_commit_sees_none_of_it_and_cancelling_does_not_un
 async def test_a_long_read_that_grows_the_log_is_reported_once(store, other, path, warned):
     other.execute("BEGIN")
     other.execute("SELECT * FROM sessions")
-    await write_much(store, count(2), LONG_LOG_BYTES + 2 * WRITES_PER_LOOK * STEP_BYTES)
+    await write_much(store, versions := count(2), LONG_LOG_BYTES + STEP_BYTES)
     for _ in range(2):
         await store.pulse(0)
     other.rollback()
-    while log_size(path) > LOG_BYTES:
-        await store.pulse(0)
-        await asyncio.sleep(0.01)
+    await write_much(store, versions, STEP_BYTES)
+    assert log_size(path) <= LOG_BYTES
     assert [each.partition(":")[0] for each in warned] == ["store-log-growing"]
 
 

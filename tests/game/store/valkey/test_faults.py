@@ -84,16 +84,6 @@ async def test_an_engine_that_says_it_can_lose_writes_is_refused(
     assert await silent.commit(FIRST) == [Verdict.STORED]
 
 
-async def test_a_policy_that_comes_to_evict_games_is_warned_of_once(engine, opened, warned, monkeypatch):
-    monkeypatch.setattr("game.store.valkey.store.POLICY_CHECK_SECONDS", 0)
-    store = await opened(engine.url)
-    for policy in "volatile-lru", "allkeys-lfu", "allkeys-lfu":
-        ask(engine, "CONFIG", "SET", "maxmemory-policy", policy)
-        await store.pulse(0)
-    (warning,) = warned
-    assert warning.startswith("store-may-evict") and "allkeys-lfu" in warning
-
-
 async def test_an_account_must_be_allowed_to_subscribe(engine, opened):
     ask(engine, "ACL", "SETUSER", "games", "on", ">secret", "+@all", "-subscribe", "-@dangerous", "~*", "&*")
     address = f"redis://games:secret@127.0.0.1:{engine.port}"
