@@ -113,7 +113,7 @@ def test_no_days_records_nothing(url, store):
     ann, _ = counted(url)
     assert refusal(ann) == ("SESSION_NOT_FOUND", "no-history")
     assert ask_admin(url, "history", sessionId=ann.session_id)["reason"] == "no-history"
-    assert not store._database.rows("SELECT * FROM history_chunks")
+    assert not store.database.rows("SELECT * FROM history_chunks")
 
 
 @pytest.mark.turtleship(max_history_bytes=3_000)

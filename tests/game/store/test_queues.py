@@ -338,7 +338,7 @@ async def test_many_new_queues_in_one_exchange_cost_sqlite_linear_work(opened):
     async def steps_for(count):
         store, steps = await opened("memory"), []
         await put(store, "backlog", *[b""] * 1_000)
-        store._database._connection.set_progress_handler(lambda: steps.append(1), 100)
+        store.database._connection.set_progress_handler(lambda: steps.append(1), 100)
         puts = [Put(f"q{number}", b"") for number in range(count)]
         assert not (await exchange(store, limits=QueueLimits(max_queues=1_000), sends=[puts])).refusals
         return len(steps)
