@@ -85,14 +85,18 @@ class Draft(Struct, gc=False):
         """Nobody can resume while the broker or its store is down, so a wait for that starts again after."""
         return max(since, self.recovered_at, self.context.store_failed_at) + round(seconds * 1000)
 
-    def grace_ends(self, user_id: str, seconds: float) -> int | None:
+    def grace_ends(self, user_id: str) -> int | None:
         """When a dropped seat is removed. None while it is kept for its person however long they take."""
         session, dropped_at = self.session, self.session.claims[user_id].dropped_at
-        is_kept_alone = session.is_kept and len(session.claims) == 1
+        is_kept_alone = session.keep_ms and len(session.claims) == 1
         has_stand_in = any(each.stand_in for each in session.members if each.user_id == user_id)
         if dropped_at is None or session.paused or is_kept_alone or has_stand_in:
             return None
-        return self.wait_ends(max(dropped_at, session.clock.unpaused_at if session.clock else 0), seconds)
+        since, own = (
+            max(dropped_at, session.clock.unpaused_at if session.clock else 0),
+            self.own_grace_seconds(),
+        )
+        return self.wait_ends(since, self.context.policy.grace_seconds if own is None else own)
 
     def own_grace_seconds(self) -> float | None:
         """The room's, or the game's. None where the broker's applies."""

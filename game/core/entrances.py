@@ -1,7 +1,7 @@
 """The inputs that give a connection a seat: in a new session, in a waiting one, or its old seat."""
 
 from msgspec import Raw
-from msgspec.structs import fields
+from msgspec.structs import fields, replace
 
 from game.core import finish, seats
 from game.core.draft import Draft
@@ -40,7 +40,7 @@ def empty_session(create: Create, context: Context) -> Session:
         room_options=create.room_options,
         quick_match=create.quick_match,
     )
-    return series.inheriting(session, create.inheritance) if create.inheritance else session
+    return replace(session, **create.inherited)
 
 
 def enter(draft: Draft, entrance: Entrance) -> Step:
@@ -83,17 +83,17 @@ def no_seat() -> Refusal:
 
 
 def _create(draft: Draft, create: Create) -> Step:
-    last, draft.caps = create.inheritance, create.caps
+    draft.caps = create.caps
     options.set_up(draft, create.options)
     options.charge(draft, create.quota)
-    if last:
+    if create.follows:
         door.require_welcome(draft.session, create)
     _take_seat(draft, create)
-    for bot in last.bots if last else ():
+    for bot in create.bots:
         seats.take_seat(draft, bot, None)
     step = finish.next_version(draft)
-    if last and step.write:
-        step.write.takes_from = last.session_id
+    if step.write:
+        step.write.takes_from = create.follows
     known = {field.encode_name for field in fields(draft.game.options_type)}
     step.unknown_options = sorted(create.options.keys() - known)
     return step
@@ -107,18 +107,17 @@ def _join(draft: Draft, join: Join) -> Step:
     if join.quick_match and (session.result or session.room_options.locked or user_id in session.banned):
         raise NoMatch
     has_choice = series.has_choice(session, join)
-    if session.result and not join.origin and (session.rematch or not session.is_kept):
-        raise NoMatch  # it has given up the code since that was looked up
     if session.result:
+        if not join.origin and (session.rematch or not session.keep_ms):
+            raise NoMatch  # it has given up the code since that was looked up
         raise series.NextGame(series.next_game(draft, join))
     door.require_welcome(session, join)
     if has_choice and not session.started:
         options.change_game(draft, user_id, join.game, join.options)
     if join.origin and claim and claim.person == join.origin:
         draft.actor = user_id  # asked for the rematch again
-        _follow_sequence(draft, user_id, join)
         _add_token(draft, user_id, join.token)
-        seats.resume(draft, user_id, join.connection)
+        _move_seat(draft, user_id, join)
     else:
         if join.quick_match:
             _make_room_in_quick_match(draft, user_id)
@@ -144,26 +143,18 @@ def _make_room_in_quick_match(draft: Draft, user_id: str) -> None:
 def _resume(draft: Draft, resume: Resume) -> Step:
     session = draft.session
     user_id = draft.actor = _seat_to_resume(session, resume)
-    is_held = session.claims[user_id].holder == resume.connection
-    if resume.at_seat_limit and not (is_held or session.result):
-        raise too_many_seats(ErrorType.RATE_LIMIT_EXCEEDED, draft.context.policy)
-    if not (is_held or session.result):
-        if not resume.takes_over:
-            _require_no_other_client(draft, user_id, resume)
-        _follow_sequence(draft, user_id, resume)
+    claim = session.claims[user_id]
+    is_held = claim.holder == resume.connection
     if resume.by_identity:
         _add_token(draft, user_id, resume.token)
     if not (is_held or session.result):
-        seats.resume(draft, user_id, resume.connection)
+        if resume.at_seat_limit:
+            raise too_many_seats(ErrorType.RATE_LIMIT_EXCEEDED, draft.context.policy)
+        _move_seat(draft, user_id, resume, takes_over=resume.takes_over)
         return finish.next_version(draft)
     if not is_held:  # nobody is displaced: a resume from a dead connection may arrive last
-        claim = session.claims[user_id]
-        earlier = [
-            each for each in (*claim.earlier_holders, claim.holder) if each and each != resume.connection
-        ]
-        seats.change_claims(
-            draft, [user_id], holder=resume.connection, earlier_holders=tuple(earlier[-MORE_HOLDERS:])
-        )
+        earlier = [each for each in claim.holders if each != resume.connection][-MORE_HOLDERS:]
+        seats.change_claims(draft, [user_id], holder=resume.connection, earlier_holders=tuple(earlier))
     return Step(session, user_id=user_id) if draft.session is session else finish.quietly(draft)
 
 
@@ -187,22 +178,17 @@ def _seat_to_resume(session: Session, resume: Resume) -> str:
     return user_id
 
 
-def _require_no_other_client(draft: Draft, user_id: str, resume: Resume) -> None:
-    last, sequence = draft.session.claims[user_id].sequence, resume.sequence
-    is_same_client = last and sequence and last[0] == sequence[0]
-    if not is_same_client and user_id not in seats.away(draft):
-        raise Refusal(ErrorType.PLAYER_NOT_FOUND, "Another client has the seat.", "replaced")
-
-
-def _follow_sequence(draft: Draft, user_id: str, entrance: Entrance) -> None:
+def _move_seat(draft: Draft, user_id: str, entrance: Entrance, *, takes_over: bool = True) -> None:
     """A request from a connection that its client has abandoned can arrive after the next connection's."""
     last, sequence = draft.session.claims[user_id].sequence, entrance.sequence
-    if last and sequence and last[0] == sequence[0] and last[1] > sequence[1]:
-        raise Refusal(
-            ErrorType.PLAYER_NOT_FOUND, "A later connection of this client has the seat.", "replaced"
-        )
-    if last != sequence:
-        seats.change_claims(draft, [user_id], sequence=sequence)
+    if last and sequence and last[0] == sequence[0]:
+        is_replaced = last[1] > sequence[1]
+    else:
+        is_replaced = not takes_over and user_id not in seats.away(draft)
+    if is_replaced:
+        raise Refusal(ErrorType.PLAYER_NOT_FOUND, "A later connection has the seat.", "replaced")
+    seats.change_claims(draft, [user_id], sequence=sequence)
+    seats.resume(draft, user_id, entrance.connection)
 
 
 def _add_token(draft: Draft, user_id: str, token: str) -> None:
@@ -214,7 +200,7 @@ def _take_seat(draft: Draft, arrival: Arrival) -> None:
     session = draft.session
     user_id = draft.actor = arrival.member.user_id
     is_host = user_id == session.host and (arrival.origin or arrival.verified)
-    if is_host and (session.is_kept or user_id == session.president):
+    if is_host and (session.keep_ms or user_id == session.president):
         draft.change(president=user_id, host="")
     claim = Claim(
         hash_token(arrival.token), arrival.connection, origin=arrival.origin, sequence=arrival.sequence

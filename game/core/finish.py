@@ -38,7 +38,9 @@ def next_version(draft: Draft) -> Step:
         stepped_at=before.stepped_at if before.result else now,
         recovered_at=draft.recovered_at,
     )
-    wake_at = now + deadlines.finished_ms(after) if after.result else deadlines.next_timer(draft)[0]
+    wake_at = (
+        now + (after.keep_ms or deadlines.FINISHED_MS) if after.result else deadlines.next_timer(draft)[0]
+    )
     if now + DISTANT_MS < before.wake_at < wake_at and not after.result:
         wake_at = before.wake_at  # one early wake costs the store less than moving the deadline at every step
     states = encode_states(draft, view)
@@ -48,7 +50,7 @@ def next_version(draft: Draft) -> Step:
         write.caps = draft.caps
     if ends_game := after.result is not before.result:
         write.final = True
-        if queue := draft.context.results_queue:
+        if queue := draft.context.policy.results:
             write.messages = [_result_message(after).put_on(queue)]
     return Step(
         after, write, draft.messages, states, draft.closes, draft.actor, draft.is_secret, ends_game, view

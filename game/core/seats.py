@@ -59,7 +59,7 @@ def hands_over(session: Session) -> bool:
 def stop_awaiting(draft: Draft, user_ids: Collection[str]) -> None:
     draft.change(awaited=tuple(each for each in draft.session.awaited if each.user_id not in user_ids))
     if draft.session.president not in draft.session.people:
-        _pass_presidency(draft)
+        pass_presidency(draft)
 
 
 def take_seat(draft: Draft, member: MemberDto, claim: Claim | None) -> None:
@@ -70,7 +70,7 @@ def take_seat(draft: Draft, member: MemberDto, claim: Claim | None) -> None:
         raise Refusal(ErrorType.PLAYER_ALREADY_JOINED, "This userId already has a seat.")
     if len(session.members) >= draft.game.max_players:
         raise Refusal(ErrorType.SESSION_FULL, f"All {draft.game.max_players} seats are taken.")
-    if claim and session.is_kept and len(session.claims) == 1:
+    if claim and session.keep_ms and len(session.claims) == 1:
         [(alone, held)] = session.claims.items()
         if held.dropped_at is not None:  # their grace period begins now that someone waits for them
             change_claims(draft, [alone], dropped_at=draft.context.now)
@@ -152,7 +152,7 @@ def kick(draft: Draft, user_id: str, *, ban: bool = True) -> None:
     if claim := draft.session.claims.get(user_id):
         hashes = (*draft.session.kicked_token_hashes, *claim.token_hashes)
         draft.change(kicked_token_hashes=hashes[-REMEMBERED_SEATS:])
-        for holder in filter(None, (claim.holder, *claim.earlier_holders)):
+        for holder in claim.holders:
             told = Event(ErrorType.CONNECTION_LOST, "You were removed from the room.", user_id)
             draft.announce(told, "kicked", to=(holder,))
             if draft.seating.seats_by_holder[holder] == (user_id,):
@@ -181,7 +181,7 @@ def remove(draft: Draft, user_id: str, reason: str) -> None:
     vacate(draft, user_id, reason)
     is_queued = session.quick_match and not session.started
     if user_id == session.president and (hands_over(session) or is_queued or session.result):
-        _pass_presidency(draft)
+        pass_presidency(draft)
     if session.result:
         draft.change(members=session.members)  # the result may name them
         return
@@ -214,7 +214,7 @@ def finish(draft: Draft, result: Result) -> None:
         if each.user_id in missing
     )
     draft.change(result=result, members=(*session.members, *named), paused=False, clock=None)
-    if session.started and session.is_kept:
+    if session.started and session.keep_ms:
         players = *draft.before.members, *draft.session.members
         draft.change(standings=standings.after_game(session.standings, players, result))
 
@@ -246,7 +246,7 @@ def _change_people(
     draft.change(members=tuple(changed(each) if each.user_id in user_ids else each for each in members))
 
 
-def _pass_presidency(draft: Draft) -> None:
+def pass_presidency(draft: Draft) -> None:
     draft.change(president=heir(draft) or next(iter(draft.session.claims), draft.session.president))
 
 

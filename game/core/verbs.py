@@ -1,6 +1,6 @@
 """What a seat can do: the verbs that every game shares, and the game's own moves."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from typing import Annotated, Any
 
 from msgspec import Meta, Struct
@@ -8,8 +8,7 @@ from msgspec import Meta, Struct
 from game.core import seats
 from game.core.bodies import user_id_of
 from game.core.draft import Draft
-from game.core.model.game_clock import GameClock
-from game.core.model.session import Session
+from game.core.model.session import GameClock, Session
 from game.core.room import options
 from game.plugins.catalog import has_bots
 from game.rules.contract import Game, NoFields
@@ -65,7 +64,7 @@ class SetOptions(Struct, frozen=True, rename="camel"):
 
 def verbs_of(game: Game[Any]) -> dict[str, type[Struct]]:
     """Each verb of a session of this game, with the type of its body."""
-    shared = {verb: body for verb, body in _BODIES.items() if verb != "add-bot" or has_bots(game)}
+    shared = {verb: body for verb, (body, _) in _SHARED.items() if verb != "add-bot" or has_bots(game)}
     own = {verb: move.body for verb, move in game.moves.items() if verb not in RESERVED}
     return own | {verb: body for verb, body in shared.items() if verb not in own}
 
@@ -73,8 +72,8 @@ def verbs_of(game: Game[Any]) -> dict[str, type[Struct]]:
 def works_after_the_end(session: Session, verb: str) -> bool:
     """A kept room is still run between its games, until the next one opens."""
     if session.rematch:
-        return session.is_kept and verb == LEAVE
-    return verb == SET_OPTIONS or (session.is_kept and verb in (LEAVE, "kick", "make-president"))
+        return session.keep_ms > 0 and verb == LEAVE
+    return verb == SET_OPTIONS or (session.keep_ms > 0 and verb in (LEAVE, "kick", "make-president"))
 
 
 def unknown_verb(known: Iterable[str]) -> Refusal:
@@ -82,14 +81,18 @@ def unknown_verb(known: Iterable[str]) -> Refusal:
 
 
 def perform(draft: Draft, user_id: str, verb: str, body: Struct) -> None:
-    if verb in RESERVED or (move := draft.game.moves.get(verb)) is None:
-        _ACTIONS[verb](draft, user_id, body)
-    else:
+    if verb not in RESERVED and (move := draft.game.moves.get(verb)):
         draft.play(verb, move, user_id, body)
+        return
+    if verb != LEAVE:
+        draft.require_president(user_id)
+    if verb in _NOT_IN_A_CONTEST and draft.is_contest() and not draft.session.result:
+        raise Refusal(ErrorType.GAME_IN_PROGRESS, f"A contest allows no `{verb}`. A player may `leave` it.")
+    _, action = _SHARED[verb]
+    action(draft, user_id, body)
 
 
 def _start_game(draft: Draft, user_id: str, _: NoFields) -> None:
-    draft.require_president(user_id)
     if draft.session.started:
         raise Refusal(ErrorType.GAME_IN_PROGRESS, "The game has already started.")
     if len(draft.room.present) < (needed := draft.game.min_players):
@@ -98,9 +101,12 @@ def _start_game(draft: Draft, user_id: str, _: NoFields) -> None:
 
 
 def _add_bot(draft: Draft, user_id: str, body: AddBot) -> None:
-    draft.require_president(user_id)
     if body.target_id is not None:
-        _stand_in(draft, user_id_of(body.target_id, "targetId"))
+        member = seats.member_of(draft, user_id_of(body.target_id, "targetId"))
+        _require_started(draft)
+        if member.connected and not member.stand_in:
+            raise invalid_request("`targetId` must be a person who is not connected.")
+        seats.bring_back(draft, member.user_id, as_bot=True)
         return
     session = draft.session
     known: tuple[MemberDto | FormerMemberDto, ...] = *session.members, *session.former_members
@@ -109,40 +115,25 @@ def _add_bot(draft: Draft, user_id: str, body: AddBot) -> None:
     seats.take_seat(draft, MemberDto(f"bot-{number}", f"Bot {number}", None, connected=True, bot=True), None)
 
 
-def _stand_in(draft: Draft, target_id: str) -> None:
-    _require_friendly_play(draft, "A bot cannot play for someone in a contest.")
-    member = seats.member_of(draft, target_id)
-    if member.connected and not member.stand_in:
-        raise invalid_request("`targetId` must be a person who is not connected.")
-    seats.bring_back(draft, target_id, as_bot=True)
+def _require_started(draft: Draft) -> None:
+    if not draft.session.started:
+        raise Refusal(ErrorType.GAME_NOT_STARTED, "The game has not started.")
 
 
 def _pause(draft: Draft, user_id: str, _: NoFields) -> None:
-    draft.require_president(user_id)
-    _require_friendly_play(draft, "A contest cannot be paused.")
+    _require_started(draft)
     if not draft.session.paused:
         draft.change(paused=True, clock=GameClock(draft.room.now, draft.room.recovered_at))
 
 
 def _unpause(draft: Draft, user_id: str, _: NoFields) -> None:
-    draft.require_president(user_id)
     if draft.session.paused and (clock := draft.session.clock):
         draft.change(paused=False, clock=GameClock(clock.paused_at, clock.recovered_at, draft.context.now))
         for dropped in clock.untold_drops:
             draft.notify("drop", dropped)
 
 
-def _require_friendly_play(draft: Draft, in_a_contest: str) -> None:
-    if not draft.session.started:
-        raise Refusal(ErrorType.GAME_NOT_STARTED, "The game has not started.")
-    if draft.is_contest():
-        raise Refusal(ErrorType.GAME_IN_PROGRESS, in_a_contest)
-
-
 def _delete(draft: Draft, user_id: str, _: NoFields) -> None:
-    draft.require_president(user_id)
-    if draft.is_contest():
-        raise Refusal(ErrorType.GAME_IN_PROGRESS, "The president cannot end a contest. Leave it instead.")
     seats.end(draft, "deleted")
 
 
@@ -152,16 +143,12 @@ def _leave(draft: Draft, user_id: str, _: NoFields) -> None:
 
 
 def _kick(draft: Draft, user_id: str, target: KickSeat) -> None:
-    draft.require_president(user_id)
-    if draft.is_contest() and not draft.session.result:
-        raise Refusal(ErrorType.GAME_IN_PROGRESS, "Nobody can be removed from a contest.")
     if (target_id := user_id_of(target.target_id, "targetId")) == user_id:
         raise invalid_request("`targetId` is your own seat. Send `leave` instead.")
     seats.kick(draft, target_id, ban=target.ban)
 
 
 def _make_president(draft: Draft, user_id: str, target: TargetSeat) -> None:
-    draft.require_president(user_id)
     member = seats.member_of(draft, user_id_of(target.target_id, "targetId"))
     if member.bot or not member.connected:
         raise invalid_request("`targetId` must be a person who is connected.")
@@ -169,7 +156,6 @@ def _make_president(draft: Draft, user_id: str, target: TargetSeat) -> None:
 
 
 def _set_options(draft: Draft, user_id: str, body: SetOptions) -> None:
-    draft.require_president(user_id)
     name = None if body.game is None else options.game_named(draft.context.games, body.game)
     if body.room_options:
         options.change_room(draft, body.room_options)
@@ -179,28 +165,22 @@ def _set_options(draft: Draft, user_id: str, body: SetOptions) -> None:
 
 
 # A game cannot have a move with one of these names. If it has one named as any other verb, its move wins.
-RESERVED = GET_STATE, "start-game", "add-bot", "delete", "leave"
+RESERVED = GET_STATE, "start-game", "add-bot", "delete", LEAVE
+_NOT_IN_A_CONTEST = "delete", "kick", "pause", "add-bot"
 
-_BODIES: dict[str, type[Struct]] = {
-    **dict.fromkeys(RESERVED, NoFields),
-    "add-bot": AddBot,
-    "pause": NoFields,
-    "unpause": NoFields,
-    "kick": KickSeat,
-    "make-president": TargetSeat,
-    SET_OPTIONS: SetOptions,
-    SAY: Say,
-    GET_CHAT: NoFields,
-    REMATCH: Rematch,
-}
-_ACTIONS: dict[str, Callable[[Draft, str, Any], None]] = {
-    "start-game": _start_game,
-    "add-bot": _add_bot,
-    "pause": _pause,
-    "unpause": _unpause,
-    "delete": _delete,
-    "leave": _leave,
-    "kick": _kick,
-    SET_OPTIONS: _set_options,
-    "make-president": _make_president,
+# Each verb's body, and its action if it makes a step.
+_SHARED: dict[str, tuple[type[Struct], Any]] = {
+    GET_STATE: (NoFields, None),
+    "start-game": (NoFields, _start_game),
+    "add-bot": (AddBot, _add_bot),
+    "delete": (NoFields, _delete),
+    LEAVE: (NoFields, _leave),
+    "pause": (NoFields, _pause),
+    "unpause": (NoFields, _unpause),
+    "kick": (KickSeat, _kick),
+    "make-president": (TargetSeat, _make_president),
+    SET_OPTIONS: (SetOptions, _set_options),
+    SAY: (Say, None),
+    GET_CHAT: (NoFields, None),
+    REMATCH: (Rematch, None),
 }

@@ -166,7 +166,7 @@ def _template(draft: Draft, order: tuple[str, ...] | None) -> Template:
 
 
 def _grace_remaining_ms(draft: Draft) -> dict[str, int] | None:
-    if draft.session.result or (seconds := draft.own_grace_seconds()) is None:
+    if draft.session.result or draft.own_grace_seconds() is None:
         return None
-    ends = {user_id: draft.grace_ends(user_id, seconds) for user_id in draft.seating.away}
+    ends = {user_id: draft.grace_ends(user_id) for user_id in draft.seating.away}
     return {user_id: max(0, at - draft.context.now) for user_id, at in ends.items() if at} or None

@@ -100,7 +100,7 @@ class StepPublisher:
             self._count_seats(session_id, before, session)
             for caller, close in closing:
                 if close.is_kick:
-                    delivery.mute(caller, session_id)
+                    delivery.set_muted(caller, session_id, muted=True)
                 else:
                     delivery.close(caller, come_back=close.come_back)
 
@@ -112,10 +112,9 @@ class StepPublisher:
 
     async def tell_other_brokers(self, session_id: str, messages: Sequence[SessionMessage]) -> None:
         if bus := self._store.bus:
+            notice = StepNotice(self._store.broker_id, messages=messages)
             with suppress(StoreError):  # the sender has its answer, and a line of chat is stored
-                await bus.publish(
-                    session_channel(session_id), StepNotice(self._store.broker_id, messages=messages).encode()
-                )
+                await bus.publish(session_channel(session_id), notice.encode())
 
     def attach_notices(self, steps: Iterable[Step]) -> None:
         for step in steps:

@@ -1,6 +1,7 @@
 """What the service and the broker know of each other: connections, their requests, and delivery to them."""
 
-from typing import Literal, Protocol
+from dataclasses import dataclass, field
+from typing import Any, Literal, Protocol
 
 from msgspec import Struct
 
@@ -9,30 +10,24 @@ from game.core.model.step import SessionMessage, States
 from game.rate_limit import RateLimit
 from game.wire.errors import Refusal
 
-CHAT_LINES_PER_SECOND, CHAT_BURST = 1, 10
-WRONG_CODES_PER_MINUTE = 10
 
-
+@dataclass(slots=True, eq=False)
 class Caller:
     """A connection, as far as the service is concerned."""
 
-    __slots__ = (
-        "address", "chat_rate", "drops_at", "entering", "id", "identity", "is_local", "kicked_from",
-        "seats", "sequence", "wrong_codes",
-    )  # fmt: skip
-
-    def __init__(self, connection_id: str, address: str, *, is_local: bool) -> None:
-        self.id = connection_id
-        self.address = address
-        self.is_local = is_local
-        self.identity: str | None = None  # the only userId that it may use, where a token says so
-        self.sequence: ClientSequence | None = None
-        self.chat_rate = RateLimit(CHAT_LINES_PER_SECOND, CHAT_BURST)
-        self.wrong_codes = RateLimit(WRONG_CODES_PER_MINUTE / 60, WRONG_CODES_PER_MINUTE)
-        self.drops_at = 0  # if the broker closes it for its own outage, its seats wait until this time
-        self.entering: str | None = None  # the session in which it is taking a seat
-        self.seats: dict[str, int] = {}  # by session; 0 where it has finished or a seat is being taken
-        self.kicked_from: tuple[str, ...] = ()  # the sessions that it hears no more of
+    connection: Any  # the broker's own, which only a Delivery uses
+    id: str
+    address: str
+    is_local: bool
+    identity: str | None  # the only userId that it may use, where a token says so
+    sequence: ClientSequence | None
+    chat_rate: RateLimit = field(default_factory=lambda: RateLimit(per_second=1, burst=10))
+    wrong_codes: RateLimit = field(default_factory=lambda: RateLimit(per_second=10 / 60, burst=10))
+    asked_at: float = 0
+    drops_at: int = 0  # if the broker closes it for its own outage, its seats wait until this time
+    entering: str | None = None  # the session in which it is taking a seat
+    seats: dict[str, int] = field(default_factory=dict)  # by session; 0 if finished, or being entered
+    kicked_from: tuple[str, ...] = ()  # the sessions that it hears no more of
 
     @property
     def quota(self) -> str:
@@ -73,11 +68,8 @@ class Delivery(Protocol):
     def close(self, caller: Caller, *, come_back: bool) -> None:
         """Close a connection. Unless it is to come back, not if it has a seat by then."""
 
-    def mute(self, caller: Caller, session_id: str) -> None:
-        """Send a connection nothing more on a session's topics."""
-
-    def unmute(self, caller: Caller, session_id: str) -> None:
-        """It has a seat there again."""
+    def set_muted(self, caller: Caller, session_id: str, *, muted: bool) -> None:
+        """Stop, or start again, all that a connection gets on a session's topics."""
 
     def close_followers(self, session_id: str, seated: list[Caller]) -> None:
         """Have a session's subscribers and these connections come back, since the store has lost steps."""

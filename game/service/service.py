@@ -4,24 +4,13 @@ import asyncio
 from collections.abc import Awaitable, Callable, Coroutine
 from contextlib import suppress
 from random import Random
-from typing import Any
+from typing import Any, cast
 
 from game.core.bodies import read_fields
 from game.core.deadlines import ORPHAN_MS
 from game.core.entrances import too_many_kept
 from game.core.loading import Unreadable
-from game.core.model.inputs import (
-    Command,
-    ConnectionEnded,
-    Context,
-    Decline,
-    Delete,
-    End,
-    Kick,
-    Policy,
-    Refresh,
-    Watch,
-)
+from game.core.model import inputs
 from game.core.model.session import EVERY_SESSION, census_index
 from game.core.model.step import Step, encode_error
 from game.core.room.door import kicked
@@ -58,7 +47,7 @@ class SessionService:
         self,
         games: Catalog,
         store: Store,
-        policy: Policy,
+        policy: inputs.Policy,
         clock: Clock,
         random: Random,
         delivery: Delivery,
@@ -128,7 +117,7 @@ class SessionService:
         request.session_id, caller, verb = session_id, request.caller, request.verb
         too_fast = verb == SAY and caller.chat_rate.wait(self._clock.now() / 1000) > 0
         quota = caller.quota if verb == SET_OPTIONS else ""
-        command = Command(caller.id, verb, request.body, request.request_id, too_fast, quota)
+        command = inputs.Command(caller.id, verb, request.body, request.request_id, too_fast, quota)
         self._jobs.submit(Job(session_id, command, self._command_done, request))
 
     def conclude(self, request: Request, outcome: Outcome) -> None:
@@ -152,7 +141,7 @@ class SessionService:
         """A connection has ended, with no command in flight."""
         for session_id in list(caller.seats):
             self._publisher.unseat(caller, session_id)
-            self._scheduler.submit_until_done(session_id, ConnectionEnded(caller.id), caller.drops_at)
+            self._scheduler.submit_until_done(session_id, inputs.ConnectionEnded(caller.id), caller.drops_at)
 
     async def census(self) -> dict[tuple[str, Phase], int]:
         """How many sessions the store holds, by game and phase."""
@@ -161,23 +150,23 @@ class SessionService:
             (game, phase): await count(census_index(game, phase)) for game in self._games for phase in Phase
         }
 
-    async def summaries(self, game: str | None, most: int) -> list[listing.Summary]:
+    async def summaries(self, game: str | None, most: int) -> list[dict[str, object]]:
         return await listing.summaries(self._store, self._games, game and game_named(self._games, game), most)
 
     async def inspect(self, session_id: str) -> bytes:
         """The state as a watcher sees it."""
-        return (await self._jobs.run(session_id, Watch())).reply or b""
+        return (await self._jobs.run(session_id, inputs.Watch())).reply or b""
 
     async def end(self, session_id: str) -> None:
-        await self._run_or_discard(session_id, End())
+        await self._run_or_discard(session_id, inputs.End())
 
     async def kick(self, session_id: str, user_id: str) -> None:
-        await self._jobs.run(session_id, Kick(user_id))
+        await self._jobs.run(session_id, inputs.Kick(user_id))
 
     async def catch_up(self, session_id: str) -> None:
         """Publish all that the store has of a session, if it can be read."""
         with suppress(Refusal, StoreError):
-            await self._jobs.run(session_id, Refresh())
+            await self._jobs.run(session_id, inputs.Refresh())
 
     def bans(self, session_id: str, user_id: str | None) -> bool:
         """As far as this broker has caught up with a session that it follows."""
@@ -186,7 +175,7 @@ class SessionService:
 
     async def holder_of(self, session_id: str, user_id: str) -> str | None:
         """The connection that holds a seat."""
-        session = (await self._jobs.run(session_id, Refresh())).session
+        session = (await self._jobs.run(session_id, inputs.Refresh())).session
         return session.claims[user_id].holder if session and user_id in session.claims else None
 
     def fail_next(self, error_type: ErrorType) -> None:
@@ -198,20 +187,20 @@ class SessionService:
         self._store.forget_tallies()
         session_ids = await self._store.sessions_in(EVERY_SESSION)
         await asyncio.gather(
-            *(self._run_or_discard(each, Delete(only_if_finished=False)) for each in session_ids)
+            *(self._run_or_discard(each, inputs.Delete(only_if_finished=False)) for each in session_ids)
         )
         await self._store.history.prune(NEVER, 0, NEVER)
 
-    async def _run_or_discard(self, session_id: str, ending: End | Delete) -> None:
+    async def _run_or_discard(self, session_id: str, ending: inputs.End | inputs.Delete) -> None:
         """No step can end a session that cannot be read, so it is removed as it is."""
         try:
             await self._jobs.run(session_id, ending)
         except Unreadable:
             await self._store.discard(session_id)
 
-    def _context(self) -> Context:
+    def _context(self) -> inputs.Context:
         store = self._store
-        return Context(
+        return inputs.Context(
             self._games,
             self._policy,
             self._clock.now(),
@@ -221,7 +210,6 @@ class SessionService:
             store.down_since,
             self._scheduler.store_failed_at,
             self._clock.jumped_at,
-            self._policy.results,
             local_time,
         )
 
@@ -241,18 +229,14 @@ class SessionService:
     def _command_done(self, job: Job, outcome: Outcome) -> None:
         request = job.request
         assert request, "every command has one"
-        if isinstance(outcome, Step) and not outcome.write:
-            if work := self._work_after(request, outcome):
-                self._spawn(self._conclude_after(request, work))
-                return
-            if outcome.messages and self._store.bus:
-                self._spawn(self._publisher.tell_other_brokers(job.session_id, outcome.messages))
-        elif request.verb == LEAVE and isinstance(outcome, Step):
-            self._tell_next_game(outcome)
-        self.conclude(request, outcome)
+        may_go_on = isinstance(outcome, Step) and (not outcome.write or request.verb == LEAVE)
+        if may_go_on and (work := self._work_after(request, cast(Step, outcome))):
+            self._spawn(self._conclude_after(request, work))
+        else:
+            self.conclude(request, outcome)
 
     def _work_after(self, request: Request, step: Step) -> Awaitable[Step] | None:
-        """The rest of a command for which the core has only read the session."""
+        """The rest of a command that takes more than a step of its own session."""
         session = step.session
         if request.verb == GET_HISTORY and not (session and GET_HISTORY in self._games[session.game].moves):
             request.reply_kind = "history"
@@ -264,11 +248,11 @@ class SessionService:
             request.user_id, request.reply_kind = step.user_id, "chat"
             request.caller.chat_rate.spend(bool(step.line))
             return self._chats.answer(request, step, session)
+        if session and step.write and session.keep_ms and session.result:
+            return self._joining.decline(session, step)
+        if step.refusal and step.messages and session and self._store.bus:
+            self._spawn(self._publisher.tell_other_brokers(session.id, step.messages))
         return None
-
-    def _tell_next_game(self, leaving: Step) -> None:
-        if leaving.session and leaving.session.rematch and leaving.user_id:
-            self._scheduler.submit_until_done(leaving.session.rematch.session_id, Decline(leaving.user_id))
 
     async def _conclude_after(self, request: Request, work: Awaitable[Step]) -> None:
         outcome: Outcome
@@ -320,7 +304,7 @@ class SessionService:
     def _read_all_again(self) -> None:
         self._publisher.missed = set(self._publisher.seated)
         for session_id in self._publisher.missed:
-            self._scheduler.submit_until_done(session_id, Refresh())
+            self._scheduler.submit_until_done(session_id, inputs.Refresh())
 
     def _spawn(self, work: Coroutine[Any, Any, None]) -> None:
         task = asyncio.create_task(work)

@@ -1,7 +1,6 @@
 """Delivers what the session service says, to the destinations that docs/protocol.md names."""
 
 from time import monotonic
-from typing import cast
 
 from websockets.frames import CloseCode
 
@@ -9,7 +8,7 @@ from broker.destinations.handler import Connection
 from broker.destinations.subscribers import Subscribers
 from broker.runtime.metrics import Metrics
 from broker.stomp.frames import Fault
-from broker.stomp.messages import OutgoingMessage, StompSubscription
+from broker.stomp.messages import OutgoingMessage
 from game.core.model.step import SessionMessage, States
 from game.service.requests import Caller, Request
 from game.service.room.entrance_bodies import ENTRANCES
@@ -25,19 +24,6 @@ HISTORY = "/user/queue/history"
 ANSWER_TOPICS = dict.fromkeys(ENTRANCES, JOINED) | {"create-session": CREATED, "list-sessions": SESSION_LIST}
 
 _JSON = b"content-type:application/json\n"
-
-
-class ConnectedCaller(Caller):
-    """A connection that has sent a command."""
-
-    __slots__ = ("asked_at", "connection")
-
-    def __init__(self, connection: Connection) -> None:
-        super().__init__(connection.id, connection.address.name, is_local=connection.address.is_local)
-        self.identity = connection.verified_user
-        self.sequence = connection.sequence
-        self.connection = connection
-        self.asked_at = 0.0
 
 
 class GameDelivery:
@@ -59,11 +45,8 @@ class GameDelivery:
         )
 
     def publish(self, session_id: str, states: States, cause: Request | None) -> None:
-        start, ends, usual = (
-            states.start,
-            states.ends,
-            OutgoingMessage(_JSON, states.start, states.watchers_end),
-        )
+        start, ends = states.start, states.ends
+        usual = OutgoingMessage(_JSON, start, states.watchers_end)
         asker = cause.caller.id if cause and cause.request_id else None
         for subscription, connection in self._subscribers.get(SESSION_TOPIC + session_id, {}).items():
             end = ends.get(connection.id)
@@ -79,43 +62,41 @@ class GameDelivery:
         _send(request.caller, [_reply_topic(request)], OutgoingMessage(_headers(request), body))
 
     def conclude(self, request: Request, reply: bytes | None, refusal: Refusal | None) -> None:
-        player = cast(ConnectedCaller, request.caller)
         if refusal:
             self._refuse(request, OutgoingMessage(_headers(request), reply or b""), refusal)
         else:
             if reply:
                 self.reply(request, reply)
-            self._metrics.count_success(monotonic() - player.asked_at)
-        player.connection.resume()
+            self._metrics.count_success(monotonic() - request.caller.asked_at)
+        request.caller.connection.resume()
 
     def close(self, caller: Caller, *, come_back: bool) -> None:
-        close = cast(ConnectedCaller, caller).connection.close_after_frame
+        close = caller.connection.close_after_frame
         if come_back:
             close(CloseCode.SERVICE_RESTART, "seat-dropped")
         else:
             close(CloseCode.NORMAL_CLOSURE, "game-over", unless=lambda: any(caller.seats.values()))
 
-    def mute(self, caller: Caller, session_id: str) -> None:
-        caller.kicked_from += (session_id,)
-        for subscription in _subscriptions_to(session_id, caller):
-            if subscription in self._subscribers.get(subscription.destination, ()):
+    def set_muted(self, caller: Caller, session_id: str, *, muted: bool) -> None:
+        others = tuple(each for each in caller.kicked_from if each != session_id)
+        caller.kicked_from = (*others, session_id) if muted else others
+        topics = [SESSION_TOPIC + session_id + suffix for suffix in SESSION_SUFFIXES]
+        for subscription in (each for each in caller.connection.subscriptions if each.destination in topics):
+            if not muted:
+                self._subscribers.add(subscription, caller.connection)
+            elif subscription in self._subscribers.get(subscription.destination, ()):
                 self._subscribers.remove(subscription)
-
-    def unmute(self, caller: Caller, session_id: str) -> None:
-        caller.kicked_from = tuple(each for each in caller.kicked_from if each != session_id)
-        for subscription in _subscriptions_to(session_id, caller):
-            self._subscribers.add(subscription, cast(ConnectedCaller, caller).connection)
 
     def close_followers(self, session_id: str, seated: list[Caller]) -> None:
         subscribed = self._subscribers.get(SESSION_TOPIC + session_id, {}).values()
-        for connection in {*subscribed, *(cast(ConnectedCaller, each).connection for each in seated)}:
+        for connection in {*subscribed, *(each.connection for each in seated)}:
             connection.close_after_frame(CloseCode.SERVICE_RESTART, "store-went-back")
 
     def _refuse(self, request: Request, message: OutgoingMessage, refusal: Refusal) -> None:
         self._metrics.refusals[refusal.error_type] += 1
         if isinstance(refusal, OverLimit):
             self._metrics.limits[refusal.limit] += 1
-        player = cast(ConnectedCaller, request.caller)
+        player = request.caller
         choices = [f"{SESSION_TOPIC}{request.session_id}/errors", USER_ERRORS]
         if (topic := _reply_topic(request)) in ANSWER_TOPICS.values():
             choices.append(topic)
@@ -127,24 +108,12 @@ class GameDelivery:
             player.connection.fail(Fault(code, f"{refusal.error_type}: {refusal.message} {advice}"))
 
 
-def topics_of(session_id: str) -> list[str]:
-    return [SESSION_TOPIC + session_id + suffix for suffix in SESSION_SUFFIXES]
-
-
-def _subscriptions_to(session_id: str, caller: Caller) -> list[StompSubscription]:
-    topics = topics_of(session_id)
-    return [
-        each for each in cast(ConnectedCaller, caller).connection.subscriptions if each.destination in topics
-    ]
-
-
 def _reply_topic(request: Request) -> str:
     if request.session_id is None:
         return ANSWER_TOPICS.get(request.verb, "")
     topic = SESSION_TOPIC + request.session_id
-    return {"state": topic, "chat": f"{topic}/events", "rematch": JOINED, "history": HISTORY}[
-        request.reply_kind
-    ]
+    topics = {"state": topic, "chat": f"{topic}/events", "rematch": JOINED, "history": HISTORY}
+    return topics[request.reply_kind]
 
 
 def _headers(request: Request | None) -> bytes:
@@ -153,7 +122,7 @@ def _headers(request: Request | None) -> bytes:
 
 def _send(caller: Caller, choices: list[str], message: OutgoingMessage) -> bool:
     """Send to one connection, on the first of these destinations that it subscribes to."""
-    connection = cast(ConnectedCaller, caller).connection
+    connection: Connection = caller.connection
     for destination in choices:
         subscriptions = [each for each in connection.subscriptions if each.destination == destination]
         for subscription in subscriptions:

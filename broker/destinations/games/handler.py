@@ -5,14 +5,14 @@ from functools import lru_cache
 from time import monotonic
 
 from broker.access.grants import FrameCommand
-from broker.destinations.games.delivery import SESSION_SUFFIXES, SESSION_TOPIC, ConnectedCaller
+from broker.destinations.games.delivery import SESSION_SUFFIXES, SESSION_TOPIC
 from broker.destinations.handler import Connection, Handler
 from broker.destinations.subscribers import Subscribers
 from broker.destinations.topics.handler import confirm_listening
 from broker.stomp.actions import Send
 from broker.stomp.frames import Fault
 from broker.stomp.messages import StompSubscription
-from game.service.requests import Request
+from game.service.requests import Caller, Request
 from game.service.service import SessionService
 from game.store.bus import Bus
 from game.wire.errors import ErrorType, OverLimit, invalid_request
@@ -34,7 +34,7 @@ class GameHandler(Handler):
         self._subscribers = subscribers
         self._bus = bus
         self._following = Subscribers()  # by session; with those that have yet to start, or are muted
-        self._players: dict[Connection, ConnectedCaller] = {}
+        self._players: dict[Connection, Caller] = {}
         self._keep_seats = False
 
     def accepts_send(self, destination: str) -> bool:
@@ -117,8 +117,10 @@ class GameHandler(Handler):
         if not ((player := self._players.get(connection)) and session_id in player.kicked_from):
             self._subscribers.add(subscription, connection)
 
-    def _player_of(self, connection: Connection) -> ConnectedCaller:
-        return self._players.setdefault(connection, ConnectedCaller(connection))
+    def _player_of(self, connection: Connection) -> Caller:
+        address, user = connection.address, connection.verified_user
+        player = Caller(connection, connection.id, address.name, address.is_local, user, connection.sequence)
+        return self._players.setdefault(connection, player)
 
 
 @lru_cache(maxsize=256)

@@ -8,7 +8,7 @@ from msgspec import Struct
 
 from game.core.model.session import DEFAULT_ROOM, ClientSequence
 from game.plugins.catalog import Catalog
-from game.wire.dto import MemberDto, PlayerDto, RematchDto, RoomOptions, StandingDto
+from game.wire.dto import MemberDto, RematchDto, RoomOptions
 from game.wire.times import utc_time
 
 
@@ -25,7 +25,7 @@ class Policy(Struct, frozen=True):
     max_new_sessions: int = 0
     max_command_bytes: int = 0
     max_command_depth: int = 0
-    results: str | None = None
+    results: str | None = None  # the queue for each finished game's result
     history_days: float = 0
     max_history_bytes: int = 0
 
@@ -42,7 +42,6 @@ class Context(Struct, frozen=True):
     down_since: Callable[[str], int | None] = lambda _: None  # the same, for any broker
     store_failed_at: int = 0
     clock_jumped_at: int = 0  # the time before it was skipped, so it counts as an outage
-    results_queue: str | None = None  # where each finished game's result goes
     local_time: Callable[[int], str] = utc_time  # the time zone: it writes seconds since the epoch
     is_strict: bool = False  # a state that storage would change fails its step
 
@@ -60,21 +59,6 @@ class Entrance(_Sequenced, frozen=True):
     token: str
 
 
-class Inheritance(Struct, frozen=True):
-    """What a finished session hands to the next."""
-
-    session_id: str
-    series: str
-    code: str  # empty unless the room is kept, as is the next
-    chat_id: str
-    host: str
-    people: tuple[PlayerDto, ...]
-    bots: tuple[MemberDto, ...]
-    options: dict[str, Any]
-    banned: tuple[str, ...]
-    standings: tuple[StandingDto, ...]
-
-
 class Create(Entrance, frozen=True):
     """Open a session, and take its first seat."""
 
@@ -86,7 +70,10 @@ class Create(Entrance, frozen=True):
     quick_match: bool = False
     caps: tuple[tuple[str, int], ...] = ()  # indexes that must hold fewer keys than this
     quota: str = ""  # the index of the sessions that the sender's address keeps
-    inheritance: Inheritance | None = None
+    # For a rematch:
+    follows: str = ""  # the finished session's id
+    inherited: dict[str, Any] = {}  # the fields of a Session that it hands on
+    bots: tuple[MemberDto, ...] = ()
     origin: str = ""  # as in a Join
     verified: bool = False
 
@@ -189,17 +176,5 @@ class Refresh(Struct, frozen=True):
     """Nothing: it makes the shell read the session again."""
 
 
-Input = (
-    Entrance
-    | Command
-    | ConnectionEnded
-    | Wake
-    | BotMove
-    | Watch
-    | LinkRematch
-    | Decline
-    | Kick
-    | End
-    | Delete
-    | Refresh
-)
+_FromPlayers = Entrance | Command | ConnectionEnded | Watch | Decline
+Input = _FromPlayers | Wake | BotMove | LinkRematch | Kick | End | Delete | Refresh

@@ -30,7 +30,7 @@ def seating_of(session: Session) -> Seating:
     claims = session.claims
     held: dict[str, tuple[str, ...]] = {}
     for user_id, claim in claims.items():
-        for holder in filter(None, (claim.holder, *claim.earlier_holders)):
+        for holder in claim.holders:
             held[holder] = (*held.get(holder, ()), user_id)
     away = {user_id: claim for user_id, claim in claims.items() if not claim.holder}
     return Seating(away, held, viewers_of(claims, None), any(member.bot for member in session.members))

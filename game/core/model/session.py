@@ -4,19 +4,11 @@ import hashlib
 from typing import Any
 
 from msgspec import Raw, Struct, json
+from msgspec.structs import replace
 
-from game.core.model.game_clock import GameClock
+from game.rules.contract import Room
 from game.store.sessions import HELD_BY, Key
-from game.wire.dto import (
-    FormerMemberDto,
-    MemberDto,
-    Phase,
-    PlayerDto,
-    RematchDto,
-    Result,
-    RoomOptions,
-    StandingDto,
-)
+from game.wire import dto
 
 FORMAT = 3
 IDLE_SECONDS = 86_400  # how long a room that is not kept lasts with no step
@@ -30,7 +22,7 @@ LISTED = "listed"  # those with someone connected first, and then the newest
 
 CHAT_PREFIX = "chat:"  # of the ids of the stored documents that hold a room's chat, and no session
 
-DEFAULT_ROOM = RoomOptions()
+DEFAULT_ROOM = dto.RoomOptions()
 
 ClientSequence = tuple[str, int]  # a client's name for itself, and which of its connections this is
 
@@ -52,6 +44,10 @@ class Claim(Struct, frozen=True, omit_defaults=True, gc=False):
         return self.token_hash, *self.more_token_hashes
 
     @property
+    def holders(self) -> list[str]:
+        return [*self.earlier_holders, self.holder] if self.holder else [*self.earlier_holders]
+
+    @property
     def person(self) -> str:
         """The same in every game of a room. Unlike a userId, it cannot pass to someone else."""
         return self.origin or self.token_hash
@@ -62,6 +58,25 @@ class Retry(Struct, frozen=True, gc=False):
 
     at: int
     failures: int
+
+
+class GameClock(Struct, frozen=True, omit_defaults=True, gc=False):
+    """The time that a game sees from its first pause on: still during one, and behind ever after."""
+
+    paused_at: int  # the game's time at the last pause
+    recovered_at: int  # the game's time at the end of the last outage before that
+    unpaused_at: int = 0  # the real time; 0 during the pause
+    untold_drops: tuple[str, ...] = ()  # the game hears of these after the pause
+
+    def applied_to(self, room: Room) -> Room:
+        """A room with real times, as the game is to see it."""
+        if not self.unpaused_at:
+            return replace(room, now=self.paused_at, recovered_at=self.recovered_at)
+        behind = self.unpaused_at - self.paused_at
+        recovered_at = (
+            room.recovered_at - behind if room.recovered_at > self.unpaused_at else self.recovered_at
+        )
+        return replace(room, now=room.now - behind, recovered_at=recovered_at)
 
 
 class Trail(Struct, frozen=True, array_like=True, gc=False):
@@ -89,27 +104,27 @@ class Session(Struct, frozen=True, kw_only=True, omit_defaults=True, gc=False):
     stored_keys: Any = None  # after a migration, the index entries that the store still has; not stored
     history: Trail | None = None
     options: dict[str, Any] = {}  # the game's, where they differ from its defaults
-    room_options: RoomOptions = DEFAULT_ROOM
+    room_options: dto.RoomOptions = DEFAULT_ROOM
     version: int = 0
     quiet_steps: int = 0  # stored, but with nothing to show
-    phase: Phase = Phase.WAITING_ROOM
+    phase: dto.Phase = dto.Phase.WAITING_ROOM
     started: bool = False
     paused: bool = False
     clock: GameClock | None = None
-    result: Result | None = None
+    result: dto.Result | None = None
     quick_match: bool = False
     is_contest: bool = False
     is_listed: bool = False  # whether it is listed now, which takes a free seat and someone here
     series: str = ""  # in a rematch: the id of the first game's session
-    awaited: tuple[PlayerDto, ...] = ()  # in a rematch: those of the last game who have not come
+    awaited: tuple[dto.PlayerDto, ...] = ()  # in a rematch: those of the last game who have not come
     host: str = ""  # in a rematch's waiting room: the last game's president, until they preside here
     chat_id: str = ""  # in a kept room's later games: the session that began the chat
     banned: tuple[str, ...] = ()
-    standings: tuple[StandingDto, ...] = ()
+    standings: tuple[dto.StandingDto, ...] = ()
     quota: str = ""  # while it is kept: the index of its address's kept sessions
-    rematch: RematchDto | None = None
-    members: tuple[MemberDto, ...] = ()
-    former_members: tuple[FormerMemberDto, ...] = ()
+    rematch: dto.RematchDto | None = None
+    members: tuple[dto.MemberDto, ...] = ()
+    former_members: tuple[dto.FormerMemberDto, ...] = ()
     kicked_token_hashes: tuple[str, ...] = ()  # kept to tell their holders why
     claims: dict[str, Claim] = {}  # by user id; bots have none
     requests: dict[str, tuple[str, ...]] = {}  # by user id: its latest accepted request ids
@@ -126,13 +141,14 @@ class Session(Struct, frozen=True, kw_only=True, omit_defaults=True, gc=False):
         return self.version + self.quiet_steps
 
     @property
-    def is_kept(self) -> bool:
-        return bool(self.room_options.keep_seconds)
-
-    @property
     def people(self) -> set[str]:
         """Those who have a seat, and those who are expected."""
         return {*self.claims, *(each.user_id for each in self.awaited)}
+
+    @property
+    def keep_ms(self) -> int:
+        """0 unless the room is kept."""
+        return round((self.room_options.keep_seconds or 0) * 1000)
 
     def seats_of(self, connection: str) -> list[str]:
         return [user_id for user_id, claim in self.claims.items() if claim.holder == connection]
@@ -152,7 +168,7 @@ def broker_of(holder: str) -> str:
     return holder.partition(".")[0]
 
 
-def census_index(game: str, phase: Phase) -> str:
+def census_index(game: str, phase: dto.Phase) -> str:
     return f"phase:{game}:{phase}"
 
 
@@ -179,11 +195,11 @@ def keys_of(session: Session) -> set[Key]:
     keys |= {(BY_TOKEN, each) for claim in claims for each in claim.token_hashes}
     keys |= {(BY_TOKEN, each) for each in session.kicked_token_hashes}
     if not session.rematch:  # the next session takes these over
-        if session.is_kept or not session.result:
+        if session.keep_ms or not session.result:
             keys.add((BY_CODE, session.code))
         if session.series:
             keys.add((BY_SERIES, session.series))
-    age = f"{session.stepped_at + round((session.room_options.keep_seconds or 0) * 1000):015}:{session.id}"
+    age = f"{session.stepped_at + session.keep_ms:015}:{session.id}"
     if session.quota:
         keys.add((session.quota, age if session.result else f"~{session.id}"))
     if session.result:

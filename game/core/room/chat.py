@@ -49,7 +49,7 @@ def message_for(session: Session, line: ChatLine) -> SessionMessage:
     if line.is_public and session.room_options.public_chat:
         return SessionMessage("events", bytes(line.body))
     readers = (claim for claim in session.claims.values() if line.is_for(claim.person))
-    holders = {holder for claim in readers for holder in (claim.holder, *claim.earlier_holders) if holder}
+    holders = {holder for claim in readers for holder in claim.holders}
     return SessionMessage("events", bytes(line.body), tuple(sorted(holders)))
 
 

@@ -88,7 +88,7 @@ def change_room(draft: Draft, asked: Options) -> None:
 
 def charge(draft: Draft, quota: str) -> None:
     """A kept session counts against the address that asked for it to be kept."""
-    if not draft.session.is_kept:
+    if not draft.session.keep_ms:
         draft.change(quota="")
     elif quota and not draft.session.quota:
         draft.change(quota=quota)

@@ -108,7 +108,7 @@ class Chats:
         return Write(name, document.version, 0, None)
 
     async def _latest_in_room(self, session: Session) -> Session:
-        if session.rematch and session.is_kept:
+        if session.rematch and session.keep_ms:
             latest_id = await self._store.find(BY_SERIES, session.series or session.id)
             return (latest_id and (await self._jobs.run(latest_id, Refresh())).session) or session
         return session

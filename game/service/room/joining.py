@@ -14,24 +14,8 @@ from msgspec.structs import replace
 from game.core.bodies import convert, convert_field, read_fields
 from game.core.entrances import NoMatch, no_seat, token_in_use, too_many_seats, wrong_code
 from game.core.loading import Unreadable
-from game.core.model.inputs import (
-    Context,
-    Create,
-    Entrance,
-    Join,
-    LinkRematch,
-    Resume,
-    Watch,
-)
-from game.core.model.session import (
-    BY_CODE,
-    BY_SERIES,
-    BY_TOKEN,
-    DEFAULT_ROOM,
-    Session,
-    hash_token,
-    queue_index,
-)
+from game.core.model.inputs import Context, Create, Decline, Entrance, Join, LinkRematch, Resume, Watch
+from game.core.model.session import BY_CODE, BY_SERIES, BY_TOKEN, Session, hash_token, queue_index
 from game.core.model.step import Step
 from game.core.room import door
 from game.core.room.options import chosen, game_named
@@ -40,17 +24,7 @@ from game.service.jobs import JobQueue
 from game.service.pipeline import Collision
 from game.service.publisher import StepPublisher
 from game.service.requests import Caller, Delivery, Request
-from game.service.room.entrance_bodies import (
-    ENTRANCES,
-    CreateSession,
-    Entrant,
-    JoinSession,
-    ListSessions,
-    QuickMatch,
-    ResumeSession,
-    WatchSession,
-    entry_code_of,
-)
+from game.service.room import entrance_bodies as bodies
 from game.service.room.limits import Limits
 from game.service.room.listing import list_sessions
 from game.service.scheduler import Scheduler
@@ -86,16 +60,16 @@ class Joining:
         self._locks: WeakValueDictionary[tuple[str, ...], asyncio.Lock] = WeakValueDictionary()
 
     async def enter(self, request: Request) -> Step:
-        body = convert(read_fields(request.body, self._policy), ENTRANCES[request.verb])
+        body = convert(read_fields(request.body, self._policy), bodies.ENTRANCES[request.verb])
         match body:
-            case ResumeSession():
+            case bodies.ResumeSession():
                 return await self._resume(request, body)
-            case WatchSession():
-                return await self._watch(request, entry_code_of(body.entry_code))
-            case ListSessions():
+            case bodies.WatchSession():
+                return await self._watch(request, bodies.entry_code_of(body.entry_code))
+            case bodies.ListSessions():
                 game = None if body.game is None else game_named(self._games, body.game)
                 return Step(None, reply=await list_sessions(self._store, self._games, game))
-        assert isinstance(body, Entrant)
+        assert isinstance(body, bodies.Entrant)
         member = body.member()
         request.user_id = member.user_id
         if request.caller.identity not in (None, member.user_id):
@@ -107,6 +81,13 @@ class Joining:
         step = await self._until_admitted(partial(self._take_rematch_seat, request, finished, join))
         await self._link(finished.id, step)
         return step
+
+    async def decline(self, finished: Session, leaving: Step) -> Step:
+        """Someone has left a kept room's finished game, so its latest need not wait for them."""
+        with suppress(StoreError, Refusal):  # then it stops waiting by itself
+            if latest_id := await self._store.find(BY_SERIES, finished.series or finished.id):
+                await self._jobs.run(latest_id, Decline(leaving.user_id or ""))
+        return leaving
 
     async def _link(self, finished_id: str, step: Step) -> None:
         if (session := step.session) and session.id != finished_id:
@@ -132,30 +113,36 @@ class Joining:
             ErrorType.SESSION_CREATION_FAILED, "The broker is too busy to open a session. Try again."
         )
 
-    async def _take_seat(self, request: Request, body: Entrant, member: MemberDto) -> Step:
+    async def _take_seat(self, request: Request, body: bodies.Entrant, member: MemberDto) -> Step:
         caller, token = request.caller, body.resume_token or _new_token()
-        code = entry_code_of(body.entry_code) or "" if isinstance(body, JoinSession) else None
+        code = bodies.entry_code_of(body.entry_code) or "" if isinstance(body, bodies.JoinSession) else None
         repeated = await self._session_with_token(body.resume_token)
         if not repeated:
             self._require_seat_allowance(request)
-        game = game_named(self._games, body.game) if isinstance(body, CreateSession | QuickMatch) else None
+        game = (
+            game_named(self._games, body.game)
+            if isinstance(body, bodies.CreateSession | bodies.QuickMatch)
+            else None
+        )
         if repeated:
             resume = self._resume_input(caller, token, user_id=member.user_id, game=game, code=code)
             return await self._admit(request, repeated, resume)
-        if not (game and isinstance(body, CreateSession | QuickMatch)):
+        if not (game and isinstance(body, bodies.CreateSession | bodies.QuickMatch)):
             session_id = await self._session_with_code(caller, code)
             origin = self._origin_in_room(caller, member.user_id, code)
             join = Join(caller.id, token, member, origin=origin, verified=bool(caller.identity))
             return await self._join(request, session_id, join)
-        create = Create(caller.id, token, member, "", game, body.options, body.room_options or DEFAULT_ROOM)
-        if isinstance(body, CreateSession):
+        create = Create(caller.id, token, member, "", game, body.options)
+        if body.room_options:
+            create = replace(create, room_options=body.room_options)
+        if isinstance(body, bodies.CreateSession):
             return await self._create(request, create)
         return await self._match(request, replace(create, quick_match=True))
 
     def _origin_in_room(self, caller: Caller, user_id: str, code: str | None) -> str:
         """For a connection that still has its seat in a kept room's finished game, a join is a rematch."""
         for session in filter(None, map(self._publisher.sessions.get, caller.seats)):
-            is_room = session.result and session.is_kept and session.code == code
+            is_room = session.result and session.keep_ms and session.code == code
             if is_room and user_id in session.seats_of(caller.id):
                 return session.claims[user_id].person
         return ""
@@ -186,7 +173,7 @@ class Joining:
         await self._link(session_id, step)
         return step
 
-    async def _resume(self, request: Request, body: ResumeSession) -> Step:
+    async def _resume(self, request: Request, body: bodies.ResumeSession) -> Step:
         caller = request.caller
         if body.resume_token is not None:
             if session_id := await self._session_with_token(body.resume_token):
@@ -197,7 +184,7 @@ class Joining:
             raise invalid_request("`resumeToken` is required, or with a JWT, `entryCode`.")
         if caller.identity is None:
             raise Refusal(ErrorType.PLAYER_NOT_FOUND, "Without a JWT, only its `resumeToken` resumes a seat.")
-        session_id = await self._session_with_code(caller, entry_code_of(body.entry_code))
+        session_id = await self._session_with_code(caller, bodies.entry_code_of(body.entry_code))
         resume = self._resume_input(caller, _new_token(), by_identity=True, takes_over=body.take_over)
         return await self._admit(request, session_id, resume)
 
@@ -271,7 +258,7 @@ class Joining:
     def _reply(self, request: Request, step: Step) -> None:
         """At once, or the session's next state could overtake it."""
         if step.session and step.session.id in request.caller.kicked_from:
-            self._delivery.unmute(request.caller, step.session.id)
+            self._delivery.set_muted(request.caller, step.session.id, muted=False)
         if step.reply:
             self._delivery.reply(request, step.reply)
             step.reply = None

@@ -16,19 +16,6 @@ MOST_LISTED = 50
 _decode = msgspec.json.Decoder(Session).decode
 
 
-class Summary(msgspec.Struct, rename="camel"):
-    """What an operator sees of a session in a list."""
-
-    session_id: str
-    entry_code: str
-    game: str
-    game_state: Phase
-    president_id: str
-    seats: int
-    connected: int
-    created_at: str
-
-
 async def list_sessions(store: Store, games: Catalog, game: str | None) -> bytes:
     """The answer to `list-sessions`."""
     rooms = [
@@ -48,24 +35,24 @@ async def list_sessions(store: Store, games: Catalog, game: str | None) -> bytes
     return msgspec.json.encode(SessionListDto(rooms))
 
 
-async def summaries(store: Store, games: Catalog, only: str | None, most: int) -> list[Summary]:
-    """Unfinished sessions come first, and those of games that are no longer installed last."""
+async def summaries(store: Store, games: Catalog, only: str | None, most: int) -> list[dict[str, object]]:
+    """For an operator. Unfinished sessions come first, and those of uninstalled games last."""
     session_ids: list[str] = []
     indexes = [census_index(game, phase) for phase, game in product(Phase, [only] if only else games)]
     for index in indexes if only else [*indexes, EVERY_SESSION]:
         if len(session_ids) < most:
             session_ids = list(dict.fromkeys(session_ids + await store.sessions_in(index, most)))[:most]
     return [
-        Summary(
-            session_id=session.id,
-            entry_code=session.code,
-            game=session.game,
-            game_state=session.phase,
-            president_id=session.president,
-            seats=len(session.members),
-            connected=sum(member.connected for member in session.members),
-            created_at=local_time(session.created_at // 1000),
-        )
+        {
+            "sessionId": session.id,
+            "entryCode": session.code,
+            "game": session.game,
+            "gameState": session.phase,
+            "presidentId": session.president,
+            "seats": len(session.members),
+            "connected": sum(member.connected for member in session.members),
+            "createdAt": local_time(session.created_at // 1000),
+        }
         for session in await _read(store, session_ids)
     ]
 

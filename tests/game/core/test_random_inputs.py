@@ -103,7 +103,7 @@ def check(before, step, keys, context):
     stored = load(write.document, GAMES)
     assert replace(stored, state=after.state, seating=after.seating) == after
     assert (after.phase is Phase.GAME_FINISHED) == bool(after.result)
-    assert ((BY_CODE, after.code) in keys) == (not after.result or (after.is_kept and not after.rematch))
+    assert ((BY_CODE, after.code) in keys) == (not after.result or (after.keep_ms > 0 and not after.rematch))
     assert write.wake_at == after.wake_at
     assert len({each.user_id for each in after.members}) == len(after.members)
     if after.room_options.handover and not after.result and after.claims:

@@ -52,6 +52,17 @@ def test_nobody_waits_for_someone_who_left_between_games(url):
     assert "awaitedPlayers" not in bob.until(lambda state: state["isPresident"])
 
 
+@pytest.mark.parametrize("is_open", [False, True])
+def test_nor_for_someone_who_leaves_a_game_that_is_long_over(url, is_open):
+    ann, bob, _ = between_games(url)
+    go_on(ann)
+    ann.do("delete")
+    if is_open:
+        go_on(ann)
+    bob.do("leave")
+    assert ids(Player(url, "bob").join(ann.code)["awaitedPlayers"]) == ["ann", "cho"][is_open:]
+
+
 def test_a_guest_who_opens_the_next_game_and_leaves_takes_nothing_along(url):
     ann, bob, _ = between_games(url)
     go_on(bob)
