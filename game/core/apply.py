@@ -73,6 +73,9 @@ def _decide(draft: Draft, event: inputs.Input) -> Step:
         return Step(session, reply=encode_state(draft, None))
     if isinstance(event, inputs.Delete) and (session.result or not event.only_if_finished):
         return finish.deletion(session)
+    if isinstance(event, inputs.Decline) and event.user_id in session.people - session.claims.keys():
+        seats.stop_awaiting(draft, [event.user_id])
+        return finish.next_version(draft)
     return _after_the_end(draft, event) if session.result else _before_the_end(draft, event)
 
 
@@ -92,8 +95,6 @@ def _before_the_end(draft: Draft, event: inputs.Input) -> Step:
                 seats.note_lost_connection(draft, held)
                 return finish.quietly(draft)
             seats.drop(draft, held)
-        case inputs.Decline() if event.user_id in draft.session.people - draft.session.claims.keys():
-            seats.stop_awaiting(draft, [event.user_id])
         case inputs.Kick():
             seats.kick(draft, event.user_id)
         case inputs.End():
