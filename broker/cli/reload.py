@@ -1,5 +1,6 @@
 """`--reload`: run the broker as a child, and start it again when a game's files change."""
 
+import logging
 import sys
 from collections.abc import Callable
 from importlib.util import find_spec
@@ -19,6 +20,7 @@ def keep_reloading(serve: Callable[[Settings], None], settings: Settings) -> Non
         from watchfiles import PythonFilter, run_process
     except ModuleNotFoundError:
         raise click.UsageError("--reload needs Turtleship's `reload` extra installed") from None
+    logging.getLogger("watchfiles").setLevel(logging.ERROR)  # its warnings are about our normal stops
     folders = {_folder_of(entry.module) for entry in game_entries(settings.game).values()}
     run_process(
         *folders,

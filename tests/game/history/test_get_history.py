@@ -7,6 +7,7 @@ import pytest
 from game import View
 from game.core.model.session import hash_token
 from game.history import recording
+from game.store.errors import StoreFull
 from game.store.sqlite import history as sqlite_history
 from tests.game.history.asking import ADMIN_TOKEN, ask_admin, export, page, steps_of
 from tests.support.players import Player, coin_table, seat_table
@@ -128,6 +129,24 @@ def test_the_oldest_finished_games_make_room_before_a_running_one(broker, url):
         page(games[-1])["steps"]
         and ask_admin(url, "history", sessionId=running.code)["lines"][1]["version"] == 1
     )
+
+
+def test_a_full_store_gives_up_finished_games_but_no_running_one(url, store):
+    async def pulse(now):
+        raise StoreFull
+
+    (running, _), (finished, _) = coin_table(url, "ann", "bob"), counted(url)
+    store.pulse = pulse
+    until(lambda: refusal(finished) == ("SESSION_NOT_FOUND", "no-history"))
+    assert ask_admin(url, "history", sessionId=running.code)["lines"][1]["version"] == 1
+
+
+@pytest.mark.parametrize("key", ["text", 7])
+def test_the_order_of_a_set_is_no_change_of_rules(url, faulty, key):
+    faulty.view = lambda state, room: View(board={key: set([0, 8])})  # noqa: C405
+    ann, _ = counted(url)
+    faulty.view = lambda state, room: View(board={key: set([8, 0])})  # noqa: C405
+    assert page(ann)["steps"][-1]["state"]["board"] == {str(key): [8, 0]}
 
 
 def test_a_game_with_no_end_keeps_its_latest_steps(url, monkeypatch):
