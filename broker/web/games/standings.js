@@ -6,15 +6,15 @@ import { phrases } from "./text/phrases.js";
 
 /** @import { Room } from "../screens/game.js" */
 
-/** @typedef {{wins: number, losses: number}} Tally */
-
-/** @type {(room: Room, userId: string) => Tally} */
+/** @type {(room: Room, userId: string) => {wins: number, losses: number}} */
 export const tallyOf = ({ state }, userId) =>
   state.standings?.find((row) => row.userId === userId) ?? { wins: 0, losses: 0 };
 
-/** @param {Tally} tally */
-export const tallyInWords = ({ wins, losses }) =>
-  `${phrases().standings.wins(wins)} · ${phrases().standings.losses(losses)}`;
+/** @type {(room: Room, userId: string) => boolean} */
+export function isLeader(room, userId) {
+  const [best, tally] = [room.state.standings?.[0], tallyOf(room, userId)];
+  return tally.wins > 0 && tally.wins === best?.wins && tally.losses === best.losses;
+}
 
 /**
  * Null until someone has won or lost a game. Equal tallies share a place.
@@ -23,22 +23,22 @@ export const tallyInWords = ({ wins, losses }) =>
 export function standings(room) {
   const rows = room.state.standings ?? [];
   if (rows.length < 2 || !rows.some(({ wins, losses }) => wins || losses)) return null;
+  const text = phrases().standings;
   const items = rows.map(({ userId, wins, losses }) => {
     const place = 1 + rows.findIndex((other) => other.wins === wins && other.losses === losses);
     return h(
       "li",
-      { key: userId, "data-leader": place === 1 && wins > 0, "data-own": userId === room.seatId },
+      { key: userId, "data-leader": isLeader(room, userId), "data-own": userId === room.seatId },
       h("b", {}, String(place)),
       avatar(room.playerOf(userId), room.state),
       h("bdi", {}, room.nameOf(userId)),
-      h("small", {}, tallyInWords({ wins, losses })),
+      h("small", {}, `${text.wins(wins)} · ${text.losses(losses)}`),
     );
   });
-  const { title } = phrases().standings;
   return h(
     "section.standings",
-    { "aria-label": title, style: { "--rows": rows.length } },
-    h("h3", {}, title),
+    { "aria-label": text.title, style: { "--rows": rows.length } },
+    h("h3", {}, text.title),
     h("ol", {}, items),
   );
 }

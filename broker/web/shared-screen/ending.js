@@ -20,8 +20,8 @@ export function ending(room) {
     h(
       "section.outcome",
       { role: "alert", "data-kind": kind },
-      h("ul", { style: { "--columns": Math.ceil(Math.sqrt(people.length)) } }, people),
-      h("h2", {}, title),
+      h("ul", { style: { "--count": people.length } }, people),
+      h("h2", { style: { "--length": title.length } }, title),
       h("p", {}, explanationOf(room)),
     ),
     standings(room),

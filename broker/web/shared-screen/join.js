@@ -14,7 +14,7 @@ export const joinCorner = (invitation) =>
   h(
     "aside.join-corner",
     { "aria-label": phrases().shared.code },
-    h("p", {}, h("small", {}, phrases().shared.join), h("b", {}, spacedCode(invitation.code))),
+    h("p", {}, h("small", {}, phrases().shared.scan), h("b", {}, spacedCode(invitation.code))),
     qrCode(invitation),
   );
 

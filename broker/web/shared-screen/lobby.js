@@ -1,7 +1,7 @@
 // The waiting room: how to join, what will be played, and who is here.
 
 import { absenceOf, playerItem } from "../games/players.js";
-import { tallyInWords, tallyOf } from "../games/standings.js";
+import { isLeader, tallyOf } from "../games/standings.js";
 import { phrases } from "../games/text/phrases.js";
 import { h } from "../ui/dom.js";
 import { joinPoster } from "./join.js";
@@ -59,7 +59,9 @@ function crowd(room) {
   return h(
     "ul.crowd",
     { "aria-label": text.players, style: { "--rows": rows, "--columns": Math.ceil(places / rows) } },
-    members.map(({ userId }) => playerItem(room, userId, { note: noteOn(room, userId) })),
+    members.map(({ userId }) =>
+      playerItem(room, userId, { note: noteOn(room, userId), "data-leader": isLeader(room, userId) }),
+    ),
     awaitedPlayers.map(({ userId }) => playerItem(room, userId, { note: text.awaited, "data-away": true })),
     Array.from({ length: places - taken }, () => h("li.free-seat", { "aria-hidden": true })),
   );
@@ -70,8 +72,12 @@ function crowd(room) {
  * @param {string} userId
  */
 function noteOn(room, userId) {
-  const tally = tallyOf(room, userId);
-  const hasPlayed = tally.wins + tally.losses > 0;
+  const { wins, losses } = tallyOf(room, userId);
   const isHost = userId === room.state.presidentId;
-  return absenceOf(room, userId) || (hasPlayed && tallyInWords(tally)) || (isHost && phrases().shared.host);
+  const hasPlayed = wins + losses > 0;
+  return (
+    absenceOf(room, userId) ||
+    (hasPlayed && phrases().standings.wins(wins)) ||
+    (isHost && phrases().shared.host)
+  );
 }

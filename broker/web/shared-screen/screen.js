@@ -24,7 +24,7 @@ import { lobby, lobbyHeadline } from "./lobby.js";
 const LOGO = new URL("../art/ship.svg", import.meta.url).href;
 const CONTROLS_MS = 4000;
 
-let touchedAt = Date.now();
+let touchedAt = 0;
 
 function noteTouch() {
   touchedAt = Date.now();
@@ -44,7 +44,14 @@ export function sharedScreen(room, { invitation, controls, trouble }) {
   };
   return h(
     "div.shared-screen",
-    { "data-game": state.game, "data-scene": scene, onpointermove: noteTouch, onpointerdown: noteTouch },
+    {
+      "data-game": state.game,
+      "data-scene": scene,
+      "data-attended": Date.now() - touchedAt < CONTROLS_MS,
+      mounted: noteTouch,
+      onpointermove: noteTouch,
+      onpointerdown: noteTouch,
+    },
     stayAwake(),
     h(
       "header",
@@ -59,7 +66,7 @@ export function sharedScreen(room, { invitation, controls, trouble }) {
       scene !== "lobby" && invitation && joinCorner(invitation),
     ),
     h("div.scene", { role: "main", key: `${room.key} ${scene}` }, scenes[scene]()),
-    state.paused && pauseCover(room),
+    state.paused && scene === "play" && pauseCover(room),
     h(
       "div.ticker",
       {},
@@ -67,7 +74,7 @@ export function sharedScreen(room, { invitation, controls, trouble }) {
       !trouble && comeBack(room),
       h("div.trouble", { role: "alert" }, trouble && h("p", {}, trouble)),
     ),
-    h("nav", { "data-wanted": Date.now() - touchedAt < CONTROLS_MS }, controls, fullScreenButton()),
+    h("nav", {}, controls, fullScreenButton()),
   );
 }
 
@@ -76,12 +83,7 @@ function banner(room) {
   const { state } = room;
   if (state.result) return state.roomOptions.keepSeconds ? h("small", {}, phrases().shared.again) : null;
   const player = state.currentPlayer;
-  return h(
-    "span",
-    { key: player?.userId },
-    player && avatar(player, state),
-    h("span.words", {}, room.screen.headline(state)),
-  );
+  return h("span", { key: player?.userId }, player && avatar(player, state), room.screen.headline(state));
 }
 
 /** @param {ShownRoom} room */

@@ -16,3 +16,8 @@ def is_above_the_fold(tab, selector):
 
 def standings(tab):
     return tab.page.get_by_role("region", name="Standings").get_by_role("listitem")
+
+
+def let_a_minute_pass(tab):
+    """For the clocks that the page draws. No timer goes off."""
+    tab.page.evaluate("() => { const { now } = Date; Date.now = () => now() + 60_000; }")

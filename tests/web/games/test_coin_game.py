@@ -5,13 +5,9 @@ from playwright.sync_api import expect
 
 from tests.support.consoles import PipedConsole
 from tests.support.players import Player, seat_table
+from tests.web.games.coins import TWELVE, seats, throw, verdict, whose_turn
 from tests.web.games.layout import SMALL_SCREENS, is_above_the_fold
 from tests.web.tabs import LAPTOP, PHONE
-
-TWELVE = [
-    *("Kim Minsu", "Kim Minji", "Kim Mina", "Ben", "Ben", "민수"),
-    *("Alexandria", "민지", "Sora", "Joon", "Priya", "Mateo"),
-]
 
 
 def begin(host, *guests):
@@ -33,25 +29,8 @@ def join_last(tab, name, host):
     expect(tab.page.get_by_role("timer", name="Time left")).to_be_visible()
 
 
-def throw(player, first, second):
-    player.do("coin", coinType="first", state=first)
-    player.do("coin", coinType="second", state=second)
-
-
-def seats(tab):
-    return tab.page.get_by_role("list", name="Players in turn order").get_by_role("listitem")
-
-
-def whose_turn(tab):
-    return tab.page.locator("[aria-current=true] bdi")
-
-
 def side(tab, coin, name):
     return tab.page.get_by_role("group", name=coin).get_by_role("button", name=name)
-
-
-def verdict(tab):
-    return tab.page.get_by_role("region", name="Lee Soon Sin!")
 
 
 def tally(tab):

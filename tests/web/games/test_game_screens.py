@@ -229,6 +229,27 @@ def test_the_manuals_screen_plays_and_a_broken_one_gives_way_to_the_generic_scre
         assert mina.forgive(""), code
 
 
+@pytest.mark.parametrize("game", ["higher-lower", "drawn"])
+def test_an_installed_game_is_replayed_on_its_screen_and_takes_no_move(open_tab, broker, game):
+    mina, sora = open_tab(PHONE), Player(broker.url, "sora")
+    mina.join("Mina", sora.create(game=game)["entryCode"])
+    expect(mina.headline).to_have_text("Sora's turn")
+    sora.do("guess", number=3)
+    sora.do("delete")
+    mina.press("Replay")
+    position = mina.page.get_by_role("slider")
+    position.fill("1")
+    shown = mina.page.locator(".stage")
+    expect(shown).to_contain_text("Guess456" if game == "drawn" else "Low4")
+    if game == "drawn":
+        mina.press("50")
+    else:
+        expect(mina.button("Guess")).to_have_count(0)
+    mina.press("Step back")
+    expect(shown).to_contain_text("Sora123" if game == "drawn" else "Low1")
+    assert not any("/guess" in frame for frame in mina.sent)
+
+
 def test_a_games_own_screen_hears_its_announcements(open_tab, broker, script):
     mina, sora = open_tab(PHONE), Player(broker.url, "sora")
     script.write_text(

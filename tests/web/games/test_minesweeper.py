@@ -6,7 +6,7 @@ from playwright.sync_api import expect
 from game.rules.minesweeper.field import marked_cells, neighbours
 from game.rules.minesweeper.solver import best_guesses, safe_cells
 from tests.support.players import Player
-from tests.web.games.layout import SMALL_SCREENS, is_above_the_fold
+from tests.web.games.layout import SMALL_SCREENS, is_above_the_fold, let_a_minute_pass, standings
 from tests.web.tabs import LAPTOP, PHONE
 
 pytestmark = pytest.mark.turtleship(seed=1)
@@ -39,6 +39,14 @@ def rows(tab):
 
 def marks(tab):
     return dict(marked_cells(rows(tab)))
+
+
+def pictures(tab, name):
+    return tab.page.locator(f".cell > .icon-{name}").count()
+
+
+def score(tab):
+    return tab.page.get_by_role("list", name="Games won").get_by_role("listitem")
 
 
 def open_cell(tab, at):
@@ -88,6 +96,7 @@ def test_a_phone_and_a_laptop_duel_to_the_end_and_again(open_tab):
     joon.touch(cell(joon, 4, 4))
     shows(mina, (4, 4), "empty")
     assert joon.fits_its_screen()
+    expect(score(joon)).to_contain_text(["Joon0", "Mina0"])
     board = marks(mina)
     mine, number = find_chord(board)
 
@@ -97,6 +106,7 @@ def test_a_phone_and_a_laptop_duel_to_the_end_and_again(open_tab):
     cell(mina, *mine).click(button="right")
     shows(joon, mine, "closed")
     joon.press("Tap to flag")
+    joon.page.reload()
     joon.touch(cell(joon, *mine))
     expect(mina.page.get_by_role("group", name="Flags left")).to_contain_text("9")
 
@@ -107,13 +117,16 @@ def test_a_phone_and_a_laptop_duel_to_the_end_and_again(open_tab):
     cell(mina, *mine).click(button="right")
     shows(mina, mine, "closed")
     mina.touch(cell(mina, *mine))
-    expect(mina.result).to_contain_text("You loseMina stepped on a mine!")
+    expect(mina.result).to_contain_text(re.compile("You loseMina stepped on a mine!.*Won by Joon"))
     expect(joon.result).to_contain_text("You win!")
-    assert list(marks(joon).values()).count("*") == 10
+    expect(standings(mina)).to_contain_text(["Joon1 win · 0 losses", "Mina0 wins · 1 loss"])
+    assert (pictures(mina, "mine"), pictures(mina, "flag")) == (10, 0)
+    assert (pictures(joon, "mine"), pictures(joon, "flag")) == (1, 9)
 
     joon.press("Play again")
     mina.press("Play again")
     expect(joon.headline).to_have_text("Go! The first cell is safe.")
+    expect(score(mina)).to_contain_text(["Mina0", "Joon1"])
 
 
 def test_a_quick_match_is_played_by_keyboard_alone(open_tab, broker):
@@ -193,6 +206,7 @@ def test_a_best_time_is_kept_for_each_level(open_tab):
     expect(mina.result).to_contain_text(
         re.compile(r"Every mine found in \d:\d\d! 🎉 That is your best time.")
     )
+    assert (pictures(mina, "mine"), pictures(mina, "flag")) == (0, 10)
     time = best.inner_text()
     assert time in mina.result.inner_text()
 
@@ -202,3 +216,16 @@ def test_a_best_time_is_kept_for_each_level(open_tab):
     expect(best).to_have_text(time)
     times = mina.page.evaluate("JSON.parse(localStorage.getItem('turtleship.best-times')).value")
     assert times["normal"] == 61_000
+
+
+def test_the_solo_clock_starts_with_the_first_tap(open_tab):
+    mina = open_tab(PHONE)
+    mina.create("Mina", "Easy")
+    clock = mina.page.get_by_role("timer", name="Time").locator("b")
+    expect(clock).to_have_text("0:00")
+    let_a_minute_pass(mina)
+    mina.press("Tap to flag", "Tap to flag")
+    assert clock.inner_text() == "0:00"
+    open_cell(mina, (4, 4))
+    let_a_minute_pass(mina)
+    expect(clock).to_have_text(re.compile(r"1:\d\d"))

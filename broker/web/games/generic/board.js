@@ -5,7 +5,7 @@ import { h } from "../../ui/dom.js";
 /** @import { Child } from "../../ui/dom.js" */
 /** @import { Wording } from "./wording.js" */
 
-const SHORT_TEXT = 16;
+const SHORT_TEXT = 20;
 
 /** @type {(value: unknown) => boolean} */
 const isPlain = (value) => value === null || typeof value !== "object";

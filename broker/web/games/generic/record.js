@@ -103,12 +103,11 @@ export class GameRecord {
  */
 function changesBetween(before, after, path) {
   if (JSON.stringify(before) === JSON.stringify(after)) return [];
-  const isNested = [before, after].every((value) => value !== null && typeof value === "object");
-  if (!isNested) return [{ path, value: after }];
+  if (after === null || typeof after !== "object") return [{ path, value: after }];
   if (!Array.isArray(after)) {
-    return Object.keys(after).flatMap((key) => changesBetween(before[key], after[key], [...path, key]));
+    return Object.keys(after).flatMap((key) => changesBetween(before?.[key], after[key], [...path, key]));
   }
   // The items of a shorter list have shifted, so their places say nothing.
-  if (after.length < before.length) return [{ path, value: after }];
+  if (!Array.isArray(before) || after.length < before.length) return [{ path, value: after }];
   return after.flatMap((item, index) => changesBetween(before[index], item, path));
 }

@@ -37,7 +37,6 @@ export const en = {
   },
 
   shared: {
-    join: "Join on your phone",
     scan: "Scan to join",
     code: "Entry code",
     qr: "QR code of the link to this room",

@@ -29,8 +29,7 @@ export const ko = {
   },
 
   shared: {
-    join: "휴대폰으로 참가",
-    scan: "스캔해서 참가하세요",
+    scan: "스캔해서 참가",
     code: "입장 코드",
     qr: "이 방 링크의 QR 코드",
     orOpen: (host) => `또는 ${host} 접속 후 입력`,
