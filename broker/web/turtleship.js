@@ -61,14 +61,14 @@
  * @property {RoomOptions} roomOptions
  * @property {{sessionId: string, entryCode: string}} [rematch]
  * @property {Player[]} [awaitedPlayers]
- * @property {(Player & {reason: string})[]} [formerMembers]
+ * @property {(Player & {bot: boolean, reason: string})[]} [formerMembers]
  * @property {Record<string, number>} [graceRemainingMs]
  * @property {true} [isContest] the president cannot end the game or remove a seat
  * @property {true} [paused]
  * @property {Standing[]} [standings]
  * @property {Record<string, any>} [options] those of the game that differ from their defaults
- * @property {string[]} [turnOrder] absent players included, when that differs from `players`
- * @property {string[]} [privateFields] the board's fields that a watcher does not see
+ * @property {string[]} [turnOrder] the ids of `players`, with the dropped seats among them
+ * @property {string[]} [privateFields] the board's keys that a watcher sees differently
  * @property {string} [stage]
  * @property {Record<string, Record<string, unknown[]>>} [availableMoves]
  */
@@ -78,6 +78,7 @@
  * @property {string} errorType never with the ERROR_ prefix
  * @property {"refusal" | "event"} kind
  * @property {string} message
+ * @property {string | null} sessionId
  * @property {string | null} userId
  * @property {string} [reason]
  */

@@ -1,4 +1,4 @@
-"""The main paths in Firefox and WebKit, through WebDriver. docs/browser.md says how to run it."""
+"""The main paths in Firefox and WebKit, through WebDriver. docs/contributing.md says how to run it."""
 
 import time
 
@@ -88,10 +88,13 @@ def test_the_main_paths(window, broker, network):
     window.sees("Sora's turn")
     window.find('//input[@id="chat-text"]').send_keys("hello", Keys.ENTER)
     window.sees("Mina hello")
-    window.press("End game", "End game", "Play again")
+    window.press("End game", "End game", "Replay")
+    window.find('//input[@type="range"]').send_keys(Keys.END)
+    window.sees("The host ended the game.")
+    window.press("Close the replay", "Play again")
     window.sees("Still to come: Sora")
 
-    window.press("Leave", "Easy", "Column 5, row 5")
+    window.press("Leave", "Leave", "Easy", "Column 5, row 5")
     window.find('//button[@data-mark="0"]')
     window.press("Leave", "Leave", "Play alone")
     board = window.find("""//div[@aria-label="Mina's board"]""")

@@ -108,8 +108,9 @@ export class Room extends RoomView {
   /** @param {TurtleshipError} error */
   refused(error) {
     const { code: errorType, message, reason } = error;
+    const { sessionId } = this.state;
     /** @type {GameError} */
-    const refusal = { errorType, message, reason, kind: "refusal", userId: this.me };
+    const refusal = { errorType, message, reason, kind: "refusal", sessionId, userId: this.me };
     const hasLostSeat = errorType === "PLAYER_NOT_FOUND" && !this.me; // which a notice explains
     if (errorType === "closed" || hasLostSeat) return;
     if (this.#mayHaveMissedTurn) this.missedTurn();

@@ -34,6 +34,12 @@ async function player(options = {}) {
 const next = (source, type) => new Promise((resolve) => source.on(type, resolve));
 const names = (state) => state.members.map((member) => member.name);
 
+function sign(claims) {
+  const encode = (value) => Buffer.from(JSON.stringify(value)).toString("base64url");
+  const signed = `${encode({ alg: "HS256" })}.${encode(claims)}`;
+  return `${signed}.${createHmac("sha256", token).update(signed).digest("base64url")}`;
+}
+
 const checks = {
   async retries() {
     const [[ann, annLine], [bob, bobLine]] = [await player(), await player()];
@@ -171,20 +177,28 @@ const checks = {
   },
 
   async renewal() {
-    const lives = [3, 3600];
-    const sign = () => {
-      const encode = (value) => Buffer.from(JSON.stringify(value)).toString("base64url");
-      const claims = { sub: "ann", exp: Math.ceil(Date.now() / 1000) + (lives.shift() ?? 3600) };
-      const signed = `${encode({ alg: "HS256" })}.${encode(claims)}`;
-      return `${signed}.${createHmac("sha256", token).update(signed).digest("base64url")}`;
+    // The client's clock stands a second before the first token's end, which is really an hour away.
+    let exp = Math.floor(Date.now() / 1000) + 3600;
+    const now = exp * 1000 - 1000;
+    Date.now = () => now;
+    const supplied = [];
+    const supply = async () => {
+      supplied.push(sign({ sub: "ann", exp }));
+      exp += 3600;
+      return supplied.at(-1);
     };
     await assert.rejects(player({ token: () => Promise.reject("down") }), { code: "token-unavailable" });
-    const [ann, line] = await player({ token: async () => sign() });
+    const [ann, line] = await player({ token: supply });
     const host = await ann.create("Ann");
-    while (lives.length) await next(ann, "frame");
-    await host.send("get-state");
+    const renewal = () => line.sent.find((frame) => frame.includes("/app/refresh-token"));
+    while (!renewal()) await next(ann, "frame");
+    assert.ok(renewal().includes(supplied[1]));
     assert.equal((await host.send("add-bot")).presidentId, "ann");
-    assert.ok(line.sockets.length > 1 || line.sent.some((frame) => frame.includes("/app/refresh-token")));
+    assert.equal(line.sockets.length, 1);
+
+    line.sockets[0].terminate();
+    await host.send("add-bot");
+    assert.ok(line.sent.findLast((frame) => frame.startsWith("CONNECT")).includes(supplied[2]));
   },
 };
 
