@@ -27,7 +27,7 @@ SAMPLES = 15
     metavar="MINUTES",
     help="Kill nothing. Report memory and the store's size over this time.",
 )
-@click.option("--tables", type=click.IntRange(4), default=12, help="Games in play at once.")
+@click.option("--tables", type=click.IntRange(5), default=15, help="Games in play at once.")
 @click.option("--fsync/--no-fsync", default=True, help="Without it, a power cut must be caught losing steps.")
 @click.option("--seed", default=1, help="Chooses the faults.")
 def main(store, kills, soak, **plan):

@@ -89,10 +89,10 @@ def _shared_part(state):
         is_my_turn=False,
         is_president=False,
         resume_token=None,
-        remaining_ms=None,
+        remaining_ms=state.remaining_ms if state.paused else None,
         grace_remaining_ms=sorted(state.grace_remaining_ms or ()),
         available_moves=None,
-        game_end_time=state.game_end_time if state.current_player else None,
+        game_end_time=state.game_end_time if state.current_player and not state.paused else None,
         board=state.board | {"elapsedMs": None},
     )
 

@@ -137,6 +137,10 @@ class EveningScript(Script):
         return {"former members": len(state.former_members), "rematch": bool(state.rematch)}
 
 
+class KeptRoomScript(EveningScript):
+    game = "kept rooms"
+
+
 SCRIPTS = CoinScript(), DuelScript(), RaceScript()
 
 

@@ -5,8 +5,9 @@ from collections import Counter
 
 from tests.faults.audit import audit
 from tests.faults.evening import Evening
+from tests.faults.kept_room import KeptRoom
 from tests.faults.queue_traffic import ADMIN_TOKEN, RESULTS, Ledger, QueueTraffic
-from tests.faults.scripts import CLOCK_SECONDS, SCRIPTS, CoinScript, EveningScript, losses
+from tests.faults.scripts import CLOCK_SECONDS, SCRIPTS, CoinScript, EveningScript, KeptRoomScript, losses
 from tests.faults.table import Table
 
 FLAGS = (
@@ -19,7 +20,7 @@ FLAGS = (
     "--admin-token",
     ADMIN_TOKEN,
 )
-TABLES = [*((Table, script) for script in SCRIPTS), (Evening, EveningScript())]
+TABLES = [*((Table, script) for script in SCRIPTS), (Evening, EveningScript()), (KeptRoom, KeptRoomScript())]
 THINK_SECONDS = 0.05
 PATIENCE_SECONDS = 60  # a game with no new version for this long is stuck, and a message is lost
 
