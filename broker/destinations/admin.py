@@ -4,6 +4,7 @@ from typing import Annotated
 
 import msgspec
 from msgspec import Meta, Raw, Struct
+from msgspec.structs import replace
 
 from broker.destinations.handler import Connection, Handler
 from broker.destinations.queues.headers import QUEUE
@@ -91,7 +92,8 @@ class AdminHandler(Handler):
             game = None if arguments.game is None else str(arguments.game)
             return {"sessions": await self._service.summaries(game, arguments.limit)}
         if verb == "queues":
-            return {"queues": await self._queues()}
+            summaries = await self._store.queues.summaries(self._clock.now())
+            return {"queues": [replace(each, name=_destination_of(each.name)) for each in summaries]}
         if verb == "purge":
             return await self._purge(arguments.queue)
         if verb == "unsubscribe":
@@ -108,19 +110,6 @@ class AdminHandler(Handler):
         await self._service.kick(session_id, user_id)
         return {"sessionId": session_id, "userId": user_id}
 
-    async def _queues(self) -> list[dict[str, object]]:
-        return [
-            {
-                "name": _destination_of(queue.name),
-                "messages": queue.messages,
-                "unacknowledged": queue.unacknowledged,
-                "delayed": queue.delayed,
-                "dropped": queue.dropped,
-                "bytes": queue.size,
-            }
-            for queue in await self._store.queues.summaries(self._clock.now())
-        ]
-
     async def _purge(self, given: str) -> object:
         name, purged = given.removeprefix(QUEUE), 0
         if not name or (name == given and name.startswith("/") and not name.startswith(PRIVATE)):
@@ -136,9 +125,8 @@ class AdminHandler(Handler):
 
     async def _unsubscribe(self, name: str) -> object:
         queues, now = self._store.queues, self._clock.now()
-        if not name.startswith(SUBSCRIPTION) or name not in {
-            each.queue for each in await queues.declarations()
-        }:
+        is_listed = name in {each.name for each in await queues.summaries(now)}
+        if not (is_listed and name.startswith(SUBSCRIPTION)):
             raise invalid_request("`queue` must be a durable subscription's name, as `queues` lists it.")
         await queues.exchange(Exchange(now, changes=[Deletion(name)]))
         if name in {each.name for each in await queues.summaries(now)}:

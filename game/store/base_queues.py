@@ -1,56 +1,65 @@
-"""What every store's queues have in common."""
+"""What the queue handler needs of a store, with the steps that all stores share."""
 
 import asyncio
-from abc import abstractmethod
+from abc import ABC, abstractmethod
 from collections.abc import AsyncIterator, Callable
 
-import msgspec
+from msgspec import Struct
+from msgspec.msgpack import encode
 
 from game.store.queues import (
     DEAD_LETTERS,
+    PACING,
     SUBSCRIPTION,
-    TAKE_BYTES,
-    TAKE_OVERHEAD_BYTES,
-    UPKEEP_MESSAGES,
     Declaration,
     Exchange,
+    ExchangeResult,
     Put,
-    Queues,
     QueueSummary,
 )
 
-PAGE_DECLARATIONS = 1_000
 
-
-class QueuePage(msgspec.Struct):
+class QueuePage(Struct):
     """A part of an export. Backup files hold these, so a change here or in what it holds is a new format."""
 
     declarations: list[Declaration] = []
     puts: list[Put] = []
 
 
-class BaseQueues(Queues):
-    """Lists, purges and exports queues in short steps, so that games go on meanwhile."""
+class Queues(ABC):
+    """The queues of a store. It lists, purges and exports them in short steps, so that games go on."""
 
-    def __init__(self) -> None:
-        self._listeners: set[Callable[[str | None], None]] = set()
-
-    def listen(self, receive: Callable[[str | None], None]) -> None:
-        self._listeners.add(receive)
+    # Is told when a drained queue, or any, may have gained messages other than by its own puts.
+    listener: Callable[[str | None], None] | None = None
 
     def announce(self, queue: str | None = None) -> None:
-        """Tell the listeners that a queue, or any, may have gained messages."""
-        for receive in self._listeners:
-            receive(queue)
+        if self.listener:
+            self.listener(queue)
+
+    @abstractmethod
+    async def exchange(self, exchange: Exchange) -> ExchangeResult:
+        """If it raises, it has taken nothing, and all but its offers and sends may be repeated."""
+
+    @abstractmethod
+    async def declarations(self) -> list[Declaration]: ...
+
+    @abstractmethod
+    async def read(self, queue: str, after: int) -> tuple[list[tuple[int, bool, Put]], bool]:
+        """A page of the messages after a position, in order, and whether those are all.
+
+        Each has its position, whether it is held, and the attempts that it would have if its holder died.
+        """
+
+    @abstractmethod
+    async def restore(self, page: bytes) -> None:
+        """Add an exported page, whatever the limits."""
 
     @abstractmethod
     async def _list(self) -> list[QueueSummary]:
         """The queues that hold messages."""
 
-    @abstractmethod
-    async def _restore(self, page: QueuePage) -> None: ...
-
     async def summaries(self, now: int) -> list[QueueSummary]:
+        """Every queue, by name."""
         while (result := await self.exchange(Exchange(now))).unfinished or result.next_due <= now:  # noqa: ASYNC110
             await asyncio.sleep(0)
         summaries = {each.name: each for each in await self._list()}
@@ -60,9 +69,10 @@ class BaseQueues(Queues):
         return [summaries[name] for name in sorted(summaries)]
 
     async def purge(self, queue: str) -> AsyncIterator[int]:
+        """Delete as many messages as are waiting or delayed now, in parts. Yields the size of each."""
         left = sum(each.messages - each.unacknowledged for each in await self._list() if each.name == queue)
         while left:
-            result = await self.exchange(Exchange(0, purges={queue: min(left, UPKEEP_MESSAGES)}))
+            result = await self.exchange(Exchange(0, purges={queue: min(left, PACING.upkeep)}))
             if not (result.purged or result.unfinished):
                 return  # consumers took the rest
             left -= result.purged
@@ -70,25 +80,23 @@ class BaseQueues(Queues):
             await asyncio.sleep(0)
 
     async def export(self) -> AsyncIterator[bytes]:
+        """All that is stored, in pages that any store can restore. Brokers may go on meanwhile."""
         # A message only ever moves to a later position or to the dead letters, so none is missed.
         names = [each.name for each in await self._list() if each.name != DEAD_LETTERS]
         declarations = await self.declarations()
-        for start in range(0, len(declarations), PAGE_DECLARATIONS):
-            yield msgspec.msgpack.encode(QueuePage(declarations[start : start + PAGE_DECLARATIONS]))
+        for start in range(0, len(declarations), PACING.upkeep):
+            yield encode(QueuePage(declarations[start : start + PACING.upkeep]))
         page, size = QueuePage(), 0
         for name in [*names, DEAD_LETTERS]:
             position, is_all = 0, False
             while not is_all:
                 messages, is_all = await self.read(name, position)
-                for message in messages:
-                    position = message.position
-                    page.puts.append(message.put)
-                    size += len(message.put.payload) + TAKE_OVERHEAD_BYTES
-                if size >= TAKE_BYTES:
-                    yield msgspec.msgpack.encode(page)
+                position = messages[-1][0] if messages else position
+                for _, _, put in messages:
+                    page.puts.append(put)
+                    size += put.size + PACING.take_overhead
+                if size >= PACING.take_bytes:
+                    yield encode(page)
                     page, size = QueuePage(), 0
         if page.puts:
-            yield msgspec.msgpack.encode(page)
-
-    async def restore(self, page: bytes) -> None:
-        await self._restore(msgspec.msgpack.decode(page, type=QueuePage))
+            yield encode(page)

@@ -1,4 +1,4 @@
-"""What the queue handler needs of a store.
+"""The values that pass between the queue handler and a store.
 
 A stored message is waiting, or delayed until a time, or held by the broker that took it for a consumer.
 It stays stored until that broker removes it. What a dead broker held is waiting again, in its old place.
@@ -7,8 +7,7 @@ A delayed message joins the end of its queue when its time comes.
 A queue exists while it holds messages. One that needs a lifetime, or must exist while empty, is declared.
 """
 
-from abc import ABC, abstractmethod
-from collections.abc import AsyncIterator, Callable
+from typing import Any
 
 import msgspec
 from msgspec import Struct
@@ -17,20 +16,25 @@ DEAD_LETTERS = "DLQ"
 # The names of private queues, which the broker makes for one user or one connection, start with these.
 SUBSCRIPTION, REPLY_QUEUE = PRIVATE = "/subscription/", "/reply-queue/"
 
-# What one exchange does at most, so that it keeps no game waiting.
-TAKE_BYTES = 1024 * 1024
-TAKE_OVERHEAD_BYTES = 512  # what each message counts for, besides its payload
-RECOVER_MESSAGES = 1_000  # of those that a dead broker held
-UPKEEP_MESSAGES = 500  # in each of expiring, ending delays and deleting
-UPKEEP_BYTES = 4 * 1024 * 1024
-
 FOREVER = 10**14  # as milliseconds, thousands of years
 IN_USE = 0  # the `ends_at` of a queue that has a consumer
-IN_USE_CHECK_MS = 60_000  # how often to check that its consumers' brokers are alive
-ABANDONED_MS = 3_600_000  # a queue that has not changed for this long is outside `max_queues`
 
 # A message's place in the store, its attempts, and its payload.
 Taken = tuple[int, int, bytes]
+
+
+class Pacing(Struct, frozen=True):
+    """What one exchange does at most, so that it keeps no game waiting, and how often queues are reviewed."""
+
+    take_bytes: int = 1024 * 1024
+    take_overhead: int = 512  # what each message counts for, besides its payload
+    upkeep: int = 500  # messages, in each of recovering, expiring, ending delays and deleting
+    upkeep_bytes: int = 4 * 1024 * 1024
+    in_use_check_ms: int = 60_000  # for whether the brokers of a queue's consumers are alive
+    abandoned_ms: int = 3_600_000  # a queue that has not changed for this long is outside `max_queues`
+
+
+PACING = Pacing()
 
 
 class Put(Struct, gc=False, array_like=True):
@@ -41,6 +45,10 @@ class Put(Struct, gc=False, array_like=True):
     expires_at: int | None = None  # it is deleted once this time has passed
     not_before: int | None = None
     attempts: int = 0
+
+    @property
+    def size(self) -> int:
+        return len(self.payload)
 
 
 class QueuedMessage(Struct, gc=False):
@@ -66,7 +74,8 @@ class Held(Struct, gc=False, omit_defaults=True):
     position: int
     size: int  # of its payload
     attempts: int  # the broker's count of earlier deliveries; the store adds 1 if the holder dies
-    not_before: int | None = None  # for when it is returned
+    not_before: int | None = None  # when it is returned, it waits until then
+    is_dead: bool = False  # or it goes to the dead letters, past their limits and with no expiry
 
 
 class Declaration(Struct, tag=True):
@@ -76,15 +85,6 @@ class Declaration(Struct, tag=True):
     idle_ms: int = FOREVER  # how long it outlasts its last consumer
     ends_at: int = FOREVER  # unless a consumer comes first
     dropped: int = 0  # how many offers it had no room for; declaring it again keeps the count
-
-    def review(self, now: int, *, is_consumed: bool) -> int | None:
-        """Bring `ends_at` up to date. Returns when to do so again, or None if the queue has ended."""
-        if is_consumed:
-            self.ends_at = IN_USE
-            return now + IN_USE_CHECK_MS
-        if self.ends_at == IN_USE:
-            self.ends_at = now + self.idle_ms
-        return min(self.ends_at, now + ABANDONED_MS) if self.ends_at > now else None
 
 
 class Consumption(Struct, tag=True):
@@ -120,14 +120,18 @@ class Exchange(Struct):
     limits: QueueLimits = QueueLimits()
     removals: list[Held] = []
     returns: list[Held] = []  # to wait again, with these counts of attempts
-    moves: list[tuple[Held, str]] = []  # to the end of another queue, past its limits and with no expiry
     changes: list[QueueChange] = []
     offers: list[Put] = []  # to private queues; dropped if the queue is not declared, or at a limit
     sends: list[list[Put]] = []  # for each sender; a put that passes a limit ends its list
     atomic: list[int] = []  # the senders whose puts are stored all or none
     purges: dict[str, int] = {}  # the most to delete from each queue, of what is not held
     wants: dict[str, int] = {}  # the most to take from each queue; 0 withdraws an earlier want
-    take_bytes: int = TAKE_BYTES
+    take_bytes: int = PACING.take_bytes
+
+    @property
+    def backlog(self) -> tuple[list[Any], ...]:
+        """The parts that go before the sends."""
+        return self.removals, self.returns, self.changes, self.offers
 
 
 class ExchangeResult(Struct):
@@ -138,8 +142,8 @@ class ExchangeResult(Struct):
     drained: set[str] = set()  # these have no more to give until a listener hears otherwise
     unfinished: bool = False  # messages remain to be expired or recovered, so a want went unmet
     purged: int = 0
-    undeclared: set[str] = set()  # of the queues that had offers
-    dropped: dict[str, int] = {}  # the counts above 0, of private queues that were full or taken from
+    has_lost_subscription: bool = False  # an offer was for a durable subscription that has ended
+    dropped: dict[str, int] = {}  # the counts above 0, of the private queues that were taken from
     next_due: int = FOREVER  # when a delay or a lifetime next needs an exchange
 
 
@@ -149,52 +153,6 @@ class QueueSummary(Struct):
     name: str
     messages: int = 0  # with the unacknowledged and the delayed
     unacknowledged: int = 0
-    size: int = 0
+    size: int = msgspec.field(default=0, name="bytes")
     delayed: int = 0
     dropped: int = 0
-
-
-class StoredMessage(Struct, gc=False):
-    """A message that is read and not taken."""
-
-    position: int
-    is_held: bool
-    put: Put  # with the attempts that it would have if its holder died
-
-
-class Queues(ABC):
-    """The queues of a store."""
-
-    @abstractmethod
-    def listen(self, receive: Callable[[str | None], None]) -> None:
-        """Be told when a drained queue may have gained messages, other than by the caller's own puts.
-
-        None stands for every queue. Listening again changes nothing.
-        """
-
-    @abstractmethod
-    async def exchange(self, exchange: Exchange) -> ExchangeResult:
-        """If it raises, it has taken nothing, and all but its offers and sends may be repeated."""
-
-    @abstractmethod
-    async def summaries(self, now: int) -> list[QueueSummary]:
-        """Every queue, by name."""
-
-    @abstractmethod
-    async def declarations(self) -> list[Declaration]: ...
-
-    @abstractmethod
-    async def read(self, queue: str, after: int) -> tuple[list[StoredMessage], bool]:
-        """About TAKE_BYTES of the messages after a position, in order, and whether those are all."""
-
-    @abstractmethod
-    def purge(self, queue: str) -> AsyncIterator[int]:
-        """Delete as many messages as are waiting or delayed now, in parts. Yields the size of each."""
-
-    @abstractmethod
-    def export(self) -> AsyncIterator[bytes]:
-        """All that is stored, in pages that any store can restore. Brokers may go on meanwhile."""
-
-    @abstractmethod
-    async def restore(self, page: bytes) -> None:
-        """Add an exported page, whatever the limits."""

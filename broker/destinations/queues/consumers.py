@@ -2,6 +2,8 @@
 
 from collections import OrderedDict
 
+from msgspec import Struct, field
+
 from broker.destinations.handler import Connection
 from broker.stomp.messages import StompSubscription
 from game.store.queues import Held
@@ -9,36 +11,28 @@ from game.store.queues import Held
 MOST_AT_ONCE = 256  # messages taken from one queue in one round, on a quick store
 
 
-class Consumer:
+class Consumer(Struct, eq=False):
     """One subscription to a queue."""
 
-    __slots__ = ("connection", "prefetch", "queue", "subscription", "unacknowledged")
-
-    def __init__(
-        self, connection: Connection, subscription: StompSubscription, queue: "ConsumedQueue", prefetch: int
-    ) -> None:
-        self.connection = connection
-        self.subscription = subscription
-        self.queue = queue
-        self.prefetch = prefetch
-        self.unacknowledged: OrderedDict[str, Held] = OrderedDict()  # by message id, oldest first
+    connection: Connection
+    subscription: StompSubscription
+    queue: "ConsumedQueue"
+    prefetch: int
+    unacknowledged: OrderedDict[str, Held] = field(default_factory=OrderedDict)  # by id, oldest first
 
     def room(self) -> int:
         return self.prefetch - len(self.unacknowledged) if self.connection.has_room else 0
 
 
-class ConsumedQueue:
+class ConsumedQueue(Struct, eq=False):
     """A queue that has consumers here."""
 
-    __slots__ = ("at_once", "consumers", "is_drained", "is_urgent", "name", "turns")
-
-    def __init__(self, name: str) -> None:
-        self.name = name
-        self.consumers = 0  # with whatever else keeps it in use
-        self.turns: OrderedDict[Consumer, None] = OrderedDict()  # those that may have room, next first
-        self.is_drained = False  # the store has no message for it, and will say when it has
-        self.is_urgent = False  # this round has brought it messages that can expire
-        self.at_once = MOST_AT_ONCE  # less while its consumers' sockets take fewer
+    name: str
+    consumers: int = 0  # with whatever else keeps it in use
+    turns: OrderedDict[Consumer, None] = field(default_factory=OrderedDict)  # who may have room, next first
+    is_drained: bool = False  # the store has no message for it, and will say when it has
+    is_urgent: bool = False  # this round has brought it messages that can expire
+    at_once: int = MOST_AT_ONCE  # less while its consumers' sockets take fewer
 
     def demand(self, urgent: int = 0) -> int:
         """How many messages to take for its consumers. The urgent ones cannot wait for another round."""

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import msgspec
 
-from broker.destinations.handler import Connection
+from broker.destinations.handler import Connection, Handler
 from broker.destinations.queues.consumers import ConsumedQueue, Consumer
 from broker.destinations.queues.messages import PREFETCHED, PutMaker, message_for
 from broker.destinations.queues.rounds import Rounds
@@ -16,9 +16,8 @@ from game.service.clock import Clock
 from game.store.contract import Store
 from game.store.queues import (
     DEAD_LETTERS,
+    PACING,
     REPLY_QUEUE,
-    SUBSCRIPTION,
-    TAKE_OVERHEAD_BYTES,
     Consumption,
     ExchangeResult,
     Held,
@@ -30,39 +29,31 @@ FIRST_WAIT_MS = 500  # it doubles with each later failure
 LONGEST_WAIT_MS = 60_000
 
 
-class _Client:
+class _Client(msgspec.Struct):
     """A connection's consumers, by subscription and by the id of each unacknowledged message."""
 
-    __slots__ = ("consumers", "holders")
-
-    def __init__(self) -> None:
-        self.consumers: dict[StompSubscription, Consumer] = {}
-        self.holders: dict[str, Consumer] = {}
+    consumers: dict[StompSubscription, Consumer] = {}
+    holders: dict[str, Consumer] = {}
 
 
-class QueueDelivery:
-    """Every consumer on this broker."""
+class QueueDelivery(Handler):
+    """Every consumer on this broker, whichever kind of queue it has. Its `rounds` must be running."""
 
     def __init__(self, store: Store, settings: Settings, clock: Clock, log: Logger) -> None:
         limits = msgspec.convert(settings, QueueLimits, from_attributes=True)
-        self.rounds = Rounds(store, limits, clock, self, log)
+        self.rounds = Rounds(store.queues, limits, clock, self._deal, log)
         self.puts = PutMaker(store.broker_id, clock)
         self.on_subscription_ended: Callable[[], None] = lambda: None
-        self._store = store
-        self._clock = clock
-        self._log = log
-        self._overflowed: set[str] = set()  # the durable subscriptions that the log has named
-        self._max_deliveries = settings.max_deliveries
-        # What a round may write past full sockets, rather than give back a batch that would then expire.
-        self._spill_bytes = self._most_spill_bytes = settings.max_unsent_bytes // 2
-        self._never_dead = DEAD_LETTERS, settings.results  # anyone may read the dead letters
-        self._queues: dict[str, ConsumedQueue] = {}
+        self.store = store
+        self.settings = settings
+        self.clock = clock
+        self._spill_bytes = 0
+        self._queues = self.rounds.consumed
         self._clients: dict[Connection, _Client] = {}
 
     def use(self, name: str) -> ConsumedQueue:
         """Count as one of a queue's consumers, until `release`."""
         if not (queue := self._queues.get(name)):
-            self._store.queues.listen(self.look_again)
             queue = self._queues[name] = ConsumedQueue(name)
             self.rounds.change(Consumption(name, is_consumed=True))
         queue.consumers += 1
@@ -81,9 +72,11 @@ class QueueDelivery:
         self._clients.setdefault(connection, _Client()).consumers[subscription] = consumer
         self._offer_turn(consumer)
 
-    def remove(self, connection: Connection, subscription: StompSubscription) -> None:
-        client = self._clients[connection]
-        consumer = client.consumers.pop(subscription)
+    def remove(self, connection: Connection, subscription: StompSubscription) -> bool:
+        """Returns whether the subscription was a consumer."""
+        client = self._clients.get(connection)
+        if not (client and (consumer := client.consumers.pop(subscription, None))):
+            return False
         if not client.consumers:
             del self._clients[connection]
         # Only the oldest counts as failed: the rest were merely prefetched.
@@ -92,6 +85,7 @@ class QueueDelivery:
             self._give_back(held, has_failed=not number)
         consumer.queue.turns.pop(consumer, None)
         self.release(consumer.queue.name)
+        return True
 
     def holds_delivery(self, connection: Connection) -> bool:
         return connection in self._clients and bool(self._clients[connection].holders)
@@ -110,7 +104,7 @@ class QueueDelivery:
             message_id, held = unacknowledged.popitem(last=False)
             del client.holders[message_id]
             if is_done:
-                self.rounds.removals.append(held)
+                self.rounds.pending.removals.append(held)
             else:
                 self._give_back(held, has_failed=message_id == ack.message_id)
         self.rounds.defer(connection)
@@ -125,30 +119,17 @@ class QueueDelivery:
         for client in self._clients.values():
             client.holders.clear()
             for consumer in client.consumers.values():
-                self.rounds.removals += consumer.unacknowledged.values()
+                self.rounds.pending.removals += consumer.unacknowledged.values()
                 consumer.unacknowledged.clear()
                 self._offer_turn(consumer)
 
-    def is_consumed(self, queue: str) -> bool:
-        return queue in self._queues
-
-    def demand(self, queue: str, urgent: int) -> int:
-        return self._queues[queue].demand(urgent) if queue in self._queues else 0
-
-    def look_again(self, queue: str | None) -> None:
-        for name in self._queues if queue is None else self._queues.keys() & {queue}:
-            self.rounds.look_at(name)
-
-    def deal(self, wants: dict[str, int], result: ExchangeResult) -> None:
-        self._spill_bytes = self._most_spill_bytes
+    def _deal(self, wants: dict[str, int], result: ExchangeResult) -> None:
+        # What a round may write past full sockets, rather than give back a batch that would then expire.
+        self._spill_bytes = self.settings.max_unsent_bytes // 2
         for queue, wanted in wants.items():
             self._deal_from(queue, wanted, result)
-        if result.undeclared and any(queue.startswith(SUBSCRIPTION) for queue in result.undeclared):
+        if result.has_lost_subscription:
             self.on_subscription_ended()
-        for queue in result.dropped:
-            if queue.startswith(SUBSCRIPTION) and queue not in self._overflowed:
-                self._overflowed.add(queue)
-                self._log.warning("subscription-full", subscription=queue, dropped=result.dropped[queue])
 
     def _deal_from(self, queue: str, wanted: int, result: ExchangeResult) -> None:
         taken = result.taken.get(queue, ())
@@ -159,24 +140,22 @@ class QueueDelivery:
         for position, attempts, payload in taken:
             held = Held(queue, position, len(payload), attempts)
             if consumed.is_urgent:
-                self._spill_bytes -= held.size + TAKE_OVERHEAD_BYTES
+                self._spill_bytes -= held.size + PACING.take_overhead
             if consumer := consumed.next_consumer(consumed.is_urgent and self._spill_bytes > 0):
                 self._deliver(consumer, held, message_for(held, payload, dropped))
                 dealt += 1
             else:
-                self.rounds.returns.append(held)
+                self.rounds.pending.returns.append(held)
         consumed.note_dealt(len(taken), dealt, self.rounds.growth)
         consumed.is_drained = queue in result.drained
         # A want that was cut short still stands in the store, so it is made again or withdrawn.
         if dealt < len(taken) or (not consumed.is_drained and (dealt < wanted or consumed.demand())):
             self.rounds.look_at(queue)
-        elif self.rounds.removals:
-            self.rounds.wake()
 
     def _deliver(self, consumer: Consumer, held: Held, message: OutgoingMessage) -> None:
         consumer.connection.transport.deliver(consumer.subscription, message)
         if consumer.subscription.ack_mode == "auto":
-            self.rounds.removals.append(held)
+            self.rounds.pending.removals.append(held)
             return
         holders, message_id = self._clients[consumer.connection].holders, message.id.decode()
         if earlier := holders.get(message_id):  # the store took it back, as after a failover
@@ -188,16 +167,14 @@ class QueueDelivery:
     def _give_back(self, held: Held, *, has_failed: bool) -> None:
         held.attempts += 1 if has_failed else PREFETCHED
         failures = held.attempts % PREFETCHED if has_failed else 0
-        may_die = held.queue not in self._never_dead and not held.queue.startswith(REPLY_QUEUE)
-        if may_die and failures >= self._max_deliveries > 0:
-            self.rounds.moves.append((held, DEAD_LETTERS))
-            self.rounds.look_at(DEAD_LETTERS)
-            return
+        is_private = held.queue == self.settings.results or held.queue.startswith(REPLY_QUEUE)
+        may_die = held.queue != DEAD_LETTERS and not is_private  # others may read the dead letters
+        held.is_dead = may_die and failures >= self.settings.max_deliveries > 0
         if failures > IMMEDIATE_RETRIES:
             wait_ms = FIRST_WAIT_MS << (failures - IMMEDIATE_RETRIES - 1)
-            held.not_before = self._clock.now() + min(wait_ms, LONGEST_WAIT_MS)
-        self.rounds.returns.append(held)
-        self.rounds.look_at(held.queue)
+            held.not_before = self.clock.now() + min(wait_ms, LONGEST_WAIT_MS)
+        self.rounds.pending.returns.append(held)
+        self.rounds.look_at(DEAD_LETTERS if held.is_dead else held.queue)
 
     def _offer_turn(self, consumer: Consumer) -> None:
         queue = consumer.queue

@@ -22,16 +22,14 @@ TempQueues = dict[str, StompSubscription | None]
 class ReplyHandler(Handler):
     """Serves `/temp-queue/…` and `/reply-queue/…`. A queue is stored from its first use in `reply-to`."""
 
-    def __init__(self, delivery: QueueDelivery, most_per_connection: int) -> None:
+    def __init__(self, delivery: QueueDelivery) -> None:
         self._delivery = delivery
-        self._most = most_per_connection
+        self._most = delivery.settings.max_subscriptions
         self._key = secrets.token_bytes()
         self._stored: dict[Connection, TempQueues] = {}
 
     def accepts_send(self, destination: str) -> bool:
-        return (
-            destination.startswith(REPLY_QUEUE) and len(destination) == len(REPLY_QUEUE) + 2 * ADDRESS_BYTES
-        )
+        return destination.startswith(REPLY_QUEUE) and len(destination) <= LONGEST_QUEUE_NAME
 
     def accepts_subscription(self, destination: str) -> bool:
         return destination.startswith(TEMP_QUEUE)
@@ -48,9 +46,7 @@ class ReplyHandler(Handler):
         if not name.startswith((TEMP_QUEUE, "/temp-topic/")):
             return False
         if not (connection.session and name.startswith(TEMP_QUEUE)):
-            raise Fault(
-                "unsupported-header", f"A temporary `reply-to` is {TEMP_QUEUE}…, on a STOMP connection."
-            )
+            raise Fault("unsupported-header", f"A temporary `reply-to` needs {TEMP_QUEUE} and a socket.")
         queue = headers["reply-to"] = self._address(connection, name)
         own = self._stored.setdefault(connection, {})
         if name not in own:
@@ -63,10 +59,6 @@ class ReplyHandler(Handler):
             if implied:
                 self._delivery.add(connection, implied, queue, DEFAULT_PREFETCH)
         return True
-
-    async def stored(self) -> None:
-        """Return once the addresses given so far work on every broker."""
-        await self._delivery.rounds.stored()
 
     def send(self, connection: Connection, send: Send) -> None:
         if check_headers("SEND", send.destination, send.headers):
@@ -95,9 +87,7 @@ class ReplyHandler(Handler):
 
     def _address(self, connection: Connection, name: str) -> str:
         if not 0 < len(name) - len(TEMP_QUEUE) <= LONGEST_QUEUE_NAME:
-            raise Fault(
-                "bad-destination", f"A temporary queue's name has 1 to {LONGEST_QUEUE_NAME} characters."
-            )
+            raise Fault("bad-destination", f"A queue's name has 1 to {LONGEST_QUEUE_NAME} characters.")
         digest = blake2b(f"{connection.id} {name}".encode(), key=self._key, digest_size=ADDRESS_BYTES)
         return REPLY_QUEUE + digest.hexdigest()
 

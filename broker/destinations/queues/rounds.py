@@ -4,30 +4,19 @@ Rounds never overlap. A frame is settled, with its RECEIPT or an ERROR, once its
 """
 
 import asyncio
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
-from itertools import chain, islice, repeat
-from operator import attrgetter
+from itertools import chain, islice
 from time import monotonic
-from typing import Protocol, TypeVar
 
 from broker.destinations.handler import Connection
+from broker.destinations.queues.consumers import ConsumedQueue
 from broker.stomp.frames import Fault
 from game.logger import Logger
 from game.service.clock import Clock
-from game.store.contract import Store
+from game.store.base_queues import Queues
 from game.store.errors import StoreError
-from game.store.queues import (
-    FOREVER,
-    TAKE_BYTES,
-    TAKE_OVERHEAD_BYTES,
-    Exchange,
-    ExchangeResult,
-    Held,
-    Put,
-    QueueChange,
-    QueueLimits,
-)
+from game.store.queues import FOREVER, PACING, Exchange, ExchangeResult, Put, QueueChange, QueueLimits
 
 # One round's share, so that no game waits long for it.
 ROUND_BYTES = 2 * 1024 * 1024
@@ -44,20 +33,8 @@ MOST_BUSY_TURNS = 8
 RETRY_SECONDS = 0.5
 CLOCK_SECONDS = 0.25  # how often to read the clock while something is due later, since it may be moved
 
-Item = TypeVar("Item")
 Frames = list[Put | None]  # one connection's deferred frames: for each, what it puts on a queue
-
-
-class Dealer(Protocol):
-    """Hands out what the rounds take."""
-
-    def is_consumed(self, queue: str) -> bool: ...
-
-    def demand(self, queue: str, urgent: int) -> int: ...
-
-    def deal(self, wants: dict[str, int], result: ExchangeResult) -> None: ...
-
-    def look_again(self, queue: str | None) -> None: ...
+Dealer = Callable[[dict[str, int], ExchangeResult], None]  # hands out what a round took for its wants
 
 
 class _Transaction:
@@ -81,21 +58,18 @@ Sender = Connection | _Transaction
 
 
 class Rounds:
-    """Callers add to `removals`, `returns` and `moves`, and then call `defer` or `look_at`."""
+    """Callers add removals and returns to `pending`, and then call `defer` or `look_at`."""
 
-    def __init__(self, store: Store, limits: QueueLimits, clock: Clock, dealer: Dealer, log: Logger) -> None:
-        self.removals: list[Held] = []
-        self.returns: list[Held] = []
-        self.moves: list[tuple[Held, str]] = []
+    def __init__(self, queues: Queues, limits: QueueLimits, clock: Clock, deal: Dealer, log: Logger) -> None:
+        self.pending = Exchange(0)  # its backlog is stored before any later frame is settled
+        self.consumed: dict[str, ConsumedQueue] = {}
         self.growth = 1  # how many shares a round gets
         self.pause = asyncio.Lock()  # no round starts while this is held
-        self._store = store
+        self._queues = queues
         self._limits = limits
         self._clock = clock
-        self._dealer = dealer
+        self._deal = deal
         self._log = log
-        self._changes: list[QueueChange] = []
-        self._offers: list[Put] = []
         self._frames: dict[Sender, Frames] = {}
         self._arrivals = 0
         self._to_look_at: dict[str, None] = {}
@@ -103,17 +77,17 @@ class Rounds:
         self._timer: asyncio.TimerHandle | None = None
         self._work = asyncio.Event()
         self._is_failing = False
+        queues.listener = self._look_again
 
     def change(self, change: QueueChange) -> None:
-        """This is stored before any later frame is settled."""
-        self._changes.append(change)
+        self.pending.changes.append(change)
         self._work.set()
 
     def offer(self, puts: list[Put], connection: Connection | None = None) -> None:
-        """Add to private queues before any later frame, or the connection's current one, is settled."""
-        self._offers += puts
+        """Add to private queues, and settle the connection's current frame after that."""
+        self.pending.offers += puts
         if connection:
-            self.defer(connection, size=sum(len(put.payload) + FRAME_OVERHEAD_BYTES for put in puts))
+            self.defer(connection, size=sum(put.size + FRAME_OVERHEAD_BYTES for put in puts))
 
     def defer(self, connection: Connection, put: Put | None = None, size: int = 0) -> None:
         """Settle the connection's current frame after the next round."""
@@ -139,7 +113,7 @@ class Rounds:
     async def catch_up(self) -> None:
         """Store what is pending, do what has become due, and deal it out."""
         with suppress(Fault):
-            if self._has_backlog() or self.pause.locked():
+            if any(self.pending.backlog) or self.pause.locked():
                 await self.stored()
             while self._due_at <= self._clock.now():
                 await self.stored()
@@ -148,9 +122,6 @@ class Rounds:
     def look_at(self, queue: str) -> None:
         """Have the next round take from a queue for its consumers."""
         self._to_look_at[queue] = None
-        self._work.set()
-
-    def wake(self) -> None:
         self._work.set()
 
     async def run(self) -> None:
@@ -170,57 +141,42 @@ class Rounds:
     async def flush(self) -> None:
         """Run rounds until no backlog is left, or the store fails."""
         await self._run_one()
-        while self._has_backlog() and not self._is_failing:
+        while any(self.pending.backlog) and not self._is_failing:
             await self._run_one()
         self._watch_for(FOREVER)  # until the next round, if there is one
 
     async def _run_one(self) -> None:
         exchange = Exchange(self._clock.now(), self._limits)
-        had_backlog = self._has_backlog()
-        if had_backlog:
-            self._add_backlog(exchange)
         senders: dict[Sender, Frames] = {}
-        if had_backlog and self._has_backlog():
-            # The rest go first: an ACK's RECEIPT needs its removal, and a returned message keeps its place.
-            self._work.set()
-        else:
+        if self._add_backlog(exchange):
             senders = self._next_senders()
             exchange.sends = [[put for put in frames if put] for frames in senders.values()]
             exchange.atomic = [at for at, each in enumerate(senders) if isinstance(each, _Transaction)]
             self._add_wants(exchange)
-        if senders or had_backlog or exchange.wants or self._due_at <= exchange.now:
+        else:
+            # The rest goes first: an ACK's RECEIPT needs its removal, and a return keeps its place.
+            self._work.set()
+        if senders or exchange.wants or any(exchange.backlog) or self._due_at <= exchange.now:
             await self._store_round(exchange, senders)
 
-    def _has_backlog(self) -> bool:
-        return bool(self.removals or self.returns or self.moves or self._changes or self._offers)
-
-    def _add_backlog(self, exchange: Exchange) -> None:
-        if self.removals:
-            exchange.removals = self._share_of(self.removals, map(attrgetter("size"), self.removals))
-        if self.returns or self.moves:
-            exchange.returns = self._share_of(self.returns, map(attrgetter("size"), self.returns))
-            exchange.moves = self._share_of(self.moves, (held.size for held, _ in self.moves))
-        if self._changes:
-            exchange.changes = self._share_of(self._changes, repeat(0, len(self._changes)))
-        if self._offers and not self._changes:  # an offer needs its queue's declaration
-            exchange.offers = self._share_of(self._offers, (len(put.payload) for put in self._offers))
-            self._look_at_consumed(exchange.offers)
-
-    def _share_of(self, backlog: list[Item], sizes: Iterable[int]) -> list[Item]:
-        """Remove and return as many of the first items as one round has room for."""
-        count, room = 0, ROUND_BYTES * self.growth
-        for size in sizes:
-            if room < 0:
-                break
-            count, room = count + 1, room - size - FRAME_OVERHEAD_BYTES
-        share = backlog[:count]
-        del backlog[:count]
-        return share
+    def _add_backlog(self, exchange: Exchange) -> bool:
+        """Move as much as one round has room for, in order. Returns whether that was all."""
+        room = ROUND_BYTES * self.growth
+        for waiting, share in zip(self.pending.backlog, exchange.backlog, strict=True):
+            for item in waiting:
+                if room < 0:
+                    break
+                share.append(item)
+                room -= getattr(item, "size", 0) + FRAME_OVERHEAD_BYTES
+            del waiting[: len(share)]
+        if exchange.offers:
+            self._to_look_at |= {put.queue: None for put in exchange.offers if put.queue in self.consumed}
+        return not any(self.pending.backlog)
 
     async def _store_round(self, exchange: Exchange, senders: dict[Sender, Frames]) -> None:
         started_at = monotonic()
         try:
-            result = await self._store.queues.exchange(exchange)
+            result = await self._queues.exchange(exchange)
         except asyncio.CancelledError:
             self._keep_for_retry(exchange)
             raise
@@ -230,15 +186,17 @@ class Rounds:
         self.growth = min(max(int((monotonic() - started_at) / SHARE_SECONDS), 1), MOST_SHARES)
         if self._is_failing:
             self._is_failing = False
-            self._dealer.look_again(None)  # an exchange that was not answered may have ended a delay
+            self._look_again(None)  # an exchange that was not answered may have ended a delay
         if result.next_due != self._due_at or result.next_due <= exchange.now:
             self._watch_for(result.next_due)
-        self._dealer.deal(exchange.wants, result)
+        self._deal(exchange.wants, result)
+        if self.pending.removals:  # of what needs no acknowledgement
+            self._work.set()
         for number, (sender, frames) in enumerate(senders.items()):
             if refusal := result.refusals.get(number):
                 refused, limit = refusal
                 put = exchange.sends[number][refused]
-                self._refuse(sender, frames, _place_of(put, frames), self._full(put.queue, limit))
+                self._refuse(sender, frames, frames.index(put), self._full(put.queue, limit))
             else:
                 for _ in frames:
                     sender.settle()
@@ -265,24 +223,25 @@ class Rounds:
             del self._frames[sender]
         return senders
 
-    def _look_at_consumed(self, puts: Iterable[Put]) -> None:
-        for queue in {put.queue: None for put in puts}:
-            if self._dealer.is_consumed(queue):
-                self._to_look_at[queue] = None
+    def _look_again(self, queue: str | None) -> None:
+        """At one queue or at all, if they have consumers here."""
+        for name in self.consumed if queue is None else self.consumed.keys() & {queue}:
+            self.look_at(name)
 
     def _add_wants(self, exchange: Exchange) -> None:
         """A message that can expire is offered in its own round, so that it never expires for our pacing."""
-        self._look_at_consumed(chain(*exchange.sends))
-        expiring = [put for put in chain(exchange.offers, *exchange.sends) if put.expires_at is not None]
         urgent: dict[str, int] = {}
-        exchange.take_bytes = TAKE_BYTES * self.growth
-        for put in expiring:
-            if put.queue in self._to_look_at:
-                urgent[put.queue] = urgent.get(put.queue, 0) + 1
-                exchange.take_bytes += len(put.payload) + TAKE_OVERHEAD_BYTES
-        for queue in [*urgent, *islice(self._to_look_at, ROUND_QUEUES * self.growth)]:
-            exchange.wants[queue] = self._dealer.demand(queue, urgent.get(queue, 0))
-            self._to_look_at.pop(queue, None)
+        exchange.take_bytes *= self.growth
+        for put in chain(exchange.offers, *exchange.sends):
+            if put.queue in self.consumed:
+                self._to_look_at[put.queue] = None
+                if put.expires_at is not None:
+                    urgent[put.queue] = urgent.get(put.queue, 0) + 1
+                    exchange.take_bytes += put.size + PACING.take_overhead
+        for name in [*urgent, *islice(self._to_look_at, ROUND_QUEUES * self.growth)]:
+            queue = self.consumed.get(name)
+            exchange.wants[name] = queue.demand(urgent.get(name, 0)) if queue else 0
+            self._to_look_at.pop(name, None)
         if self._to_look_at:
             self._work.set()
 
@@ -302,7 +261,7 @@ class Rounds:
             self._log.error("queues-down", cause=str(error))
         self._is_failing = True
         # An offer is not tried again, and any waiting frame may have made it.
-        behind_backlog = bool(exchange.offers) or (not senders and self._has_backlog())
+        behind_backlog = bool(exchange.offers) or (not senders and any(self.pending.backlog))
         self._keep_for_retry(exchange)
         asyncio.get_running_loop().call_later(RETRY_SECONDS, self._retry, exchange.wants)
         fault = Fault(
@@ -312,20 +271,15 @@ class Rounds:
             self._refuse(sender, frames, 0, fault)
         if behind_backlog:
             self._work.clear()  # the retry is soon enough
-            self._offers.clear()
+            self.pending.offers.clear()
             for sender in list(self._frames):
                 self._refuse(sender, [], 0, fault)
 
     def _keep_for_retry(self, exchange: Exchange) -> None:
-        self.removals += exchange.removals
-        self.returns += exchange.returns
-        self.moves += exchange.moves
-        self._changes[:0] = exchange.changes
+        self.pending.removals += exchange.removals
+        self.pending.returns += exchange.returns
+        self.pending.changes[:0] = exchange.changes
 
     def _retry(self, queues: Iterable[str]) -> None:
         self._to_look_at.update(dict.fromkeys(queues))
         self._work.set()
-
-
-def _place_of(put: Put, frames: Frames) -> int:
-    return next(number for number, frame in enumerate(frames) if frame is put)

@@ -9,22 +9,13 @@ import asyncio
 
 from broker.access.names import escape_name
 from broker.destinations.handler import Connection
+from broker.destinations.queues import headers as rules
 from broker.destinations.queues.delivery import QueueDelivery
-from broker.destinations.queues.headers import (
-    DURABLE_FLAGS,
-    DURABLE_NAMES,
-    EXPIRIES,
-    declaration_in,
-    flag_in,
-    prefetch_in,
-)
 from broker.destinations.topics.patterns import Patterns
-from broker.settings import Settings
 from broker.stomp.actions import Send
 from broker.stomp.frames import Fault
 from broker.stomp.messages import StompSubscription
 from broker.stomp.wildcards import contains, is_pattern, split
-from game.service.clock import Clock
 from game.store.contract import Store
 from game.store.errors import StoreError
 from game.store.queues import FOREVER, SUBSCRIPTION, Declaration, Deletion, Put
@@ -47,7 +38,7 @@ class Feeds:
         self._reading = asyncio.Lock()
         self._is_listening = False
 
-    def of(self, topic: str) -> list[str]:
+    def fed_by(self, topic: str) -> list[str]:
         if not self.names:
             return []
         segments = split(topic)
@@ -58,8 +49,10 @@ class Feeds:
         self.is_stale = True
         self._doubts += 1
 
-    async def refresh(self) -> None:
-        """Learn of every subscription that was confirmed before this call."""
+    async def refresh(self, *, anew: bool = False) -> None:
+        """Learn of every subscription that was confirmed before this call. Anew, forget the ended too."""
+        if anew:
+            self.doubt()
         await self._listen()
         async with self._reading:
             while self.is_stale:
@@ -99,42 +92,30 @@ class Feeds:
                 self._patterns.add(topic)
 
 
-class DurableSubscriptions:
+class DurableSubscriptions(Feeds):
     """Makes, feeds and removes them."""
 
-    def __init__(self, store: Store, delivery: QueueDelivery, clock: Clock, settings: Settings) -> None:
-        self.feeds = Feeds(store)
+    def __init__(self, delivery: QueueDelivery) -> None:
+        super().__init__(delivery.store)
         self._delivery = delivery
         self._rounds = delivery.rounds
-        self._clock = clock
-        self._settings = settings
-        self._active: set[StompSubscription] = set()
-        delivery.on_subscription_ended = self.feeds.doubt
+        delivery.on_subscription_ended = self.doubt
 
     def keep(self, send: Send, connection: Connection | None = None) -> bool:
         """Offer a topic's message to its subscriptions, if it has any. The connection's frame is deferred."""
-        if not (queues := self.feeds.of(send.destination)):
+        if not (queues := self.fed_by(send.destination)):
             return False
         make = self._delivery.puts.make
         try:
             put = make(SUBSCRIPTION, send.headers, send.body, send.destination)
         except Fault:  # a plain topic takes any `expires`, and a subscriber must not change that
-            readable = {name: value for name, value in send.headers.items() if name not in EXPIRIES}
+            readable = {name: value for name, value in send.headers.items() if name not in rules.EXPIRIES}
             put = make(SUBSCRIPTION, readable, send.body, send.destination)
-        self._rounds.offer(
-            [Put(each, put.payload, put.expires_at) for each in queues] if put else [], connection
-        )
+        copies = [Put(queue, put.payload, put.expires_at) for queue in queues] if put else []
+        self._rounds.offer(copies, connection)
         return True
 
-    async def store(self, send: Send) -> None:
-        if self.feeds.is_stale:
-            await self.feeds.refresh()
-        if self.keep(send):
-            await self._rounds.stored()
-
-    def subscribe(
-        self, connection: Connection, subscription: StompSubscription, headers: dict[str, str]
-    ) -> bool:
+    def add(self, connection: Connection, subscription: StompSubscription, headers: dict[str, str]) -> bool:
         """Returns whether the headers ask for a durable subscription."""
         if not (identity := _identity(connection, subscription.id, headers)):
             return False
@@ -142,22 +123,13 @@ class DurableSubscriptions:
         if len(name) > LONGEST_NAME:
             raise Fault("bad-header", f"A durable subscription's names may total {LONGEST_NAME} characters.")
         is_lasting = _is_durable(headers) or "auto-delete" in headers  # `x-queue-name` alone only shares it
-        declaration = declaration_in(headers, name, self._clock.now())
+        declaration = rules.declaration_in(headers, name, self._delivery.clock.now())
         declaration = declaration or Declaration(name, FOREVER if is_lasting else 0)
-        self._delivery.add(connection, subscription, name, prefetch_in(headers))
+        self._delivery.add(connection, subscription, name, rules.prefetch_in(headers))
         subscription.omit_destination()
-        self._active.add(subscription)
         # As in JMS, a name has one topic at a time.
-        replaced = identity if _first_of(headers, DURABLE_NAMES) else name
+        replaced = identity if _first_of(headers, rules.DURABLE_NAMES) else name
         connection.wait_for(self._change(connection, replaced, declaration))
-        return True
-
-    def unsubscribe(self, connection: Connection, subscription: StompSubscription) -> bool:
-        """Returns whether it was a durable one, which goes on collecting."""
-        if subscription not in self._active:
-            return False
-        self._active.remove(subscription)
-        self._delivery.remove(connection, subscription)
         return True
 
     def remove(self, connection: Connection, headers: dict[str, str], ended: list[StompSubscription]) -> None:
@@ -165,64 +137,50 @@ class DurableSubscriptions:
         topic = ended[0].destination if ended else headers.get("destination", "")
         if not (identity := _identity(connection, headers.get("id", topic), headers)):
             return
-        if _first_of(headers, (*DURABLE_NAMES, "x-queue-name")):
-            connection.wait_for(self._change(connection, identity))
-        elif topic:
-            connection.wait_for(self._change(connection, identity + topic))
-        else:
-            raise Fault(
-                "missing-header", "To remove a subscription that is not open, give its `destination`."
-            )
+        is_named = _first_of(headers, (*rules.DURABLE_NAMES, "x-queue-name"))
+        if not (is_named or topic):
+            raise Fault("missing-header", "To remove a subscription that is not open, give `destination`.")
+        connection.wait_for(self._change(connection, identity if is_named else identity + topic))
 
-    async def _change(
-        self, connection: Connection, target: str, declaration: Declaration | None = None
-    ) -> None:
-        """Delete the subscriptions that have this name or identity, but for one that is declared."""
-        feeds, kept = self.feeds, declaration.queue if declaration else None
+    async def _change(self, connection: Connection, target: str, new: Declaration | None = None) -> None:
+        """Delete the subscriptions that have this name or identity, but for a new one."""
+        kept = new.queue if new else ""
         try:
-            await feeds.refresh()
+            await self.refresh()
             if kept and self._limit_passed(connection, kept):
-                feeds.doubt()  # some may have ended
-                await feeds.refresh()
+                await self.refresh(anew=True)  # some may have ended
                 if limit := self._limit_passed(connection, kept):
                     raise Fault("queue-full", "There are too many durable subscriptions", limit=limit)
-            similar = [name for name in feeds.names if name.startswith(target) and name != kept]
+            similar = [name for name in self.names if name.startswith(target) and name != kept]
             doomed = {name for name in similar if _may_remove(connection, name, target)}
-            if not (doomed or kept):
-                return
-            for name in doomed:
-                self._rounds.change(Deletion(name))
-            if declaration:
-                self._rounds.change(declaration)
+            self._rounds.pending.changes += map(Deletion, doomed)
+            if new:
+                self._rounds.change(new)
             await self._rounds.stored()
-            if kept:
-                await feeds.announce(kept)
-            if doomed:
-                feeds.doubt()
-                await feeds.refresh()
+            if new:
+                await self.announce(kept)
+            await self.refresh(anew=bool(doomed))
         except StoreError:
             raise Fault("store-unavailable", "The store is down, so this may or may not be stored.") from None
-        if doomed & feeds.names:
-            raise Fault(
-                "subscription-in-use", "The durable subscription has another subscriber, so it stays."
-            )
+        if doomed & self.names:
+            raise Fault("subscription-in-use", "The durable subscription has another subscriber.")
 
     def _limit_passed(self, connection: Connection, new: str) -> str | None:
-        names, settings = self.feeds.names, self._settings
-        if new in names:
+        settings = self._delivery.settings
+        if new in self.names:
             return None
-        if len(names) >= settings.max_queues > 0:
+        if len(self.names) >= settings.max_queues > 0:
             return "max-queues"
         if connection.grants.everything:  # such as a relay, whose clients share one login
             return None
         own = f"{SUBSCRIPTION}{escape_name(connection.user or '')}/"
-        count = sum(name.startswith(own) for name in names)
+        count = sum(name.startswith(own) for name in self.names)
         return "max-subscriptions" if count >= settings.max_subscriptions > 0 else None
 
 
 def _identity(connection: Connection, subscription_id: str, headers: dict[str, str]) -> str | None:
     """The start of a durable subscription's name, from ActiveMQ's and Artemis's headers or RabbitMQ's."""
-    if name := _first_of(headers, DURABLE_NAMES):
+    if name := _first_of(headers, rules.DURABLE_NAMES):
         if not (client_id := connection.client_id):
             raise Fault("missing-header", "A named durable subscription needs `client-id` in CONNECT.")
     elif (name := _first_of(headers, ("x-queue-name",))) or _is_durable(headers):
@@ -233,7 +191,8 @@ def _identity(connection: Connection, subscription_id: str, headers: dict[str, s
 
 
 def _is_durable(headers: dict[str, str]) -> bool:
-    return bool(_first_of(headers, DURABLE_NAMES)) or any(flag_in(headers, name) for name in DURABLE_FLAGS)
+    is_flagged = any(rules.flag_in(headers, name) for name in rules.DURABLE_FLAGS)
+    return is_flagged or bool(_first_of(headers, rules.DURABLE_NAMES))
 
 
 def _first_of(headers: dict[str, str], names: tuple[str, ...]) -> str:

@@ -8,8 +8,8 @@ import msgspec
 from websockets.frames import CloseCode
 
 from broker.destinations.handler import Connection, Handler
+from broker.destinations.queues.handler import QueueHandler
 from broker.destinations.queues.headers import TOPIC, check_headers, check_name
-from broker.destinations.queues.replies import ReplyHandler
 from broker.destinations.subscribers import Subscribers
 from broker.destinations.topics.durable import DurableSubscriptions
 from broker.destinations.topics.fan_out import FanOut, Steps, deliveries
@@ -27,13 +27,20 @@ Relay = Callable[[str, dict[str, str], bytes], None]
 class RelayHandler(Handler):
     """Passes messages to the subscribers of a channel, through the bus if there are several brokers."""
 
-    def __init__(self, bus: Bus | None, fan_out: FanOut, replies: ReplyHandler) -> None:
-        self._bus = bus
+    def __init__(self, fan_out: FanOut, queues: QueueHandler) -> None:
+        self._bus = queues.store.topic_bus
         self._fan_out = fan_out
-        self._replies = replies
+        self._queues = queues
         self._subscribers = Subscribers()
-        if bus:
-            bus.listen_for_gaps(partial(_close_after_gap, self._subscribers))
+        self._by_pattern = Subscribers()
+        if self._bus:
+            self._bus.listen_for_gaps(self._close_after_gap)
+
+    def _close_after_gap(self) -> None:
+        """They may have missed messages, and a client that reconnects knows to expect that."""
+        groups = [*self._subscribers.values(), *self._by_pattern.values()]
+        for connection in {each for group in groups for each in group.values()}:
+            connection.close_after_frame(CloseCode.SERVICE_RESTART, "messages-missed")
 
     def _publish(self, connection: Connection, channel: str, send: Send) -> None:
         awaits_reply = self._read_headers(connection, send)
@@ -47,7 +54,7 @@ class RelayHandler(Handler):
     def _read_headers(self, connection: Connection, send: Send) -> bool:
         """Returns whether the SEND names a temporary queue to reply to."""
         is_notable = check_headers("SEND", send.destination, send.headers)
-        return is_notable and self._replies.give_address(connection, send.headers)
+        return is_notable and self._queues.replies.give_address(connection, send.headers)
 
     def _listen(self, connection: Connection, subscription: StompSubscription, channel: str) -> None:
         is_first = self._subscribers.add(subscription, connection, channel)
@@ -73,8 +80,8 @@ class RelayHandler(Handler):
 
     async def _publish_slowly(self, channel: str, send: Send, awaits_reply: bool) -> None:
         try:
-            if awaits_reply:
-                await self._replies.stored()
+            if awaits_reply:  # the address must work on every broker first
+                await self._queues.rounds.stored()
             if self._bus:  # this broker's own subscribers get it from the bus too, so all see one order
                 await self._bus.publish(channel, msgspec.msgpack.encode((send.headers, send.body)))
                 await self._bus.catch_up()
@@ -93,16 +100,10 @@ class RelayHandler(Handler):
 class TopicHandler(RelayHandler):
     """Topics, which can be subscribed to by name or with wildcards, and durably."""
 
-    def __init__(
-        self, bus: Bus | None, fan_out: FanOut, replies: ReplyHandler, durable: DurableSubscriptions
-    ) -> None:
-        super().__init__(bus, fan_out, replies)
-        self._durable = durable
-        self._feeds = durable.feeds
+    def __init__(self, fan_out: FanOut, queues: QueueHandler) -> None:
+        super().__init__(fan_out, queues)
+        self._durable = DurableSubscriptions(queues)
         self._patterns = Patterns()
-        self._by_pattern = Subscribers()
-        if bus:
-            bus.listen_for_gaps(partial(_close_after_gap, self._by_pattern))
 
     def accepts_send(self, destination: str) -> bool:
         return destination != TOPIC
@@ -110,14 +111,14 @@ class TopicHandler(RelayHandler):
     accepts_subscription = accepts_send
 
     def shares_commit(self, destination: str) -> bool:
-        return not (self._bus or self._feeds.is_stale) and bool(self._feeds.of(destination))
+        return not (self._bus or self._durable.is_stale) and bool(self._durable.fed_by(destination))
 
     def send(self, connection: Connection, send: Send) -> None:
         topic = send.destination
         check_name(topic)
-        if self._feeds.is_stale:
+        if self._durable.is_stale:
             connection.wait_for(self._publish_slowly(topic, send, self._read_headers(connection, send)))
-        elif self._feeds.names and self.shares_commit(topic):
+        elif self._durable.names and self.shares_commit(topic):
             self._read_headers(connection, send)
             self._relay(topic, send.headers, send.body)
             self._fan_out.limit_backlog(topic)
@@ -131,7 +132,7 @@ class TopicHandler(RelayHandler):
         check_name(subscription.destination)
         check_pattern(subscription.destination)
         is_notable = check_headers("SUBSCRIBE", subscription.destination, headers)
-        if is_notable and self._durable.subscribe(connection, subscription, headers):
+        if is_notable and self._durable.add(connection, subscription, headers):
             return
         if not wildcards.is_pattern(subscription.destination):
             self._listen(connection, subscription, subscription.destination)
@@ -151,7 +152,7 @@ class TopicHandler(RelayHandler):
             self._durable.remove(connection, headers, subscriptions)
 
     def unsubscribe(self, connection: Connection, subscription: StompSubscription) -> None:
-        if self._durable.unsubscribe(connection, subscription):
+        if self._queues.remove(connection, subscription):  # a durable one, which goes on collecting
             return
         if not wildcards.is_pattern(subscription.destination):
             self._unlisten(subscription, subscription.destination)
@@ -161,7 +162,10 @@ class TopicHandler(RelayHandler):
                 self._bus.unlisten_prefix(TOPIC)
 
     async def _store(self, send: Send) -> None:
-        await self._durable.store(send)
+        if self._durable.is_stale:
+            await self._durable.refresh()
+        if self._durable.keep(send):
+            await self._queues.rounds.stored()
 
     def _relay(self, channel: str, headers: dict[str, str], body: bytes) -> None:
         self._relay_by_name(channel, headers, body)
@@ -177,12 +181,6 @@ class TopicHandler(RelayHandler):
             if wildcards.contains(pattern, segments):
                 yield from deliveries(self._by_pattern.get(name, {}), message)
             yield 1 + len(segments) * len(pattern) // 8
-
-
-def _close_after_gap(subscribers: Subscribers) -> None:
-    """They may have missed messages, and a client that reconnects knows to expect that."""
-    for connection in {each for group in subscribers.values() for each in group.values()}:
-        connection.close_after_frame(CloseCode.SERVICE_RESTART, "messages-missed")
 
 
 async def confirm_listening(bus: Bus) -> None:

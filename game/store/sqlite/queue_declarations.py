@@ -1,8 +1,8 @@
 """The lifetimes of queues in SQLite."""
 
-from msgspec.structs import astuple
+from msgspec.structs import astuple, replace
 
-from game.store.queues import PRIVATE, UPKEEP_MESSAGES, Consumption, Declaration, Deletion, QueueChange
+from game.store.queues import IN_USE, PACING, PRIVATE, Consumption, Declaration, Deletion, QueueChange
 from game.store.sqlite.database import Database
 
 SELECT = "SELECT queue, idle_ms, ends_at, dropped FROM declarations"
@@ -35,7 +35,7 @@ class QueueDeclarations:
     def apply(self, change: QueueChange, now: int) -> None:
         match change:
             case Declaration():
-                self._review(Declaration(*astuple(change)), now)
+                self._review(change, now)
             case Consumption(queue, is_consumed):
                 (self.consumed.add if is_consumed else self.consumed.discard)(queue)
                 if declaration := self.find(queue):
@@ -44,7 +44,7 @@ class QueueDeclarations:
                 self._delete(queue)
 
     def review_due(self, now: int) -> None:
-        for row in self._database.rows(f"{SELECT} WHERE review_at <= ? LIMIT ?", now, UPKEEP_MESSAGES):
+        for row in self._database.rows(f"{SELECT} WHERE review_at <= ? LIMIT ?", now, PACING.upkeep):
             queue = row[0]
             is_wanted = queue in self.consumed or queue.startswith(PRIVATE)
             if is_wanted or self._database.value("SELECT 1 FROM queues WHERE name = ?", queue):
@@ -53,11 +53,13 @@ class QueueDeclarations:
                 self._delete(queue)
 
     def _review(self, declaration: Declaration, now: int) -> None:
-        review_at = declaration.review(now, is_consumed=declaration.queue in self.consumed)
-        if review_at is None:
-            self._delete(declaration.queue)
+        ends_at = now + declaration.idle_ms if declaration.ends_at == IN_USE else declaration.ends_at
+        if declaration.queue in self.consumed:
+            self.save(replace(declaration, ends_at=IN_USE), now + PACING.in_use_check_ms)
+        elif ends_at > now:
+            self.save(replace(declaration, ends_at=ends_at), min(ends_at, now + PACING.abandoned_ms))
         else:
-            self.save(declaration, review_at)
+            self._delete(declaration.queue)
 
     def _delete(self, queue: str) -> None:
         """There may be millions of messages, so they are only marked here, and deleted in parts."""

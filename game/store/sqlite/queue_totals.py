@@ -2,7 +2,7 @@
 
 from collections.abc import Container
 
-from game.store.queues import ABANDONED_MS, QueueLimits
+from game.store.queues import PACING, Put, QueueLimits
 from game.store.sqlite.database import Database
 
 ALL = ""  # the name of the row that counts every queue's messages
@@ -32,9 +32,12 @@ class QueueTotals(dict[str, list[int]]):
         every[1] += size
         self._changed.add(queue)
 
-    def limit_passed(self, limits: QueueLimits, queue: str, size: int, awaited: Container[str]) -> str | None:
-        """The limit that one more message would pass. `max_queues` refuses none of the awaited queues."""
+    def count_in(self, put: Put, limits: QueueLimits, awaited: Container[str]) -> str | None:
+        """Count a message, or name the limit that it would pass. `max_queues` refuses no awaited queue."""
+        queue, size = put.queue, len(put.payload)
         own, every = self[queue], self[ALL]
+        if self._database.is_full:
+            return "disk"
         if own[0] >= limits.max_queue_messages > 0:
             return "max_queue_messages"
         if own[1] + size > limits.max_queue_bytes > 0:
@@ -43,10 +46,12 @@ class QueueTotals(dict[str, list[int]]):
             return "max_queued_messages"
         if every[1] + size > limits.max_queued_bytes > 0:
             return "max_queued_bytes"
-        if own[0] or queue in awaited:
-            return None
         # There are no more queues than messages, so they seldom need counting.
-        return "max_queues" if every[0] >= limits.max_queues > 0 >= self._queues_left(limits) else None
+        is_new = not own[0] and queue not in awaited
+        if is_new and every[0] >= limits.max_queues > 0 and self._count_queues() >= limits.max_queues:
+            return "max_queues"
+        self.add(queue, 1, size)
+        return None
 
     def save(self) -> None:
         execute = self._database.execute
@@ -57,9 +62,9 @@ class QueueTotals(dict[str, list[int]]):
                 execute("DELETE FROM queues WHERE name = ?", (queue,))
         self._changed.clear()
 
-    def _queues_left(self, limits: QueueLimits) -> int:
+    def _count_queues(self) -> int:
         if self._queues is None:
             self.save()
             query = "SELECT count(*) FROM queues WHERE changed_at > ? AND name != ?"
-            self._queues = int(self._database.value(query, self._now - ABANDONED_MS, ALL))
-        return limits.max_queues - self._queues
+            self._queues = int(self._database.value(query, self._now - PACING.abandoned_ms, ALL))
+        return self._queues

@@ -4,23 +4,20 @@ from collections.abc import Sequence
 
 import msgspec
 
-from game.store.base_queues import BaseQueues, QueuePage
+from game.store.base_queues import QueuePage, Queues
 from game.store.errors import StoreFull
 from game.store.queues import (
+    DEAD_LETTERS,
     FOREVER,
+    PACING,
     PRIVATE,
-    RECOVER_MESSAGES,
-    TAKE_BYTES,
-    TAKE_OVERHEAD_BYTES,
-    UPKEEP_BYTES,
-    UPKEEP_MESSAGES,
+    SUBSCRIPTION,
     Declaration,
     Exchange,
     ExchangeResult,
     Held,
     Put,
     QueueSummary,
-    StoredMessage,
     Taken,
 )
 from game.store.sqlite.database import Database
@@ -28,7 +25,6 @@ from game.store.sqlite.queue_declarations import QueueDeclarations
 from game.store.sqlite.queue_totals import ALL, QueueTotals
 
 WAITING, HELD, DELAYED = STATES = 0, 1, 2
-FULL = "disk"  # the limit that a put passes on a full disk
 
 QUEUE_SCHEMA = f"""
 CREATE TABLE queues (name TEXT PRIMARY KEY, messages INTEGER NOT NULL, bytes INTEGER NOT NULL) WITHOUT ROWID;
@@ -74,11 +70,10 @@ NEXT_TIMES = f"""SELECT
 """
 
 
-class SqliteQueues(BaseQueues):
+class SqliteQueues(Queues):
     """The queues of the one broker that has the database open."""
 
     def __init__(self, database: Database) -> None:
-        super().__init__()
         self._database = database
         self._declarations = QueueDeclarations(database)
         # No position is used twice in a run, so a late acknowledgement cannot remove another message.
@@ -108,16 +103,12 @@ class SqliteQueues(BaseQueues):
             expired, has_more = self._some("expires_at < ?", now) if expiry_at < now else ([], False)
             result.unfinished = has_more or not recovered
             self._delete(expired + [held.position for held in exchange.removals], totals)
-            if exchange.returns:
-                self._give_back(exchange.returns)
-            for held, queue in exchange.moves:
-                self._move(held, queue, totals)
+            for held in exchange.returns:
+                self._give_back(held, totals)
             for change in exchange.changes:
                 totals.save()
                 self._declarations.apply(change, now)
-            if exchange.offers:
-                self._insert(self._admit_offers(exchange, totals, result))
-            if exchange.sends:
+            if exchange.offers or exchange.sends:
                 self._insert(self._admit(exchange, totals, result))
             for queue, most in exchange.purges.items():
                 purged, _ = self._some(f"state IN ({WAITING}, {DELAYED}) AND queue = ?", queue, most=most)
@@ -134,27 +125,27 @@ class SqliteQueues(BaseQueues):
         totals = QueueTotals(self._database)
         self._insert(puts)
         for put in puts:
-            totals.add(put.queue, 1, len(put.payload))
+            totals.add(put.queue, 1, put.size)
             self.announce(put.queue)
         totals.save()
 
     async def declarations(self) -> list[Declaration]:
         return self._declarations.all()
 
-    async def read(self, queue: str, after: int) -> tuple[list[StoredMessage], bool]:
+    async def read(self, queue: str, after: int) -> tuple[list[tuple[int, bool, Put]], bool]:
         # One search for each state, since only those are in order in the index.
         each_state = " UNION ALL ".join(
             f"SELECT position, length(payload) FROM messages WHERE state = {state} AND queue = ?1 "
             f"AND position > max(?2, {DELETED_UP_TO.format('?1')})"
             for state in STATES
         )
-        most = TAKE_BYTES // TAKE_OVERHEAD_BYTES
+        most = PACING.take_bytes // PACING.take_overhead
         sizes = self._database.rows(f"{each_state} ORDER BY position LIMIT ?3", queue, after, most)
-        positions = _fitting(sizes, TAKE_BYTES)
+        positions = _fitting(sizes, PACING.take_bytes)
         columns = f"position, state = {HELD}, payload, expires_at, not_before, attempts + (state = {HELD})"
         query = f"SELECT {columns} FROM messages WHERE {LISTED} ORDER BY position"
         messages = [
-            StoredMessage(position, bool(is_held), Put(queue, *rest))
+            (position, bool(is_held), Put(queue, *rest))
             for position, is_held, *rest in self._database.rows(query, _listed(positions))
         ]
         return messages, len(positions) == len(sizes) < most
@@ -164,25 +155,25 @@ class SqliteQueues(BaseQueues):
         query = f"SELECT name, messages, {count} * ?, bytes, {count} FROM queues WHERE name != ?"
         return [QueueSummary(*row) for row in self._database.rows(query, HELD, self._recovered, DELAYED, ALL)]
 
-    async def _restore(self, page: QueuePage) -> None:
+    async def restore(self, page: bytes) -> None:
+        stored = msgspec.msgpack.decode(page, type=QueuePage)
         async with self._database:
             self._times = None
-            for declaration in page.declarations:
+            for declaration in stored.declarations:
                 self._declarations.save(declaration, review_at=0)
-            self.add(page.puts)
+            self.add(stored.puts)
 
     def _recover(self) -> bool:
         """Put back some of what the last broker held. Returns whether that was all."""
-        some = f"SELECT position FROM messages WHERE state = {HELD} LIMIT ?"
-        statement = (
-            f"UPDATE messages SET state = {WAITING}, attempts = attempts + 1 WHERE position IN ({some})"
-        )
-        return self._database.execute(statement, (RECOVER_MESSAGES,)).rowcount < RECOVER_MESSAGES
+        positions, has_more = self._some(f"state = {HELD}")
+        statement = f"UPDATE messages SET state = {WAITING}, attempts = attempts + 1 WHERE {LISTED}"
+        self._database.execute(statement, (_listed(positions),))
+        return not has_more
 
     def _do_what_is_due(self, now: int, totals: QueueTotals) -> None:
         database = self._database
         self._declarations.review_due(now)
-        room = UPKEEP_MESSAGES
+        room = PACING.upkeep
         for queue, last in database.rows("SELECT * FROM deleted_queues LIMIT ?", room):
             marked = f"state IN {STATES} AND queue = ? AND position <= ?"
             positions, has_more = self._some(marked, queue, last, most=room)
@@ -191,23 +182,15 @@ class SqliteQueues(BaseQueues):
                 break
             database.execute("DELETE FROM deleted_queues WHERE name = ?", (queue,))
         due = f"not_before <= ? AND position > {DELETED_UP_TO.format('queue')} ORDER BY not_before"
-        positions, _ = self._some(due, now)
-        for (queue,) in database.rows(
-            f"SELECT DISTINCT queue FROM messages WHERE {LISTED}", _listed(positions)
-        ):
-            self.announce(queue)
-        database.execute_many(
-            f"UPDATE messages SET position = ?, state = {WAITING}, not_before = NULL WHERE position = ?",
-            zip(self._new_positions(len(positions)), positions, strict=True),
-        )
+        for position in self._some(due, now)[0]:
+            self.announce(database.value("SELECT queue FROM messages WHERE position = ?", position))
+            self._move_to_end(position, "not_before = NULL")
 
-    def _some(
-        self, condition: str, *parameters: object, most: int = UPKEEP_MESSAGES
-    ) -> tuple[list[int], bool]:
+    def _some(self, condition: str, *parameters: object, most: int = PACING.upkeep) -> tuple[list[int], bool]:
         """The positions of as many such messages as one exchange handles, and whether there may be more."""
         query = f"SELECT position, length(payload) FROM messages WHERE {condition} LIMIT ?"
         sizes = self._database.rows(query, *parameters, most)
-        positions = _fitting(sizes, UPKEEP_BYTES)
+        positions = _fitting(sizes, PACING.upkeep_bytes)
         return positions, len(positions) < len(sizes) or len(sizes) == most
 
     def _delete(self, positions: list[int], totals: QueueTotals) -> int:
@@ -220,83 +203,61 @@ class SqliteQueues(BaseQueues):
             totals.add(queue, -messages, -size)
         return self._database.execute(f"DELETE {rows}", (listed,)).rowcount
 
-    def _give_back(self, returns: list[Held]) -> None:
-        self._times = None
-        self._database.execute_many(
-            "UPDATE messages SET state = ?, attempts = ?, not_before = ? WHERE position = ?",
-            [
-                (DELAYED if held.not_before else WAITING, held.attempts, held.not_before, held.position)
-                for held in returns
-            ],
-        )
-
-    def _move(self, held: Held, queue: str, totals: QueueTotals) -> None:
-        statement = (
-            f"UPDATE messages SET position = ?, queue = ?, state = {WAITING}, attempts = 0, "
-            "expires_at = NULL WHERE position = ?"
-        )
-        if self._database.execute(statement, (self._new_positions(1)[0], queue, held.position)).rowcount:
+    def _give_back(self, held: Held, totals: QueueTotals) -> None:
+        if not held.is_dead:
+            self._set_waiting(held.position, held)
+        elif self._move_to_end(held.position, f"queue = '{DEAD_LETTERS}', attempts = 0, expires_at = NULL"):
             totals.add(held.queue, -1, -held.size)
-            totals.add(queue, 1, held.size)
+            totals.add(DEAD_LETTERS, 1, held.size)
 
-    def _admit_offers(self, exchange: Exchange, totals: QueueTotals, result: ExchangeResult) -> list[Put]:
-        admitted = []
-        for put in exchange.offers:
-            queue, size = put.queue, len(put.payload)
-            if not (declaration := self._declarations.find(queue)):
-                result.undeclared.add(queue)
-            elif self._database.is_full or totals.limit_passed(exchange.limits, queue, size, {queue}):
-                self._declarations.count_dropped(queue)
-                result.dropped[queue] = declaration.dropped + 1
-            else:
-                totals.add(queue, 1, size)
-                admitted.append(put)
-        return admitted
+    def _set_waiting(self, position: int, message: Held | Put) -> None:
+        self._times = None
+        self._database.execute(
+            "UPDATE messages SET state = ?, attempts = ?, not_before = ? WHERE position = ?",
+            (DELAYED if message.not_before else WAITING, message.attempts, message.not_before, position),
+        )
+
+    def _move_to_end(self, position: int, changes: str) -> bool:
+        """Returns whether the message is still stored."""
+        self._last_position += 1
+        statement = f"UPDATE messages SET position = ?, state = {WAITING}, {changes} WHERE position = ?"
+        return bool(self._database.execute(statement, (self._last_position, position)).rowcount)
 
     def _admit(self, exchange: Exchange, totals: QueueTotals, result: ExchangeResult) -> list[Put]:
         admitted: list[Put] = []
-        is_full, consumed = self._database.is_full, self._declarations.consumed
+        for put in exchange.offers:
+            if not self._declarations.find(put.queue):
+                result.has_lost_subscription |= put.queue.startswith(SUBSCRIPTION)
+            elif totals.count_in(put, exchange.limits, awaited={put.queue}):
+                self._declarations.count_dropped(put.queue)
+            else:
+                admitted.append(put)
         for sender, puts in enumerate(exchange.sends):
             for count, put in enumerate(puts):
-                size = len(put.payload)
-                if (
-                    limit := FULL
-                    if is_full
-                    else totals.limit_passed(exchange.limits, put.queue, size, consumed)
-                ):
+                if limit := totals.count_in(put, exchange.limits, self._declarations.consumed):
                     result.refusals[sender] = count, limit
                     for _ in range(count if sender in exchange.atomic else 0):
                         undone = admitted.pop()
-                        totals.add(undone.queue, -1, -len(undone.payload))
+                        totals.add(undone.queue, -1, -undone.size)
                     break
-                totals.add(put.queue, 1, size)
                 admitted.append(put)
         return admitted
 
     def _insert(self, puts: Sequence[Put]) -> None:
-        # Python binds None and bytes by way of a search for an adapter, but -1 and a bytearray directly.
-        numbered = list(zip(self._new_positions(len(puts)), puts, strict=True))
-        self._database.execute_many(
-            "INSERT INTO messages (position, queue, expires_at, payload) VALUES (?, ?, nullif(?, -1), ?)",
-            [
-                (
-                    position,
-                    put.queue,
-                    -1 if put.expires_at is None else put.expires_at,
-                    bytearray(put.payload),
-                )
-                for position, put in numbered
-            ],
-        )
-        # Few have these, and binding them for all would cost more.
-        if rare := [(at, put) for at, put in numbered if put.not_before or put.attempts]:
-            self._give_back([Held(put.queue, at, 0, put.attempts, put.not_before) for at, put in rare])
-        if {put.expires_at for put in puts} - {None}:
-            self._times = None
-
-    def _new_positions(self, count: int) -> range:
-        self._last_position += count
-        return range(self._last_position - count + 1, self._last_position + 1)
+        rows, later = [], []
+        for position, put in enumerate(puts, self._last_position + 1):
+            # Python binds None and bytes by way of a search for an adapter, but -1 and a bytearray directly.
+            expires_at = -1 if put.expires_at is None else put.expires_at
+            rows.append((position, put.queue, expires_at, bytearray(put.payload)))
+            if put.not_before or put.attempts:  # few have these, and binding them for all would cost more
+                later.append((position, put))
+            if expires_at >= 0:
+                self._times = None
+        self._last_position += len(puts)
+        insert = "INSERT INTO messages (position, queue, expires_at, payload) VALUES (?, ?, nullif(?, -1), ?)"
+        self._database.execute_many(insert, rows)
+        for position, put in later:
+            self._set_waiting(position, put)
 
     def _take_wanted(self, exchange: Exchange, result: ExchangeResult) -> None:
         waiting = f"state = {WAITING} AND queue = ?1 AND position > {DELETED_UP_TO.format('?1')}"
@@ -308,7 +269,7 @@ class SqliteQueues(BaseQueues):
             taken: list[Taken] = []
             for row in self._database.execute(query, (queue, most)):
                 taken.append(row)
-                room -= len(row[2]) + TAKE_OVERHEAD_BYTES
+                room -= len(row[2]) + PACING.take_overhead
                 if room <= 0:
                     break
             if taken:

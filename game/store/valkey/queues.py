@@ -5,41 +5,17 @@ from itertools import chain
 
 import msgspec
 
-from game.store.base_queues import BaseQueues, QueuePage
-from game.store.queues import (
-    ABANDONED_MS,
-    FOREVER,
-    IN_USE_CHECK_MS,
-    RECOVER_MESSAGES,
-    TAKE_BYTES,
-    TAKE_OVERHEAD_BYTES,
-    UPKEEP_BYTES,
-    UPKEEP_MESSAGES,
-    Declaration,
-    Exchange,
-    ExchangeResult,
-    Put,
-    QueueSummary,
-    StoredMessage,
-)
+from game.store.base_queues import QueuePage, Queues
+from game.store.queues import FOREVER, PACING, Declaration, Exchange, ExchangeResult, Put, QueueSummary
 from game.store.valkey.engine import PREFIX, Engine
 
-CONSTANTS = {
-    "abandoned_ms": ABANDONED_MS,
-    "forever": FOREVER,
-    "in_use_check_ms": IN_USE_CHECK_MS,
-    "recover": RECOVER_MESSAGES,
-    "take_overhead": TAKE_OVERHEAD_BYTES,
-    "upkeep": UPKEEP_MESSAGES,
-    "upkeep_bytes": UPKEEP_BYTES,
-}
+CONSTANTS = msgspec.structs.asdict(PACING) | {"forever": FOREVER}
 
 
-class ValkeyQueues(BaseQueues):
+class ValkeyQueues(Queues):
     """One broker's use of the queues that all share."""
 
     def __init__(self, engine: Engine) -> None:
-        super().__init__()
         self._engine = engine
         for name in "exchange", "summaries", "page", "restore":
             engine.register(name, "shared", "messages", "queue_scripts/declarations", f"queue_scripts/{name}")
@@ -58,9 +34,9 @@ class ValkeyQueues(BaseQueues):
                 "answered": self._answered,
             }
             payloads = b"".join(put.payload for put in chain(exchange.offers, *exchange.sends))
-            answer = await self._engine.run("exchange", msgspec.json.encode(outline | CONSTANTS), payloads)
+            answer = await self._engine.run("exchange", msgspec.json.encode(CONSTANTS | outline), payloads)
             self._answered = self._number
-        refusals, taken, drained, unfinished, purged, undeclared, dropped, next_due, fed = answer
+        refusals, taken, drained, unfinished, purged, has_lost, dropped, next_due, fed = answer
         for queue in fed:
             self.announce(queue.decode())
         return ExchangeResult(
@@ -72,7 +48,7 @@ class ValkeyQueues(BaseQueues):
             {queue.decode() for queue in drained},
             bool(unfinished),
             purged,
-            {queue.decode() for queue in undeclared},
+            bool(has_lost),
             {queue.decode(): count for queue, count in dropped},
             next_due,
         )
@@ -81,17 +57,17 @@ class ValkeyQueues(BaseQueues):
         stored = await self._engine.call("HGETALL", f"{PREFIX}declarations")
         return [Declaration(queue.decode(), *msgspec.json.decode(fields)) for queue, fields in stored.items()]
 
-    async def read(self, queue: str, after: int) -> tuple[list[StoredMessage], bool]:
-        is_all, rows = await self._engine.run("page", queue, after, TAKE_BYTES, TAKE_OVERHEAD_BYTES)
-        messages = [StoredMessage(position, bool(held), Put(queue, *rest)) for position, held, *rest in rows]
-        return messages, bool(is_all)
+    async def read(self, queue: str, after: int) -> tuple[list[tuple[int, bool, Put]], bool]:
+        is_all, rows = await self._engine.run("page", queue, after, PACING.take_bytes, PACING.take_overhead)
+        return [(position, bool(held), Put(queue, *rest)) for position, held, *rest in rows], bool(is_all)
 
     async def _list(self) -> list[QueueSummary]:
         return [QueueSummary(*each) for each in msgspec.json.decode(await self._engine.run("summaries"))]
 
-    async def _restore(self, page: QueuePage) -> None:
-        outlines = map(msgspec.json.encode, (page.declarations, _outline(page.puts)))
-        await self._engine.run("restore", *outlines, b"".join(put.payload for put in page.puts))
+    async def restore(self, page: bytes) -> None:
+        stored = msgspec.msgpack.decode(page, type=QueuePage)
+        outlines = map(msgspec.json.encode, (stored.declarations, _outline(stored.puts)))
+        await self._engine.run("restore", *outlines, b"".join(put.payload for put in stored.puts))
 
 
 def _outline(puts: list[Put]) -> list[object]:

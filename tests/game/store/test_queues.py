@@ -9,13 +9,8 @@ import pytest
 from game.store import store_at
 from game.store.errors import StoreSilent
 from game.store.queues import (
-    ABANDONED_MS,
     FOREVER,
-    IN_USE_CHECK_MS,
-    RECOVER_MESSAGES,
-    TAKE_BYTES,
-    UPKEEP_BYTES,
-    UPKEEP_MESSAGES,
+    PACING,
     Consumption,
     Declaration,
     Deletion,
@@ -80,7 +75,7 @@ async def test_a_queue_is_drained_only_when_it_gave_less_than_was_wanted(store):
 
 async def test_one_exchange_takes_a_bounded_number_of_bytes(store):
     for queue in "ab":
-        await put(store, queue, *[b"x" * (TAKE_BYTES // 2)] * 5)
+        await put(store, queue, *[b"x" * (PACING.take_bytes // 2)] * 5)
     result = await exchange(store, wants={"a": 5, "b": 5})
     assert ({queue: len(taken) for queue, taken in result.taken.items()}, result.drained) == ({"a": 2}, set())
 
@@ -120,7 +115,7 @@ async def test_a_message_lasts_through_its_time_and_then_makes_room(store):
 
 
 async def test_no_expired_message_is_taken_however_many_there_are(store):
-    await put(store, "a", *[b"stale"] * (UPKEEP_MESSAGES + 1), expires_at=NOW)
+    await put(store, "a", *[b"stale"] * (PACING.upkeep + 1), expires_at=NOW)
     await put(store, "a", b"fresh")
     first = await exchange(store, NOW + 1, wants={"a": 5})
     assert (first.taken, first.drained, first.unfinished) == ({}, set(), True)
@@ -129,32 +124,33 @@ async def test_no_expired_message_is_taken_however_many_there_are(store):
 
 async def test_sqlite_deletes_only_so_many_expired_bytes_at_once(opened):
     store = await opened("memory")
-    await put(store, "a", *[bytes(UPKEEP_BYTES // 2)] * 3, expires_at=NOW)
+    await put(store, "a", *[bytes(PACING.upkeep_bytes // 2)] * 3, expires_at=NOW)
     assert [(await exchange(store, NOW + 1)).unfinished for _ in range(2)] == [True, False]
     assert await sizes(store, NOW + 1) == {}
 
 
 async def test_a_moved_message_passes_the_limits_and_stops_expiring(store):
-    await put(store, "dead", b"0")
+    await put(store, "DLQ", b"0")
     await put(store, "a", b"1", expires_at=NOW)
-    moves = [((await take(store, "a"))[b"1"], "dead")]
-    await exchange(store, limits=QueueLimits(max_queue_messages=1), moves=moves * 2)
-    assert await sizes(store, NOW + 1) == {"dead": 2}
-    assert list(await take(store, "dead")) == [b"0", b"1"]
+    dead = (await take(store, "a"))[b"1"]
+    dead.is_dead = True
+    await exchange(store, limits=QueueLimits(max_queue_messages=1), returns=[dead] * 2)
+    assert await sizes(store, NOW + 1) == {"DLQ": 2}
+    assert list(await take(store, "DLQ")) == [b"0", b"1"]
 
 
 async def test_purging_leaves_what_is_held_and_other_queues(store):
-    await put(store, "a", b"held", *[b"x"] * (UPKEEP_MESSAGES + 1))
+    await put(store, "a", b"held", *[b"x"] * (PACING.upkeep + 1))
     await put(store, "b", b"x")
     await take(store, "a", 1)
-    assert [await purge(store, each) for each in ("a", "a", "none")] == [UPKEEP_MESSAGES + 1, 0, 0]
+    assert [await purge(store, each) for each in ("a", "a", "none")] == [PACING.upkeep + 1, 0, 0]
     assert await store.queues.summaries(NOW) == [QueueSummary("a", 1, 1, 4), QueueSummary("b", 1, 0, 1)]
 
 
 async def test_a_step_queues_its_messages_only_if_it_is_stored(store):
     ready = asyncio.Queue()
     await take(store, "results")
-    store.queues.listen(ready.put_nowait)
+    store.queues.listener = ready.put_nowait
     writes = [Write("s", 0, 1, b"{}", messages=[Put("results", b"%d" % each)]) for each in range(2)]
     writes.append(Write("s", 1, 2, b"[]", rescheduled=False, messages=[Put("results", b"2")]))
     assert await store.commit(writes) == [Verdict.STORED, Verdict.STALE, Verdict.STORED]
@@ -239,7 +235,7 @@ async def test_what_an_unanswered_exchange_took_is_given_again(engine, opened, m
 
 @pytest.mark.parametrize("purges", [False, True])
 async def test_much_that_a_broker_held_is_recovered_in_parts_before_any_is_taken(address, opened, purges):
-    payloads = [b"%d" % number for number in range(RECOVER_MESSAGES + 1)]
+    payloads = [b"%d" % number for number in range(PACING.upkeep + 1)]
     old = store_at(address)
     await old.open(0)
     await put(old, "a", *payloads)
@@ -257,7 +253,7 @@ async def test_much_that_a_broker_held_is_recovered_in_parts_before_any_is_taken
 
 async def test_a_delayed_message_joins_the_end_of_its_queue_at_its_time(store):
     fed = []
-    store.queues.listen(fed.append)
+    store.queues.listener = fed.append
     puts = [Put("a", b"last", None, NOW + 9), Put("a", b"next", None, NOW + 5), Put("a", b"retried")]
     assert (await exchange(store, sends=[puts])).next_due == NOW + 5
     retried = (await take(store, "a"))[b"retried"]
@@ -284,27 +280,27 @@ async def test_a_retry_keeps_its_expiry_and_a_purge_takes_the_delayed_too(store)
 
 
 async def test_a_purge_that_is_cut_short_strands_nothing(store):
-    await put(store, "a", *[b"%d" % number for number in range(UPKEEP_MESSAGES + 2)])
+    await put(store, "a", *[b"%d" % number for number in range(PACING.upkeep + 2)])
     parts = store.queues.purge("a")
-    assert await anext(parts) == UPKEEP_MESSAGES
+    assert await anext(parts) == PACING.upkeep
     await parts.aclose()
-    assert list(await take(store, "a")) == [b"%d" % (UPKEEP_MESSAGES + each) for each in (0, 1)]
+    assert list(await take(store, "a")) == [b"%d" % (PACING.upkeep + each) for each in (0, 1)]
 
 
 async def test_a_queue_outlasts_its_last_consumer_by_its_idle_time(store):
     await exchange(store, changes=[Consumption("a", True), Declaration("a", 50, NOW + 50)])
     await put(store, "a", b"1")
-    later = NOW + 2 * IN_USE_CHECK_MS
+    later = NOW + 2 * PACING.in_use_check_ms
     await exchange(store, later, changes=[Deletion("a"), Consumption("a", False)])
     assert [await sizes(store, later + each) for each in (49, 50)] == [{"a": 1}, {}]
     assert await store.queues.declarations() == []
 
 
 async def test_a_deleted_backlog_never_shows_and_takes_no_later_message_with_it(store):
-    await put(store, "a", *[b"old"] * (2 * UPKEEP_MESSAGES + 1))
+    await put(store, "a", *[b"old"] * (2 * PACING.upkeep + 1))
     await exchange(store, sends=[[Put("a", b"old and delayed", None, NOW + 1)]])
     await exchange(store, changes=[Deletion("a")], sends=[[Put("a", b"new")]])
-    assert [each.put.payload for each in (await store.queues.read("a", 0))[0]] == [b"new"]
+    assert [put.payload for *_, put in (await store.queues.read("a", 0))[0]] == [b"new"]
     assert list(await take(store, "a", now=NOW + 1)) == [b"new"]
     assert await store.queues.summaries(NOW + 1) == [QueueSummary("a", 1, 1, 3)]
 
@@ -314,12 +310,12 @@ async def test_a_dead_brokers_consumers_keep_no_queue_for_long(address, opened):
     await first.open(NOW)
     await exchange(first, changes=[Consumption("a", True), Declaration("a", 0)], sends=[[Put("a", b"1")]])
     await first.close(NOW)
-    assert await sizes(await opened(address), NOW + IN_USE_CHECK_MS) == {}
+    assert await sizes(await opened(address), NOW + PACING.in_use_check_ms) == {}
 
 
 async def test_an_empty_abandoned_queue_is_forgotten_but_a_subscription_is_not(store):
     await exchange(store, changes=[Declaration("a", 10**12), Declaration("/subscription/b")])
-    assert await sizes(store, NOW + ABANDONED_MS) == {"/subscription/b": 0}
+    assert await sizes(store, NOW + PACING.abandoned_ms) == {"/subscription/b": 0}
     assert await store.queues.declarations() == [Declaration("/subscription/b")]
 
 
@@ -330,7 +326,7 @@ async def test_max_queues_refuses_no_consumed_queue_and_counts_no_abandoned_one(
 
     await exchange(store, changes=[Consumption("live", True)])
     assert [await is_stored(each, NOW) for each in ("a", "b", "c", "live")] == [True, True, False, True]
-    assert [await is_stored(each, NOW + ABANDONED_MS) for each in "cde"] == [True, True, False]
+    assert [await is_stored(each, NOW + PACING.abandoned_ms) for each in "cde"] == [True, True, False]
     assert list(await sizes(store)) == ["a", "b", "c", "d", "live"]
 
 
@@ -347,28 +343,29 @@ async def test_many_new_queues_in_one_exchange_cost_sqlite_linear_work(opened):
 
 
 async def test_an_offer_is_dropped_and_counted_if_its_queue_is_full_or_dropped_if_it_is_gone(store):
-    name, gone = "/subscription/a", "/reply-queue/b"
+    name, gone = "/subscription/a", "/subscription/b"
     offers = [Put(name, b"1"), Put(gone, b"2"), Put(name, b"3"), Put(name, b"4")]
     limits = QueueLimits(max_queue_messages=1)
     result = await exchange(store, limits=limits, changes=[Declaration(name)], offers=offers)
-    assert (result.undeclared, result.dropped) == ({gone}, {name: 2})
+    assert result.has_lost_subscription and await sizes(store) == {name: 1}
     result = await exchange(store, changes=[Declaration(name)], wants={name: 5})
     assert ([payload for *_, payload in result.taken[name]], result.dropped) == ([b"1"], {name: 2})
 
 
 @pytest.mark.parametrize("target", ["memory", "redis"])
 async def test_an_export_restores_whole_on_any_store(store, target, opened, running, tmp_path):
-    name, large = "/subscription/s", [bytes([number]) * (TAKE_BYTES // 3) for number in range(7)]
+    name, large = "/subscription/s", [bytes([number]) * (PACING.take_bytes // 3) for number in range(7)]
     await exchange(store, changes=[Declaration(name, 5, NOW + 99, 2), Declaration("/subscription/empty")])
     await put(store, "a", b"held", b"dead", *large)
     await exchange(store, sends=[[Put("a", b"later", NOW + 9, NOW + 5), Put("a", b"brief", NOW + 1)]])
     await exchange(store, offers=[Put(name, b"kept")])
     dead = (await take(store, "a", 2))[b"dead"]
+    dead.is_dead = True
     export = store.queues.export()
     pages = [await anext(export)]
-    await exchange(store, moves=[(dead, "DLQ")])  # while the export runs
+    await exchange(store, returns=[dead])  # while the export runs
     pages += [page async for page in export]
-    assert len(pages) > 3 and max(map(len, pages)) < 2 * TAKE_BYTES
+    assert len(pages) > 3 and max(map(len, pages)) < 2 * PACING.take_bytes
 
     (tmp_path / "copy").mkdir()
     copy = await opened(running(EngineProcess(tmp_path / "copy")).url if target == "redis" else target)
@@ -376,7 +373,7 @@ async def test_an_export_restores_whole_on_any_store(store, target, opened, runn
         await copy.queues.restore(page)
     assert await sizes(copy) == await sizes(store) == {"/subscription/empty": 0, name: 1, "DLQ": 1, "a": 10}
     assert {*map(repr, await copy.queues.declarations())} == {*map(repr, await store.queues.declarations())}
-    result = await exchange(copy, NOW + 5, wants={"a": 99}, take_bytes=9 * TAKE_BYTES)
+    result = await exchange(copy, NOW + 5, wants={"a": 99}, take_bytes=9 * PACING.take_bytes)
     assert [each[1:] for each in result.taken["a"]] == [
         (1, b"held"),
         *((0, each) for each in [*large, b"later"]),

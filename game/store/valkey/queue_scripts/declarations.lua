@@ -1,4 +1,4 @@
--- The lifetimes of queues. `Declaration` in queues.py has the same rules.
+-- The lifetimes of queues. sqlite/queue_declarations.py has the same rules.
 --   declarations     a hash of each declared queue's [idle_ms, ends_at, dropped]
 --   reviews          a sorted set of those queues, by when to review them next
 --   consumed:BROKER  a set of the queues that have consumers on that broker

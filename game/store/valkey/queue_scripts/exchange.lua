@@ -5,6 +5,7 @@ local exchange = cjson.decode(ARGV[4])
 local RETURNED = "returned" -- the consumer that holds messages which wait again
 local last_exchange = prefix .. "exchange:" .. broker
 local LAST_EXCHANGE_KEPT_MS = 86400000
+local DEAD_LETTERS = "DLQ"
 local HANDOVER_MS = 500 -- a message lasts this long at least, if another broker consumes its queue
 local changed = {} -- the queues whose other takers should look again
 local postponed = {} -- and those whose takers must learn of a new delay
@@ -51,11 +52,11 @@ local function postpone(held)
   end
 end
 
-local function move(held, to)
+local function bury(held)
   local payload = lift(held)
   if payload then
-    put(to, payload)
-    changed[to] = true
+    put(DEAD_LETTERS, payload)
+    changed[DEAD_LETTERS] = true
   end
 end
 
@@ -151,7 +152,7 @@ local function add_next(each, is_admitted)
   end
 end
 
-local undeclared, dropped = {}, {}
+local has_lost_subscription, dropped = 0, {}
 
 local function offer(each, full)
   local queue, size = each[1], each[2]
@@ -162,9 +163,8 @@ local function offer(each, full)
   elseif declaration then
     declaration.dropped = declaration.dropped + 1
     save_declaration(declaration)
-    table.insert(dropped, { queue, declaration.dropped })
-  else
-    table.insert(undeclared, queue)
+  elseif string.find(queue, "^/subscription/") then
+    has_lost_subscription = 1
   end
   add_next(each, is_admitted)
 end
@@ -212,7 +212,7 @@ local function is_alive(other)
   return redis.call("ZSCORE", leases, other)
 end
 
-local recover_room = exchange.recover
+local recover_room = exchange.upkeep
 
 -- Takes back what a dead broker held, or as much of it as this exchange has room for.
 local function recover(queue, holder, messages)
@@ -367,14 +367,13 @@ for _, held in ipairs(exchange.removals) do
   remove(held.queue, held.position, held.size)
 end
 for _, held in ipairs(exchange.returns) do
-  if held.not_before then
+  if held.is_dead then
+    bury(held)
+  elseif held.not_before then
     postpone(held)
   else
     give_back(held.queue, held.position, held.attempts)
   end
-end
-for _, each in ipairs(exchange.moves) do
-  move(each[1], each[2])
 end
 for _, change in ipairs(exchange.changes) do
   apply_change(change, exchange)
@@ -405,4 +404,4 @@ for queue, has_changed in pairs(changed) do
 end
 local record = cjson.encode({ number = exchange.number, taken = taken_positions })
 redis.call("SET", last_exchange, record, "PX", LAST_EXCHANGE_KEPT_MS)
-return { refusals, taken, drained, unfinished and 1 or 0, purged, undeclared, dropped, next_due(), fed }
+return { refusals, taken, drained, unfinished and 1 or 0, purged, has_lost_subscription, dropped, next_due(), fed }
