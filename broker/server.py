@@ -25,7 +25,6 @@ from broker.destinations.queues.headers import QUEUE, TEMP_QUEUE, TOPIC, USER
 from broker.destinations.subscribers import Subscribers
 from broker.destinations.table import DestinationTable
 from broker.destinations.tokens import REFRESH_TOKEN, TokenHandler
-from broker.destinations.topics.durable import DurableSubscriptions
 from broker.destinations.topics.fan_out import FanOut
 from broker.destinations.topics.handler import TopicHandler
 from broker.destinations.users import BROKERS_OWN, UserHandler
@@ -158,7 +157,7 @@ class Server:
         )
         self._game_handler = GameHandler(self.service, followers, store.bus)
         self._queue_handler = QueueHandler(store, settings, self._clock, log)
-        resources.push_async_callback(self._queue_handler.close)
+        resources.push_async_callback(self._queue_handler.rounds.flush)  # what the last connections left
         self._table = table = self._destinations(store, FanOut(work))
         self._publisher, self._is_serving = ProgramPublisher(table, log), True
         self._connections = connections = Connections(
@@ -169,7 +168,7 @@ class Server:
 
         self._tasks: list[asyncio.Task[Any]] = [asyncio.create_task(connections.timers.run())]
         self._tasks += self.service.start()
-        self._tasks.append(asyncio.create_task(self._queue_handler.run()))
+        self._tasks.append(asyncio.create_task(self._queue_handler.rounds.run()))
         self._servers: list[asyncio.Server] = []
         resources.push_async_callback(self._stop)
         acceptors: list[Callable[[], asyncio.Protocol]] = [
@@ -198,16 +197,15 @@ class Server:
         if self._settings.no_relay:
             return DestinationTable(rows, f"{advice}; plain topics are off, as are queues and user messages.")
         queues = self._queue_handler
-        durable = DurableSubscriptions(store, queues.delivery, self._clock, self._settings)
         rows |= {SUBSCRIPTION: queues, TEMP_QUEUE: queues.replies, REPLY_QUEUE: queues.replies}
-        rows[TOPIC] = TopicHandler(store.topic_bus, fan_out, queues.replies, durable)
-        rows[USER] = UserHandler(store.topic_bus, fan_out, queues.replies)
+        rows[TOPIC] = TopicHandler(fan_out, queues)
+        rows[USER] = UserHandler(fan_out, queues)
         return DestinationTable(rows, f"{advice}. Messages go to /topic/…, /queue/… or /user/NAME/queue/….")
 
     async def _advance(self, seconds: float) -> None:
-        await self._queue_handler.catch_up()  # what has happened is timed before the move
+        await self._queue_handler.rounds.catch_up()  # what has happened is timed before the move
         await self.service.advance(round(seconds * 1000))
-        await self._queue_handler.catch_up()
+        await self._queue_handler.rounds.catch_up()
 
     async def _reset(self) -> None:
         await self.service.reset()

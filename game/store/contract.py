@@ -5,9 +5,10 @@ from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from typing import Protocol
 
+from game.store.base_queues import Queues
 from game.store.bus import Bus
 from game.store.history import HistoryLog
-from game.store.queues import FOREVER, Queues
+from game.store.queues import FOREVER
 from game.store.sessions import Verdict, Write
 
 FORMAT = 3  # of a SQLite file, and of an engine's keys
