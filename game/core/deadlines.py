@@ -32,9 +32,11 @@ def next_timer(draft: Draft) -> Timer:
     session = draft.session
     idle_ms = session.keep_ms if session.room_options.keep_seconds else IDLE_MS
     timer: Timer = max(session.stepped_at, draft.context.clock_jumped_at) + idle_ms, _end_idle, None
-    deadline = draft.deadline() if session.started and not session.paused else None
-    if deadline is not None and (at := _due_at(draft, deadline, EXPIRE)) < timer[0]:
-        timer = at, _expire, EXPIRE
+    if session.started and not session.paused and (at := draft.deadline()) is not None:
+        if session.retries or session.clock:
+            at = _due_at(draft, at, EXPIRE)
+        if at < timer[0]:
+            timer = at, _expire, EXPIRE
     if draft.seating.away or session.bot_times or session.awaited or draft.context.outages:
         return min([timer, *_timers_of_seats(draft)], key=itemgetter(0))
     return timer
