@@ -1,4 +1,4 @@
-// The players side by side, with the one whose turn it is picked out.
+// The players, in words and as items of a list.
 
 import { avatar } from "../ui/avatar.js";
 import { h } from "../ui/dom.js";
@@ -6,6 +6,18 @@ import { phrases } from "./text/phrases.js";
 
 /** @import { Room } from "../screens/game.js" */
 /** @import { Child, Props } from "../ui/dom.js" */
+
+const FEW_NAMES = 3;
+
+/** @type {(room: Room, userIds: string[]) => string} */
+export const namesOf = (room, userIds) => userIds.map((userId) => room.nameOf(userId)).join(", ");
+
+/** @param {string[]} userIds */
+export const areFew = (userIds) => userIds.length <= FEW_NAMES;
+
+/** @type {(room: Room, userIds: string[]) => string} short enough for a title */
+export const namesOrCount = (room, userIds) =>
+  areFew(userIds) ? namesOf(room, userIds) : phrases().ending.players(userIds.length);
 
 /**
  * Every seat in the turn order, so that a player who drops keeps their place.

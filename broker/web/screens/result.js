@@ -1,5 +1,6 @@
 // How the game ended: who won or paid, and why.
 
+import { areFew, namesOf, namesOrCount } from "../games/players.js";
 import { standings } from "../games/standings.js";
 import { phrases } from "../games/text/phrases.js";
 import { lookUp } from "../text/explain.js";
@@ -12,11 +13,6 @@ import { ignoreTapsBriefly } from "../ui/double-tap.js";
 
 /** @typedef {{title: string, userIds: string[], kind: "winners" | "losers"}} Outcome */
 
-const NAMES_IN_TITLE = 3;
-
-/** @type {(room: ShownRoom, userIds: string[]) => string} */
-const namesOf = (room, userIds) => userIds.map((userId) => room.nameOf(userId)).join(", ");
-
 /**
  * The ending as an onlooker would tell it, and whom it is about.
  * @param {ShownRoom} room
@@ -26,11 +22,11 @@ export function outcomeOf(room) {
   const { winnerIds = [], loserIds = [] } = room.state.result ?? {};
   const text = phrases().ending;
   /** @type {(kind: Outcome["kind"], userIds: string[]) => Outcome} */
-  const about = (kind, userIds) => {
-    const { length } = userIds;
-    const names = length > NAMES_IN_TITLE ? text.players(length) : namesOf(room, userIds);
-    return { title: text[kind](names, length), userIds, kind };
-  };
+  const about = (kind, userIds) => ({
+    title: text[kind](namesOrCount(room, userIds), userIds.length),
+    userIds,
+    kind,
+  });
   if (winnerIds.length > 0) return about("winners", winnerIds);
   const featured = room.hasBoard && room.screen.featured?.(room.state);
   if (featured) return { ...featured, kind: "losers" };
@@ -61,7 +57,7 @@ export function resultSummary(room) {
   const hasLost = loserIds.includes(us) && !room.isSolo;
   const avatars = userIds.map((userId) => avatar(room.playerOf(userId), room.state));
   const honours = avatars.length > 0 && h("span.honours", { "data-kind": kind }, avatars);
-  const isNamed = hasWon ? winnerIds.length === 1 : !hasLost && winnerIds.length <= NAMES_IN_TITLE;
+  const isNamed = hasWon ? winnerIds.length === 1 : !hasLost && areFew(winnerIds);
   const wonBy = winnerIds.length > 0 && !isNamed && text.wonBy(namesOf(room, winnerIds));
   const ourTitle = hasWon ? text.won : hasLost && text.lost;
   return h(

@@ -5,8 +5,9 @@ from playwright.sync_api import expect
 
 from tests.support.consoles import PipedConsole
 from tests.support.players import Player, seat_table
+from tests.web.games.any_screen import SMALL_SCREENS, is_above_the_fold
 from tests.web.games.coins import TWELVE, seats, throw, verdict, whose_turn
-from tests.web.games.layout import SMALL_SCREENS, is_above_the_fold
+from tests.web.network import let_the_seat_drop
 from tests.web.tabs import LAPTOP, PHONE
 
 
@@ -190,6 +191,23 @@ def test_the_forfeit_stays_on_show_when_its_loser_drops_and_the_tally_keeps_thei
     joon.page.reload()
     expect(joon.result).to_contain_text("Bob, Cy, Di paid the most")
     expect(tally(joon)).to_contain_text(["Bob1 forfeit", "Cy1 forfeit", "Di1 forfeit", "Ann0", "Joon0"])
+
+
+def test_in_a_kept_room_the_host_ends_the_forfeit_of_an_absent_loser_with_one_tap(open_tab, broker):
+    mina, sora, ben = open_tab(PHONE), Player(broker.url, "sora"), Player(broker.url, "ben")
+    mina.create_coin_table("Mina")
+    for player in (sora, ben):
+        player.join(mina.entry_code())
+    begin(mina, sora, ben)
+    mina.press("Skip")
+    sora.until(lambda state: state["isMyTurn"])
+    throw(sora, "head", "head")
+    sora.wire.cut()
+    let_the_seat_drop(broker, ben)
+    expect(verdict(mina)).to_contain_text("Sora went offline")
+    mina.press("Continue")
+    expect(whose_turn(mina)).to_have_text("Ben")
+    expect(verdict(mina)).to_have_count(0)
 
 
 @pytest.mark.parametrize("count", [8, 12])

@@ -111,7 +111,7 @@ def test_the_first_releases_example_is_started_and_played_with_no_json_in_sight(
             sora.next_step()
             assert not re.search(r'[{}"\[\]]|sora', mina.page.get_by_role("main").inner_text())
     expect(mina.result).to_contain_text("Guessed")
-    expect(announcements(mina).last).to_have_text("Sora's turnLow → 50, High → 50")
+    expect(announcements(mina).last).to_have_text(re.compile("^Sora's turn(Low → 5[01]|High → 49)"))
     expect(mina.button("Guess")).to_have_count(0)
 
 

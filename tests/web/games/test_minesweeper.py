@@ -6,7 +6,7 @@ from playwright.sync_api import expect
 from game.rules.minesweeper.field import marked_cells, neighbours
 from game.rules.minesweeper.solver import best_guesses, safe_cells
 from tests.support.players import Player
-from tests.web.games.layout import SMALL_SCREENS, is_above_the_fold, let_a_minute_pass, standings
+from tests.web.games.any_screen import SMALL_SCREENS, is_above_the_fold, let_a_minute_pass, standings
 from tests.web.tabs import LAPTOP, PHONE
 
 pytestmark = pytest.mark.turtleship(seed=1)

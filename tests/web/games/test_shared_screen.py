@@ -8,8 +8,8 @@ from playwright.sync_api import expect
 
 from tests.support.players import Player, seat_table, start_coin_game
 from tests.support.plugins import HIGHER_LOWER, install_games
+from tests.web.games.any_screen import is_above_the_fold, let_a_minute_pass, standings
 from tests.web.games.coins import TWELVE, seats, throw, verdict, whose_turn
-from tests.web.games.layout import is_above_the_fold, let_a_minute_pass, standings
 
 KEPT = {"keepSeconds": 3600, "graceSeconds": 600}
 FULL_HD = {"width": 1920, "height": 1080}

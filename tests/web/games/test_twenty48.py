@@ -8,7 +8,7 @@ from playwright.sync_api import expect
 from game.rules.twenty48.board import Board, Direction, Status
 from tests.support.players import Player, seat_table
 from tests.support.waiting import until
-from tests.web.games.layout import SMALL_SCREENS, is_above_the_fold
+from tests.web.games.any_screen import SMALL_SCREENS, is_above_the_fold
 from tests.web.tabs import LAPTOP, PHONE
 
 pytestmark = pytest.mark.turtleship(seed=18)

@@ -2,6 +2,7 @@
 
 import { lookUp } from "../../text/explain.js";
 import { h } from "../../ui/dom.js";
+import { namesOrCount } from "../players.js";
 import { ranking } from "../ranking.js";
 import { phrases } from "../text/phrases.js";
 import { turnHeadline } from "../turn.js";
@@ -95,7 +96,7 @@ function whoPaidMost(room) {
   const { losses } = room.state.board;
   const most = Math.max(1, ...Object.values(losses));
   const userIds = Object.keys(losses).filter((userId) => losses[userId] === most);
-  const names = userIds.map((userId) => room.nameOf(userId)).join(", ");
+  const names = namesOrCount(room, userIds);
   return { userIds, title: names ? phrases().coin.paidMost(names) : phrases().coin.nobodyPaid };
 }
 

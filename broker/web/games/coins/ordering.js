@@ -4,7 +4,7 @@ import { words } from "../../text/language.js";
 import { button, mainButton } from "../../ui/controls.js";
 import { askFirst } from "../../ui/dialog.js";
 import { h } from "../../ui/dom.js";
-import { playerItem } from "../players.js";
+import { namesOf, playerItem } from "../players.js";
 import { phrases } from "../text/phrases.js";
 
 /** @import { CoinRoom } from "./game.js" */
@@ -18,10 +18,7 @@ const unplaced = ({ state: { members, players } }) =>
     .map(({ userId }) => userId);
 
 /** @param {CoinRoom} room */
-function whoIsUnplaced(room) {
-  const names = unplaced(room).map((userId) => room.nameOf(userId));
-  return phrases().coin.unplaced(names.join(", "));
-}
+const whoIsUnplaced = (room) => phrases().coin.unplaced(namesOf(room, unplaced(room)));
 
 /** @param {CoinRoom} room */
 export function orderingHeadline(room) {

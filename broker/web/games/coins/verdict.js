@@ -88,11 +88,13 @@ function rememberedForfeit(room) {
  * @returns {Forfeit | null}
  */
 function forfeitOnShow(state, before) {
-  const { currentPlayer, firstCoinState, players, members, board } = state;
+  const { currentPlayer, firstCoinState, players, members, board, roomOptions } = state;
   const loserId = loserOf(state);
   if (loserId) return { loserId, timeExpired: board.timeExpired, loserWent: false };
   if (!before) return null;
-  const loserWent = before.loserWent || !players.some(({ userId }) => userId === before.loserId);
+  // A kept room holds the forfeit of a loser who is only offline, so there somebody has ended it.
+  const staying = roomOptions.keepSeconds ? members : players;
+  const loserWent = before.loserWent || !staying.some(({ userId }) => userId === before.loserId);
   const isPersonsTurn = members.some(({ userId, bot }) => userId === currentPlayer?.userId && !bot);
   return loserWent && !(isPersonsTurn && firstCoinState) ? { ...before, loserWent } : null;
 }

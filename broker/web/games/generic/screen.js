@@ -32,7 +32,7 @@ export function genericScreen(description, room) {
 
   function boardCard() {
     const { open } = boardParts();
-    const props = { "aria-label": phrases().generic.board, tabindex: 0 };
+    const props = { "aria-label": phrases().generic.board };
     return open !== null && h("section.card.facts", props, readable(open, wording));
   }
 
@@ -41,7 +41,9 @@ export function genericScreen(description, room) {
     const { secret } = boardParts();
     const news = record.items({ isPrivate: true, onlyWorded: hasOwnView });
     const facts = !hasOwnView && secret !== null && readable(secret, wording);
-    return (room.state.privateFields || news.length > 0) && closedCard(facts, news);
+    // Every seat that could have a secret gets the card, or having one would give a player away.
+    const mayFill = !hasOwnView || (wording.hasAnnouncements && !room.isReplay);
+    return (news.length > 0 || (room.state.privateFields && mayFill)) && closedCard(facts, news);
   }
 
   /** @param {boolean} hasOwnView */

@@ -51,6 +51,11 @@ export class Wording {
     return this.#room?.state.members.map(({ userId }) => userId) ?? [];
   }
 
+  get hasAnnouncements() {
+    const keys = Object.values(this.#words).flatMap(Object.keys);
+    return keys.some((key) => key.startsWith("event."));
+  }
+
   /** @param {string} key such as `move.play-card` */
   word(key) {
     return this.#given(key) ?? spelledOut(key.slice(key.indexOf(".") + 1));

@@ -197,7 +197,7 @@ export const ko = {
     directions: { left: "왼쪽", up: "위", down: "아래", right: "오른쪽" },
     ranking: "순위표",
     reached: (name) => `${name} 님이 2048 타일을 만들었습니다.`,
-    topScore: (names, score) => `${names} 님이 ${score}점으로 1위입니다.`,
+    topScore: (names, score) => `최고 점수는 ${score}점: ${names}`,
     reachedAlone: "2048 타일을 만들었습니다! 🎉",
     noMoves: (score) => `더 움직일 수 없습니다. 최종 점수는 ${score}점입니다.`,
   },

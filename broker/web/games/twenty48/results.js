@@ -1,5 +1,6 @@
 // Who leads a race, and how it ended.
 
+import { namesOrCount } from "../players.js";
 import { ranking } from "../ranking.js";
 import { phrases } from "../text/phrases.js";
 
@@ -44,8 +45,7 @@ export function raceRanking(room) {
 export function explainResult(room) {
   const { result, board } = room.state;
   const text = phrases().twenty48;
-  const winnerIds = result?.winnerIds ?? [];
-  const winners = winnerIds.map((userId) => room.nameOf(userId)).join(", ");
+  const winners = namesOrCount(room, result?.winnerIds ?? []);
   if (result?.reason === "reached-2048") return room.isSolo ? text.reachedAlone : text.reached(winners);
   const topScore = Math.max(...Object.values(board.players).map(({ score }) => score));
   if (winners) return text.topScore(winners, topScore);
