@@ -41,7 +41,7 @@ class Seconds(click.FloatRange):
         seconds = super().convert(value, param, ctx)
         if math.isnan(seconds):  # it slips through every range
             self.fail(f"{value} is not a number.", param, ctx)
-        return int(seconds) if seconds == int(seconds) else float(seconds)  # others see it as it was typed
+        return float(seconds)
 
 
 def text(field: str, longest: int, rule: Callable[[str, str, int], str] = clean_text) -> CheckedText:

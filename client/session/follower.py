@@ -50,6 +50,11 @@ class SessionFollower(Listener):
     def is_kicked(self) -> bool:
         return self.loss is not None and self.loss.reason == KICKED
 
+    @property
+    def is_over(self) -> bool:
+        """Whether the game has nothing more for this seat."""
+        return self.is_finished or self.is_kicked
+
     def needs_connection(self) -> bool:
         return not self.is_kicked and (self.stays_after_the_game or not self.is_finished)
 
@@ -112,9 +117,8 @@ class SessionFollower(Listener):
             if refusal.reason not in (KICKED, "replaced") or not self.state:
                 raise
             if self.token:  # we were away when the event was sent
-                self._on_event(
-                    replace(refusal.args[0], error_type=ErrorType.CONNECTION_LOST.value, kind="event")
-                )
+                loss = replace(refusal.args[0], error_type=ErrorType.CONNECTION_LOST.value, kind="event")
+                self._on_event(loss)
 
     def _on_state(self, frame: ServerFrame) -> object:
         state = decode(frame, GameStateDto)
@@ -161,14 +165,13 @@ class SessionFollower(Listener):
                 self._report(line)
             return line
         event = decode(frame, GameEventDto)
-        if isinstance(event, GameEventDto) and not (
-            event.name == "chat-history" and "request-id" in frame.headers
-        ):
+        is_answer = "request-id" in frame.headers
+        if isinstance(event, GameEventDto) and not (is_answer and event.name == "chat-history"):
             self._report(event)
         return event
 
     def _notify(self, notice: Notice) -> None:
-        if self._has_entered and not (self.is_finished or self.is_kicked):
+        if self._has_entered and not self.is_over:
             self._report(notice)
 
     def _report(self, update: Update) -> None:

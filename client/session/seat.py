@@ -49,9 +49,8 @@ class Seat:
             raise refused(ErrorType.INVALID_MESSAGE_TYPE, f"{verb!r} is not a verb.")
         command = self._follower.command(verb, body)
         async with self._one_at_a_time:
-            if not self._follower.is_finished or (
-                verb in ROOM_VERBS and self.state.room_options.keep_seconds
-            ):
+            is_for_the_room = verb in ROOM_VERBS and self.state.room_options.keep_seconds
+            if is_for_the_room or not self._follower.is_finished:
                 self._require_open()
                 answer = await self._connection.call(command.send)
                 return answer if isinstance(answer, GameStateDto) else self.state
@@ -135,9 +134,7 @@ class Seat:
         follower = self._follower
         while not self._iteration_is_over:
             with suppress(Closed):
-                await follower.wait_for(
-                    lambda: follower.updates or follower.is_finished or follower.is_kicked
-                )
+                await follower.wait_for(lambda: follower.updates or follower.is_over)
             if not follower.updates:
                 break
             if not isinstance(update := follower.updates.take(), GameEventDto):
@@ -152,7 +149,7 @@ class Seat:
                 await follower.wait_for(lambda: follower.updates)
                 yield follower.updates.take()
         except (ConnectionFailed, Refused) as failure:
-            if not (follower.is_finished or follower.is_kicked or isinstance(failure, Closed)):
+            if not (follower.is_over or isinstance(failure, Closed)):
                 raise
 
     async def _way_to_the_rematch(self, choices: dict[str, object]) -> list[RetriedCommand] | str:

@@ -44,9 +44,8 @@ def with_own_words(game: Description) -> Description:
 def game_named(typed: str, games: Games) -> str | None:
     """A game goes by its name, or by its title in any language."""
     titles = {title.replace(" ", ""): name for name, game in games.items() for title in game.title.values()}
-    return look_up(typed.replace("_", "-"), {name: name for name in games}) or look_up(
-        typed.replace(" ", ""), titles
-    )
+    names = {name: name for name in games}
+    return look_up(typed.replace("_", "-"), names) or look_up(typed.replace(" ", ""), titles)
 
 
 def find_game(typed: str, games: Games) -> Description:

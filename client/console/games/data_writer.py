@@ -29,6 +29,8 @@ class DataWriter:
         """On one line."""
         if isinstance(value, bool):
             return common.YES() if value else common.NO()
+        if isinstance(value, float):
+            return str(value).removesuffix(".0")
         if value is None or value in ("", [], {}):
             return NOTHING
         if isinstance(value, dict | list):

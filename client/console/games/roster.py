@@ -74,7 +74,7 @@ class Roster:
         for each in state.standings:
             name = self.label(each.user_id) if self.knows(each.user_id) else printable(each.name)
             rows.append([Text(str(cell)) for cell in (name, each.games, each.wins, each.losses)])
-        return aligned(rows) if state.standings else []
+        return [Text(), *aligned(rows)] if state.standings else []
 
     def changes(self, before: GameStateDto, state: GameStateDto) -> Iterator[Text]:
         earlier = {member.user_id: member for member in before.members}

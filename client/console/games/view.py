@@ -111,8 +111,9 @@ class GameView(ABC):
         self._state_came_at = time.monotonic()
         self.roster.learn(state)
         news = [*self.roster.changes(before, state), *self.describe_step(before)]
-        if bool(state.room_options.locked) != bool(before.room_options.locked):
-            news.append(Text(common.LOCKED() if state.room_options.locked else common.UNLOCKED()))
+        for name, label in common.ROOM_OPTIONS.items():
+            if (is_on := bool(getattr(state.room_options, name))) != bool(getattr(before.room_options, name)):
+                news.append(Text(f"{label()}: {common.YES() if is_on else common.NO()}"))
         if before.paused and not (state.paused or state.result):
             news.append(Text(common.UNPAUSED()))
         return news

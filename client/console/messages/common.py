@@ -178,8 +178,13 @@ WHAT_TO_SET = Phrase("You can set: {options}", "바꿀 수 있는 항목: {optio
 CHOOSE_BETWEEN_GAMES = Phrase(
     "That can change only between games.", "게임이 진행 중일 때는 바꿀 수 없습니다."
 )
-LOCKED = Phrase("The room is locked.", "방이 잠겼습니다.")
-UNLOCKED = Phrase("The room is open again.", "방이 다시 열렸습니다.")
+ROOM_OPTIONS = {
+    "locked": Phrase("Room locked", "방 잠금"),
+    "listed": Phrase("Room listed", "방 공개"),
+    "public_chat": Phrase("Watchers read the chat", "관전자에게 채팅 공개"),
+    "late_join": Phrase("Joining after the start", "시작 후 참여"),
+    "handover": Phrase("Someone takes over from the president", "방장 자동 위임"),
+}
 PAUSED = Phrase("The game is paused.", "게임이 일시정지되었습니다.")
 UNPAUSED = Phrase("The game goes on.", "게임을 재개합니다.")
 NOT_IN_CONTEST = Phrase("A race or a duel does not allow that.", "경주나 대결에서는 할 수 없습니다.")

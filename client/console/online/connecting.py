@@ -37,9 +37,8 @@ async def explaining_failures(settings: ConsoleSettings) -> AsyncIterator[None]:
         yield
     except LoginRefused as failure:
         has_expired = seconds_left(settings.token or settings.passcode) <= 0
-        raise UserError(
-            common.TOKEN_EXPIRED() if has_expired else common.LOGIN_REFUSED(cause=failure)
-        ) from None
+        sentence = common.TOKEN_EXPIRED if has_expired else common.LOGIN_REFUSED
+        raise UserError(sentence(cause=failure)) from None
     except ConnectionFailed as failure:
         raise UserError(_unreachable(settings, failure)) from None
     except Refused as refusal:

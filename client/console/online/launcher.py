@@ -16,8 +16,8 @@ from client.console.online.descriptions import fetch_games
 from client.console.online.hosting import BOTS, add_bots, open_room
 from client.console.online.player import Player
 from client.console.online.private_broker import private_broker
-from client.console.online.questions import ask_game, ask_options, ask_or_abandon
-from client.console.online.saved_seats import SeatKeeper
+from client.console.online.questions import ask_game, ask_options, ask_or_abandon, ask_seat
+from client.console.saved.seats import UNDER_WAY, SeatStore
 from client.console.settings import ConsoleSettings
 from client.console.ui.prompts import choose, confirm
 from client.console.ui.screen import Screen
@@ -38,7 +38,6 @@ class Launcher:
     def __init__(self, screen: Screen, settings: ConsoleSettings) -> None:
         self._screen = screen
         self._settings = settings
-        self._keeper = SeatKeeper(screen, settings)
 
     async def create(
         self, name: str, options: Mapping[str, object] = {}, typed: TypedOptions = (), listed: bool = False
@@ -68,7 +67,9 @@ class Launcher:
             await self._player(client).play(await client.quick_match(self._settings.player_name))
 
     async def join(self, code: str | None = None) -> None:
-        await self._enter_with_retries(common.ASK_CODE, code, self._join)
+        await self._enter_with_retries(
+            common.ASK_CODE, code, lambda client, code: self._player(client).join(code)
+        )
 
     async def watch(self, code_or_id: str | None = None) -> None:
         await self._enter_with_retries(common.ASK_SESSION, code_or_id, Client.watch)
@@ -86,12 +87,13 @@ class Launcher:
                 await self.join(rooms[index].entry_code)
 
     async def resume(self, code: str | None = None) -> None:
-        if code and not self._keeper.seats_with_code(code):
+        seats = SeatStore(UNDER_WAY, self._screen.warn).newest_first(code)
+        if code and not seats:
             if not (self._settings.token or self._settings.passcode):
                 raise UserError(common.RESUME_NEEDS_TOKEN())
             await self._enter_with_retries(common.ASK_CODE, code, Client.resume_by_code)
             return
-        saved = await self._keeper.choose_seat(code)
+        saved = await ask_seat(self._screen, self._settings, seats)
         self._settings.url = self._settings.url or saved.url
         async with connected(self._screen, self._settings) as client:
             await self._player(client).resume(saved)
@@ -123,14 +125,6 @@ class Launcher:
 
     def _player(self, client: Client) -> Player:
         return Player(self._screen, self._settings, client)
-
-    async def _join(self, client: Client, code: str) -> Seat:
-        try:
-            return await self._keeper.join(client, code)
-        except Refused as refusal:
-            if refusal.code == ErrorType.PLAYER_ALREADY_JOINED:
-                raise UserError(common.ALREADY_JOINED(code=code)) from None
-            raise
 
     async def _enter_with_retries(
         self, question: Phrase, answer: str | None, enter: Callable[[Client, str], Awaitable[Seat]]

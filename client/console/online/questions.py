@@ -8,8 +8,10 @@ from client.console.games.plugin.form import Form
 from client.console.messages import commands, common
 from client.console.messages.phrase import Phrase, UserError
 from client.console.saved.profile import save_name
+from client.console.saved.seats import SavedSeat
 from client.console.settings import ConsoleSettings
 from client.console.ui.commands import is_command
+from client.console.ui.keyboard import normalize
 from client.console.ui.prompts import Abandoned, ask_until_valid, choose
 from client.console.ui.screen import Screen
 from game import Refusal
@@ -68,3 +70,20 @@ def _text(answer: str, longest: int) -> str:
         return visible_text(answer, "name", longest)
     except Refusal:
         raise UserError(common.BAD_TEXT(longest=longest)) from None
+
+
+async def ask_seat(screen: Screen, settings: ConsoleSettings, seats: list[SavedSeat]) -> SavedSeat:
+    """Which seat to resume, unless --name, --url and the running consoles leave only one."""
+    if not seats:
+        raise UserError(common.NOTHING_TO_RESUME())
+    if name := settings.name:
+        others = ", ".join(dict.fromkeys(seat.name for seat in seats))
+        if not (seats := [seat for seat in seats if normalize(seat.name) == normalize(name)]):
+            raise UserError(common.NO_SEAT_FOR_NAME(name=name, others=others))
+    seats = [seat for seat in seats if seat.url == settings.url] or seats
+    if len(abandoned := [seat for seat in seats if not seat.in_use]) == 1:
+        return abandoned[0]
+    with suppress(EOFError):
+        if (index := await choose(screen, [seat.label() for seat in seats])) is not None:
+            return seats[index]
+    raise Abandoned

@@ -13,7 +13,7 @@ from client.console.messages.phrase import UserError, clock, printable
 from client.console.messages.replay import BACK, FIRST, LAST, NEXT
 from client.console.online.connecting import connected
 from client.console.online.descriptions import fetch_games
-from client.console.online.saved_seats import SeatKeeper, describe
+from client.console.saved.seats import RECENT, SeatStore
 from client.console.settings import ConsoleSettings
 from client.console.ui.commands import parse
 from client.console.ui.layout import command_list, lines
@@ -37,9 +37,9 @@ class PastSeat:
 
 
 async def replay(screen: Screen, settings: ConsoleSettings) -> None:
-    if not (seats := SeatKeeper(screen, settings).recent.newest_first()[:MOST_LISTED]):
+    if not (seats := SeatStore(RECENT, screen.warn).newest_first()[:MOST_LISTED]):
         raise UserError(messages.NO_GAMES())
-    if (index := await choose(screen, [describe(seat) for seat in seats])) is None:
+    if (index := await choose(screen, [seat.label() for seat in seats])) is None:
         return
     seat = seats[index]
     settings.url = settings.url or seat.url

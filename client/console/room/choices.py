@@ -2,14 +2,17 @@
 
 from typing import Any
 
+from msgspec.structs import fields
+
 from client.console.games.catalog import DEFAULT_OPTIONS, Games, find_game
 from client.console.games.description import Description
 from client.console.games.plugin.form import NAMED, Form
 from client.console.messages import common
 from client.console.messages.phrase import UserError
+from game import RoomOptions
 
 ROOM_FIELDS = {
-    name: {"type": "boolean"} for name in ("locked", "listed", "publicChat", "lateJoin", "handover")
+    each.encode_name: {"type": "boolean"} for each in fields(RoomOptions) if each.name in common.ROOM_OPTIONS
 }
 
 

@@ -58,10 +58,8 @@ class SessionDisplay:
     @property
     def follows(self) -> bool:
         """Whether this is a watcher whose kept room has gone on to its next game."""
-        state = self.view.state
-        return bool(
-            self._stays and self.seat.user_id is None and state.rematch and state.room_options.keep_seconds
-        )
+        state, is_watcher = self.view.state, self.seat.user_id is None
+        return bool(self._stays and is_watcher and state.rematch and state.room_options.keep_seconds)
 
     async def until_current(self) -> None:
         while not self.is_current:
@@ -166,9 +164,8 @@ class SessionDisplay:
         ending = self.view.ending(result) if self._began and result.reason != "game-error" else ()
         closing = CLOSINGS.get(result.reason, common.GAME_OVER)
         state = self.view.state
-        standings = (
-            self.view.roster.standings(state) if any(each.games > 1 for each in state.standings) else []
-        )
+        is_a_series = any(each.games > 1 for each in state.standings)
+        standings = self.view.roster.standings(state) if is_a_series else []
         self._screen.say(lines("", *ending, *standings, common.YOU_LEFT() if self._has_left else closing()))
         if self._is_done and not self.follows and (rematch := state.rematch):
             self._screen.say(common.REMATCH_CODE(code=rematch.entry_code))

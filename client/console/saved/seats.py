@@ -1,15 +1,20 @@
 """Resume tokens: of games under way, to rejoin them, and of recent ones, to replay them."""
 
 import os
+import re
 import time
 from collections.abc import Callable
 
 from msgspec import Struct, field
 
+from client.console.messages import common
+from client.console.messages.phrase import printable
 from client.console.saved.json_file import JsonFile, Versioned, is_running
+from client.console.ui.keyboard import normalize
 
 KEEP_SECONDS = 31 * 24 * 3600  # longer than a broker keeps a room
 MOST_SEATS = 100
+UNDER_WAY, RECENT = "seats.json", "recent.json"
 
 
 class SavedSeat(Struct, rename="camel"):
@@ -29,6 +34,12 @@ class SavedSeat(Struct, rename="camel"):
     def in_use(self) -> bool:
         return is_running(self.pid)
 
+    def label(self) -> str:
+        title = common.GAMES[self.game]() if self.game in common.GAMES else self.game
+        when = time.strftime("%m-%d %H:%M", time.localtime(self.saved_at))
+        details = [title, self.entry_code, self.name, self.url, when]
+        return printable(" · ".join(details + [common.SEAT_IN_USE()] * self.in_use))
+
 
 class SeatsFile(Versioned):
     """The content of `seats.json`, or of `recent.json`."""
@@ -42,8 +53,9 @@ class SeatStore:
     def __init__(self, name: str, warn: Callable[[str], None]) -> None:
         self._file = JsonFile(name, SeatsFile, warn)
 
-    def newest_first(self) -> list[SavedSeat]:
-        return self._file.read().seats[::-1]
+    def newest_first(self, typed_code: str | None = None) -> list[SavedSeat]:
+        code = typed_code and re.sub(r"[\s-]", "", normalize(typed_code)).zfill(6)
+        return [seat for seat in reversed(self._file.read().seats) if not code or seat.entry_code == code]
 
     def remember(self, seat: SavedSeat) -> None:
         with self._file.editing() as saved:

@@ -1,3 +1,5 @@
+import signal
+
 from tests.client.console.reading import assert_in_order, minefields
 
 
@@ -18,5 +20,7 @@ def test_a_recent_game_is_stepped_through_in_either_language(start, transcript, 
 
 
 def test_a_game_that_is_still_running_says_so(start, transcript, turtleship_broker):
-    start("create").expect("Waiting room")
+    mina = start("create")
+    mina.expect("Waiting room")
+    mina.kill(signal.SIGTERM)
     assert "already under way" in transcript("replay", typing=["1"], exit_code=1)

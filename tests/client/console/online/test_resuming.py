@@ -124,3 +124,20 @@ def test_a_console_plays_on_from_a_restored_store_even_after_the_end(start, tmp_
         mina.type("bot", "end")
         mina.expect("Bot 1 joined.")
         mina.expect("The president ended the game.")
+
+
+def test_a_console_goes_back_to_the_last_game_if_the_store_has_lost_its_rematch(start, tmp_path):
+    with BrokerProcess("--store", f"sqlite:{tmp_path}/games.db") as broker:
+        mina = start("--url", broker.url, "--stay", "create", "--game", "minesweeper-solo")
+        mina.type("flag 1 1")
+        mina.expect("Flags left: 9")
+        with closing(sqlite3.connect(tmp_path / "games.db")) as source:
+            source.execute("VACUUM INTO ?", [str(tmp_path / "backup.db")])
+        mina.type("end", "rematch difficulty=hard")
+        mina.expect("Flags left: 80")
+        broker.stop(signal.SIGINT)
+        (tmp_path / "backup.db").replace(tmp_path / "games.db")
+        broker.start()
+        mina.expect("Flags left: 9")
+        mina.type("flag 2 2")
+        mina.expect("Flags left: 8")

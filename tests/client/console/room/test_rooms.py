@@ -113,7 +113,7 @@ def test_one_code_lasts_through_games_a_pause_a_ban_and_a_stand_in(start, transc
     assert pest.wait() == 1
     assert "The president removed you" in transcript("--name", "Pest", "join", code, exit_code=1)
     mina.type("lock", "start", "register", "play force", "pause", "toss", "game 2048", "unpause")
-    mina.expect("The room is locked.")
+    mina.expect("Room locked: yes")
     assert "That room is locked." in transcript("--name", "Late", "join", code, exit_code=1)
     jun.expect(re.compile(r"(?s)The game is paused.*The game goes on."))
     jun.kill()
@@ -139,7 +139,7 @@ def test_one_code_lasts_through_games_a_pause_a_ban_and_a_stand_in(start, transc
     mina.expect(re.compile(r"Standings +Games +Wins +Losses\n(.*\n)*Mina \(you\) +1 +0 +0"))
     assert_in_order(
         mina.output,
-        "You can set: locked=yes|no",
+        "You can set: handover=yes|no",
         "This broker has no game 'chess'",
         "You cannot move while the game is paused.",
         "That can change only between games.",
