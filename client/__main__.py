@@ -10,7 +10,7 @@ from client.console.games.plugin.form import TypedOptions
 from client.console.games.twenty48.solo import play_2048
 from client.console.load import LoadTest
 from client.console.menu import run_menu
-from client.console.online.descriptions import local_games
+from client.console.online.downloads import local_games
 from client.console.online.launcher import Launcher
 from client.console.online.replay import replay
 from client.console.run import Activity, run

@@ -10,7 +10,7 @@ import click
 from rich.text import Text
 
 from client.console import flags
-from client.console.messages.phrase import printable
+from client.console.messages import printable
 from client.console.settings import ConsoleSettings
 from client.console.ui.layout import aligned
 from client.errors import ConnectionFailed, LoginRefused, Refused

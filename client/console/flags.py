@@ -10,8 +10,7 @@ from typing import Any
 import click
 
 from client.connection.address import Endpoint, websocket_url
-from client.console.messages import common
-from client.console.messages.phrase import LANGUAGES
+from client.console.messages import LANGUAGES, common
 from client.console.settings import DEFAULT_URL, ConsoleSettings
 from game import Refusal
 from game.wire.text import clean_text, visible_text

@@ -11,7 +11,7 @@ from itertools import count
 
 from client import Client, ConnectionFailed, Notice, Refused, Seat
 from client.console.messages import load as messages
-from client.console.messages.phrase import printable
+from client.console.messages import printable
 from client.console.online.connecting import explaining_failures
 from client.console.settings import ConsoleSettings
 from client.console.ui.prompts import Abandoned

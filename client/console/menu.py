@@ -5,8 +5,7 @@ from contextlib import suppress
 
 from client.console.games.minesweeper.solo import play_minesweeper
 from client.console.games.twenty48.solo import play_2048
-from client.console.messages import common
-from client.console.messages.phrase import UserError
+from client.console.messages import UserError, common
 from client.console.online.launcher import Launcher
 from client.console.online.questions import ask_forfeit, ask_name
 from client.console.online.replay import replay

@@ -2,16 +2,17 @@
 
 import asyncio
 import io
+import os
 import signal
 import sys
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
 
 from client.console.flags import complete_login
-from client.console.messages.phrase import UserError, language, locale_language
+from client.console.messages import UserError, language, locale_language
 from client.console.settings import ConsoleSettings
 from client.console.ui.prompts import Abandoned, Exit
-from client.console.ui.screen import PlainScreen, Screen, on_a_terminal
+from client.console.ui.screen import Screen
 
 Activity = Callable[[Screen, ConsoleSettings], Awaitable[None]]
 
@@ -34,8 +35,8 @@ async def _run_on_screen(activity: Activity, settings: ConsoleSettings) -> int:
     assert task
     with suppress(NotImplementedError):  # Windows
         asyncio.get_running_loop().add_signal_handler(signal.SIGTERM, task.cancel)
-    screen: Screen = PlainScreen()
-    if on_a_terminal():
+    screen = Screen()
+    if os.isatty(0) and os.isatty(1) and os.environ.get("TERM") != "dumb":
         from client.console.ui.terminal import TerminalScreen  # slow to import, and of no use to a pipe
 
         screen = TerminalScreen(interrupt=task.cancel)

@@ -10,11 +10,9 @@ from client.console.games.minesweeper.view import DuelView, FieldView
 from client.console.games.plugin.view import PluginView
 from client.console.games.twenty48.view import RaceView
 from client.console.games.view import GameView, ViewedSeat
-from client.console.messages import common
-from client.console.messages.phrase import LANGUAGES
-from client.console.ui.commands import not_one_of
-from client.console.ui.keyboard import look_up
+from client.console.messages import LANGUAGES, common
 from client.console.ui.screen import Screen
+from client.console.ui.typed import look_up, not_one_of
 
 VIEWS: dict[str, type[GameView]] = {
     "lee-soon-sin": CoinView,

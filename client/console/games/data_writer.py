@@ -9,8 +9,7 @@ from rich.text import Text
 
 from client.console.games.description import Description
 from client.console.games.roster import Roster
-from client.console.messages import common
-from client.console.messages.phrase import printable
+from client.console.messages import common, printable
 
 NOTHING = "-"
 INDENT = "  "

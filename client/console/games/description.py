@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 
 from msgspec import Struct
 
-from client.console.messages.phrase import language, printable
+from client.console.messages import language, printable
 
 Schema = dict[str, Any]
 Value = TypeVar("Value")

@@ -5,14 +5,13 @@ from collections.abc import Callable
 from typing import Any
 
 from client.console.games.view import GameView
-from client.console.messages import common
+from client.console.messages import UserError, common
 from client.console.messages.commands import EXIT, HELP, NEW
-from client.console.messages.phrase import UserError
 from client.console.saved.games import Saved, SaveSlot
-from client.console.ui.commands import parse, words_of
 from client.console.ui.layout import help_table, lines
 from client.console.ui.prompts import retry_or_exit
 from client.console.ui.screen import Screen, Shortcuts
+from client.console.ui.typed import parse, words_of
 from client.errors import refused
 from game import Game, GameStateDto, Refusal
 from game.testing import Table

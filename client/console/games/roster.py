@@ -5,11 +5,9 @@ from collections.abc import Iterable, Iterator
 
 from rich.text import Text
 
-from client.console.messages import common
-from client.console.messages.phrase import UserError, printable
-from client.console.ui.commands import not_one_of
-from client.console.ui.keyboard import look_up, normalize
+from client.console.messages import UserError, common, printable
 from client.console.ui.layout import aligned
+from client.console.ui.typed import look_up, normalize, not_one_of
 from game import GameStateDto, MemberDto
 
 DEPARTURES = {"kicked": common.KICKED, "timed-out": common.TIMED_OUT}

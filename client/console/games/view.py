@@ -12,10 +12,9 @@ from client import Refused
 from client.console.games.data_writer import DataWriter
 from client.console.games.description import Description
 from client.console.games.roster import Roster
-from client.console.messages import common
+from client.console.messages import UserCommand, clock, common, printable
 from client.console.messages.commands import BOT, GAME, HELP, QUIT, REMATCH, SAY, START, UNPAUSE
 from client.console.messages.errors import explain
-from client.console.messages.phrase import UserCommand, clock, printable
 from client.console.ui.layout import command_list, heading, lines
 from client.console.ui.screen import Screen
 from game import ChatLineDto, ErrorType, GameErrorDto, GameEventDto, GameStateDto, MemberDto, Phase, Result

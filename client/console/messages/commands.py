@@ -1,6 +1,6 @@
 """The commands that are not particular to one game."""
 
-from client.console.messages.phrase import Phrase, UserCommand
+from client.console.messages import Phrase, UserCommand
 
 HELP = UserCommand(
     Phrase("help", "도움말"), Phrase("list the commands", "명령어를 보여 줍니다"), aliases=("?", "도움")

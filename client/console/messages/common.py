@@ -1,6 +1,6 @@
 """The menu, the way in, and what all games on a broker share."""
 
-from client.console.messages.phrase import Phrase
+from client.console.messages import Phrase
 
 TITLE = Phrase("Turtleship", "거북선")
 GAMES = {

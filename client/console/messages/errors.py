@@ -1,6 +1,6 @@
 """A plain sentence for every error code."""
 
-from client.console.messages.phrase import Phrase
+from client.console.messages import Phrase
 from game import ErrorType
 
 SENTENCES: dict[str, Phrase] = {

@@ -1,6 +1,6 @@
 """The load tool."""
 
-from client.console.messages.phrase import Phrase
+from client.console.messages import Phrase
 
 SEATING = Phrase(
     "Seating {games} × {players} players at {url}", "{url}에 {players}인 게임 {games}개를 준비합니다"

@@ -1,6 +1,6 @@
 """Replaying a finished game."""
 
-from client.console.messages.phrase import Phrase, UserCommand
+from client.console.messages import Phrase, UserCommand
 
 NO_GAMES = Phrase("You have played no game on a broker yet.", "아직 서버에서 한 게임이 없습니다.")
 STEP = Phrase("Step {number} of {count} · {time}", "{count}단계 중 {number}단계 · {time}")

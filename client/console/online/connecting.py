@@ -6,9 +6,8 @@ from contextlib import AsyncExitStack, asynccontextmanager
 from client import Client, ConnectionFailed, LoginRefused, Refused
 from client.connection.address import is_loopback, websocket_url
 from client.connection.tokens import seconds_left
-from client.console.messages import common
+from client.console.messages import UserError, common
 from client.console.messages.errors import explain
-from client.console.messages.phrase import UserError
 from client.console.online.invitation import broker_command, suggest
 from client.console.online.questions import ask_or_abandon
 from client.console.settings import ConsoleSettings

@@ -10,9 +10,8 @@ from urllib.parse import urljoin
 from rich.text import Text
 
 from client.connection.address import is_loopback, websocket_url
-from client.console.messages import common
-from client.console.messages.phrase import Phrase, printable
-from client.console.online.downloading import download
+from client.console.messages import Phrase, common, printable
+from client.console.online.downloads import download
 from client.console.settings import ConsoleSettings
 from client.console.ui.screen import Screen
 from game import GameStateDto

@@ -3,17 +3,16 @@
 from collections.abc import Awaitable, Callable, Mapping
 from contextlib import AsyncExitStack, suppress
 from dataclasses import replace
+from functools import partial
 
 from client import Client, ConnectionFailed, Refused, Seat
 from client.console.games.catalog import DEFAULT_OPTIONS, find_game
 from client.console.games.description import Description
 from client.console.games.plugin.form import Form, TypedOptions
-from client.console.messages import common
+from client.console.messages import Phrase, UserError, common, printable
 from client.console.messages.errors import explain
-from client.console.messages.phrase import Phrase, UserError, printable
 from client.console.online.connecting import connected, explaining_failures
-from client.console.online.descriptions import fetch_games
-from client.console.online.hosting import BOTS, add_bots, open_room
+from client.console.online.downloads import fetch_games
 from client.console.online.player import Player
 from client.console.online.private_broker import private_broker
 from client.console.online.questions import ask_game, ask_options, ask_or_abandon, ask_seat
@@ -30,6 +29,9 @@ RETRYABLE = {
     ErrorType.SESSION_FULL,
     ErrorType.RATE_LIMIT_EXCEEDED,
 }
+ROOM_OPTIONS = {"handover": True, "lateJoin": True}
+ROOM_SECONDS, SOLO_SECONDS = 86_400, 30 * 86_400  # how long each is kept
+BOTS = {"lee-soon-sin": 2, "minesweeper": 1, "2048": 1}  # in the order of the menu
 
 
 class Launcher:
@@ -45,7 +47,10 @@ class Launcher:
         async with connected(self._screen, self._settings) as client:
             game = find_game(name, await fetch_games(self._settings))
             options = {**options, **Form(game.options, game).read_named(typed)}
-            seat = await open_room(client, self._settings.player_name, game, options, listed=listed)
+            kept = SOLO_SECONDS if game.max_players == 1 else ROOM_SECONDS
+            seat = await open_room(
+                client, self._settings.player_name, game.name, options, listed=listed, keepSeconds=kept
+            )
             await self._player(client).play(seat)
 
     async def create_any(self) -> None:
@@ -118,7 +123,7 @@ class Launcher:
             if not game.bots:
                 raise UserError(common.NO_BOTS(game=game.shown_title()))
             options = Form(game.options, game).read_named(typed)
-            seat = await open_room(client, settings.player_name, game, options, alone=True)
+            seat = await open_room(client, settings.player_name, game.name, options, keepSeconds=SOLO_SECONDS)
             await add_bots(seat, game)
             player = Player(self._screen, settings, client, private=settings is not self._settings)
             await player.play(seat, at_once=self._screen.live)
@@ -149,3 +154,23 @@ def describe_room(room: ListedSessionDto, game: Description) -> str:
     playing = [] if room.game_state == Phase.WAITING_ROOM else [common.IN_PLAY()]
     seats = f"{room.seats}/{room.max_seats}"
     return printable(" · ".join([game.shown_title(), room.host, seats, room.entry_code, *playing]))
+
+
+async def open_room(
+    client: Client, name: str, game: str, options: Mapping[str, object], **room: object
+) -> Seat:
+    """A room that cannot be kept, because this address has too many, is still worth playing in."""
+    create = partial(client.create, name, game=game, options={**DEFAULT_OPTIONS.get(game, {}), **options})
+    try:
+        return await create(room_options=ROOM_OPTIONS | room)
+    except Refused as refusal:
+        if refusal.reason != "too-many-kept":
+            raise
+        return await create(room_options=ROOM_OPTIONS | room | {"keepSeconds": 0})
+
+
+async def add_bots(seat: Seat, game: Description) -> None:
+    """As many as it takes to start."""
+    needed = game.max_players - 1 if game.starts_by_itself else max(1, game.min_players - 1)
+    for _ in range(BOTS.get(game.name, needed)):
+        await seat.send("add-bot")

@@ -7,9 +7,8 @@ from msgspec.structs import replace
 
 from client import Client, ConnectionFailed, Refused, Seat
 from client.connection.tokens import claims_of
-from client.console.messages import common
-from client.console.messages.phrase import UserError
-from client.console.online.descriptions import fetch_games
+from client.console.messages import UserError, common
+from client.console.online.downloads import fetch_games
 from client.console.online.invitation import console_command, invite, suggest
 from client.console.room.game_loop import GameLoop
 from client.console.saved.seats import RECENT, UNDER_WAY, SavedSeat, SeatStore

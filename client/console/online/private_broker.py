@@ -8,8 +8,7 @@ import tempfile
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 
-from client.console.messages import common
-from client.console.messages.phrase import UserError
+from client.console.messages import UserError, common
 
 # `python -m broker`, tied to a pipe that only we hold: however the console ends, the pipe closes.
 # Its store is in memory, so there is nothing to stop gently for.

@@ -5,15 +5,13 @@ from contextlib import suppress
 
 from client.console.games.description import Description
 from client.console.games.plugin.form import Form
-from client.console.messages import commands, common
-from client.console.messages.phrase import Phrase, UserError
+from client.console.messages import Phrase, UserError, commands, common
 from client.console.saved.profile import save_name
 from client.console.saved.seats import SavedSeat
 from client.console.settings import ConsoleSettings
-from client.console.ui.commands import is_command
-from client.console.ui.keyboard import normalize
 from client.console.ui.prompts import Abandoned, ask_until_valid, choose
 from client.console.ui.screen import Screen
+from client.console.ui.typed import is_command, normalize
 from game import Refusal
 from game.wire.text import visible_text
 

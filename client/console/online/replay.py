@@ -6,21 +6,20 @@ from rich.text import Text
 
 from client import GameStateDto, HistoryStepDto, Phase
 from client.console.games.catalog import Games, make_view
-from client.console.messages import common
+from client.console.messages import UserError, clock, common, printable
 from client.console.messages import replay as messages
-from client.console.messages.commands import QUIT
-from client.console.messages.phrase import UserError, clock, printable
+from client.console.messages.commands import HELP, QUIT
 from client.console.messages.replay import BACK, FIRST, LAST, NEXT
 from client.console.online.connecting import connected
-from client.console.online.descriptions import fetch_games
+from client.console.online.downloads import fetch_games
 from client.console.saved.seats import RECENT, SeatStore
 from client.console.settings import ConsoleSettings
-from client.console.ui.commands import parse
-from client.console.ui.layout import command_list, lines
+from client.console.ui.layout import command_list, help_table, lines
 from client.console.ui.prompts import choose
 from client.console.ui.screen import Screen, Shortcuts
+from client.console.ui.typed import parse
 
-COMMANDS = (NEXT, BACK, FIRST, LAST, QUIT)
+COMMANDS = (NEXT, BACK, FIRST, LAST, QUIT, HELP)
 SHORTCUTS = {"right": "next", "left": "back", "up": "first", "down": "last"}
 MOST_LISTED = 15
 
@@ -64,7 +63,9 @@ async def step_through(screen: Screen, steps: list[HistoryStepDto], user_id: str
             elif typed:
                 if (command := parse(typed, COMMANDS)[0]) is QUIT:
                     return
-                at = {NEXT: at + 1, BACK: at - 1, FIRST: 0, LAST: len(steps)}[command]
+                if command is HELP:
+                    screen.say(help_table([NEXT, BACK, FIRST, LAST]))
+                at = {NEXT: at + 1, BACK: at - 1, FIRST: 0, LAST: len(steps)}.get(command, at)
         except UserError as error:
             screen.warn(str(error))
         at = max(0, min(at, len(steps) - 1))
@@ -73,9 +74,8 @@ async def step_through(screen: Screen, steps: list[HistoryStepDto], user_id: str
 def draw_step(screen: Screen, steps: list[HistoryStepDto], at: int, user_id: str, games: Games) -> Text:
     step = steps[at]
     before = steps[max(0, at - 1)].state
-    view = make_view(
-        screen, PastSeat(user_id, before if before.game == step.state.game else step.state), games
-    )
+    seat = PastSeat(user_id, before if before.game == step.state.game else step.state)
+    view = make_view(screen, seat, games)
     news = view.update(step.state)
     title = messages.STEP(number=at + 1, count=len(steps), time=clock((step.at_ms - steps[0].at_ms) / 1000))
     cause = f" · {view.roster.name(step.user_id)}: {printable(step.verb)}" if step.verb else ""

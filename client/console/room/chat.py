@@ -7,8 +7,7 @@ from rich.text import Text
 
 from client import ChatLineDto, ConnectionFailed, GameEventDto, Refused, Seat
 from client.console.games.view import GameView
-from client.console.messages import common
-from client.console.messages.phrase import UserError
+from client.console.messages import UserError, common
 
 LONGEST_LINE = 500
 

@@ -2,11 +2,15 @@
 
 from typing import Any
 
+from msgspec.structs import fields
+
 from client import Refused, Seat
-from client.console.games.catalog import Games
+from client.console.games.catalog import DEFAULT_OPTIONS, Games, find_game
+from client.console.games.description import Description
+from client.console.games.plugin.form import NAMED, Form
 from client.console.games.roster import is_here
 from client.console.games.view import GameView
-from client.console.messages import commands, common
+from client.console.messages import Phrase, UserCommand, UserError, commands, common
 from client.console.messages.commands import (
     BOT,
     END,
@@ -20,12 +24,10 @@ from client.console.messages.commands import (
     SET,
     WHO,
 )
-from client.console.messages.phrase import Phrase, UserCommand, UserError
-from client.console.room.choices import read_next_game, read_settings
-from client.console.ui.commands import parse
 from client.console.ui.layout import help_table, lines
+from client.console.ui.typed import parse
 from client.session.seat import ROOM_VERBS
-from game import ErrorType
+from game import ErrorType, RoomOptions
 
 VERBS: dict[UserCommand, tuple[str, dict[str, Any]]] = {
     commands.START: ("start-game", {}),
@@ -55,6 +57,9 @@ REFUSALS: dict[tuple[str, str], Phrase] = {  # by verb, where the code's own sen
     ("make-president", ErrorType.PLAYER_NOT_FOUND): common.NO_SUCH_PLAYER,
     ("pause", ErrorType.GAME_IN_PROGRESS): common.NOT_IN_CONTEST,
     ("set-options", ErrorType.GAME_IN_PROGRESS): common.CHOOSE_BETWEEN_GAMES,
+}
+ROOM_FIELDS = {
+    each.encode_name: {"type": "boolean"} for each in fields(RoomOptions) if each.name in common.ROOM_OPTIONS
 }
 
 
@@ -128,3 +133,28 @@ class RoomCommands:
             if sentence := REFUSALS.get((verb, refusal.code)):
                 raise UserError(sentence(name=view.roster.name(body.get("targetId")))) from None
             raise
+
+
+def read_next_game(typed: str, current: Description, games: Games) -> dict[str, Any]:
+    """`2048`, `difficulty=hard`, or a game and then its options."""
+    first_option = NAMED.search(typed)
+    name = typed[: first_option.start()] if first_option else typed
+    game = find_game(name.strip(), games) if name else current
+    options = Form({"properties": game.options.get("properties", {})}, game).read(typed[len(name) :])
+    if game.name == current.name:
+        return {"options": options or None}
+    return {"game": game.name, "options": DEFAULT_OPTIONS.get(game.name, {}) | options}
+
+
+def read_settings(typed: str, game: Description) -> dict[str, Any]:
+    """The body of `set-options`. A game's own option hides a room's of the same name."""
+    own = game.options.get("properties", {})
+    form = Form({"properties": ROOM_FIELDS | own}, game)
+    if not NAMED.match(typed):
+        raise UserError(
+            common.WHAT_TO_SET(options=", ".join(f"{name}={form.placeholder(name)}" for name in form.fields))
+        )
+    body: dict[str, Any] = {}
+    for name, value in form.read(typed).items():
+        body.setdefault("options" if name in own else "roomOptions", {})[name] = value
+    return body

@@ -8,17 +8,15 @@ from typing import Any
 from client import ConnectionFailed, Refused, Seat
 from client.console.games.catalog import Games
 from client.console.games.view import GameView
-from client.console.messages import common
+from client.console.messages import UserError, common
 from client.console.messages.commands import GAME, QUIT, REMATCH, SAY
 from client.console.messages.errors import explain
-from client.console.messages.phrase import UserError
 from client.console.room.chat import RoomChat
-from client.console.room.choices import read_next_game
-from client.console.room.commands import RoomCommands
+from client.console.room.commands import RoomCommands, read_next_game
 from client.console.room.display import SessionDisplay
-from client.console.ui.commands import is_command, words_of
 from client.console.ui.prompts import confirm
 from client.console.ui.screen import Screen, Shortcuts
+from client.console.ui.typed import is_command, words_of
 
 Rematch = Callable[[Seat, dict[str, Any]], Awaitable[Seat]]  # takes the president's choices
 

@@ -7,10 +7,9 @@ from collections.abc import Callable
 
 from msgspec import Struct, field
 
-from client.console.messages import common
-from client.console.messages.phrase import printable
+from client.console.messages import common, printable
 from client.console.saved.json_file import JsonFile, Versioned, is_running
-from client.console.ui.keyboard import normalize
+from client.console.ui.typed import normalize
 
 KEEP_SECONDS = 31 * 24 * 3600  # longer than a broker keeps a room
 MOST_SEATS = 100

@@ -4,8 +4,7 @@ from collections.abc import Iterable, Sequence
 
 from rich.text import Text
 
-from client.console.messages import common
-from client.console.messages.phrase import UserCommand
+from client.console.messages import UserCommand, common
 
 
 def lines(*parts: Text | str) -> Text:

@@ -3,12 +3,10 @@
 from collections.abc import Callable, Sequence
 from typing import TypeVar
 
-from client.console.messages import commands, common
-from client.console.messages.phrase import Phrase, UserError
-from client.console.ui.commands import is_command, not_one_of, words_of
-from client.console.ui.keyboard import look_up, normalize
+from client.console.messages import Phrase, UserError, commands, common
 from client.console.ui.layout import lines, numbered
 from client.console.ui.screen import Screen
+from client.console.ui.typed import is_command, look_up, normalize, not_one_of, words_of
 
 Answer = TypeVar("Answer")
 

@@ -2,19 +2,17 @@
 
 import asyncio
 import math
-import os
 import sys
 import threading
 import unicodedata
-from abc import ABC, abstractmethod
 from collections.abc import AsyncIterator, Callable, Mapping, Sequence
-from contextlib import AbstractAsyncContextManager, asynccontextmanager, suppress
+from contextlib import asynccontextmanager, suppress
 from typing import NamedTuple
 
 from rich.console import Console, ConsoleDimensions
 from rich.text import Text
 
-from client.console.messages.phrase import printable
+from client.console.messages import printable
 
 Panel = Callable[[], Text]
 
@@ -27,8 +25,11 @@ class Shortcuts(NamedTuple):
     words: Sequence[str] = ()  # commands that can still be typed with those keys
 
 
-class Screen(ABC):
-    """All output is `Text`, which has styles but no markup, so a name can only ever be a name."""
+class Screen:
+    """For pipes and dumb terminals: whole lines, flushed, and a panel again whenever it changes.
+
+    All output is `Text`, which has styles but no markup, so a name can only ever be a name.
+    """
 
     live = False  # whether the panel is redrawn in place
     ascii_only = False
@@ -36,6 +37,7 @@ class Screen(ABC):
     def __init__(self) -> None:
         self._console = Console(soft_wrap=True, highlight=False)
         self._lines: asyncio.Queue[str | None] = asyncio.Queue()
+        self._last_panel: Text | None = None
         self.line_began_at = math.inf  # when the latest line got its first key, if someone types them
         self.has_unread_output = False  # whether anything was said after the last line was read
 
@@ -43,18 +45,20 @@ class Screen(ABC):
     def size(self) -> ConsoleDimensions:
         return self._console.size
 
-    @abstractmethod
-    def opened(self) -> AbstractAsyncContextManager[None]:
+    @asynccontextmanager
+    async def opened(self) -> AsyncIterator[None]:
         """Take input for as long as this lasts."""
+        threading.Thread(target=self._read_lines, args=[asyncio.get_running_loop()], daemon=True).start()
+        yield
 
-    @abstractmethod
     def show(self, panel: Panel | None, shortcuts: Callable[[], Shortcuts] = Shortcuts) -> None:
         """Put a panel up, or take it down."""
+        drawn = panel() if panel else None
+        if drawn and drawn != self._last_panel:
+            self.say(drawn)
+        self._last_panel = drawn
 
-    @abstractmethod
-    def _write(self, rendered: str) -> None: ...
-
-    def refresh(self) -> None:  # noqa: B027
+    def refresh(self) -> None:
         """Draw a live panel and prompt again."""
 
     def say(self, text: Text | str = "", style: str = "") -> None:
@@ -94,23 +98,6 @@ class Screen(ABC):
             self._console.print(text, end="")
         return capture.get()
 
-
-class PlainScreen(Screen):
-    """For pipes and dumb terminals: whole lines, flushed, and a panel again whenever it changes."""
-
-    _last_panel: Text | None = None
-
-    @asynccontextmanager
-    async def opened(self) -> AsyncIterator[None]:
-        threading.Thread(target=self._read_lines, args=[asyncio.get_running_loop()], daemon=True).start()
-        yield
-
-    def show(self, panel: Panel | None, shortcuts: Callable[[], Shortcuts] = Shortcuts) -> None:
-        drawn = panel() if panel else None
-        if drawn and drawn != self._last_panel:
-            self.say(drawn)
-        self._last_panel = drawn
-
     def _write(self, rendered: str) -> None:
         print(rendered, end="", flush=True)
 
@@ -122,7 +109,3 @@ class PlainScreen(Screen):
                     text = line.decode(sys.stdin.encoding, "replace").removeprefix("\ufeff")
                     loop.call_soon_threadsafe(self._lines.put_nowait, text)
             loop.call_soon_threadsafe(self._lines.put_nowait, None)
-
-
-def on_a_terminal() -> bool:
-    return os.isatty(0) and os.isatty(1) and os.environ.get("TERM") != "dumb"

@@ -18,11 +18,10 @@ from prompt_toolkit.output.vt100 import Vt100_Output
 from prompt_toolkit.widgets import TextArea
 from rich.text import Text
 
-from client.console.messages import common
-from client.console.messages.phrase import printable
-from client.console.ui.keyboard import is_syllable, keys_pressed, normalize
+from client.console.messages import common, printable
 from client.console.ui.layout import lines
 from client.console.ui.screen import Panel, Screen, Shortcuts
+from client.console.ui.typed import is_syllable, keys_pressed, normalize
 
 PROMPT = "> "
 ARROWS = ("up", "down", "left", "right")

@@ -1,6 +1,6 @@
 """Lee Soon Sin."""
 
-from client.console.messages.phrase import Phrase, UserCommand
+from client.console.messages import Phrase, UserCommand
 
 SIDES = {"head": Phrase("head", "앞면"), "tail": Phrase("tail", "뒷면")}
 PLACES = {"first": Phrase("first", "첫째"), "second": Phrase("second", "둘째")}

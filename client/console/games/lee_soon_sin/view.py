@@ -9,11 +9,10 @@ from rich.text import Text
 from client.console.games.lee_soon_sin import messages
 from client.console.games.lee_soon_sin.messages import COIN, CONTINUE, NEXT, PLAY, REGISTER, SKIP, TOSS
 from client.console.games.view import GameView
-from client.console.messages import common
+from client.console.messages import UserCommand, UserError, clock, common
 from client.console.messages.commands import END
-from client.console.messages.phrase import UserCommand, UserError, clock
-from client.console.ui.keyboard import look_up
 from client.console.ui.layout import lines
+from client.console.ui.typed import look_up
 from game import GameStateDto, Phase, Result
 from game.wire.coins import CoinState
 
@@ -190,7 +189,7 @@ class CoinView(GameView):
             return Text(common.YOUR_TURN(), "bold yellow")
         if self.state.current_player:
             return Text(common.THEIR_TURN(name=self._current_name()))
-        return Text(messages.NOBODYS_TURN())
+        return Text("" if self.state.paused else messages.NOBODYS_TURN())
 
     def _current_name(self) -> str:
         current = self.state.current_player

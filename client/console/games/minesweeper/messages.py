@@ -1,6 +1,6 @@
 """Minesweeper, alone and as a duel."""
 
-from client.console.messages.phrase import Phrase, UserCommand
+from client.console.messages import Phrase, UserCommand
 
 LEVELS = {
     "easy": Phrase("easy", "쉬움"),

@@ -1,5 +1,6 @@
 """Minesweeper for one, with no broker."""
 
+import re
 from collections.abc import Iterator
 from random import Random
 
@@ -8,22 +9,18 @@ from rich.text import Text
 
 from client.console.games.description import Description
 from client.console.games.minesweeper import messages
-from client.console.games.minesweeper.board import draw_field
-from client.console.games.minesweeper.saved import SavedField
-from client.console.games.minesweeper.view import FieldView
+from client.console.games.minesweeper.view import FieldView, draw_field
 from client.console.games.offline import OfflineSeat, play_offline, saved_game
-from client.console.messages import common
+from client.console.messages import UserCommand, clock, common
 from client.console.messages.commands import EXIT, NEW
-from client.console.messages.phrase import UserCommand, clock
-from client.console.saved.games import GamesFile, SaveSlot
-from client.console.saved.scores import Scores
-from client.console.ui.commands import is_command, not_one_of
-from client.console.ui.keyboard import look_up
+from client.console.saved.games import GamesFile, SavedGame, SaveSlot
+from client.console.saved.profile import Scores
 from client.console.ui.layout import command_list, heading, lines, numbered
 from client.console.ui.prompts import ask_until_valid
 from client.console.ui.screen import Screen
+from client.console.ui.typed import is_command, look_up, not_one_of
 from game import Move, Result, Room
-from game.rules.minesweeper.field import DIFFICULTIES, FLAG, Dealer, Minefield, deal
+from game.rules.minesweeper.field import DIFFICULTIES, FLAG, Cell, Dealer, Minefield, deal, marked_cells
 from game.rules.minesweeper.match import LastMove, Match, Target, judge
 from game.rules.minesweeper.solo import Solo, SoloOptions
 from game.rules.minesweeper.solver import deal_without_guessing, safe_cell
@@ -33,6 +30,32 @@ LEVEL_NAMES = {
     for number, level in enumerate(DIFFICULTIES, 1)
     for name in (str(number), *messages.LEVELS[level])
 }
+
+
+class SavedField(SavedGame):
+    """An entry of `minesweeper.json`."""
+
+    level: str
+    rows: tuple[str, ...]
+    mines: frozenset[Cell] = frozenset()
+    elapsed_ms: int = 0
+
+    @property
+    def field(self) -> Minefield:
+        return Minefield(DIFFICULTIES[self.level], self.rows, self.mines)
+
+    def is_playable(self) -> bool:
+        """An untouched board is not worth coming back to."""
+        if (size := DIFFICULTIES.get(self.level)) is None or self.field == Minefield.closed(size):
+            return False
+        closed = {cell for cell, mark in marked_cells(self.rows) if not mark.isdigit()}
+        well_formed = re.fullmatch(
+            rf"([#F0-8]{{{size.width}}}\n){{{size.height}}}", "\n".join(self.rows) + "\n"
+        )
+        dealt = size.mines if len(closed) < size.width * size.height else 0
+        return (
+            bool(well_formed) and len(self.mines) == dealt and self.mines <= closed and not self.field.is_over
+        )
 
 
 class OfflineFieldRules(Solo):

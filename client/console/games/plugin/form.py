@@ -12,11 +12,9 @@ from client.console.games.data_writer import DataWriter
 from client.console.games.description import Description, Schema, Value, readable
 from client.console.games.plugin import messages
 from client.console.games.roster import Roster
-from client.console.messages import common
-from client.console.messages.phrase import UserError
-from client.console.ui.commands import not_one_of
-from client.console.ui.keyboard import look_up, normalize
+from client.console.messages import UserError, common
 from client.console.ui.prompts import yes_or_no
+from client.console.ui.typed import look_up, normalize, not_one_of
 
 NAMED = re.compile(r"(?<!\S)([^\s=\"]+)=")
 WORD = re.compile(r'"(?:[^"\\]|\\.)*"|[^\s,]+')

@@ -1,6 +1,6 @@
 """What the console says about any game's fields and moves."""
 
-from client.console.messages.phrase import Phrase
+from client.console.messages import Phrase
 
 MISSING = Phrase("{field} is missing.", "빠진 값이 있습니다: {field}")
 TOO_MUCH = Phrase("'{rest}' is more than was needed.", "필요 없는 값이 있습니다: '{rest}'")

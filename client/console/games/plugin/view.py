@@ -12,8 +12,7 @@ from client.console.games.description import Description, readable
 from client.console.games.plugin import messages
 from client.console.games.plugin.form import Form
 from client.console.games.view import GameView, ViewedSeat
-from client.console.messages import common
-from client.console.messages.phrase import Phrase, UserCommand, UserError, printable
+from client.console.messages import Phrase, UserCommand, UserError, common, printable
 from client.console.ui.layout import lines
 from client.console.ui.screen import Screen
 from game import ErrorType, GameErrorDto, GameEventDto, GameStateDto, Result

@@ -1,6 +1,6 @@
 """2048, alone and as a race."""
 
-from client.console.messages.phrase import Phrase, UserCommand
+from client.console.messages import Phrase, UserCommand
 
 SCORE = Phrase("Score {score}", "점수 {score}")
 BEST = Phrase("Best {score}", "최고 점수 {score}")

@@ -8,8 +8,7 @@ from rich.text import Text
 from client.console.games.description import Description
 from client.console.games.offline import OfflineSeat, play_offline, saved_game
 from client.console.games.twenty48 import messages
-from client.console.games.twenty48.board import board_lines
-from client.console.games.twenty48.view import RaceView
+from client.console.games.twenty48.view import RaceView, board_lines
 from client.console.messages.commands import EXIT, NEW
 from client.console.saved.games import GamesFile, SavedGame, SaveSlot
 from client.console.ui.layout import command_list, heading, lines

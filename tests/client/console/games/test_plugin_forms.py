@@ -10,7 +10,7 @@ from client.console.games.data_writer import DataWriter
 from client.console.games.description import Description
 from client.console.games.plugin.form import Form
 from client.console.games.roster import Roster
-from client.console.messages.phrase import UserError
+from client.console.messages import UserError
 from game import PlayerDto, UserId
 from game.plugins.description import form_schema
 

@@ -8,8 +8,8 @@ from string import Formatter
 import pytest
 
 import client.console
+from client.console.messages import Phrase, UserCommand, clock, locale_language
 from client.console.messages.errors import SENTENCES, explain
-from client.console.messages.phrase import Phrase, UserCommand, clock, locale_language
 from game.wire.errors import ErrorType
 from tests.support.players import Player
 

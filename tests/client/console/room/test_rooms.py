@@ -158,10 +158,7 @@ def test_a_solo_game_is_kept_for_weeks_and_a_room_opens_when_no_more_are_kept(
     mina.expect("Flags left: 9")
     mina.kill()
     watched = start("--name", "Jun", "create")
-    assert (
-        Player(turtleship_broker.url, "sora").join(watched.entry_code())["roomOptions"].get("keepSeconds")
-        is None
-    )
+    assert Player(turtleship_broker.url, "sora").join(watched.entry_code())["roomOptions"]["keepSeconds"] == 0
     watched.finish()
     turtleship_broker.advance(29 * 24 * 3600)
     assert "Flags left: 9" in transcript("resume")

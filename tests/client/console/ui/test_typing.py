@@ -10,10 +10,8 @@ from client.console.games.lee_soon_sin.view import CoinView
 from client.console.games.minesweeper.solo import OfflineFieldView
 from client.console.games.minesweeper.view import FieldView
 from client.console.games.twenty48.view import RaceView
-from client.console.messages import commands
-from client.console.messages.phrase import UserCommand, UserError
-from client.console.ui.commands import parse
-from client.console.ui.keyboard import keys_pressed
+from client.console.messages import UserCommand, UserError, commands
+from client.console.ui.typed import keys_pressed, parse
 from tests.client.console.reading import assert_in_order, tile_boards
 from tests.support.waiting import until
 

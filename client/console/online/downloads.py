@@ -1,4 +1,4 @@
-"""Fetches a JSON document from the broker, over HTTP."""
+"""What the console fetches from a broker over HTTP: its games' descriptions, and its public address."""
 
 import asyncio
 import re
@@ -10,7 +10,11 @@ from urllib.request import HTTPSHandler, ProxyHandler, build_opener
 import msgspec
 
 from client.connection.address import is_loopback
+from client.console.games.catalog import Games, with_own_words
+from client.console.games.description import Description
 from client.console.settings import ConsoleSettings
+from game.plugins.catalog import installed_games
+from game.plugins.description import describe_games
 
 T = TypeVar("T")
 
@@ -35,3 +39,23 @@ async def download(settings: ConsoleSettings, name: str, kind: type[T], **query:
         return await asyncio.to_thread(read)
     except (OSError, HTTPException, ValueError, RecursionError):
         return None
+
+
+class GamesDocument(msgspec.Struct):
+    """The content of /games.json."""
+
+    games: list[Description]
+
+
+async def fetch_games(settings: ConsoleSettings) -> Games:
+    """With no broker, or behind a proxy that passes only its WebSocket: the games installed here."""
+    document = await download(settings, "games.json", GamesDocument)
+    return _by_name(document) if document else local_games()
+
+
+def local_games() -> Games:
+    return _by_name(msgspec.convert(describe_games(installed_games(lambda *_: None)), GamesDocument))
+
+
+def _by_name(document: GamesDocument) -> Games:
+    return {game.name: with_own_words(game) for game in document.games}
