@@ -160,9 +160,7 @@ class GameView(ABC):
         state = self.state
         if state.result:
             return REMATCH if state.rematch else None
-        if self.seat.user_id is None:
-            return None
-        if state.paused:
+        if self.seat.user_id is None or state.paused:
             return None
         if not self.is_waiting:
             return self.default_move()
@@ -180,11 +178,8 @@ class GameView(ABC):
 
     @property
     def other_people(self) -> list[MemberDto]:
-        return [
-            each
-            for each in self.state.members
-            if (each.stand_in or not each.bot) and each.user_id != self.seat.user_id
-        ]
+        people = (each for each in self.state.members if each.stand_in or not each.bot)
+        return [each for each in people if each.user_id != self.seat.user_id]
 
     def title(self, *details: str) -> Text:
         watching = [common.WATCHING()] if self.seat.user_id is None else []
@@ -215,10 +210,9 @@ class GameView(ABC):
         if self.game.starts_by_itself:
             return common.WAITING_FOR_PLAYERS()
         if self.state.is_president:
-            is_short = self.game.min_players > max(2, len(self.state.players))
-            return (
-                common.NEEDS_PLAYERS(count=self.game.min_players) if is_short else common.START_WHEN_READY()
-            )
+            needed = self.game.min_players
+            is_short = needed > max(2, len(self.state.players))
+            return common.NEEDS_PLAYERS(count=needed) if is_short else common.START_WHEN_READY()
         return common.AWAITING_PRESIDENT(name=self.roster.name(self.state.president_id))
 
     def _waiting_room(self) -> Text:

@@ -175,9 +175,7 @@ PRIVATE = Phrase("(private)", "(비공개)")
 NEXT_GAME = Phrase("The next game is {game}.", "다음 게임: {game}")
 WHICH_GAME = Phrase("Name one of: {games}.", "다음 중에서 고르세요: {games}.")
 WHAT_TO_SET = Phrase("You can set: {options}", "바꿀 수 있는 항목: {options}")
-CHOOSE_BETWEEN_GAMES = Phrase(
-    "That can change only between games.", "게임이 진행 중일 때는 바꿀 수 없습니다."
-)
+ONLY_WHILE_WAITING = Phrase("That can change only in the waiting room.", "대기실에서만 바꿀 수 있습니다.")
 ROOM_OPTIONS = {
     "locked": Phrase("Room locked", "방 잠금"),
     "listed": Phrase("Room listed", "방 공개"),

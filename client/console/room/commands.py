@@ -11,19 +11,7 @@ from client.console.games.plugin.form import NAMED, Form
 from client.console.games.roster import is_here
 from client.console.games.view import GameView
 from client.console.messages import Phrase, UserCommand, UserError, commands, common
-from client.console.messages.commands import (
-    BOT,
-    END,
-    GAME,
-    HELP,
-    KICK,
-    PAUSE,
-    PRESIDENT,
-    QUIT,
-    REMOVE,
-    SET,
-    WHO,
-)
+from client.console.messages.commands import BOT, END, GAME, HELP, KICK, QUIT, REMOVE, SET, WHO
 from client.console.ui.layout import help_table, lines
 from client.console.ui.typed import parse
 from client.session.seat import ROOM_VERBS
@@ -35,12 +23,12 @@ VERBS: dict[UserCommand, tuple[str, dict[str, Any]]] = {
     END: ("delete", {}),
     KICK: ("kick", {}),
     REMOVE: ("kick", {"ban": False}),
-    PRESIDENT: ("make-president", {}),
+    commands.PRESIDENT: ("make-president", {}),
     GAME: ("set-options", {}),
     SET: ("set-options", {}),
     commands.LOCK: ("set-options", {"roomOptions": {"locked": True}}),
     commands.UNLOCK: ("set-options", {"roomOptions": {"locked": False}}),
-    PAUSE: ("pause", {}),
+    commands.PAUSE: ("pause", {}),
     commands.UNPAUSE: ("unpause", {}),
 }
 FIRST = [QUIT, HELP, commands.START, BOT, END]
@@ -56,7 +44,7 @@ REFUSALS: dict[tuple[str, str], Phrase] = {  # by verb, where the code's own sen
     ("make-president", ErrorType.INVALID_REQUEST): common.CANNOT_PRESIDE,
     ("make-president", ErrorType.PLAYER_NOT_FOUND): common.NO_SUCH_PLAYER,
     ("pause", ErrorType.GAME_IN_PROGRESS): common.NOT_IN_CONTEST,
-    ("set-options", ErrorType.GAME_IN_PROGRESS): common.CHOOSE_BETWEEN_GAMES,
+    ("set-options", ErrorType.GAME_IN_PROGRESS): common.ONLY_WHILE_WAITING,
 }
 ROOM_FIELDS = {
     each.encode_name: {"type": "boolean"} for each in fields(RoomOptions) if each.name in common.ROOM_OPTIONS
@@ -151,9 +139,8 @@ def read_settings(typed: str, game: Description) -> dict[str, Any]:
     own = game.options.get("properties", {})
     form = Form({"properties": ROOM_FIELDS | own}, game)
     if not NAMED.match(typed):
-        raise UserError(
-            common.WHAT_TO_SET(options=", ".join(f"{name}={form.placeholder(name)}" for name in form.fields))
-        )
+        usage = ", ".join(f"{name}={form.placeholder(name)}" for name in form.fields)
+        raise UserError(common.WHAT_TO_SET(options=usage))
     body: dict[str, Any] = {}
     for name, value in form.read(typed).items():
         body.setdefault("options" if name in own else "roomOptions", {})[name] = value

@@ -2,10 +2,13 @@
 
 import re
 from random import Random
+from types import SimpleNamespace
 
 import pytest
 
-from game.rules.minesweeper.field import EASY, deal
+from client.console.games.minesweeper.solo import OfflineFieldView, SavedField
+from client.console.ui.screen import Screen
+from game.rules.minesweeper.field import EASY, Minefield, deal
 from game.rules.minesweeper.solver import safe_cells
 from tests.client.console.reading import MINEFIELD, assert_in_order, cells, minefield, minefields
 
@@ -183,3 +186,15 @@ def test_exit_after_a_game_ends_the_program_even_from_the_menu(start):
     console.type("exit")
     assert console.wait() == 0
     assert console.output.count("Choose a number:") == 1
+
+
+async def test_the_clock_starts_at_the_first_move_and_a_console_left_open_loses_no_game(monkeypatch):
+    clock = SimpleNamespace(now=0, monotonic=lambda: clock.now)
+    monkeypatch.setattr("client.console.games.offline.time", clock)
+    view = OfflineFieldView(Screen(), SavedField("easy", Minefield.closed(EASY).rows), Random(7), deal)
+    clock.now += 50
+    await view.seat.send("open", x=4, y=4)
+    clock.now += 7
+    assert view.snapshot().elapsed_ms == 7_000
+    clock.now += 3 * 86_400
+    assert (await view.seat.send("flag", x=0, y=0)).result is None

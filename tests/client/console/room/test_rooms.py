@@ -142,7 +142,7 @@ def test_one_code_lasts_through_games_a_pause_a_ban_and_a_stand_in(start, transc
         "You can set: handover=yes|no",
         "This broker has no game 'chess'",
         "You cannot move while the game is paused.",
-        "That can change only between games.",
+        "That can change only in the waiting room.",
         "A bot can play only for a person who is away.",
     )
     assert mina.output.count("<Mina> welcome") == 1 and "<Mina>" not in watcher.output
