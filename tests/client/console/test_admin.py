@@ -152,7 +152,10 @@ async def test_a_queue_and_a_durable_subscription_are_peeked_at_as_text(client, 
 
 
 @pytest.mark.turtleship(admin_token=TOKEN, rate_limit=0)
-async def test_a_history_of_many_pages_replays_as_it_was_played(client, turtleship_broker, tmp_path):
+async def test_a_history_of_many_pages_replays_as_it_was_played(
+    client, turtleship_broker, tmp_path, monkeypatch
+):
+    monkeypatch.setattr("game.service.archive.PAGE_BYTES", 8_000)
     mina, jun = await coin_game(client, client)
     played = [await seat.send("skip-turn") for seat in (mina, jun) * 60]
     (tmp_path / "game.jsonl").write_text(

@@ -108,17 +108,27 @@ def test_a_console_that_comes_back_after_the_end_still_shows_the_tally(start, tm
     assert jun.output.endswith("Forfeits\n  1  Mina\n  0  Jun (you)\nThe president ended the game.\n")
 
 
+def back_up(broker, folder):
+    """Returns a function that restarts the broker on the store as it is now."""
+    with closing(sqlite3.connect(folder / "games.db")) as source:
+        source.execute("VACUUM INTO ?", [str(folder / "backup.db")])
+
+    def restore():
+        broker.stop(signal.SIGINT)
+        (folder / "backup.db").replace(folder / "games.db")
+        broker.start()
+
+    return restore
+
+
 def test_a_console_plays_on_from_a_restored_store_even_after_the_end(start, tmp_path):
     with BrokerProcess("--store", f"sqlite:{tmp_path}/games.db") as broker:
         mina = start("--url", broker.url, "--stay", "create")
         mina.expect("Waiting room")
-        with closing(sqlite3.connect(tmp_path / "games.db")) as source:
-            source.execute("VACUUM INTO ?", [str(tmp_path / "backup.db")])
+        restore = back_up(broker, tmp_path)
         mina.type("bot", "bot", "start", "end")
         mina.expect("The president ended the game.")
-        broker.stop(signal.SIGINT)
-        (tmp_path / "backup.db").replace(tmp_path / "games.db")
-        broker.start()
+        restore()
         mina.expect("gone back to an earlier point")
         mina.expect("Waiting room")
         mina.type("bot", "end")
@@ -131,13 +141,10 @@ def test_a_console_goes_back_to_the_last_game_if_the_store_has_lost_its_rematch(
         mina = start("--url", broker.url, "--stay", "create", "--game", "minesweeper-solo")
         mina.type("flag 1 1")
         mina.expect("Flags left: 9")
-        with closing(sqlite3.connect(tmp_path / "games.db")) as source:
-            source.execute("VACUUM INTO ?", [str(tmp_path / "backup.db")])
+        restore = back_up(broker, tmp_path)
         mina.type("end", "rematch difficulty=hard")
         mina.expect("Flags left: 80")
-        broker.stop(signal.SIGINT)
-        (tmp_path / "backup.db").replace(tmp_path / "games.db")
-        broker.start()
+        restore()
         mina.expect("Flags left: 9")
         mina.type("flag 2 2")
         mina.expect("Flags left: 8")
