@@ -241,6 +241,9 @@ class SqliteQueues(Queues):
                         totals.add(undone.queue, -1, -undone.size)
                     break
                 admitted.append(put)
+        for put in admitted if result.unfinished else ():
+            if put.expires_at is not None and put.queue in self._declarations.consumed:
+                put.expires_at = max(put.expires_at, exchange.now + PACING.handover_ms)
         return admitted
 
     def _insert(self, puts: Sequence[Put]) -> None:

@@ -386,3 +386,10 @@ async def test_a_message_that_expires_at_once_has_time_to_reach_another_broker(e
     await exchange(there, changes=[Consumption("a", True)])
     await exchange(here, sends=[[Put("a", b"1", NOW), Put("unconsumed", b"2", NOW)]])
     assert [await sizes(there, NOW + each) for each in (100, 1_000)] == [{"a": 1}, {}]
+
+
+async def test_a_message_that_expires_at_once_outlasts_the_expiry_of_many_others(store):
+    await put(store, "stale", *[b"x"] * PACING.upkeep, expires_at=NOW - 1)
+    parts = {"changes": [Consumption("a", True)], "sends": [[Put("a", b"1", NOW)]], "wants": {"a": 1}}
+    assert (await exchange(store, **parts)).unfinished
+    assert list(await take(store, "a", now=NOW + 100)) == [b"1"]

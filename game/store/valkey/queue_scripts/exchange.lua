@@ -6,7 +6,6 @@ local RETURNED = "returned" -- the consumer that holds messages which wait again
 local last_exchange = prefix .. "exchange:" .. broker
 local LAST_EXCHANGE_KEPT_MS = 86400000
 local DEAD_LETTERS = "DLQ"
-local HANDOVER_MS = 500 -- a message lasts this long at least, if another broker consumes its queue
 local changed = {} -- the queues whose other takers should look again
 local postponed = {} -- and those whose takers must learn of a new delay
 local unfinished = false -- messages remain to be expired or recovered
@@ -141,8 +140,10 @@ local function add_next(each, is_admitted)
   if not is_admitted then
     return
   end
-  if tonumber(expires_at) and expires_at < exchange.now + HANDOVER_MS and is_consumed(queue, broker) then
-    expires_at = exchange.now + HANDOVER_MS
+  -- This broker's own consumers get it in this exchange, unless that is unfinished.
+  local handed_over_at = exchange.now + exchange.handover_ms
+  if tonumber(expires_at) and expires_at < handed_over_at and is_consumed(queue, not unfinished and broker) then
+    expires_at = handed_over_at
   end
   append(queue, string.sub(ARGV[5], payloads_read - size + 1, payloads_read), expires_at, not_before, attempts)
   if tonumber(not_before) then

@@ -4,6 +4,7 @@ import time
 
 import pytest
 
+from tests.broker.destinations.queues.clients import listed
 from tests.support.players import pack
 
 
@@ -94,7 +95,8 @@ def test_an_expired_message_is_not_delivered(client, broker):
 
 
 @pytest.mark.parametrize("size", [1, 2_000])
-def test_a_batch_that_expires_at_once_all_reaches_a_consumer_with_room(client, size):
+def test_a_batch_that_expires_at_once_all_reaches_a_consumer_with_room(client, broker, size):
+    listed(broker, "")  # which waits until what earlier tests left has expired
     consumer, sender, inside = client().subscribe(), client(), {"transaction": "t"}
     bodies = [str(number).zfill(size) for number in range(1_000 if size == 1 else 600)]
     sender.ask("BEGIN", inside).send(*bodies, expiration=0, **inside).ask("COMMIT", inside)
