@@ -6,11 +6,12 @@ import RealSocket from "ws";
 
 const [url, firstSeed, lastSeed] = process.argv.slice(2);
 const TAPS = 14;
+const DEADLINES_MS = [5000, 10_000];
 const PATIENCE_MS = 30_000;
 
-// Back-offs and rechecks run fast. The client's deadlines, which are longer, stay as they are.
+// Back-offs and rechecks run fast. The client's deadlines for an answer stay as they are.
 const realTimeout = setTimeout;
-globalThis.setTimeout = (run, ms = 0) => realTimeout(run, ms < 4500 ? ms / 40 : ms);
+globalThis.setTimeout = (run, ms = 0) => realTimeout(run, DEADLINES_MS.includes(ms) ? ms : ms / 40);
 const sleep = (ms) => new Promise((resolve) => realTimeout(resolve, ms));
 
 class Storage extends Map {
@@ -44,6 +45,10 @@ class Network {
   sessionIds = new Set();
   onTheWay = 0;
   isBad = true;
+  /** Some late frames are held until the player has settled down. */
+  #held = new Promise((resolve) => {
+    this.releaseHeld = resolve;
+  });
 
   constructor(random) {
     const network = this;
@@ -97,7 +102,7 @@ class Network {
         network.onTheWay++;
         this.#up = this.#up.then(async () => {
           await delay();
-          if (this.readyState === 3 && network.isBad) await sleep(random(40));
+          if (this.readyState === 3 && network.isBad) await (random(3) ? sleep(random(40)) : network.#held);
           await act();
           network.onTheWay--;
         });
@@ -184,13 +189,21 @@ async function play(seed, log) {
   const page = new Page(network);
   const taps = {
     join: () => page.join(entryCode),
-    joinAgain: () => page.join(entryCode),
     quickMatch: () => page.quickMatch(),
     playAgain: () => page.playAgain(),
     back: () => page.machine.goHome(),
     leave: () => page.machine.leave(),
     reload: () => page.reload(),
     cut: () => network.cut(),
+    async cancelOnItsWay() {
+      const [verb, ask] = random(2) ? ["join-session", taps.join] : ["quick-match", taps.quickMatch];
+      ask();
+      await new Promise((resolve) => {
+        page.machine.client.on("frame", ({ text }) => text.includes(verb) && resolve());
+        sleep(150).then(resolve); // it had a seat, and asked for none
+      });
+      page.machine.goHome();
+    },
     async nextGame() {
       await host.send("delete");
       host = await host.rematch();
@@ -212,9 +225,11 @@ async function play(seed, log) {
     if (phase === "inside" && session.state.result) page.playAgain();
     if (phase === "home" || (phase === "inside" && !session.resumeToken)) page.join(entryCode);
     assert.equal(page.machine.session?.state.sessionId, host.state.sessionId);
-    assert.equal(network.onTheWay, 0);
     return page.machine.session;
   });
+
+  network.releaseHeld();
+  await eventually(() => assert.equal(network.onTheWay, 0));
 
   // The broker has exactly the seats that the page has tickets for, and ours can be played.
   await eventually(async () => {
