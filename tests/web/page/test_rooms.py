@@ -207,6 +207,18 @@ def test_a_game_alone_has_no_party_wording_and_is_kept_for_a_month_with_its_cloc
     mina.sees("The game of Minesweeper that you kept is no longer on the server.")
 
 
+@pytest.mark.turtleship(max_kept_sessions=1)
+def test_a_game_still_opens_when_the_broker_will_keep_no_more(open_tab, monkeypatch):
+    monkeypatch.setattr("game.service.requests.Caller.quota", "kept:one-address")  # loopback has none
+    mina = open_tab(PHONE)
+    for promise in ("within 30 days", "within a day"):
+        mina.create("Mina", "Play alone")
+        expect(mina.page.get_by_role("group", name="Mina's board")).to_be_visible()
+        mina.press("Leave")
+        mina.sees(promise)
+        mina.press("Keep for later")
+
+
 def test_a_room_with_no_other_person_is_kept_and_its_watchers_stay(open_tab, broker):
     mina, watcher = open_tab(PHONE), Player(broker.url)
     mina.create("Mina", "With a friend")
