@@ -7,6 +7,7 @@ import { anotherGameButton } from "./game-choice.js";
 import { watcherButton } from "./seat-notice.js";
 
 /** @import { App } from "../../app.js" */
+/** @import { Entry } from "../../seat/tickets.js" */
 /** @import { Visit } from "../../session/visit.js" */
 
 /**
@@ -29,12 +30,22 @@ export function nextSteps(app, visit) {
       isParty && isPresident && room.me && anotherGameButton(visit),
       seat &&
         entry?.verb === "quick-match" &&
-        button(words.result.newOpponent, () => app.enter({ entry }, seat.name)),
+        button(words.result.newOpponent, () => findAnotherOpponent(app, entry, seat.name)),
       room.hasBoard &&
         button(words.replay.title, () => app.openReplay(sessionId, seat), { "aria-disabled": isMoving }),
       button(isParty && room.me ? words.result.leave : words.result.home, () => app.leave()),
     ),
   ];
+}
+
+/**
+ * @param {App} app
+ * @param {Entry} entry
+ * @param {string} name
+ */
+function findAnotherOpponent(app, entry, name) {
+  app.leave(); // so that the last one does not wait for a rematch
+  app.enter({ entry }, name);
 }
 
 /**
