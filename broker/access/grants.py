@@ -1,13 +1,12 @@
 """Which destinations a connection may use, beyond those that are open to all."""
 
-import re
 from collections.abc import Sequence
 from functools import lru_cache
 from typing import Literal
 
 from msgspec import Struct
 
-from broker.access.names import escape_name, unescape_name
+from broker.access.names import TO_USER, escape_name, unescape_name
 from broker.stomp.frames import Fault
 from broker.stomp.wildcards import ANY, ONE, Segments, contains, pattern_of
 
@@ -15,8 +14,6 @@ FrameCommand = Literal["SEND", "SUBSCRIBE"]
 
 USER_VARIABLE = "{user}"
 DEAD_LETTER_QUEUE = "/queue/DLQ"
-
-_TO_USER = re.compile(r"/user/([^/]+)(.*)", re.DOTALL)
 
 
 class Grants(Struct, frozen=True, eq=False, gc=False):
@@ -76,6 +73,6 @@ def _granted(pattern: str, user: str | None) -> Segments:
 
 def _segments(destination: str) -> Segments:
     """A user's name is one segment, or a grant for `ann` would reach `ann.lee`."""
-    if (named := _TO_USER.fullmatch(destination)) and named[1] not in (ONE, ANY, "#", ">"):
+    if (named := TO_USER.fullmatch(destination)) and named[1] not in (ONE, ANY, "#", ">"):
         destination = f"/user/{escape_name(unescape_name(named[1]))}{named[2]}"
     return pattern_of(destination)

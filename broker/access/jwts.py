@@ -1,6 +1,7 @@
 """Verifying JWTs. Imported only when a broker requires them."""
 
 import math
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from time import time
@@ -16,6 +17,9 @@ from broker.stomp.frames import Fault
 from game.logger import Logger
 
 LEEWAY_SECONDS = 30  # the issuer's clock may be ahead of ours
+
+# A consumer that trims `user-id` would take " ann" for "ann", and no header can hold the others.
+_BAD_SUBJECT = re.compile(r"\A\Z|\A\s|\s\Z|[\0-\x1f\ud800-\udfff]")
 
 
 class StompClaim(Struct, frozen=True, forbid_unknown_fields=True):
@@ -37,8 +41,8 @@ class Claims(Struct):
     stomp: StompClaim = StompClaim()
 
     def __post_init__(self) -> None:
-        if not self.sub.strip() or "\0" in self.sub:
-            raise ValueError("`sub` must name a user")
+        if _BAD_SUBJECT.search(self.sub):
+            raise ValueError("`sub` must name a user, with no control character and no space at either end")
         if not self.exp > time():  # the leeway must not extend its life
             raise ValueError("Signature has expired")
         if self.exp > time() + LONGEST_SECONDS:

@@ -3,6 +3,8 @@
 import re
 import secrets
 
+TO_USER = re.compile(r"/user/([^/]+)(/.+)", re.DOTALL)  # the name, and the rest
+
 _SPECIAL = re.compile(r"[%./*#>,]")
 _CODE = re.compile(r"%(25|2E|2F|2A|23|3E|2C)", re.IGNORECASE)
 _SESSION = re.compile(r".+\.[0-9]+~[0-9a-f]{24}")
@@ -16,6 +18,10 @@ def escape_name(name: str) -> str:
 def unescape_name(segment: str) -> str:
     """Any other percent sign stands for itself, as in Spring."""
     return _CODE.sub(lambda found: chr(int(found[1], 16)), segment)
+
+
+def recipient_of(destination: str) -> str | None:
+    return unescape_name(named[1]) if (named := TO_USER.fullmatch(destination)) else None
 
 
 def new_session(connection_id: str) -> str:

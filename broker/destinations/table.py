@@ -4,12 +4,14 @@ import re
 from collections.abc import Mapping
 
 from broker.access.grants import not_allowed
+from broker.access.names import recipient_of
 from broker.destinations.handler import Connection, Handler
 from broker.stomp.actions import Send
 from broker.stomp.frames import Fault
 
 _NO_HANDLER = Handler()
-_USER_ID = re.compile(r"\W*user-id\W*")  # padded too, since some clients trim the names that they receive
+# Padded too, since some clients trim the names that they receive.
+_TRUSTED_HEADER = re.compile(r"\W*(user-id|reply-to)\W*")
 
 
 class DestinationTable:
@@ -40,7 +42,9 @@ class DestinationTable:
         if not connection.grants.everything or "user-id" in send.headers:
             if handler.needs_grant("SEND", destination):
                 connection.grants.require("SEND", destination)
-            _check_user_id(connection, send)
+            for header in filter(None, map(_TRUSTED_HEADER.fullmatch, send.headers)):
+                check = _check_user_id if header[1] == "user-id" else self._check_reply_to
+                check(connection, send.headers[header[0]])
         return handler
 
     def for_subscription(self, connection: Connection, destination: str) -> Handler:
@@ -54,9 +58,20 @@ class DestinationTable:
         is_open = not self.find(destination).needs_grant("SUBSCRIBE", destination)
         return is_open or connection.grants.allow("SUBSCRIBE", destination)
 
+    def _check_reply_to(self, connection: Connection, value: str) -> None:
+        """A worker replies with its own rights, so the sender may name only a place that it could send to."""
+        for destination in (value, value.strip()):
+            handler = self.find(destination)
+            # A command would act as the worker, so it is not open to all here.
+            is_guarded = destination.startswith("/app/") or (
+                handler.accepts_send(destination) and handler.needs_grant("SEND", destination)
+            )
+            is_own_mail = recipient_of(destination) == (connection.user or connection.session)
+            if is_guarded and not is_own_mail:
+                connection.grants.require("SEND", destination)
 
-def _check_user_id(connection: Connection, send: Send) -> None:
-    for name in send.headers:
-        if "user-id" in name and _USER_ID.fullmatch(name) and send.headers[name] != connection.user:
-            own = f"is {connection.user[:80]!r}" if connection.user else "must be left out: it has none"
-            raise Fault("not-allowed", f"`user-id` names the connection's own user, so it {own}.")
+
+def _check_user_id(connection: Connection, value: str) -> None:
+    if value != connection.user:
+        own = f"is {connection.user[:80]!r}" if connection.user else "must be left out: it has none"
+        raise Fault("not-allowed", f"`user-id` names the connection's own user, so it {own}.")

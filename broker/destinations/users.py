@@ -3,7 +3,7 @@
 import re
 
 from broker.access.grants import FrameCommand
-from broker.access.names import is_session, unescape_name
+from broker.access.names import TO_USER, is_session, unescape_name
 from broker.destinations.handler import Connection
 from broker.destinations.queues.headers import USER, check_headers
 from broker.destinations.topics.handler import RelayHandler
@@ -14,7 +14,6 @@ from broker.stomp.messages import StompSubscription
 BROKERS_OWN = ("/queue/errors", "/queue/sessions", "/queue/history")  # only the games send to these
 
 _OWN = re.compile(r"/user/(?:(?:queue|topic)/.+|[^/]+)", re.DOTALL)
-_NAMED = re.compile(r"/user/([^/]+)(/.+)", re.DOTALL)
 _KINDS = ("/queue/", "/topic/")
 
 
@@ -22,7 +21,7 @@ class UserHandler(RelayHandler):
     """Relays on one channel for each user and name. A connection with no user goes by its session."""
 
     def accepts_send(self, destination: str) -> bool:
-        named = _NAMED.fullmatch(destination)
+        named = TO_USER.fullmatch(destination)
         if not named or named[2] in BROKERS_OWN:
             return False
         return named[2].startswith(_KINDS) or not is_own(destination)  # /user/queue/x lacks its user
@@ -34,7 +33,7 @@ class UserHandler(RelayHandler):
         return command == "SEND"  # a subscription reaches only the connection's own mail
 
     def send(self, connection: Connection, send: Send) -> None:
-        named = _NAMED.fullmatch(send.destination)
+        named = TO_USER.fullmatch(send.destination)
         assert named, "it was accepted"
         name = unescape_name(named[1])
         self._publish(connection, _channel(name, named[2], of_session=is_session(name)), send)
@@ -61,7 +60,7 @@ def _channel(name: str, rest: str, *, of_session: bool) -> str:
 
 def _channel_of(connection: Connection, destination: str) -> str:
     name, rest = connection.user or connection.session, destination.removeprefix("/user")
-    if not is_own(destination) and (named := _NAMED.fullmatch(destination)):
+    if not is_own(destination) and (named := TO_USER.fullmatch(destination)):
         if unescape_name(named[1]) == name:
             rest = named[2]
         elif named[2].startswith(_KINDS):

@@ -153,6 +153,25 @@ def test_user_id_must_be_the_connections_user(dial, credentials, headers, expect
     assert outcome(wire, "SEND", "/queue/a", **headers) == expected
 
 
+@pytest.mark.turtleship(jwt_secret=SECRET, allow_send=["/queue/jobs"], allow_subscribe=["/topic/news"])
+@pytest.mark.parametrize("name", ["reply-to", " reply-to"])
+def test_reply_to_cannot_make_a_worker_write_where_the_sender_may_not(dial, name):
+    refused = ["/queue/pay", " /queue/pay", "/topic/news", "/user/bo/queue/x", "/app/admin/end"]
+    allowed = ["/queue/jobs", "/temp-queue/x", "/reply-queue/1", "/user/ann/queue/x", "ticket 7"]
+    for place in refused + allowed:
+        wire = dial().connect({"passcode": signed()})
+        expected = "ok" if place in allowed else "not-allowed"
+        assert outcome(wire, "SEND", "/queue/jobs", **{name: place}) == expected, place
+
+
+@pytest.mark.turtleship(jwt_secret=SECRET)
+@pytest.mark.parametrize("user", [" ann", "ann\u00a0", "ann\nx:y", "\ud800"], ids=ascii)
+def test_a_subject_that_no_header_could_carry_unchanged_is_refused(dial, user):
+    wire = dial()
+    wire.send("CONNECT", {"passcode": signed(sub=user)})
+    assert wire.fault().headers["message"] == "token-refused"
+
+
 def test_a_pattern_with_a_slip_stops_the_start():
     with (
         pytest.raises(StartupError, match="--allow-send"),
