@@ -3,6 +3,7 @@
 import { phrases } from "../games/text/phrases.js";
 import { spacedCode } from "../text/explain.js";
 import { h } from "../ui/dom.js";
+import { icon } from "../ui/icons.js";
 
 /** @typedef {{code: string, host: string, qrSrc: string}} Invitation `host` is the address to type */
 
@@ -28,3 +29,6 @@ export const joinPoster = (invitation) =>
     h("small", {}, phrases().shared.orOpen(invitation.host)),
     h("b", {}, spacedCode(invitation.code)),
   );
+
+export const closedPoster = () =>
+  h("aside.join-poster.closed", {}, icon("lock"), h("h2", {}, phrases().shared.closed));

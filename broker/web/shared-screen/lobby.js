@@ -4,7 +4,7 @@ import { absenceOf, playerItem } from "../games/players.js";
 import { isLeader, tallyOf } from "../games/standings.js";
 import { phrases } from "../games/text/phrases.js";
 import { h } from "../ui/dom.js";
-import { joinPoster } from "./join.js";
+import { closedPoster, joinPoster } from "./join.js";
 
 /** @import { ShownRoom } from "../screens/game.js" */
 /** @import { Invitation } from "./join.js" */
@@ -28,7 +28,7 @@ export function lobby(room, invitation) {
   const { game, state } = room;
   const [rules, options] = [game.rules(), game.optionLines(state.options ?? {})];
   return [
-    invitation ? joinPoster(invitation) : h("aside.join-poster", {}, h("h2", {}, phrases().shared.closed)),
+    invitation ? joinPoster(invitation) : closedPoster(),
     h(
       "section.billing",
       {},
@@ -51,10 +51,11 @@ export function lobby(room, invitation) {
 
 /** @param {ShownRoom} room */
 function crowd(room) {
-  const { members, awaitedPlayers = [] } = room.state;
+  const { members, awaitedPlayers = [], roomOptions } = room.state;
   const text = phrases().shared;
   const taken = members.length + awaitedPlayers.length;
-  const places = Math.max(taken, Math.min(room.game.description.maxPlayers, SEATS_IN_A_ROW));
+  const seatsOnOffer = roomOptions.locked ? 1 : Math.min(room.game.description.maxPlayers, SEATS_IN_A_ROW);
+  const places = Math.max(taken, seatsOnOffer);
   const rows = Math.ceil(Math.sqrt(places / SEATS_IN_A_ROW));
   return h(
     "ul.crowd",
