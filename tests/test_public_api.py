@@ -85,11 +85,15 @@ def words_in_code(text):
 
 
 def names_to_show(package):
-    """Its exports, and their methods and properties. The protocol's page describes a DTO's fields."""
+    """Its exports, and their methods and properties. Other pages have the DTOs' fields and the settings."""
     for name in package.__all__:
         yield name
         thing = getattr(package, name)
-        if inspect.isclass(thing) and (package is game or name not in game.__all__):
+        if (
+            inspect.isclass(thing)
+            and (package is game or name not in game.__all__)
+            and thing is not broker.Settings
+        ):
             for attribute, member in vars(thing).items():
                 if not attribute.startswith("_") and isinstance(member, FunctionType | property):
                     yield attribute

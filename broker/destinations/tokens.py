@@ -10,8 +10,8 @@ from broker.stomp.frames import Fault
 REFRESH_TOKEN = "/app/refresh-token"
 
 
-class _Renewal(msgspec.Struct):
-    """The body of a SEND."""
+class TokenRenewal(msgspec.Struct):
+    """A new JWT for the same `sub`."""
 
     token: str
 
@@ -29,7 +29,7 @@ class TokenHandler(Handler):
         if connection.verified_user is None:
             raise Fault("token-refused", "This connection has no JWT to renew.")
         try:
-            token = msgspec.json.decode(send.body.decode("utf-8-sig"), type=_Renewal).token
+            token = msgspec.json.decode(send.body.decode("utf-8-sig"), type=TokenRenewal).token
         except (ValueError, RecursionError) as error:
             raise Fault("token-refused", f'The body must be {{"token": "…"}}: {error}.') from None
         connection.wait_for(self._renew(connection, token.strip()))

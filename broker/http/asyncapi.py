@@ -13,14 +13,25 @@ from broker.destinations.games.delivery import (
     USER_ERRORS,
 )
 from broker.destinations.games.handler import APP
+from broker.destinations.tokens import REFRESH_TOKEN, TokenRenewal
 from broker.http.public_address import PublicAddress
 from broker.http.schemas import Json, Schemas, type_name
-from game.core.verbs import REMATCH, verbs_of
+from game.core.verbs import GET_CHAT, REMATCH, verbs_of
 from game.plugins.catalog import Catalog
 from game.plugins.description import has_schema
 from game.service.archive import GET_HISTORY, GetHistory
 from game.service.room.entrance_bodies import DEFAULT_GAME, ENTRANCES, CreateSession
-from game.wire.dto import GameErrorDto, GameEventDto, GameStateDto, HistoryDto, SessionListDto
+from game.wire.dto import (
+    ChatHistoryDto,
+    ChatLineDto,
+    GameErrorDto,
+    GameEventDto,
+    GameStateDto,
+    HistoryDto,
+    HistoryStepDto,
+    Result,
+    SessionListDto,
+)
 from game.wire.errors import ErrorType
 
 _SESSION = "{sessionId}"
@@ -45,25 +56,17 @@ _PUBLISHED = {
     "user-sessions": (SESSION_LIST, SessionListDto),
     "user-history": (HISTORY, HistoryDto),
 }
-_ANSWERS = {REMATCH: JOINED, GET_HISTORY: HISTORY}
+_ANSWERS = {REMATCH: JOINED, GET_CHAT: _PUBLISHED["session-events"][0], GET_HISTORY: HISTORY}
 _REPLIES = {address: {"channel": {"$ref": f"#/channels/{name}"}} for name, (address, _) in _PUBLISHED.items()}
 
 
 def describe(games: Catalog) -> Json:
     """All but the server, whose address depends on the request."""
     schemas, document = _schemas_for(games), _Channels()
-    states = {
-        name: schemas.variant(
-            type_name(name, "state"),
-            GameStateDto,
-            {"game": _just(name), "board": schemas.reference(game.board_type)},
-        )
-        for name, game in games.items()
-    }
+    varied = {GameStateDto: _states(schemas, games), GameEventDto: [_events(schemas)]}
     for name, (address, dto) in _PUBLISHED.items():
-        document.add(
-            name, address, "send", states.values() if dto is GameStateDto else [schemas.reference(dto)]
-        )
+        document.add(name, address, "send", varied.get(dto) or [schemas.reference(dto)])
+    document.add("refresh-token", REFRESH_TOKEN, "receive", [schemas.reference(TokenRenewal)])
     for verb, body in ENTRANCES.items():
         payloads = _creations(schemas, games) if body is CreateSession else [schemas.reference(body)]
         document.add(verb, APP + verb, "receive", payloads, ANSWER_TOPICS[verb])
@@ -91,7 +94,8 @@ def with_server(document: Json, address: PublicAddress) -> Json:
 
 
 def _schemas_for(games: Catalog) -> Schemas:
-    kinds = [*(dto for _, dto in _PUBLISHED.values()), *ENTRANCES.values(), GetHistory, ErrorType]
+    kinds = [*(dto for _, dto in _PUBLISHED.values()), *ENTRANCES.values(), GetHistory, TokenRenewal]
+    kinds += ChatLineDto, ChatHistoryDto, ErrorType, Result
     for game in games.values():
         kinds += filter(has_schema, [game.board_type, game.options_type, *verbs_of(game).values()])
     schemas = Schemas(kinds)
@@ -99,7 +103,32 @@ def _schemas_for(games: Catalog) -> Schemas:
         "description": "A later release may add codes, and --error-prefix starts each with ERROR_.",
         "anyOf": [schemas.reference(ErrorType), {"type": "string"}],
     }
+    # These have defaults in Python, but the broker always sends them.
+    schemas.definition(GameStateDto)["required"] += ["roomOptions"]
+    schemas.definition(Result)["required"] += ["winnerIds", "loserIds"]
+    for dto in GameStateDto, GameErrorDto, HistoryStepDto:  # they leave a field out, and never send its null
+        for field in schemas.definition(dto)["properties"].values():
+            if field.pop("default", "") is None:
+                field["anyOf"].remove({"type": "null"})
     return schemas
+
+
+def _states(schemas: Schemas, games: Catalog) -> list[Json]:
+    return [
+        schemas.variant(
+            type_name(name, "state"),
+            GameStateDto,
+            {"game": _just(name), "board": schemas.reference(game.board_type)},
+        )
+        for name, game in games.items()
+    ]
+
+
+def _events(schemas: Schemas) -> Json:
+    fields = {"name": _just("chat-history"), "data": schemas.reference(ChatHistoryDto)}
+    answer = schemas.variant("ChatHistoryEvent", GameEventDto, fields)
+    kinds = [schemas.reference(ChatLineDto), answer, schemas.reference(GameEventDto)]
+    return schemas.add("SessionEvent", {"anyOf": kinds})
 
 
 def _creations(schemas: Schemas, games: Catalog) -> list[Json]:
@@ -129,8 +158,8 @@ def _commands(schemas: Schemas, games: Catalog) -> dict[str, list[Json]]:
     }
 
 
-def _just(game: str) -> Json:
-    return {"type": "string", "const": game, "title": type_name(game, "name")}
+def _just(name: str) -> Json:
+    return {"type": "string", "const": name, "title": type_name(name, "name")}
 
 
 class _Channels:

@@ -1,106 +1,209 @@
 // The Turtleship client for browsers and Node. See docs/javascript-client.md for what is public.
 
-/** @typedef {{userId: string, name: string, profileImageUrl: string | null}} Player */
-/** @typedef {Player & {connected: boolean, bot: boolean, standIn?: true}} Member */
-/** @typedef {"head" | "tail" | null} CoinState */
-/** @typedef {{reason: string, winnerIds: string[], loserIds: string[]}} Result */
-/** @typedef {{userId: string, name: string, games: number, wins: number, losses: number}} Standing */
-/** @typedef {"connecting" | "online" | "offline" | "closed"} Status */
+// The broker's messages. `python -m tests.web.declarations` writes these from its schemas.
 
 /**
- * A game's announcement, or a line of chat.
- * @typedef {object} GameEvent
+ * A session as one recipient sees it.
+ * @typedef {object} GameStateDto
+ * @property {string} sessionId
+ * @property {string} entryCode
+ * @property {string} presidentId
+ * @property {string} createdAt
+ * @property {GameStateStatus} status
+ * @property {Phase} gameState
+ * @property {PlayerDto[]} players
+ * @property {number} currentPlayerIndex
+ * @property {PlayerDto | null} currentPlayer
+ * @property {boolean} isClockWise
+ * @property {GameStateFirstCoinState | null} firstCoinState
+ * @property {GameStateSecondCoinState | null} secondCoinState
+ * @property {string | null} gameEndTime
+ * @property {string} game
+ * @property {number} version
+ * @property {MemberDto[]} members
+ * @property {number | null} remainingMs
+ * @property {any} board
+ * @property {Result | null} result
+ * @property {RoomOptions} roomOptions
+ * @property {boolean} [isContest]
+ * @property {Record<string, number> | null} [graceRemainingMs]
+ * @property {FormerMemberDto[]} [formerMembers]
+ * @property {PlayerDto[]} [awaitedPlayers]
+ * @property {RematchDto | null} [rematch]
+ * @property {StandingDto[]} [standings]
+ * @property {Record<string, any>} [options]
+ * @property {boolean} [paused]
+ * @property {string[]} [turnOrder]
+ * @property {string | null} [stage]
+ * @property {string[] | null} [privateFields]
+ * @property {Record<string, Record<string, any[]>> | null} [availableMoves]
+ * @property {string | null} [resumeToken]
+ * @property {boolean} isMyTurn
+ * @property {boolean} isPresident
+ */
+
+/**
+ * A refusal of a command, or an event that nobody asked for.
+ * @typedef {object} GameErrorDto
+ * @property {ErrorType | (string & {})} errorType
+ * @property {GameErrorKind} kind
+ * @property {string} message
+ * @property {string | null} sessionId
+ * @property {string | null} userId
+ * @property {string | null} [reason]
+ */
+
+/**
+ * A line of chat, or a game's announcement.
+ * @typedef {object} GameEventDto
  * @property {string} name
  * @property {string | null} userId
  * @property {any} data
- * @property {true} [private] it went to some seats only
+ * @property {boolean} [private]
  */
 
 /**
- * Its `name` is "chat" and its `data` is `{text}`, unless the game has chosen otherwise.
- * @typedef {GameEvent & {id: string, atMs: number, userName: string | null}} ChatLine
+ * A line of chat.
+ * @typedef {object} ChatLineDto
+ * @property {string} name
+ * @property {string | null} userId
+ * @property {any} data
+ * @property {boolean} [private]
+ * @property {string} id
+ * @property {number} atMs
+ * @property {string | null} userName
  */
 
 /**
+ * A room that anyone may join.
+ * @typedef {object} ListedSessionDto
+ * @property {string} entryCode
+ * @property {string} game
+ * @property {string} host
+ * @property {number} seats
+ * @property {number} maxSeats
+ * @property {Phase} gameState
+ */
+
+/**
+ * A version of a finished game, as the asker's seat saw it.
+ * @typedef {object} HistoryStepDto
+ * @property {number} version
+ * @property {number} atMs
+ * @property {GameStateDto} state
+ * @property {string | null} [userId]
+ * @property {string | null} [verb]
+ */
+
+/** @typedef {"finished" | "onGoing" | "ordering" | "pending"} GameStateStatus */
+
+/** @typedef {"GAME_FINISHED" | "GAME_PLAYING" | "LEE_SOON_SIN" | "ORDER_REGISTER" | "WAITING_ROOM"} Phase */
+
+/**
+ * Who someone is.
+ * @typedef {object} PlayerDto
+ * @property {string} userId
+ * @property {string} name
+ * @property {string | null} profileImageUrl
+ */
+
+/** @typedef {"head" | "tail"} GameStateFirstCoinState */
+
+/** @typedef {"head" | "tail"} GameStateSecondCoinState */
+
+/**
+ * A seat, whether or not its player is here.
+ * @typedef {object} MemberDto
+ * @property {string} userId
+ * @property {string} name
+ * @property {string | null} profileImageUrl
+ * @property {boolean} connected
+ * @property {boolean} bot
+ * @property {boolean} [standIn]
+ */
+
+/**
+ * Why a session ended, and for whom it went well.
+ * @typedef {object} Result
+ * @property {string} reason
+ * @property {string[]} winnerIds
+ * @property {string[]} loserIds
+ */
+
+/**
+ * How a room treats its seats, whatever its game.
  * @typedef {object} RoomOptions
  * @property {boolean} [handover]
  * @property {boolean} [lateJoin]
  * @property {boolean} [listed]
  * @property {number | null} [graceSeconds]
- * @property {number} [aloneGraceSeconds]
  * @property {number} [dropDelaySeconds]
+ * @property {number} [aloneGraceSeconds]
  * @property {number} [keepSeconds]
  * @property {boolean} [locked]
  * @property {boolean} [publicChat]
  */
 
 /**
- * @template [Board=any]
- * @typedef {object} GameState
+ * Someone who had a seat.
+ * @typedef {object} FormerMemberDto
+ * @property {string} userId
+ * @property {string} name
+ * @property {string | null} profileImageUrl
+ * @property {boolean} bot
+ * @property {string} reason
+ */
+
+/**
+ * The session that follows a finished one.
+ * @typedef {object} RematchDto
  * @property {string} sessionId
  * @property {string} entryCode
- * @property {string} presidentId
- * @property {string} createdAt
- * @property {string} game
- * @property {number} version
- * @property {"pending" | "ordering" | "onGoing" | "finished"} status
- * @property {"WAITING_ROOM" | "ORDER_REGISTER" | "GAME_PLAYING" | "LEE_SOON_SIN" | "GAME_FINISHED"} gameState
- * @property {Player[]} players
- * @property {Member[]} members
- * @property {Player | null} currentPlayer
- * @property {number} currentPlayerIndex
- * @property {boolean} isClockWise
- * @property {CoinState} firstCoinState
- * @property {CoinState} secondCoinState
- * @property {boolean} isMyTurn
- * @property {boolean} isPresident
- * @property {string | null} gameEndTime
- * @property {number | null} remainingMs
- * @property {Board} board
- * @property {Result | null} result
- * @property {RoomOptions} roomOptions
- * @property {{sessionId: string, entryCode: string}} [rematch]
- * @property {Player[]} [awaitedPlayers]
- * @property {(Player & {bot: boolean, reason: string})[]} [formerMembers]
- * @property {Record<string, number>} [graceRemainingMs]
- * @property {true} [isContest] the president cannot end the game or remove a seat
- * @property {true} [paused]
- * @property {Standing[]} [standings]
- * @property {Record<string, any>} [options] those of the game that differ from their defaults
- * @property {string[]} [turnOrder] the ids of `players`, with the dropped seats among them
- * @property {string[]} [privateFields] the board's keys that a watcher sees differently
- * @property {string} [stage]
- * @property {Record<string, Record<string, unknown[]>>} [availableMoves]
  */
 
 /**
- * @typedef {object} GameError
- * @property {string} errorType never with the ERROR_ prefix
- * @property {"refusal" | "event"} kind
- * @property {string} message
- * @property {string | null} sessionId
- * @property {string | null} userId
- * @property {string} [reason]
+ * How someone has done in a kept room's games.
+ * @typedef {object} StandingDto
+ * @property {string} userId
+ * @property {string} name
+ * @property {number} games
+ * @property {number} wins
+ * @property {number} losses
  */
 
 /**
- * @typedef {object} ListedSession
- * @property {string} entryCode
- * @property {string} game
- * @property {string} host
- * @property {number} seats
- * @property {number} maxSeats
- * @property {GameState["gameState"]} gameState
+ * @typedef {"ALREADY_ORDERED" | "COIN_NOT_SET" | "CONNECTION_LOST" | "GAME_IN_PROGRESS" |
+ *   "GAME_NOT_STARTED" | "GAME_TIME_EXPIRED" | "INSUFFICIENT_PLAYERS" | "INTERNAL_SERVER_ERROR" |
+ *   "INVALID_COIN_STATE" | "INVALID_COIN_TYPE" | "INVALID_ENTRY_CODE" | "INVALID_MESSAGE_TYPE" |
+ *   "INVALID_MOVE" | "INVALID_REQUEST" | "NETWORK_TIMEOUT" | "NOT_CURRENT_TURN" | "NOT_LEE_SOON_SIN_STATE"
+ *   | "NOT_PRESIDENT" | "ORDER_NOT_REGISTERED" | "PLAYER_ALREADY_JOINED" | "PLAYER_DISCONNECTED" |
+ *   "PLAYER_NOT_FOUND" | "PLAYER_TIMEOUT" | "PRESIDENT_LEFT" | "RATE_LIMIT_EXCEEDED" |
+ *   "SESSION_CREATION_FAILED" | "SESSION_FULL" | "SESSION_NOT_FOUND" | "TURN_SKIPPED" |
+ *   "WRONG_GAME_STATE"} ErrorType
+ */
+
+/** @typedef {"event" | "refusal"} GameErrorKind */
+
+// End of the broker's messages.
+
+/** @typedef {PlayerDto} Player */
+/** @typedef {MemberDto} Member */
+/** @typedef {StandingDto} Standing */
+/** @typedef {GameErrorDto} GameError its `errorType` never has the ERROR_ prefix */
+/** @typedef {GameEventDto} GameEvent */
+/** @typedef {ChatLineDto} ChatLine */
+/** @typedef {ListedSessionDto} ListedSession */
+/** @typedef {GameStateDto["firstCoinState"]} CoinState */
+/** @typedef {"connecting" | "online" | "offline" | "closed"} Status */
+
+/**
+ * @template [Board=any]
+ * @typedef {Omit<GameStateDto, "board" | "resumeToken"> & {board: Board}} GameState
  */
 
 /**
  * @template [Board=any]
- * @typedef {object} HistoryStep
- * @property {number} version
- * @property {number} atMs
- * @property {GameState<Board>} state
- * @property {string} [userId] who acted, in a game whose moves are public
- * @property {string} [verb]
+ * @typedef {Omit<HistoryStepDto, "state"> & {state: GameState<Board>}} HistoryStep
  */
 
 /** @typedef {() => string | Promise<string>} TokenSupplier */

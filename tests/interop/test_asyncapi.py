@@ -1,6 +1,7 @@
 import json
 from copy import deepcopy
 
+import jwt
 import pytest
 from msgspec import Struct
 
@@ -107,6 +108,14 @@ def use_a_room(ann, bob, cy):
     ann.do("rematch")
 
 
+def renew_a_token(notes):
+    secret = "s" * 32
+    token = jwt.encode({"sub": "ann"}, secret)
+    with ThreadedBroker(Settings(port=0, jwt_secret=secret, log_level="warning")) as broker:
+        ann = Player(TappedWire(broker.url, notes), "ann", {"passcode": token})
+        ann.wire.ask("SEND", {"destination": "/app/refresh-token"}, json.dumps({"token": token}))
+
+
 def games_with(**more):
     return installed_games(lambda _, error: pytest.fail(repr(error))) | more
 
@@ -135,6 +144,7 @@ def traffic(broker):
     play_minesweeper(*players("ann", "bob"))
     play_2048(broker, *players("ann"))
     use_a_room(*players("ann", "bob", "cy"))
+    renew_a_token(notes)
     return notes
 
 
