@@ -14,7 +14,4 @@ class Logger(Protocol):
 
     def error(self, event: str, /, **fields: Any) -> object: ...
 
-    def exception(self, event: str, /, **fields: Any) -> object:
-        """An error, with the traceback of the exception that is being handled."""
-
     def critical(self, event: str, /, **fields: Any) -> object: ...

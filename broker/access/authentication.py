@@ -10,11 +10,10 @@ from typing import NamedTuple, NoReturn
 
 from broker.access.grants import EVERYTHING, Grants, check_pattern
 from broker.access.guesses import GuessLimit
-from broker.runtime.metrics import Metrics
+from broker.runtime.logs import Log
 from broker.settings import Settings, StartupError
 from broker.stomp.frames import Fault
 from broker.transport.addresses import Address
-from game.logger import Logger
 
 _JWT_SHAPE = re.compile(r"e[\w-]+\.[\w-]+\.[\w-]*", re.ASCII)
 _BEARER = re.compile(r"\Abearer +", re.IGNORECASE)
@@ -33,12 +32,12 @@ class Identity(NamedTuple):
 class Authenticator:
     """Checks the credentials in CONNECT, in a renewal, or in an HTTP request."""
 
-    def __init__(self, settings: Settings, metrics: Metrics, log: Logger) -> None:
+    def __init__(self, settings: Settings, log: Log) -> None:
         self._login = _digest(*settings.login.split(":", 1)) if settings.login else None
-        self._admin_token = _digest(settings.admin_token.strip()) if settings.admin_token else None
+        self._admin_token = _digest(settings.admin_token.strip()) if settings.admin_token else b""
         self._for_everyone = EVERYTHING if settings.test_controls else _grants_in(settings)
         self._guesses = GuessLimit(settings.max_wrong_logins)
-        self._metrics = metrics
+        self._metrics = log.metrics
         self._jwts = None
         if settings.needs_jwt:
             try:
@@ -57,7 +56,7 @@ class Authenticator:
         """Check CONNECT's headers. With no secret to check, the answer comes at once."""
         login = headers.get("login") or None
         if self._admin_token and "admin-token" in headers:
-            return self._identify_admin(self._admin_token, headers["admin-token"], login, address)
+            return self._identify_admin(headers["admin-token"], login, address)
         if self._login or self._jwts:
             return self._log_in(headers, address, handshake_tokens)
         if self._for_everyone.everything or (address.is_local and not address.is_forwarded):
@@ -70,16 +69,15 @@ class Authenticator:
             raise Fault("token-refused", "Send a JWT or the admin token, as `Authorization: Bearer …`.")
         token = _BEARER.sub("", authorization)
         if self._admin_token and not (self._jwts and _JWT_SHAPE.fullmatch(token)):
-            return await self._identify_admin(self._admin_token, token, None, address)
+            return await self._identify_admin(token, None, address)
         return await self.identify_jwt(token, address)
 
     async def identify_jwt(self, token: str, address: Address) -> Identity:
         if not self._jwts:
             raise Fault("token-refused", "This broker has no key for tokens, such as --jwt-secret.")
-        await self._jwts.fetch_keys_for(token)
         if self._jwts.can_be_guessed:
             self._guesses.check(address.name)
-        if not (claims := self._jwts.verify(token)):
+        if not (claims := await self._jwts.verify(token)):
             fault = Fault("token-refused", "Signature verification failed: no key fits this JWT and its alg.")
             await self._refuse(fault, "jwt", address, is_guess=self._jwts.can_be_guessed)
         common = self._for_everyone
@@ -87,11 +85,9 @@ class Authenticator:
         grants = Grants(send, subscribe, claims.sub, common.everything)
         return Identity(grants, claims.sub, claims.sub, expires_at=claims.exp)
 
-    async def _identify_admin(
-        self, expected: bytes, token: str, login: str | None, address: Address
-    ) -> Identity:
+    async def _identify_admin(self, token: str, login: str | None, address: Address) -> Identity:
         self._guesses.check(address.name)
-        if not hmac.compare_digest(expected, _digest(token.strip())):
+        if not hmac.compare_digest(self._admin_token, _digest(token.strip())):
             await self._refuse(Fault("login-refused", "The admin token is wrong."), "admin-token", address)
         return Identity(EVERYTHING, login, is_admin=True)
 

@@ -2,8 +2,7 @@
 
 import math
 import re
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from time import time
 
 import jwt
@@ -64,20 +63,16 @@ class JwtVerifier:
         if self._settings.jwt_public_key:
             self._keys = read_public_keys(self._settings.jwt_public_key)
 
-    async def fetch_keys_for(self, token: str) -> None:
-        if self._key_set:
-            with _refusing():
-                key_id = jwt.get_unverified_header(token).get("kid")
-            await self._key_set.look_for(key_id)
-
-    def verify(self, token: str) -> Claims | None:
+    async def verify(self, token: str) -> Claims | None:
         """None if no key signed it. Any other fault is raised."""
-        with _refusing():
+        try:
             key_id = jwt.get_unverified_header(token).get("kid")
-            for key in self._key_set.keys if self._key_set else self._keys:
+            for key in await self._key_set.keys_with(key_id) if self._key_set else self._keys:
                 if key.id is None or key_id in (None, key.id):
                     with suppress(jwt.InvalidSignatureError, jwt.InvalidAlgorithmError, jwt.InvalidKeyError):
                         return self._decode(token, key)
+        except (jwt.PyJWTError, ValueError, TypeError, OverflowError, RecursionError) as error:
+            raise Fault("token-refused", f"The JWT was refused: {str(error)[:300]!a}.") from None
         return None
 
     def _decode(self, token: str, key: JwtKey) -> Claims:
@@ -86,11 +81,3 @@ class JwtVerifier:
             token, key.value, key.algorithms, audience=audience, issuer=issuer, leeway=LEEWAY_SECONDS
         )
         return msgspec.convert(claims, Claims, strict=False)
-
-
-@contextmanager
-def _refusing() -> Iterator[None]:
-    try:
-        yield
-    except (jwt.PyJWTError, ValueError, TypeError, OverflowError, RecursionError) as error:
-        raise Fault("token-refused", f"The JWT was refused: {str(error)[:300]!a}.") from None

@@ -55,7 +55,7 @@ class KeySet:
     """The keys at --jwks-url. While its server is down, those fetched last stay in use."""
 
     def __init__(self, url: str, log: Logger) -> None:
-        self.keys: list[JwtKey] = []
+        self._keys: list[JwtKey] = []
         self._client = jwt.PyJWKClient(url, cache_jwk_set=False, timeout=FETCH_SECONDS)
         self._log = log
         self._rate = RateLimit(FETCHES_PER_SECOND, FETCH_BURST)
@@ -63,11 +63,11 @@ class KeySet:
         self._stale_at = 0.0
         self._is_down = False
 
-    async def look_for(self, key_id: str | None) -> None:
+    async def keys_with(self, key_id: str | None) -> list[JwtKey]:
         """Fetch the set if it is old or lacks this key. Callers share a fetch, and its rate is bounded."""
         now = monotonic()
         if self._has(key_id) and now < self._stale_at:
-            return
+            return self._keys
         if not self._fetching and not self._rate.wait(now):
             self._rate.spend()
             self._fetching = asyncio.create_task(self._fetch())
@@ -75,9 +75,10 @@ class KeySet:
             await asyncio.shield(self._fetching)
         if self._is_down and not self._has(key_id):
             raise Fault("keys-unavailable", "The broker cannot fetch the JWT's key now. Try again later.")
+        return self._keys
 
     def _has(self, key_id: str | None) -> bool:
-        return any(key_id in (None, key.id) for key in self.keys)
+        return any(key_id in (None, key.id) for key in self._keys)
 
     async def _fetch(self) -> None:
         try:
@@ -87,7 +88,7 @@ class KeySet:
             self._log.error("jwks-unavailable", cause=repr(error))
         else:
             signing = (each for each in found.keys if each.public_key_use in (None, "sig"))
-            self.keys = [JwtKey(each.key, _algorithms_of(each.key), each.key_id) for each in signing]
+            self._keys = [JwtKey(each.key, _algorithms_of(each.key), each.key_id) for each in signing]
             self._is_down, self._stale_at = False, monotonic() + FRESH_SECONDS
         finally:
             self._fetching = None

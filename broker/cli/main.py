@@ -9,13 +9,10 @@ from typing import Any
 
 import click
 
-from broker.cli.backup import backup, restore
 from broker.cli.banner import banner
-from broker.cli.environment import check_variables
-from broker.cli.flags import BrokerCommand, all_flags
-from broker.cli.reload import keep_reloading
+from broker.cli.flags import BrokerCommand, all_flags, check_variables
 from broker.cli.signals import handle_signals
-from broker.connection.limits import raise_open_file_limit
+from broker.connection.limits import open_file_limit
 from broker.runtime.background_writer import BackgroundWriter
 from broker.runtime.gc_tuning import collect_garbage
 from broker.server import Server, run_loop
@@ -25,7 +22,6 @@ from broker.settings import Settings, StartupError
 def main() -> None:
     command = BrokerCommand(
         callback=_run,
-        commands=[backup, restore],
         params=all_flags(),
         invoke_without_command=True,
         subcommand_metavar="[COMMAND]",
@@ -56,8 +52,10 @@ def _run(**flags: Any) -> None:
     if command := context.invoked_subcommand:
         context.default_map = {command: flags}  # so a flag may stand before the command or after it
         return
-    raise_open_file_limit()
+    open_file_limit(raise_first=True)
     if settings.reload:
+        from broker.cli.reload import keep_reloading
+
         keep_reloading(_serve_until_stopped, settings)
     else:
         _serve_until_stopped(settings)

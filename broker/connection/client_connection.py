@@ -1,11 +1,10 @@
 """One client: carries out its frames in order, in turns that are short enough to be fair."""
 
 import asyncio
-import math
-from collections.abc import Awaitable, Callable, Iterable
+from collections.abc import Awaitable, Callable, Iterable, Sequence
 from functools import partial
 from time import monotonic, time
-from typing import Any, Literal, Protocol
+from typing import Any, Literal, cast
 
 from msgspec.structs import replace
 from websockets.frames import CloseCode
@@ -13,28 +12,17 @@ from websockets.frames import CloseCode
 from broker.access.authentication import Identity
 from broker.access.grants import NOTHING
 from broker.access.names import new_session
+from broker.connection.connections import Connections
 from broker.destinations.handler import Handler
-from broker.destinations.table import DestinationTable
-from broker.runtime.timer_wheel import TimerWheel
-from broker.runtime.work_queue import TURN_SECONDS, WorkQueue
-from broker.stomp.actions import (
-    Ack,
-    Action,
-    Commit,
-    Connect,
-    Disconnect,
-    Hold,
-    Pause,
-    Reply,
-    Send,
-    Subscribe,
-    Unsubscribe,
-)
+from broker.runtime.work_queue import TURN_SECONDS
+from broker.stomp import actions
+from broker.stomp.actions import Ack, Action, Send
 from broker.stomp.frames import Fault
 from broker.stomp.messages import StompSubscription
 from broker.stomp.protocol import StompProtocol, connected_frame
-from broker.transport.addresses import Address
-from broker.transport.base import Receiver, Transport
+from broker.transport.addresses import Address, address_of
+from broker.transport.base import Transport
+from broker.transport.sockets import peer_host
 
 ACTIONS_PER_TURN = 32
 DEFERRED_BYTES = 1 << 20  # of one connection's frames that may await a commit together
@@ -74,64 +62,43 @@ TRANSITIONS: dict[State, dict[Event, State]] = {
 }
 
 
-class Owner(Protocol):
-    """Authenticates, counts and logs connections."""
-
-    def authenticate(
-        self, connection: "ClientConnection", headers: dict[str, str]
-    ) -> Identity | Awaitable[Identity]: ...
-
-    def admit(self, connection: "ClientConnection") -> None: ...
-
-    def start_task(self, work: Awaitable[object]) -> asyncio.Future[Any]: ...
-
-    def report(self, connection: "ClientConnection", error: Exception) -> None: ...
-
-    def remove(self, connection: "ClientConnection", reason: str) -> None: ...
-
-
 class ClientConnection:
     """Joins a transport, the STOMP protocol and the handlers, for which it is a `handler.Connection`."""
 
     __slots__ = (
-        "_after_frame", "_deferred", "_deferred_bytes", "_ending", "_expires_at", "_owner", "_protocol",
-        "_table", "_timers", "_work", "address", "client_id", "grants", "id", "is_admin", "sequence",
-        "session", "state", "timer_slot", "transport", "user", "verified_user",
+        "_after_frame", "_all", "_deferred", "_deferred_bytes", "_ending", "_expires_at", "_handshake_tokens",
+        "_protocol", "_table", "address", "client_id", "grants", "id", "is_admin", "sequence", "session",
+        "state", "timer_slot", "transport", "user", "verified_user",
     )  # fmt: skip
 
     def __init__(
         self,
-        connection_id: str,
+        connections: Connections,
+        kind: type[Transport],
+        socket: asyncio.Transport,
         address: Address,
-        protocol: StompProtocol,
-        make_transport: Callable[[Receiver], Transport],
-        table: DestinationTable,
-        timers: TimerWheel,
-        work: WorkQueue,
-        owner: Owner,
+        accepted_at: float,
+        handshake_tokens: Sequence[str] = (),
     ) -> None:
-        self.id = connection_id
-        self.session = new_session(connection_id)
+        self.id = next(connections.ids)
+        self.session = new_session(self.id)
         self.address = address
-        self.user: str | None = None
-        self.verified_user: str | None = None
-        self.is_admin = False
+        self.grants, self.user, self.verified_user, self.is_admin, self._expires_at = Identity(NOTHING)
         self.client_id = ""
-        self.grants = NOTHING
-        self._expires_at = math.inf
         self.sequence: tuple[str, int] | None = None
         self.state: State = "idle"
         self.timer_slot = 0
-        self._protocol = protocol
-        self._table = table
-        self._timers = timers
-        self._work = work
-        self._owner = owner
+        self._all = connections
+        self._table = connections.table
+        self._protocol = StompProtocol(connections.settings, can_ping=kind.can_ping, text_only=kind.text_only)
+        self._handshake_tokens = handshake_tokens  # until CONNECT
         self._after_frame: tuple[Callable[[], object], ...] = ()
         self._deferred: list[tuple[int, str | None, bytes | None]] = []  # size, receipt id, RECEIPT frame
         self._deferred_bytes = 0
         self._ending: tuple[int, str, bytes] | None = None  # close code, reason, last frame
-        self.transport = make_transport(self)
+        self.transport = kind(socket, connections, self._protocol.decoder, self)
+        connections.timers.schedule(self, accepted_at + connections.settings.connect_seconds)
+        connections.add(self)
 
     @property
     def subscriptions(self) -> Iterable[StompSubscription]:
@@ -143,7 +110,6 @@ class ClientConnection:
 
     @property
     def is_mid_frame(self) -> bool:
-        """Whether any frame has had some of its effect, and not all."""
         return bool(self._deferred) or self._is_at_work()
 
     @property
@@ -157,7 +123,7 @@ class ClientConnection:
         except Fault as fault:
             self.fail(fault)
         except Exception as error:
-            self._owner.report(self, error)
+            self._all.log.error("internal-error", connection=self.id, exc_info=error)
             self.close(CloseCode.INTERNAL_ERROR, "internal-error")
             self.resume()  # the handler may never
 
@@ -171,9 +137,9 @@ class ClientConnection:
     def schedule(self, step: Callable[[], object], *, urgent: bool) -> None:
         """Run a step in the next turn of the loop or, unless it is urgent, when the work queue gets to it."""
         if urgent:
-            asyncio.get_running_loop().call_soon(self.guard, step)
+            self._all.loop.call_soon(self.guard, step)
         else:
-            self._work.add(partial(self.guard, step))
+            self._all.work.add(partial(self.guard, step))
 
     def writable(self) -> None:
         for handler in self._table.handlers:
@@ -187,7 +153,7 @@ class ClientConnection:
 
     def wait_for(self, work: Awaitable[object]) -> None:
         self.wait()
-        self._owner.start_task(work).add_done_callback(self._work_done)
+        self._all.start_task(work).add_done_callback(self._work_done)
 
     def resume(self) -> None:
         if not self._change("resume") or self.state == "closed":
@@ -227,7 +193,7 @@ class ClientConnection:
 
     def fail(self, fault: Fault) -> None:
         if not self._ending:
-            self._owner.report(self, fault)
+            self._all.log.metrics.count_limit(fault.limit)
             code = CloseCode.POLICY_VIOLATION if fault.limit else CloseCode.PROTOCOL_ERROR
             self.close(code, fault.code, self._protocol.error_frame(fault))
 
@@ -236,7 +202,7 @@ class ClientConnection:
             self._change("wait")  # their receipts go first
         if self._change("close"):
             self._ending = code, reason, last_frame
-            self._timers.cancel(self)
+            self._all.timers.cancel(self)
             if not self._deferred:
                 self.transport.close(*self._ending)
 
@@ -244,7 +210,6 @@ class ClientConnection:
         self._between_frames(lambda: None if unless and unless() else self.close(code, reason))
 
     def stop(self) -> None:
-        """Finish the frame in progress, and start no other."""
         self._between_frames(lambda: self._change("stop"))
 
     def tick(self, now: float) -> None:
@@ -297,7 +262,7 @@ class ClientConnection:
             return False
         if isinstance(action, Send):
             return self._table.find(action.destination).shares_commit(action.destination)
-        return isinstance(action, (Ack, Hold))
+        return isinstance(action, (Ack, actions.Hold))
 
     def _perform(self, action: Action, now: float) -> None:  # noqa: C901
         table = self._table
@@ -309,52 +274,54 @@ class ClientConnection:
             case Ack():
                 for handler in table.deferring:
                     handler.acknowledge(self, action)
-            case Reply():
+            case actions.Reply():
                 self.transport.send(action.frame)
             case Send():
                 if not table.for_send(self, action).refuse_over_rate(self, action):
                     self._protocol.exceed_rate(now)
                     self._protocol.put_back(replace(action, over_rate=0))
-            case Pause():
+            case actions.Pause():
                 self.wait_for(asyncio.sleep(action.seconds))
-            case Hold():
+            case actions.Hold():
                 if table.for_send(self, action.send).defers:
                     self._protocol.refund(1)
-            case Commit():
+            case actions.Commit():
                 self._commit(action.actions)
-            case Subscribe(subscription):
+            case actions.Subscribe(subscription):
                 handler = table.for_subscription(self, subscription.destination)
                 handler.subscribe(self, subscription, action.headers)
                 self._protocol.add_subscription(subscription)
-            case Unsubscribe():
+            case actions.Unsubscribe():
                 self._unsubscribe(action.subscriptions)
                 for handler in table.handlers:
                     handler.unsubscribed(self, action.headers, action.subscriptions)
-            case Connect():
-                if isinstance(identity := self._owner.authenticate(self, action.headers), Identity):
+            case actions.Connect():
+                tokens, self._handshake_tokens = self._handshake_tokens, ()
+                identity = self._all.authenticator.identify(action.headers, self.address, tokens)
+                if isinstance(identity, Identity):
                     self._connect(action, identity)
                 else:
                     self.wait_for(self._connect_when_known(action, identity))
-            case Disconnect():
+            case actions.Disconnect():
                 self.close(CloseCode.NORMAL_CLOSURE, "disconnect")
 
-    def _connect(self, connect: Connect, identity: Identity) -> None:
+    def _connect(self, connect: actions.Connect, identity: Identity) -> None:
         self.grants, self.user, self.verified_user, self.is_admin, self._expires_at = identity
         self.sequence, self.client_id = connect.sequence, connect.headers.get("client-id", "").strip()
         self._protocol.is_slowed = self.grants.everything
-        self._owner.admit(self)
+        self._all.admit(self)
         self.transport.send(connected_frame(connect, self.session, self.user))
         self._check_timers(monotonic())
 
-    async def _connect_when_known(self, connect: Connect, identity: Awaitable[Identity]) -> None:
-        self._timers.cancel(self)  # CONNECT has come, and no heart-beat may go before its answer
+    async def _connect_when_known(self, connect: actions.Connect, identity: Awaitable[Identity]) -> None:
+        self._all.timers.cancel(self)  # CONNECT has come, and no heart-beat may go before its answer
         self._connect(connect, await identity)
 
-    def _commit(self, actions: list[Send | Ack]) -> None:
+    def _commit(self, held: list[Send | Ack]) -> None:
         """What must be stored goes first, and together. If the store refuses it, nothing else happens."""
         stored: dict[Handler, list[Send]] = {}
         rest: list[Send | Ack] = []
-        for action in actions:
+        for action in held:
             # Checked again, since a new token may grant less.
             if isinstance(action, Send) and (handler := self._table.for_send(self, action)).defers:
                 stored.setdefault(handler, []).append(action)
@@ -391,7 +358,7 @@ class ClientConnection:
             transport.ping()
         if not self._ending:
             next_check = liveness.next_check(heard_at, transport.spoke_at)
-            self._timers.schedule(self, min(next_check, now + token_seconds))
+            self._all.timers.schedule(self, min(next_check, now + token_seconds))
 
     def _clean_up(self) -> None:
         assert self._ending
@@ -403,5 +370,19 @@ class ClientConnection:
             self.schedule(self._clean_up, urgent=False)
             return
         self._after_frame = ()
-        self._owner.remove(self, self._ending[1])
+        fields: dict[str, object] = {}
+        for handler in self._table.handlers:
+            self.guard(lambda closed: fields.update(closed(self) or {}), handler.closed)
+        self._all.remove(self, fields | {"reason": self._ending[1]})
         self.transport.detach()
+
+
+class TcpAcceptor(asyncio.Protocol):
+    """Hands a new socket straight to a connection: STOMP over plain TCP has no handshake."""
+
+    def __init__(self, connections: Connections) -> None:
+        self._connections = connections
+
+    def connection_made(self, transport: asyncio.BaseTransport) -> None:
+        socket, address = cast(asyncio.Transport, transport), address_of(peer_host(transport))
+        ClientConnection(self._connections, Transport, socket, address, monotonic())

@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Awaitable, Callable
+from dataclasses import dataclass, field
 from typing import Annotated, Any
 
 import msgspec
@@ -35,52 +36,49 @@ class _FailNext(msgspec.Struct, rename="camel"):
     error_type: str
 
 
+@dataclass(eq=False)
 class ControlHandler(Handler):
     """Carries out a control. Its RECEIPT waits until the effect has been published."""
 
-    def __init__(
-        self,
-        service: SessionService,
-        cut: Callable[[str], bool],
-        advance: Callable[[float], Awaitable[None]],
-        reset: Callable[[], Awaitable[None]],
-    ) -> None:
-        self._service = service
-        self._cut = cut
-        self._closes: dict[str, asyncio.Event] = {}
-        self._controls: dict[str, Callable[[Connection, bytes], Awaitable[None]]] = {
-            "advance": lambda _, body: advance(_read(body, _Advance).seconds),
-            "drop": self._drop,
-            "fail-next": self._fail_next,
-            "reset": lambda *_: reset(),
-        }
+    service: SessionService
+    cut: Callable[[str], bool]
+    advance: Callable[[float], Awaitable[None]]
+    reset: Callable[[], Awaitable[None]]
+    _closes: dict[str, asyncio.Event] = field(default_factory=dict)
 
     def accepts_send(self, destination: str) -> bool:
-        if destination.removeprefix(TEST) not in self._controls:
-            raise Fault("bad-destination", f"The controls under {TEST} are {', '.join(self._controls)}.")
         return True
 
     def send(self, connection: Connection, send: Send) -> None:
-        connection.wait_for(self._controls[send.destination.removeprefix(TEST)](connection, send.body))
+        match send.destination.removeprefix(TEST):
+            case "advance":
+                connection.wait_for(self.advance(_read(send.body, _Advance).seconds))
+            case "drop":
+                connection.wait_for(self._drop(connection, _read(send.body, _Drop)))
+            case "fail-next":
+                self._fail_next(_read(send.body, _FailNext).error_type)
+            case "reset":
+                connection.wait_for(self.reset())
+            case _:
+                raise Fault("bad-destination", "The controls are advance, drop, fail-next, reset.")
 
     def closed(self, connection: Connection) -> None:
         if event := self._closes.pop(connection.id, None):
             event.set()
 
-    async def _drop(self, sender: Connection, body: bytes) -> None:
-        seat = _read(body, _Drop)
-        holder = await self._service.holder_of(seat.session_id.strip(), str(seat.user_id).strip())
-        if holder is None or not self._cut(holder):
+    async def _drop(self, sender: Connection, seat: _Drop) -> None:
+        holder = await self.service.holder_of(seat.session_id.strip(), str(seat.user_id).strip())
+        if holder is None or not self.cut(holder):
             raise Fault("bad-test-control", "No connected player has this `sessionId` and `userId`.")
         if holder != sender.id:  # the sender's own close waits for this frame
             await self._closes.setdefault(holder, asyncio.Event()).wait()
-            await self._service.advance(0)
+            await self.service.advance(0)
 
-    async def _fail_next(self, _: Connection, body: bytes) -> None:
-        code = _read(body, _FailNext).error_type.strip().upper().removeprefix("ERROR_")
+    def _fail_next(self, error_type: str) -> None:
+        code = error_type.strip().upper().removeprefix("ERROR_")
         if code not in ErrorType.__members__:
             raise Fault("bad-test-control", f"`errorType` must be one of {', '.join(ErrorType)}.")
-        self._service.fail_next(ErrorType[code])
+        self.service.fail_next(ErrorType[code])
 
 
 def _read(body: bytes, kind: type[msgspec.Struct]) -> Any:

@@ -7,20 +7,9 @@ from broker.access.authentication import Identity
 from broker.access.grants import FrameCommand, Grants
 from broker.stomp.actions import Ack, Send
 from broker.stomp.frames import Fault
-from broker.stomp.messages import OutgoingMessage, StompSubscription
+from broker.stomp.messages import StompSubscription
 from broker.transport.addresses import Address
-
-
-class Output(Protocol):
-    """A connection's socket."""
-
-    def deliver(
-        self, subscription: StompSubscription, message: OutgoingMessage, newest_only: bool = False
-    ) -> None:
-        """Send a MESSAGE. A connection that falls too far behind is closed.
-
-        With `newest_only`, one that is behind skips this message if the subscription's next comes first.
-        """
+from broker.transport.base import Transport
 
 
 class Connection(Protocol):
@@ -35,9 +24,7 @@ class Connection(Protocol):
     client_id: str  # from CONNECT's `client-id`, or empty
     grants: Grants  # the table checks these; a handler may ask whether they are `everything`
     sequence: tuple[str, int] | None  # from CONNECT's `client-sequence`
-
-    @property
-    def transport(self) -> Output: ...
+    transport: Transport
 
     @property
     def subscriptions(self) -> Iterable[StompSubscription]: ...
@@ -45,6 +32,10 @@ class Connection(Protocol):
     @property
     def has_room(self) -> bool:
         """Whether it is open and keeps up with its messages. If it is behind, `writable` follows."""
+
+    @property
+    def is_mid_frame(self) -> bool:
+        """Whether any frame has had some of its effect, and not all."""
 
     def auto_subscription(self, destination: str) -> StompSubscription:
         """One that no SUBSCRIBE made, with its destination as its id. The handler counts it and ends it."""
@@ -68,6 +59,11 @@ class Connection(Protocol):
 
     def fail(self, fault: Fault) -> None:
         """Send an ERROR and close."""
+
+    def stop(self) -> None:
+        """Finish the frame in progress, and start no other."""
+
+    def close(self, code: int, reason: str) -> None: ...
 
     def close_after_frame(self, code: int, reason: str, unless: Callable[[], bool] | None = None) -> None:
         """Close once the frame in progress has had all its effect, unless that says otherwise by then."""

@@ -45,50 +45,38 @@ class Message:
         return json.loads(self.body)
 
 
-Function = TypeVar("Function", bound=Callable[[Message], object])
+Answerer = Callable[[Message], object]
+Function = TypeVar("Function", bound=Answerer)
 
 
-@dataclass(frozen=True)
 class Route:
     """A function, the destinations that it serves, and where its answer to a SEND goes."""
 
-    pattern: re.Pattern[str]
-    row: str  # in the destination table
-    function: Callable[[Message], object]
-    to: str
-    timeout: float
+    def __init__(self, name: str, function: Answerer, to: str | None, timeout: float) -> None:
+        literals, variables = (parts := _VARIABLE.split(name))[::2], parts[1::2]
+        if not name.startswith(APP) or _RESERVED.match(name):
+            raise ValueError(f"a route needs a name under {APP} that the games do not use, not {name!r}")
+        if "{" in "".join(literals) or len(set(variables)) < len(variables):
+            raise ValueError(f"a variable in {name!r} must be a whole segment, with a name of its own")
+        if not timeout > 0:
+            raise ValueError("a route's timeout must be more than 0")
+        pattern = re.escape(literals[0])
+        for variable, after in zip(variables, literals[1:], strict=True):
+            pattern += f"(?P<{variable}>[^/{after[:1]}]+){re.escape(after)}"
+        self.pattern = re.compile(pattern)
+        self.row = literals[0]  # in the destination table
+        self.function = function
+        self.to = to or f"/topic/{name.removeprefix(APP)}"
+        self.timeout = timeout
 
 
-def make_route(
-    destination: str, function: Callable[[Message], object], to: str | None, timeout: float
-) -> Route:
-    literals, names = (parts := _VARIABLE.split(destination))[::2], parts[1::2]
-    if not destination.startswith(APP) or _RESERVED.match(destination):
-        raise ValueError(f"a route needs a name under {APP} that the games do not use, not {destination!r}")
-    if "{" in "".join(literals) or len(set(names)) < len(names):
-        raise ValueError(f"a variable in {destination!r} must be a whole segment, with a name of its own")
-    if not timeout > 0:
-        raise ValueError("a route's timeout must be more than 0")
-    pattern = re.escape(literals[0])
-    for name, after in zip(names, literals[1:], strict=True):
-        pattern += f"(?P<{name}>[^/{after[:1]}]+){re.escape(after)}"
-    return Route(
-        re.compile(pattern), literals[0], function, to or f"/topic/{destination.removeprefix(APP)}", timeout
-    )
-
-
+@dataclass(eq=False)
 class RouteHandler(Handler):
     """Calls the routes. One that fails or takes too long costs only that message."""
 
-    def __init__(
-        self,
-        routes: Mapping[str, Route],
-        publish: Callable[[str, object], Awaitable[None]],
-        log: Logger,
-    ) -> None:
-        self._routes = routes
-        self._publish = publish
-        self._log = log
+    routes: Mapping[str, Route]
+    publish: Callable[[str, object], Awaitable[None]]
+    log: Logger
 
     def accepts_send(self, destination: str) -> bool:
         return self._find(destination) is not None
@@ -96,24 +84,23 @@ class RouteHandler(Handler):
     accepts_subscription = accepts_send
 
     def send(self, connection: Connection, send: Send) -> None:
-        connection.wait_for(self._serve(connection, send, None))
+        connection.wait_for(self._serve(connection, send))
 
     def subscribe(
         self, connection: Connection, subscription: StompSubscription, headers: dict[str, str]
     ) -> None:
-        connection.wait_for(
-            self._serve(connection, Send(subscription.destination, headers, b""), subscription)
-        )
+        send = Send(subscription.destination, headers, b"")
+        connection.wait_for(self._serve(connection, send, subscription))
 
     def _find(self, destination: str) -> tuple[Route, dict[str, str]] | None:
         """A route with this very name comes before those with variables."""
-        for route in filter(None, [self._routes.get(destination), *self._routes.values()]):
+        for route in filter(None, [self.routes.get(destination), *self.routes.values()]):
             if found := route.pattern.fullmatch(destination):
                 return route, found.groupdict()
         return None
 
     async def _serve(
-        self, connection: Connection, send: Send, subscription: StompSubscription | None
+        self, connection: Connection, send: Send, subscription: StompSubscription | None = None
     ) -> None:
         found = self._find(send.destination)
         assert found, "it was accepted"
@@ -132,7 +119,7 @@ class RouteHandler(Handler):
             await asyncio.wait([call], timeout=route.timeout)
         finally:
             if call.cancel():
-                self._log.error("route-timeout", destination=send.destination[:200], seconds=route.timeout)
+                self.log.error("route-timeout", destination=send.destination[:200], seconds=route.timeout)
 
     async def _answer(
         self, route: Route, message: Message, connection: Connection, subscription: StompSubscription | None
@@ -150,14 +137,14 @@ class RouteHandler(Handler):
                     connection.transport.deliver(each, reply)
             # The answer is the program's own, but a client that picks its place must have a grant there.
             elif to == route.to or grants.allow("SEND", to) or grants.allow("SUBSCRIBE", to):
-                await self._publish(to, answer)
+                await self.publish(to, answer)
             else:
                 connection.fail(not_allowed("SEND", to))
-        except (Exception, SystemExit):  # the guard around a handler
-            self._log.exception("route-failed", destination=message.destination[:200])
+        except (Exception, SystemExit) as error:  # the guard around a handler
+            self.log.error("route-failed", destination=message.destination[:200], exc_info=error)
 
 
-async def _call(function: Callable[[Message], object], message: Message) -> object:
+async def _call(function: Answerer, message: Message) -> object:
     """A plain function gets a daemon thread: if it hangs, it holds up neither the loop nor the exit."""
     if inspect.iscoroutinefunction(function):
         return await function(message)

@@ -1,12 +1,21 @@
 """The broker that a program embeds: a server, with the program's own routes and messages."""
 
-from collections.abc import Awaitable, Callable, Mapping
+import asyncio
+import threading
+from collections.abc import Awaitable, Callable, Generator, Mapping
+from concurrent.futures import Future
 from functools import cached_property
+from typing import Any
 
-from broker.destinations.routes import Function, Route, RouteHandler, make_route
+from broker.access.authentication import Identity
+from broker.access.grants import EVERYTHING
+from broker.destinations.publishing import Sender, encode_body, make_send
+from broker.destinations.routes import Function, Route, RouteHandler
 from broker.destinations.table import DestinationTable
 from broker.destinations.topics.fan_out import FanOut
 from broker.server import Server
+from broker.stomp.actions import Send
+from broker.stomp.frames import Fault
 from game.store.contract import Store
 
 
@@ -32,7 +41,7 @@ class Broker(Server):
         """
 
         def register(function: Function) -> Function:
-            route = self._routes[destination] = make_route(destination, function, to, timeout)
+            route = self._routes[destination] = Route(destination, function, to, timeout)
             if self._is_serving:
                 self._table.add({route.row: self._route_handler})
             return function
@@ -45,7 +54,25 @@ class Broker(Server):
         """Send to a topic, a queue or a user. On the broker's own loop, await it to know that it is done."""
         if not self._is_serving:
             raise RuntimeError("the broker is not running")
-        return self._publisher.publish(destination, body, headers)
+        content_type, data = encode_body(body)
+        given = {name: str(value) for name, value in (headers or {}).items()}
+        send = make_send(destination, content_type | given, data)
+        if destination.startswith("/app/") or not self._table.find(destination).accepts_send(destination):
+            raise ValueError(f"cannot publish to {destination!r}: it is no topic, queue or user destination")
+        done = asyncio.run_coroutine_threadsafe(self._send(send), self._connections.loop)
+        if threading.get_ident() != self._thread_id:
+            done.result()
+        return _Published(done)
+
+    async def _send(self, send: Send) -> None:
+        # Not as the admin, or a route's variables could lead its answer to the results queue.
+        sender = Sender(Identity(EVERYTHING, user=send.headers.get("user-id")))
+        try:
+            async with self._turn_to_publish:
+                await sender.send(sender.handler_for(self._table, send), send)
+        except Fault as fault:
+            self.log.error("publish-failed", destination=send.destination[:200], cause=str(fault))
+            raise RuntimeError(str(fault)) from None
 
     @cached_property
     def _routes(self) -> dict[str, Route]:
@@ -53,6 +80,17 @@ class Broker(Server):
 
     def _destinations(self, store: Store, fan_out: FanOut) -> DestinationTable:
         table = super()._destinations(store, fan_out)
+        self._thread_id, self._turn_to_publish = threading.get_ident(), asyncio.Lock()
         self._route_handler = RouteHandler(self._routes, self.publish, self.log)
         table.add({route.row: self._route_handler for route in self._routes.values()})
         return table
+
+
+class _Published:
+    """The outcome of `publish`, which nobody has to await."""
+
+    def __init__(self, done: Future[None]) -> None:
+        self._done = done
+
+    def __await__(self) -> Generator[Any, None, None]:
+        return asyncio.shield(asyncio.wrap_future(self._done)).__await__()

@@ -6,19 +6,16 @@ from collections.abc import Callable
 from functools import partial
 from time import monotonic
 
+from broker.connection.client_connection import ClientConnection
 from broker.connection.connections import Connections
 from broker.http import handshake
-from broker.http.exchange import MOST_HEAD_BYTES, BadRequest, HttpExchange, check_body_size, head_size
-from broker.http.messages import HttpRequest, HttpResponse, plain
+from broker.http.exchange import MOST_HEAD_BYTES, BadRequest, HttpExchange, HttpRequest, HttpResponse, plain
 from broker.http.origins import allows_origin
 from broker.http.routes import Routes
-from broker.runtime.metrics import Metrics
 from broker.runtime.work_queue import WorkQueue
-from broker.settings import Settings
 from broker.stomp.frames import Fault
 from broker.transport.addresses import Address, Proxies, address_of
 from broker.transport.sockets import Socket, peer_host
-from game.logger import Logger
 
 BODY_SLICE_BYTES = 4_096  # read in one turn of the loop
 
@@ -31,30 +28,18 @@ class HttpConnection(Socket):
 
     unsent_bytes = 0  # as the memory budget sees it
 
-    def __init__(
-        self,
-        settings: Settings,
-        routes: Routes,
-        queue: WorkQueue,
-        connections: Connections,
-        metrics: Metrics,
-        log: Logger,
-    ) -> None:
+    def __init__(self, connections: Connections, routes: Routes, queue: WorkQueue) -> None:
         super().__init__(connections.sockets)
-        self._settings = settings
+        self._connections = connections
+        self._settings = connections.settings
         self._routes = routes
         self._queue = queue
-        self._connections = connections
-        self._metrics = metrics
-        self._log = log
-        self._proxies = Proxies(settings.trusted_proxy)
+        self._proxies = Proxies(self._settings.trusted_proxy)
         self._unread = bytearray()
-        self._searched = 0  # how much of it is known to hold no whole head
-        self._exchange: HttpExchange | None = None  # the request in progress
+        self._exchange = HttpExchange(self._settings.max_frame_bytes)
+        self._is_busy = False  # with a request
         self._has_answered = False
-        self._input_ended = False
         self._socket_is_full = False
-        self._waiting_since = monotonic()
         self._input_changed = asyncio.Event()
 
     def connection_made(self, transport: asyncio.BaseTransport) -> None:
@@ -63,14 +48,16 @@ class HttpConnection(Socket):
         self._address = address_of(self._host)
         self._from_proxy = self._proxies.trusts(self._host)
         self._start_timeout()
-        if (crowded := self._connections.limits.arrive(self._address)) and not self._from_proxy:
+        crowded = self._connections.arriving.check(self._address)
+        self._connections.arriving.add(self._address)
+        if crowded and not self._from_proxy:
             self._refuse(crowded)
 
     def connection_lost(self, error: Exception | None) -> None:
         super().connection_lost(error)
         self._input_changed.set()
         self._timeout.cancel()
-        self._connections.limits.arrived(self._address)
+        self._connections.arriving.remove(self._address)
 
     def data_received(self, data: bytes) -> None:
         if not self.closed:
@@ -82,10 +69,9 @@ class HttpConnection(Socket):
 
     def eof_received(self) -> bool:
         """A client that has only stopped sending still gets its answers."""
-        self._input_ended = True
+        self.got_eof = True
         self._input_changed.set()
-        is_busy = self._exchange is not None or self._socket_is_full
-        return is_busy and not self.closed and self.socket.can_write_eof()
+        return (self._is_busy or self._socket_is_full) and not self.closed and self.socket.can_write_eof()
 
     def pause_writing(self) -> None:
         self._socket_is_full = True
@@ -105,44 +91,42 @@ class HttpConnection(Socket):
         except BadRequest as error:
             self._respond(plain(error.status, str(error)), close=True)
         except Exception as error:
-            self._log.error("internal-error", exc_info=error)
-            self._exchange = None
+            self._connections.log.error("internal-error", exc_info=error)
+            self._exchange = HttpExchange(0)
             self._respond(plain(500, "The broker has a bug. Its log has the details."), close=True)
 
     def _submit(self, work: Callable[[], None]) -> None:
         self._queue.add(partial(self._guard, work), self._group)
 
     def _look_for_request(self) -> None:
-        if self._exchange or self._socket_is_full:
+        if self._is_busy or self._socket_is_full:
             return
-        if size := head_size(self._unread, self._searched):
+        if head := self._exchange.take_head(self._unread):
             self._timeout.cancel()
-            self._exchange, head = HttpExchange(), bytes(self._unread[:size])
-            del self._unread[:size]
-            self._searched = 0
+            self._is_busy = True
             # So a flood of one route from one address delays only itself.
             self._group = self._address.name, _FIRST_SEGMENT.findall(head, 0, 64)[0]
-            self._submit(partial(self._serve, self._exchange, head, monotonic() - self._waiting_since))
-        elif self._input_ended:
+            self._submit(partial(self._serve, head, monotonic() - self._waiting_since))
+        elif self.got_eof:
             self.socket.close()
         else:
-            self._searched = len(self._unread)
             self.socket.resume_reading()
 
-    def _serve(self, exchange: HttpExchange, head: bytes, seconds_used: float) -> None:
-        request = exchange.read(head, from_proxy=self._from_proxy)
+    def _serve(self, head: bytes, seconds_used: float) -> None:
+        request = self._exchange.read(head, from_proxy=self._from_proxy)
         client = self._proxies.client_of(self._host, request.header("x-forwarded-for"))
         address = address_of(client, request.is_forwarded)
         if request.header("upgrade").lower() == "websocket":
             self._upgrade(request, address, monotonic() - seconds_used)  # time in the queue is not theirs
             return
-        response = self._routes.respond(request, address, partial(self._read_body, exchange))
+        response = self._routes.respond(request, address, self._read_body)
         if isinstance(response, HttpResponse):
             self._respond(response)
         else:
             self._connections.start_task(response).add_done_callback(self._response_ready)
 
-    async def _read_body(self, exchange: HttpExchange) -> bytes:
+    async def _read_body(self) -> bytes:
+        exchange = self._exchange
         try:
             async with asyncio.timeout(self._settings.connect_seconds):
                 if not self.closed:
@@ -151,7 +135,6 @@ class HttpConnection(Socket):
                     self._connections.budget.update(self, len(exchange.body))  # which may close it
                     rest = exchange.read_body(await self._next_slice())
                     self._unread[:0] = rest
-                    check_body_size(len(exchange.body), self._settings.max_frame_bytes)
         except TimeoutError:
             raise BadRequest(408, "The body came too slowly (limit: connect-seconds).") from None
         finally:
@@ -160,7 +143,7 @@ class HttpConnection(Socket):
 
     async def _next_slice(self) -> bytes:
         await asyncio.sleep(0)
-        while not (self._unread or self._input_ended or self.closed):
+        while not (self._unread or self.got_eof or self.closed):
             self._input_changed.clear()
             self.socket.resume_reading()
             await self._input_changed.wait()
@@ -173,7 +156,7 @@ class HttpConnection(Socket):
             self._submit(lambda: self._respond(response.result()))
 
     def _upgrade(self, request: HttpRequest, address: Address, accepted_at: float) -> None:
-        kind = self._routes.endpoints.transport_at(request.path)
+        kind = handshake.transport_at(self._settings.endpoint, request.path)
         is_good, response = handshake.accept(request)
         if not is_good:
             self.hang_up(response)
@@ -185,26 +168,25 @@ class HttpConnection(Socket):
             self._refuse(Fault("origin-refused", advice, limit="allow-origin"))
         elif self._connections.stopping:
             self._respond(plain(503, "The broker is stopping."), close=True)
-        elif full := self._connections.limits.check(address):
+        elif full := self._connections.check(address):
             self._refuse(full)
         elif not self.socket.is_closing():
             self.socket.write(response)
             self.socket.resume_reading()
             self.connection_lost(None)
-            transport = self._connections.open(
-                kind, self.socket, address, accepted_at, handshake.tokens_in(request)
-            )
+            tokens = handshake.tokens_in(request)
+            client = ClientConnection(self._connections, kind, self.socket, address, accepted_at, tokens)
             if self._unread:
-                transport.data_received(bytes(self._unread))
-            if self._input_ended:
-                transport.eof_received()
+                client.transport.data_received(bytes(self._unread))
+            if self.got_eof:
+                client.transport.eof_received()
 
     def _respond(self, response: HttpResponse, *, close: bool = False) -> None:
         if self.closed or self.socket.is_closing():
             return
-        exchange, self._exchange = self._exchange or HttpExchange(), None
+        exchange, self._exchange = self._exchange, HttpExchange(self._settings.max_frame_bytes)
         self.socket.writelines(exchange.write(response, close=close or self._connections.stopping))
-        self._has_answered = True
+        self._has_answered, self._is_busy = True, False
         if exchange.keeps_alive:
             self._start_timeout()
             self._guard(self._look_for_request)
@@ -213,7 +195,7 @@ class HttpConnection(Socket):
 
     def hang_up(self, last_bytes: bytes = b"") -> None:
         super().hang_up(last_bytes)
-        if self._input_ended or (self._has_answered and self._connections.stopping):
+        if self._has_answered and self._connections.stopping:
             self.socket.close()  # a browser does not notice that an idle connection is half closed
 
     def _start_timeout(self) -> None:
@@ -229,6 +211,6 @@ class HttpConnection(Socket):
 
     def _refuse(self, fault: Fault) -> None:
         if not self.closed and fault.limit:
-            self._metrics.limits[fault.limit] += 1
-            self._log.info("refused", address=self._address.name, limit=fault.limit)
+            self._connections.log.metrics.count_limit(fault.limit)
+            self._connections.log.info("refused", address=self._address.name, limit=fault.limit)
             self._respond(plain(_LIMIT_STATUS.get(fault.limit, 503), str(fault)), close=True)

@@ -9,8 +9,7 @@ from websockets.datastructures import Headers
 from websockets.server import ServerProtocol
 from websockets.typing import Subprotocol
 
-from broker.http.exchange import BadRequest
-from broker.http.messages import HttpRequest
+from broker.http.exchange import BadRequest, HttpRequest
 from broker.transport.sockjs import SockJsTransport
 from broker.transport.websocket import QUIET, WebSocketTransport, discard
 
@@ -21,21 +20,19 @@ _HEADER_VALUE = re.compile(r"[\t -~]{0,8192}")
 _SOCKJS_SESSION = re.compile(r"/[^/.]+/[^/.]+/websocket")
 
 
-class Endpoints:
-    """/ws and each --endpoint, with the paths that SockJS adds below them."""
+def below_endpoints(extra: Iterable[str], path: str) -> set[str]:
+    """What follows /ws, or an --endpoint, in a path. SockJS adds paths of its own there."""
+    bases = ["/ws", *(f"/{each.strip('/')}".rstrip("/") for each in extra)]
+    return {path.removeprefix(base) for base in bases if path.startswith(base)}
 
-    def __init__(self, extra: Iterable[str]) -> None:
-        self._bases = ["/ws", *(f"/{path.strip('/')}".rstrip("/") for path in extra)]
 
-    def serve(self, path: str, *suffixes: str) -> bool:
-        return any(path == base + suffix for base in self._bases for suffix in suffixes)
-
-    def transport_at(self, path: str) -> type[WebSocketTransport]:
-        if path == "/" or self.serve(path, "", "/", "/websocket"):
-            return WebSocketTransport
-        if any(path.startswith(base) and _SOCKJS_SESSION.fullmatch(path, len(base)) for base in self._bases):
-            return SockJsTransport
-        raise BadRequest(404, "The WebSocket is at /ws. Start the broker with --endpoint to add a path.")
+def transport_at(endpoints: Iterable[str], path: str) -> type[WebSocketTransport]:
+    rests = below_endpoints(endpoints, path)
+    if path == "/" or rests & {"", "/", "/websocket"}:
+        return WebSocketTransport
+    if any(map(_SOCKJS_SESSION.fullmatch, rests)):
+        return SockJsTransport
+    raise BadRequest(404, "The WebSocket is at /ws. Start the broker with --endpoint to add a path.")
 
 
 def accept(request: HttpRequest) -> tuple[bool, bytes]:

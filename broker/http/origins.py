@@ -3,7 +3,7 @@
 import socket
 from urllib.parse import urlsplit
 
-from broker.http.messages import HttpRequest
+from broker.http.exchange import HttpRequest
 from broker.settings import Settings
 from broker.transport.addresses import is_ip_address, is_loopback
 from broker.transport.tls import is_certified

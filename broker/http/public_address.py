@@ -4,7 +4,7 @@ import re
 from typing import NamedTuple
 from urllib.parse import urlsplit
 
-from broker.http.messages import HttpRequest
+from broker.http.exchange import HttpRequest
 from broker.settings import URL_HOST, URL_PATH, Settings
 
 _HOST = re.compile(URL_HOST)

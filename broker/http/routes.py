@@ -4,19 +4,17 @@ import asyncio
 import io
 import re
 import secrets
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable
 from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 
-from broker.http.handshake import Endpoints
-from broker.http.messages import HttpRequest, HttpResponse, json, no_content, plain, reply
+from broker.connection.connections import Connections
+from broker.http.exchange import HttpRequest, HttpResponse, ReadBody, json, no_content, plain, reply
+from broker.http.handshake import below_endpoints
 from broker.http.origins import allows_origin
 from broker.http.public_address import PublicAddress, asked_host, public_address
-from broker.http.publish import PUBLISH, HttpPublisher, ReadBody
 from broker.http.static import MEDIA_TYPES, page_file, screen_file
-from broker.runtime.metrics import Metrics
-from broker.settings import Settings
 from broker.transport.addresses import EVERY_INTERFACE, Address, is_loopback, lan_address
 from game.plugins.catalog import Catalog
 from game.service.service import SessionService
@@ -24,6 +22,7 @@ from game.store.errors import StoreError
 
 METHODS = ("GET", "HEAD", "OPTIONS")
 PUBLISH_METHODS = ("POST", "OPTIONS")
+METRICS_TYPE = "text/plain; version=0.0.4; charset=utf-8"
 
 _ENTRY_CODE = re.compile(r"[0-9]{6}")
 _SCREEN_FILE = re.compile(r"/games/([^/]+)/(.+)")
@@ -32,28 +31,17 @@ _SCREEN_FILE = re.compile(r"/games/([^/]+)/(.+)")
 class Routes:
     """Answers every request but a WebSocket upgrade."""
 
-    def __init__(
-        self,
-        settings: Settings,
-        games: Catalog,
-        service: SessionService,
-        publisher: HttpPublisher,
-        metrics: Metrics,
-        is_stopping: Callable[[], bool],
-    ) -> None:
-        self.endpoints = Endpoints(settings.endpoint)
-        self._settings = settings
+    def __init__(self, connections: Connections, games: Catalog, service: SessionService) -> None:
+        self._connections = connections
+        self._settings = connections.settings
         self._games = games
         self._service = service
-        self._publisher = publisher
-        self._metrics = metrics
-        self._is_stopping = is_stopping
         self._scrape: asyncio.Task[bytes] | None = None
 
     def respond(
         self, request: HttpRequest, address: Address, read_body: ReadBody
     ) -> HttpResponse | Awaitable[HttpResponse]:
-        methods = PUBLISH_METHODS if request.path.startswith(PUBLISH) else METHODS
+        methods = PUBLISH_METHODS if request.path.startswith("/publish/") else METHODS
         if request.method not in methods:
             response = plain(405, f"This path takes {', '.join(methods)}.")
         elif request.method == "POST":
@@ -72,9 +60,11 @@ class Routes:
         return self._with_cors(request, response)
 
     async def _publish(self, request: HttpRequest, address: Address, read_body: ReadBody) -> HttpResponse:
-        if self._is_stopping():
+        from broker.http.publish import publish
+
+        if self._connections.stopping:
             return plain(503, "The broker is stopping.")
-        return self._with_cors(request, await self._publisher.respond(request, address, read_body))
+        return self._with_cors(request, await publish(self._connections, request, address, read_body))
 
     def _get(self, request: HttpRequest) -> HttpResponse | None:
         path, host, address = request.path, asked_host(request), public_address(request, self._settings)
@@ -108,16 +98,16 @@ class Routes:
         return response
 
     def _is_up(self) -> bool:
-        return self._service.store_is_up and not self._is_stopping()
+        return self._service.store_is_up and not self._connections.stopping
 
     def _health(self) -> HttpResponse:
         return json({"status": "UP"}) if self._is_up() else json({"status": "DOWN"}, 503)
 
     def _sockjs_page(self, path: str) -> HttpResponse | None:
-        if self.endpoints.serve(path, "/info"):
+        if "/info" in (rests := below_endpoints(self._settings.endpoint, path)):
             info = {"websocket": True, "origins": ["*:*"], "cookie_needed": False}
             return json(info | {"entropy": secrets.randbits(31)})
-        return plain(200, "Welcome to SockJS!") if self.endpoints.serve(path, "", "/") else None
+        return plain(200, "Welcome to SockJS!") if rests & {"", "/"} else None
 
     @cached_property
     def _asyncapi(self) -> dict[str, object]:
@@ -134,15 +124,13 @@ class Routes:
     async def _metrics_page(self, request: HttpRequest) -> HttpResponse:
         if self._scrape is None or self._scrape.done():  # requests that overlap share the work
             self._scrape = asyncio.create_task(self._render_metrics())
-        return self._with_cors(
-            request, reply(200, await self._scrape, "text/plain; version=0.0.4; charset=utf-8")
-        )
+        return self._with_cors(request, reply(200, await self._scrape, METRICS_TYPE))
 
     async def _render_metrics(self) -> bytes:
         service, census = self._service, {}
         with suppress(StoreError):
             census = await service.census() if service.store_is_up else {}
-        return self._metrics.render(census, store_is_up=service.store_is_up)
+        return self._connections.log.metrics.render(census, store_is_up=service.store_is_up)
 
     def _invitation(self, request: HttpRequest, address: PublicAddress) -> HttpResponse:
         code = request.query.get("code", "")

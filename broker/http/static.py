@@ -9,7 +9,7 @@ from functools import cache, lru_cache
 from pathlib import Path
 from urllib.parse import unquote
 
-from broker.http.messages import HttpResponse, reply
+from broker.http.exchange import HttpResponse, reply
 
 WEB = Path(__file__).parent.parent / "web"
 MEDIA_TYPES = {

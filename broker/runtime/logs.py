@@ -46,7 +46,10 @@ class Log:
         for_people = style == "console" or (style is None and on_terminal)
         self._render = _console_renderer(on_terminal) if for_people else _render_json
         self._levels = frozenset(LEVELS[LEVELS.index(level) :])
-        self._metrics = metrics
+        self.metrics = metrics
+        self.debug, self.info, self.warning, self.error, self.critical = (
+            partial(self._add, each) for each in LEVELS
+        )
         self._listener = listener
         self._writer = BackgroundWriter(sys.__stderr__)
         self._loop = asyncio.get_running_loop()
@@ -57,31 +60,13 @@ class Log:
         self._failures: Counter[str] = Counter()  # by event, in that second
         self._unreported_drops = 0
 
-    def debug(self, event: str, /, **fields: Any) -> None:
-        self._add("debug", event, fields)
-
-    def info(self, event: str, /, **fields: Any) -> None:
-        self._add("info", event, fields)
-
-    def warning(self, event: str, /, **fields: Any) -> None:
-        self._add("warning", event, fields)
-
-    def error(self, event: str, /, **fields: Any) -> None:
-        self._add("error", event, fields)
-
-    def exception(self, event: str, /, **fields: Any) -> None:
-        self._add("error", event, {"exc_info": sys.exception()} | fields)
-
-    def critical(self, event: str, /, **fields: Any) -> None:
-        self._add("critical", event, fields)
-
     def close(self) -> None:
         self._flush()
         self._report_drops()
         self._levels = frozenset()
         self._writer.close()
 
-    def _add(self, level: str, event: str, record: Record) -> None:
+    def _add(self, level: str, event: str, /, **record: Any) -> None:
         if level not in self._levels:
             return
         outcome = record.get("outcome")
@@ -124,7 +109,7 @@ class Log:
             self._drop(len(records))
 
     def _drop(self, lines: int) -> None:
-        self._metrics.dropped_log_lines += lines
+        self.metrics.dropped_log_lines += lines
         self._unreported_drops += lines
         self._report_timer = self._report_timer or self._loop.call_later(REPORT_SECONDS, self._report_drops)
 

@@ -3,6 +3,7 @@
 from bisect import bisect_left
 from collections import Counter
 from collections.abc import Mapping
+from functools import partial
 from itertools import accumulate
 from types import SimpleNamespace
 from typing import Any, cast
@@ -24,6 +25,10 @@ class Metrics:
         self._latencies = [0] * (len(LATENCY_BOUNDS) + 1)
         self._latency_sum = 0.0
 
+    def count_limit(self, limit: str | None) -> None:
+        if limit:
+            self.limits[limit] += 1
+
     def count_success(self, seconds: float) -> None:
         self._latencies[bisect_left(LATENCY_BOUNDS, seconds)] += 1
         self._latency_sum += seconds
@@ -32,40 +37,29 @@ class Metrics:
         from prometheus_client import ProcessCollector, generate_latest
         from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, HistogramMetricFamily
 
-        connections = GaugeMetricFamily("turtleship_connections", "Open connections.", labels=["transport"])
-        commands = CounterMetricFamily(
-            "turtleship_commands", "Commands, ok or by error code.", labels=["outcome"]
-        )
-        limits = CounterMetricFamily("turtleship_limit_refusals", "Refusals by a limit.", labels=["limit"])
-        logins = CounterMetricFamily("turtleship_wrong_logins", "Wrong credentials.", labels=["kind"])
-        for family, counts in (
-            (connections, self.connections),
-            (commands, {"ok": sum(self._latencies), **self.refusals}),
-            (limits, self.limits),
-            (logins, self.wrong_logins),
-        ):
-            for label, count in counts.items():
-                family.add_metric([label], count)
-        sessions = GaugeMetricFamily(
-            "turtleship_sessions", "Sessions in the store.", labels=["game", "phase"]
-        )
-        for (game, phase), count in census.items():
-            sessions.add_metric([game, phase.value], count)
+        def labelled(kind: Any, name: str, text: str, labels: list[str], counts: Mapping[Any, int]) -> Any:
+            family = kind(f"turtleship_{name}", text, labels=labels)
+            for key, count in counts.items():
+                family.add_metric([key] if isinstance(key, str) else key, count)
+            return family
+
+        counter, gauge = partial(labelled, CounterMetricFamily), partial(labelled, GaugeMetricFamily)
+        outcomes = {"ok": sum(self._latencies), **self.refusals}
+        sessions = {(game, phase.value): count for (game, phase), count in census.items()}
         latency = HistogramMetricFamily(
             "turtleship_step_seconds",
             "Time from reading an accepted command to having stored and published it.",
             buckets=list(zip([*map(str, LATENCY_BOUNDS), "+Inf"], accumulate(self._latencies), strict=True)),
             sum_value=self._latency_sum,
         )
-        store = GaugeMetricFamily("turtleship_store_up", "Whether the store takes writes.", int(store_is_up))
         families = [
-            connections,
-            sessions,
-            commands,
+            gauge("connections", "Open connections.", ["transport"], self.connections),
+            gauge("sessions", "Sessions in the store.", ["game", "phase"], sessions),
+            counter("commands", "Commands, ok or by error code.", ["outcome"], outcomes),
             latency,
-            limits,
-            logins,
-            store,
+            counter("limit_refusals", "Refusals by a limit.", ["limit"], self.limits),
+            counter("wrong_logins", "Wrong credentials.", ["kind"], self.wrong_logins),
+            GaugeMetricFamily("turtleship_store_up", "Whether the store takes writes.", int(store_is_up)),
             CounterMetricFamily("turtleship_dropped_log_lines", "Lines not logged.", self.dropped_log_lines),
             *ProcessCollector(registry=None).collect(),
         ]

@@ -9,19 +9,8 @@ import re
 from collections.abc import Callable, Iterable
 
 from broker.settings import Settings
-from broker.stomp.actions import (
-    Ack,
-    Action,
-    Commit,
-    Connect,
-    Disconnect,
-    Hold,
-    Pause,
-    Reply,
-    Send,
-    Subscribe,
-    Unsubscribe,
-)
+from broker.stomp import actions
+from broker.stomp.actions import Ack, Action, Send
 from broker.stomp.decoder import Decoder
 from broker.stomp.frames import VERSIONS, Fault, Frame, encode, encode_receipt
 from broker.stomp.liveness import Liveness, negotiate
@@ -111,13 +100,13 @@ class StompProtocol:
         """Take back the rate limit's charge for frames that something else slows down."""
         self._rate.spend(-frames)
 
-    def put_back(self, *actions: Action) -> None:
+    def put_back(self, *next_actions: Action) -> None:
         """These come next, in this order."""
-        self._backlog += reversed(actions)
+        self._backlog += reversed(next_actions)
 
     def take_reply(self) -> bytes | None:
         """The next action's frame, if that action is only to send it."""
-        if self._backlog and isinstance(reply := self._backlog[-1], Reply):
+        if self._backlog and isinstance(reply := self._backlog[-1], actions.Reply):
             self._backlog.pop()
             return reply.frame
         return None
@@ -128,7 +117,7 @@ class StompProtocol:
             detail = f"A connection may send {self._limits.rate_limit} frames a second"
             raise Fault("rate-limit-exceeded", detail, limit="rate-limit")
         self._rate.spend(frames)
-        self._backlog.insert(0, Pause(max(self._rate.wait(now), SHORTEST_PAUSE_SECONDS)))
+        self._backlog.insert(0, actions.Pause(max(self._rate.wait(now), SHORTEST_PAUSE_SECONDS)))
 
     def error_frame(self, fault: Fault) -> bytes:
         headers = {"message": fault.code, "content-type": "text/plain;charset=utf-8"}
@@ -169,7 +158,7 @@ class StompProtocol:
 
     def _owe_receipt(self) -> None:
         if self.receipt is not None:
-            self._backlog.append(Reply(encode_receipt(self.receipt, self.decoder.version or "1.0")))
+            self._backlog.append(actions.Reply(encode_receipt(self.receipt, self.decoder.version or "1.0")))
 
     def _within_rate(self, now: float) -> bool:
         if self._rate.wait(now):
@@ -179,7 +168,7 @@ class StompProtocol:
         self._over_rate_run = 0
         return True
 
-    def _connect(self, frame: Frame) -> Connect:
+    def _connect(self, frame: Frame) -> actions.Connect:
         offered = {version.strip() for version in frame.headers.get("accept-version", "1.0").split(",")}
         if not offered.intersection(VERSIONS):
             raise Fault("unsupported-version", f"The broker speaks STOMP {', '.join(VERSIONS)}.")
@@ -188,16 +177,16 @@ class StompProtocol:
         version = max(each for each in VERSIONS if each in offered)
         self.decoder.use_version(version)
         agreed = {"version": version, "heart-beat": "{},{}".format(*heart_beat)}
-        return Connect(frame.headers, agreed, _sequence_in(frame))
+        return actions.Connect(frame.headers, agreed, _sequence_in(frame))
 
-    def _send(self, frame: Frame) -> Send | Hold:
+    def _send(self, frame: Frame) -> Send | actions.Hold:
         send = Send(self._destination(frame), frame.headers, frame.body)
         if "transaction" not in frame.headers:
             return send
         self._open_transactions().hold(frame.headers["transaction"], send, len(send.body))
-        return Hold(send)
+        return actions.Hold(send)
 
-    def _subscribe(self, frame: Frame) -> Subscribe:
+    def _subscribe(self, frame: Frame) -> actions.Subscribe:
         version = self.decoder.version or "1.0"
         destination = self._destination(frame)
         name = frame.headers.get("id") if version == "1.0" else _required(frame, "id")
@@ -210,15 +199,15 @@ class StompProtocol:
             detail = f"A connection may have {most} subscriptions"
             raise Fault("too-many-subscriptions", detail, limit="max-subscriptions")
         dialect = dialect_of(version, mode != "auto" and version == "1.2", self._text_only)
-        return Subscribe(StompSubscription(name, destination, mode, dialect), frame.headers)
+        return actions.Subscribe(StompSubscription(name, destination, mode, dialect), frame.headers)
 
-    def _unsubscribe(self, frame: Frame) -> Unsubscribe:
+    def _unsubscribe(self, frame: Frame) -> actions.Unsubscribe:
         if self.decoder.version == "1.0" and "id" not in frame.headers:
             destination = self._destination(frame)
             keys = [key for key, each in self.subscriptions.items() if each.destination == destination]
         else:
             keys = [_required(frame, "id")]
-        return Unsubscribe(self.remove_subscriptions(keys), frame.headers)
+        return actions.Unsubscribe(self.remove_subscriptions(keys), frame.headers)
 
     def _acknowledge(self, frame: Frame) -> Ack | None:
         # 1.2 says `id`, and earlier versions `message-id`. A message has the same value in both.
@@ -233,14 +222,14 @@ class StompProtocol:
     def _begin(self, frame: Frame) -> None:
         self._open_transactions().begin(_required(frame, "transaction"))
 
-    def _commit(self, frame: Frame) -> Commit:
-        return Commit(self._open_transactions().end(_required(frame, "transaction")))
+    def _commit(self, frame: Frame) -> actions.Commit:
+        return actions.Commit(self._open_transactions().end(_required(frame, "transaction")))
 
     def _abort(self, frame: Frame) -> None:
         self._open_transactions().end(_required(frame, "transaction"))
 
     def _disconnect(self, frame: Frame) -> None:
-        self._backlog.insert(0, Disconnect())
+        self._backlog.insert(0, actions.Disconnect())
 
     def _open_transactions(self) -> Transactions:
         if self._transactions is None:
@@ -266,7 +255,7 @@ _WHILE_CONNECTED: dict[str, Callable[[StompProtocol, Frame], Action | None]] = {
 }
 
 
-def connected_frame(connect: Connect, session: str, user: str | None) -> bytes:
+def connected_frame(connect: actions.Connect, session: str, user: str | None) -> bytes:
     headers = connect.agreed | {"server": "turtleship", "session": session}
     if user:
         headers["user-name"] = user

@@ -7,12 +7,9 @@ from typing import ClassVar, Protocol
 
 from websockets.frames import CloseCode
 
-from broker.runtime.memory_budget import MemoryBudget
-from broker.settings import Settings
 from broker.stomp.decoder import Decoder
 from broker.stomp.frames import Fault
-from broker.transport.sockets import Socket
-from broker.transport.writing import WriteBatcher, WritingSocket
+from broker.transport.writing import SocketPool, WritingSocket
 
 URGENT_BYTES = 2_048  # this little input, such as a move, is read at once; more waits in the work queue
 SLICE_BYTES = 8_192  # read from one connection in one step
@@ -44,8 +41,8 @@ class Transport(WritingSocket):
     """A socket that carries STOMP. As it stands it is plain TCP, and a subclass adds framing."""
 
     __slots__ = (
-        "_data_requested", "_decoder", "_end_of_input", "_heard_at", "_is_attached", "_receiver", "_settings",
-        "_unread", "_until_recount",
+        "_data_requested", "_decoder", "_end_of_input", "_heard_at", "_is_attached", "_receiver", "_unread",
+        "_until_recount",
     )  # fmt: skip
 
     name: ClassVar[str] = "tcp"
@@ -53,18 +50,10 @@ class Transport(WritingSocket):
     text_only: ClassVar[bool] = False
 
     def __init__(
-        self,
-        socket: asyncio.Transport,
-        open_sockets: set[Socket],
-        batcher: WriteBatcher,
-        budget: MemoryBudget,
-        decoder: Decoder,
-        settings: Settings,
-        receiver: Receiver,
+        self, socket: asyncio.Transport, pool: SocketPool, decoder: Decoder, receiver: Receiver
     ) -> None:
-        super().__init__(open_sockets, batcher, budget)
+        super().__init__(socket, pool)
         self._decoder = decoder  # for its limit on a frame's size
-        self._settings = settings
         self._receiver = receiver
         self._is_attached = True
         self._heard_at = monotonic()
@@ -72,8 +61,6 @@ class Transport(WritingSocket):
         self._data_requested = True
         self._end_of_input: Fault | str | None = None  # why no more will come
         self._until_recount = RECOUNT_BYTES
-        self.connection_made(socket)
-        socket.set_protocol(self)
 
     def unwrap(self, data: bytes) -> bytes:
         """The STOMP bytes in some socket data."""
@@ -141,7 +128,7 @@ class Transport(WritingSocket):
         self._recount()
         if self.has_room:
             self._receiver.writable()
-        elif not self.closed and self.unsent_bytes > (most := self._settings.max_unsent_bytes):
+        elif not self.closed and self.unsent_bytes > (most := self._pool.settings.max_unsent_bytes):
             detail = f"Over {most} bytes were waiting to be read"
             self._receiver.fail(Fault("slow-reader", detail, limit="max-unsent-bytes"))
 
@@ -185,4 +172,4 @@ class Transport(WritingSocket):
         held = self.socket.get_write_buffer_size() if self._backlog else 0
         if self._is_attached:
             held += len(self._unread) + self.partial_message_bytes() + self._receiver.held_bytes
-        self._until_recount = -1 if self._budget.update(self, held) else RECOUNT_BYTES
+        self._until_recount = -1 if self._pool.budget.update(self, held) else RECOUNT_BYTES

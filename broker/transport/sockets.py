@@ -1,10 +1,32 @@
-"""Any accepted socket, and closing it without losing its last bytes."""
+"""Listening, and closing an accepted socket without losing its last bytes."""
 
 import asyncio
+import socket
 from contextlib import suppress
 from typing import cast
 
+from broker.settings import StartupError
+from broker.transport.addresses import authority
+
+BACKLOG = 4_096
+KERNEL_UNSENT_BYTES = 65_536
 LINGER_SECONDS = 5.0
+
+
+def listen(host: str, port: int) -> socket.socket:
+    try:
+        family = socket.AF_INET6 if ":" in host else socket.AF_INET
+        listener = socket.create_server(
+            (host, port), family=family, backlog=BACKLOG, dualstack_ipv6=host == "::"
+        )
+    except (OSError, ValueError, TypeError) as error:
+        raise StartupError(f"cannot listen on {authority(host, port)}: {error}") from error
+    # Connections inherit these. Only keep-alive finds a dead TCP client that has no heart-beats.
+    listener.setsockopt(socket.SOL_SOCKET, socket.SO_KEEPALIVE, True)
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, True)
+    if hasattr(socket, "TCP_NOTSENT_LOWAT"):  # or the kernel copies megabytes for each stalled reader
+        listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NOTSENT_LOWAT, KERNEL_UNSENT_BYTES)
+    return listener
 
 
 class Socket(asyncio.Protocol):
@@ -42,16 +64,15 @@ class Socket(asyncio.Protocol):
         self.end_writing()
 
     def end_writing(self) -> None:
-        socket = self.socket
-        if socket.is_closing():
+        if self.socket.is_closing():
             return
-        if socket.can_write_eof() and not self.got_eof:
-            socket.resume_reading()
+        if self.socket.can_write_eof() and not self.got_eof:
+            self.socket.resume_reading()
             with suppress(OSError):  # plain asyncio raises if the other end has gone
-                socket.write_eof()
+                self.socket.write_eof()
         else:
-            socket.close()  # TLS lingers by itself, for its own closing handshake
+            self.socket.close()  # TLS lingers by itself, for its own closing handshake
 
 
-def peer_host(socket: asyncio.BaseTransport) -> str:
-    return str((socket.get_extra_info("peername") or ["unknown"])[0])
+def peer_host(transport: asyncio.BaseTransport) -> str:
+    return str((transport.get_extra_info("peername") or ["unknown"])[0])

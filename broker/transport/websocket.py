@@ -86,9 +86,8 @@ class WebSocketTransport(Transport):
         if self._protocol:
             discard(self._protocol)
             self._protocol, self._unparsed_bytes = None, 0
-        return self._closing_frame or Frame(Opcode.CLOSE, Close(code, reason).serialize()).serialize(
-            mask=False
-        )
+        frame = Frame(Opcode.CLOSE, Close(code, reason).serialize())
+        return self._closing_frame or frame.serialize(mask=False)
 
     def _parse(self, data: bytes) -> bytes:
         protocol = self._protocol = self._protocol or _open_protocol()
@@ -129,7 +128,7 @@ class WebSocketTransport(Transport):
             protocol.max_fragment_size = self.largest_message()
             protocol.receive_data(data[:1])
             data = data[1:]
-        protocol.max_fragment_size = self._settings.max_frame_bytes * self.inflation + SLACK_BYTES
+        protocol.max_fragment_size = self._pool.settings.max_frame_bytes * self.inflation + SLACK_BYTES
         protocol.receive_data(data)
 
 

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from time import monotonic
 
 from broker.runtime.memory_budget import MemoryBudget
+from broker.settings import Settings
 from broker.stomp.messages import OutgoingMessage, StompSubscription
 from broker.transport.backlog import Backlog
 from broker.transport.sockets import Socket
@@ -26,17 +27,18 @@ class Framing(dict[int, bytes]):
         return self.setdefault(size, header) if size < REMEMBERED_SIZES else header
 
 
-class WriteBatcher:
-    """Writes to each socket once, at the end of a turn of the loop."""
+class SocketPool:
+    """A broker's sockets, and what they share. Each is written once, at the end of a turn of the loop."""
 
-    def __init__(self) -> None:
-        self.sockets: list[WritingSocket] = []  # whoever appends the first also calls `start`
-
-    def start(self) -> None:
-        asyncio.get_running_loop().call_soon(self.flush)
+    def __init__(self, settings: Settings) -> None:
+        self.settings = settings
+        self.sockets: set[Socket] = set()  # also those of HTTP requests, and those that linger after a close
+        self.budget = MemoryBudget(settings.max_buffer_bytes)
+        self.unflushed: list[WritingSocket] = []  # whoever appends the first also schedules `flush`
+        self.loop = asyncio.get_running_loop()
 
     def flush(self) -> None:
-        sockets, self.sockets, now = self.sockets, [], monotonic()
+        sockets, self.unflushed, now = self.unflushed, [], monotonic()
         for each in reversed(sockets):  # so that a game's step does not wait for a fan-out before it
             each.flush(now)
 
@@ -45,18 +47,19 @@ class WritingSocket(Socket):
     """A socket that is given whole frames to write."""
 
     __slots__ = (
-        "_backlog", "_batcher", "_budget", "_framing", "_is_full", "_output", "_output_bytes", "deliveries",
-        "spoke_at",
+        "_backlog", "_framing", "_is_full", "_output", "_output_bytes", "_pool", "deliveries", "spoke_at",
     )  # fmt: skip
 
     framing = Framing(lambda size, is_text: b"")
 
-    def __init__(self, open_sockets: set[Socket], batcher: WriteBatcher, budget: MemoryBudget) -> None:
-        super().__init__(open_sockets)
+    def __init__(self, socket: asyncio.Transport, pool: SocketPool) -> None:
+        super().__init__(pool.sockets)
+        self.connection_made(socket)
+        socket.set_write_buffer_limits(FULL_BYTES)
+        socket.set_protocol(self)
         self.spoke_at = monotonic()
         self.deliveries = 0
-        self._batcher = batcher
-        self._budget = budget
+        self._pool = pool
         self._framing = self.framing  # a slot is quicker to read
         self._output: list[bytes] | None = None
         self._output_bytes = 0
@@ -81,7 +84,10 @@ class WritingSocket(Socket):
     def deliver(
         self, subscription: StompSubscription, message: OutgoingMessage, newest_only: bool = False
     ) -> None:
-        """Send a MESSAGE in parts, so that its recipients share the long ones."""
+        """Send a MESSAGE in parts, so that its recipients share the long ones.
+
+        With `newest_only`, a reader that is behind skips it if the subscription's next comes first.
+        """
         self.deliveries += 1
         head, dialect = subscription.head, subscription.dialect
         headers, body, end, size = message.encoded.get(dialect) or message.encode(dialect)
@@ -97,10 +103,10 @@ class WritingSocket(Socket):
             self._output += framing, head, headers, body, end
             size += self._output_bytes
         else:  # as in `write`, without the cost of a call
-            self._output, batcher = [framing, head, headers, body, end], self._batcher
-            if not batcher.sockets:
-                batcher.start()
-            batcher.sockets.append(self)
+            self._output, pool = [framing, head, headers, body, end], self._pool
+            if not pool.unflushed:
+                pool.loop.call_soon(pool.flush)
+            pool.unflushed.append(self)
         self._output_bytes = size
         if size > BATCH_BYTES:
             self.flush(monotonic())
@@ -115,14 +121,10 @@ class WritingSocket(Socket):
             self._output.append(data)
             self._output_bytes += len(data)
         else:
-            self._output, self._output_bytes, batcher = [data], len(data), self._batcher
-            if not batcher.sockets:
-                batcher.start()
-            batcher.sockets.append(self)
-
-    def connection_made(self, transport: asyncio.BaseTransport) -> None:
-        super().connection_made(transport)
-        self.socket.set_write_buffer_limits(FULL_BYTES)
+            self._output, self._output_bytes, pool = [data], len(data), self._pool
+            if not pool.unflushed:
+                pool.loop.call_soon(pool.flush)
+            pool.unflushed.append(self)
 
     def connection_lost(self, error: Exception | None) -> None:
         super().connection_lost(error)
@@ -130,11 +132,11 @@ class WritingSocket(Socket):
 
     def pause_writing(self) -> None:
         self._is_full = True
-        self._backlog = self._backlog or Backlog(self._budget)
+        self._backlog = self._backlog or Backlog(self._pool.budget)
 
     def resume_writing(self) -> None:
         self._is_full = False
-        asyncio.get_running_loop().call_soon(self._catch_up)  # asyncio may be in the middle of a write
+        self._pool.loop.call_soon(self._catch_up)  # asyncio may be in the middle of a write
 
     def hang_up(self, last_bytes: bytes = b"") -> None:
         self.write(last_bytes)
@@ -153,7 +155,7 @@ class WritingSocket(Socket):
         if self._backlog:
             self._backlog.add(output)
         elif self._output_bytes > WRITE_BYTES:
-            self._backlog = Backlog(self._budget)
+            self._backlog = Backlog(self._pool.budget)
             self._backlog.add(output)
             self._write_backlog(self._backlog)
         else:

@@ -7,7 +7,7 @@ import pytest
 from broker import Settings
 from broker.access import guesses
 from broker.stomp.frames import Fault
-from game.service import joining
+from game.service.room import limits
 from tests.broker.access.test_access import SECRET, refusal, signed
 from tests.support.pages import metrics
 from tests.support.players import Player, Wire
@@ -19,7 +19,7 @@ LOGIN = {"login": "a", "passcode": "b"}
 
 @pytest.fixture
 def _no_waiting(monkeypatch):
-    for module in (guesses, joining):
+    for module in (guesses, limits):
         monkeypatch.setattr(module, "SLOW_ANSWER_SECONDS", 0)
 
 

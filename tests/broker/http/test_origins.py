@@ -7,7 +7,7 @@ import pytest
 import trustme
 
 from broker import Settings
-from broker.http.messages import HttpRequest
+from broker.http.exchange import HttpRequest
 from broker.http.origins import allows_origin
 from tests.support.pages import fetch
 

@@ -31,8 +31,8 @@ def messages(draw):
 def read(pieces):
     """The STOMP bytes that a transport finds, and the bytes that it writes."""
     received, socket = [], Mock(is_closing=lambda: False)
-    batcher, decoder = MagicMock(), SimpleNamespace(version="1.2")
-    transport = WebSocketTransport(socket, set(), batcher, Mock(), decoder, Settings(), Mock())
+    pool, decoder = MagicMock(settings=Settings()), SimpleNamespace(version="1.2")
+    transport = WebSocketTransport(socket, pool, decoder, Mock())
     for piece in pieces:
         transport._unread += piece
         while unread := transport._unread:
