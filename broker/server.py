@@ -13,13 +13,11 @@ from platformdirs import user_state_path
 from websockets.frames import CloseCode
 
 from broker.access.authentication import Authenticator
-from broker.connection.connections import Connections, TcpAcceptor
-from broker.destinations.admin import ADMIN, AdminHandler
-from broker.destinations.controls import TEST, ControlHandler
+from broker.connection.client_connection import TcpAcceptor
+from broker.connection.connections import Connections
 from broker.destinations.games.delivery import CREATED, JOINED, SESSION_TOPIC, GameDelivery
 from broker.destinations.games.handler import APP, GameHandler
 from broker.destinations.handler import Handler
-from broker.destinations.publishing import ProgramPublisher
 from broker.destinations.queues.handler import QueueHandler
 from broker.destinations.queues.headers import QUEUE, TEMP_QUEUE, TOPIC, USER
 from broker.destinations.subscribers import Subscribers
@@ -29,14 +27,13 @@ from broker.destinations.topics.fan_out import FanOut
 from broker.destinations.topics.handler import TopicHandler
 from broker.destinations.users import BROKERS_OWN, UserHandler
 from broker.http.connection import HttpConnection
-from broker.http.publish import HttpPublisher
 from broker.http.routes import Routes
 from broker.runtime.logs import Log, LogListener
 from broker.runtime.metrics import Metrics
 from broker.runtime.work_queue import WorkQueue
 from broker.settings import Settings, StartupError
 from broker.transport.addresses import authority
-from broker.transport.listeners import BACKLOG, listen
+from broker.transport.sockets import BACKLOG, listen
 from broker.transport.tls import reload_certificate, tls_context
 from game.core.model.inputs import Policy
 from game.plugins.catalog import Catalog, installed_games
@@ -125,7 +122,7 @@ class Server:
         metrics = self.metrics = Metrics()
         log = self.log = Log(settings.log_level, settings.log_format, metrics, self._on_log)
         resources.callback(log.close)
-        authenticator = self._authenticator = Authenticator(settings, metrics, log)
+        authenticator = self._authenticator = Authenticator(settings, log)
         tls = self._tls = tls_context(settings)
         ports = [port for port in (settings.port, settings.tcp_port) if port is not None]
         listeners = [resources.enter_context(listen(settings.host, port)) for port in ports]
@@ -159,12 +156,8 @@ class Server:
         self._queue_handler = QueueHandler(store, settings, self._clock, log)
         resources.push_async_callback(self._queue_handler.rounds.flush)  # what the last connections left
         self._table = table = self._destinations(store, FanOut(work))
-        self._publisher, self._is_serving = ProgramPublisher(table, log), True
-        self._connections = connections = Connections(
-            store.broker_id, settings, table, authenticator, metrics, work, log
-        )
-        over_http = HttpPublisher(settings, authenticator, table, metrics)
-        routes = Routes(settings, games, self.service, over_http, metrics, lambda: connections.stopping)
+        connections = Connections(store.broker_id, settings, table, authenticator, work, log)
+        self._connections, self._is_serving = connections, True
 
         self._tasks: list[asyncio.Task[Any]] = [asyncio.create_task(connections.timers.run())]
         self._tasks += self.service.start()
@@ -173,7 +166,7 @@ class Server:
         resources.push_async_callback(self._stop)
         acceptors: list[Callable[[], asyncio.Protocol]] = [
             # A work queue of its own, so that a flood of requests delays no STOMP frame.
-            partial(HttpConnection, settings, routes, WorkQueue(), connections, metrics, log),
+            partial(HttpConnection, connections, Routes(connections, games, self.service), WorkQueue()),
             partial(TcpAcceptor, connections),
         ]
         serve = partial(asyncio.get_running_loop().create_server, backlog=BACKLOG, ssl=tls)
@@ -185,12 +178,16 @@ class Server:
         game_rows = [APP, SESSION_TOPIC, CREATED, JOINED, *(f"/user{name}" for name in BROKERS_OWN)]
         rows: dict[str, Handler] = dict.fromkeys(game_rows, self._game_handler)
         rows[REFRESH_TOKEN] = TokenHandler(self._authenticator)
-        if self._settings.test_controls:
+        if self._settings.test_controls:  # what a default broker does not use is not imported
+            from broker.destinations.controls import TEST, ControlHandler
+
             self.log.warning("test-controls-on")
             rows[TEST] = ControlHandler(
                 self.service, lambda each: self._connections.cut(each), self._advance, self._reset
             )
         if self._settings.admin_token:
+            from broker.destinations.admin import ADMIN, AdminHandler
+
             rows[ADMIN] = AdminHandler(self.service, store, self._policy, self._clock, self.log)
         rows[QUEUE] = self._queue_handler  # with --no-relay, it serves the results queue alone
         advice = "Send commands to /app/…, and subscribe to /topic/session/… and /user/queue/errors"
