@@ -39,14 +39,21 @@ class Evening(Table):
         client = await self._client(self._clients, "p0")
         host = await persist(client.create, "P0", user_id="p0", room_options=EVENING_OPTIONS)
         self._session_id = host.state.session_id
-        listed = [room.entry_code for room in await persist(client.list_sessions)]
-        assert host.state.entry_code in listed or len(listed) == 50, "the room is not listed"
+        await self._find_in_the_list(client, host.state.entry_code)
         (bot,) = (member for member in (await self._do(host, "add-bot")).members if member.bot)
         await self._do(host, "kick", targetId=bot.user_id)
         stray = await self._client(self._clients, "stray")
         abandoned = await persist(stray.create, "Stray", room_options={"graceSeconds": 30})
         await abandoned.close()
         return host, await self._join(host, "p1")
+
+    async def _find_in_the_list(self, client, code):
+        """A room is left out while its host is reconnecting. If it never comes, the table is stuck."""
+        while True:
+            listed = [room.entry_code for room in await persist(client.list_sessions)]
+            if code in listed or len(listed) == 50:
+                return
+            await self._think()
 
     async def _join(self, host, user_id):
         await self._think()
@@ -77,6 +84,7 @@ class Evening(Table):
 
     async def _rematch(self, one, other, watcher):
         await self._think()
+        self._is_moving = True
         seats = await asyncio.gather(persist(one.rematch), persist(other.rematch))
         seats.append(await persist(watcher.rematch))
         sessions = {seat.state.session_id for seat in seats}

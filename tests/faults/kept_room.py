@@ -28,6 +28,7 @@ class KeptRoom(Evening):
             guest = await self._stand_in_for(guest, host)
             await self._end(host, guest)
 
+            self._is_moving = True
             seats = await asyncio.gather(persist(host.rematch, game="2048"), persist(guest.rematch))
             said.append(await self._say(seats[1], "third"))
             state = await persist(seats[0].send, "get-state")

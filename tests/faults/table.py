@@ -53,6 +53,7 @@ class Table:
         self._random = random
         self._think = think
         self._session_id = None
+        self._is_moving = False  # to a rematch: each player then has two connections, in no order
 
     async def play(self):
         began = time.time()
@@ -83,7 +84,8 @@ class Table:
     async def _client(self, clients, user_id):
         def record(received):
             if self._session_id in (None, received.session_id):
-                self.history.received[user_id].append(received)
+                reader = f"{user_id}, {asyncio.current_task().get_name()}" if self._is_moving else user_id
+                self.history.received[reader].append(received)
 
         return await connected(clients, self._url, on_receive=record)
 
