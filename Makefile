@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 # Without Node, the tests of JavaScript clients skip.
-JS_CLIENTS := $(if $(shell command -v npm),tests/interop/node_modules)
+JS_CLIENTS := $(if $(shell command -v npm),tests/interop/node_modules tests/web/node_modules)
 
 # The tests start hundreds of processes, and each would compile the sources again.
 unexport PYTHONDONTWRITEBYTECODE

@@ -4,6 +4,7 @@ import dataclasses
 import enum
 import inspect
 import re
+from collections import Counter
 from pathlib import Path
 from types import FunctionType
 
@@ -110,3 +111,12 @@ def test_a_name_in_prose_or_inside_another_name_does_not_count():
         "seat",
         "send",
     }
+
+
+def test_a_search_for_a_class_has_one_answer():
+    sources = (file for each in (broker, client, game) for file in Path(each.__path__[0]).rglob("*.py"))
+    names = Counter(
+        name for file in sources for name in re.findall(r"^class (\w+)", file.read_text("utf-8"), re.M)
+    )
+    # The manual shows both broker.Message and client.Message.
+    assert {name: count for name, count in names.items() if count > 1} == {"Message": 2}

@@ -95,7 +95,7 @@ def with_server(document: Json, address: PublicAddress) -> Json:
 
 def _schemas_for(games: Catalog) -> Schemas:
     kinds = [*(dto for _, dto in _PUBLISHED.values()), *ENTRANCES.values(), GetHistory, TokenRenewal]
-    kinds += ChatLineDto, ChatHistoryDto, ErrorType, Result
+    kinds += ChatLineDto, ChatHistoryDto, ErrorType, HistoryStepDto, Result
     for game in games.values():
         kinds += filter(has_schema, [game.board_type, game.options_type, *verbs_of(game).values()])
     schemas = Schemas(kinds)

@@ -81,6 +81,8 @@ class Routes:
                 return self._invitation(request, address)
             case "/turtleship.js":
                 return page_file("/static/turtleship.js", host)
+            case "/turtleship.d.ts":
+                return page_file("/static/types/turtleship.d.ts", host)
         if found := _SCREEN_FILE.fullmatch(path):
             folder = game.screen if (game := self._games.get(found[1])) else None
             return screen_file(folder, found[2], host) if isinstance(folder, Path) else None

@@ -26,18 +26,18 @@
  * @property {Result | null} result
  * @property {RoomOptions} roomOptions
  * @property {boolean} [isContest]
- * @property {Record<string, number> | null} [graceRemainingMs]
+ * @property {Record<string, number>} [graceRemainingMs]
  * @property {FormerMemberDto[]} [formerMembers]
  * @property {PlayerDto[]} [awaitedPlayers]
- * @property {RematchDto | null} [rematch]
+ * @property {RematchDto} [rematch]
  * @property {StandingDto[]} [standings]
  * @property {Record<string, any>} [options]
  * @property {boolean} [paused]
  * @property {string[]} [turnOrder]
- * @property {string | null} [stage]
- * @property {string[] | null} [privateFields]
- * @property {Record<string, Record<string, any[]>> | null} [availableMoves]
- * @property {string | null} [resumeToken]
+ * @property {string} [stage]
+ * @property {string[]} [privateFields]
+ * @property {Record<string, Record<string, any[]>>} [availableMoves]
+ * @property {string} [resumeToken]
  * @property {boolean} isMyTurn
  * @property {boolean} isPresident
  */
@@ -50,7 +50,7 @@
  * @property {string} message
  * @property {string | null} sessionId
  * @property {string | null} userId
- * @property {string | null} [reason]
+ * @property {string} [reason]
  */
 
 /**
@@ -91,8 +91,8 @@
  * @property {number} version
  * @property {number} atMs
  * @property {GameStateDto} state
- * @property {string | null} [userId]
- * @property {string | null} [verb]
+ * @property {string} [userId]
+ * @property {string} [verb]
  */
 
 /** @typedef {"finished" | "onGoing" | "ordering" | "pending"} GameStateStatus */

@@ -20,18 +20,18 @@ export type GameStateDto = {
     result: Result | null;
     roomOptions: RoomOptions;
     isContest?: boolean;
-    graceRemainingMs?: Record<string, number> | null;
+    graceRemainingMs?: Record<string, number>;
     formerMembers?: FormerMemberDto[];
     awaitedPlayers?: PlayerDto[];
-    rematch?: RematchDto | null;
+    rematch?: RematchDto;
     standings?: StandingDto[];
     options?: Record<string, any>;
     paused?: boolean;
     turnOrder?: string[];
-    stage?: string | null;
-    privateFields?: string[] | null;
-    availableMoves?: Record<string, Record<string, any[]>> | null;
-    resumeToken?: string | null;
+    stage?: string;
+    privateFields?: string[];
+    availableMoves?: Record<string, Record<string, any[]>>;
+    resumeToken?: string;
     isMyTurn: boolean;
     isPresident: boolean;
 };
@@ -41,7 +41,7 @@ export type GameErrorDto = {
     message: string;
     sessionId: string | null;
     userId: string | null;
-    reason?: string | null;
+    reason?: string;
 };
 export type GameEventDto = {
     name: string;
@@ -70,8 +70,8 @@ export type HistoryStepDto = {
     version: number;
     atMs: number;
     state: GameStateDto;
-    userId?: string | null;
-    verb?: string | null;
+    userId?: string;
+    verb?: string;
 };
 export type GameStateStatus = "finished" | "onGoing" | "ordering" | "pending";
 export type Phase = "GAME_FINISHED" | "GAME_PLAYING" | "LEE_SOON_SIN" | "ORDER_REGISTER" | "WAITING_ROOM";
