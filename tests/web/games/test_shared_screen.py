@@ -14,10 +14,11 @@ from tests.web.games.coins import TWELVE, seats, throw, verdict, whose_turn
 KEPT = {"keepSeconds": 3600, "graceSeconds": 600}
 FULL_HD = {"width": 1920, "height": 1080}
 
-APART = """elements => {
+OVERLAPS = """elements => {
     const boxes = elements.map((element) => element.getBoundingClientRect());
     const overlap = (a, b) => a.left < b.right && b.left < a.right && a.top < b.bottom && b.top < a.bottom;
-    return boxes.every((a) => boxes.every((b) => a === b || !overlap(a, b)));
+    const covered = elements.filter((_, a) => boxes.some((box, b) => a !== b && overlap(boxes[a], box)));
+    return covered.map((element) => element.textContent);
 }"""
 
 
@@ -107,7 +108,7 @@ def test_twelve_fit_at_the_table_an_absentee_keeps_a_place_and_a_pause_stops_the
     screen = switch_on(open_tab, host)
     expect(screen.page.locator(".crowd > li")).to_have_count(12)
     assert is_above_the_fold(screen, ".crowd bdi, .billing li, .join-poster")
-    assert screen.page.locator(".crowd > li, .billing li").evaluate_all(APART)
+    assert screen.page.locator(".crowd > li, .billing li").evaluate_all(OVERLAPS) == []
 
     start_coin_game(players)
     guests[2].wire.cut()
@@ -115,7 +116,7 @@ def test_twelve_fit_at_the_table_an_absentee_keeps_a_place_and_a_pause_stops_the
     expect(seats(screen).nth(3)).to_have_attribute("data-away", "true")
     expect(whose_turn(screen)).to_have_text(TWELVE[0])
     assert is_above_the_fold(screen, ".seats > li")
-    assert screen.page.locator(".seats bdi, .coin, .figure, .join-corner").evaluate_all(APART)
+    assert screen.page.locator(".seats bdi, .coin, .figure, .join-corner").evaluate_all(OVERLAPS) == []
 
     clock = screen.page.get_by_role("timer", name="Time left").locator("b")
     host.do("pause")

@@ -15,6 +15,7 @@ import { coin, luckOf } from "./coin.js";
 
 const ROUND_TABLE_SEATS = 8;
 const URGENT_SECONDS = { game: 30, turn: 5 };
+const OVAL_RIM = ovalRim(2.4);
 
 /**
  * @param {CoinRoom} room
@@ -61,9 +62,9 @@ export function table(room, coins, { isCovered, isShared = false }) {
  * At a round table each player sees themselves at the bottom. A long one runs down its right side first.
  * @param {CoinRoom} room
  * @param {number} places
- * @param {boolean} hasNotes
+ * @param {boolean} isShared
  */
-function seats(room, places, hasNotes) {
+function seats(room, places, isShared) {
   const userIds = seatedIds(room);
   const ownPlace = Math.max(0, userIds.indexOf(room.me ?? ""));
   const rows = Math.ceil(places / 2);
@@ -72,15 +73,44 @@ function seats(room, places, hasNotes) {
     { "aria-label": phrases().coin.table },
     userIds.map((userId, place) =>
       playerItem(room, userId, {
-        note: hasNotes && (absenceOf(room, userId) || forfeitCount(room, userId)),
+        note: isShared && (absenceOf(room, userId) || forfeitCount(room, userId)),
         style: {
           "--place": place - ownPlace,
           "--row": place < rows ? place + 1 : 2 * rows - place,
           "--column": place < rows ? 3 : 1,
+          ...(isShared && onTheOval(place, places)),
         },
       }),
     ),
   );
+}
+
+/**
+ * Angles at equal distances along an oval, clockwise from the bottom. Equal angles would crowd its ends.
+ * @param {number} aspect its width over its height
+ */
+function ovalRim(aspect) {
+  const step = 0.01;
+  const angles = [];
+  for (
+    let angle = 0;
+    angle < 2 * Math.PI;
+    angle += step / Math.hypot(aspect * Math.cos(angle), Math.sin(angle))
+  ) {
+    angles.push(angle);
+  }
+  return angles;
+}
+
+/**
+ * Two players take the ends.
+ * @param {number} place
+ * @param {number} places
+ */
+function onTheOval(place, places) {
+  const share = place / places + (places <= 2 ? 0.25 : 0);
+  const angle = OVAL_RIM[Math.floor(share * OVAL_RIM.length)];
+  return { "--x": -Math.sin(angle), "--y": Math.cos(angle) };
 }
 
 /**
