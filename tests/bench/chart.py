@@ -2,7 +2,7 @@
 
 from html import escape
 
-from tests.bench.plan import BASELINE, OURS, describe_measure
+from tests.bench.plan import BASELINE, NO_HISTORY, OURS, describe_measure
 from tests.bench.results import figure
 
 PANELS = (
@@ -29,7 +29,7 @@ def chart(results):
     shapes, y = [], MARGIN
     for workload, measure, title in PANELS:
         medians = results.medians(workload, measure)
-        medians.pop(BASELINE, None)
+        medians = {server: value for server, value in medians.items() if server not in (BASELINE, NO_HISTORY)}
         if medians:
             description, unit = describe_measure(workload, measure)
             shapes.append(text(MARGIN, y, f"{title}: {description}", "title"))

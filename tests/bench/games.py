@@ -1,7 +1,8 @@
 """250 coin games of four, each with one command in flight: on our broker, and on the game servers."""
 
 import asyncio
-from contextlib import suppress
+import sqlite3
+from contextlib import closing, suppress
 from subprocess import PIPE
 
 from tests.bench.crowd import Crowd, in_batches
@@ -38,6 +39,18 @@ async def games(server, seconds):
     async with Crowd(server) as crowd:
         groups = await in_batches(lambda _: EagerPlayers().sit_down(crowd), range(GAMES))
         return await closed_loop_cost(server, groups, seconds)
+
+
+async def history_bytes(server, seconds):
+    """What the store keeps for each step of those games, once they have ended."""
+    async with Crowd(server) as crowd:
+        groups = await in_batches(lambda _: EagerPlayers().sit_down(crowd), range(GAMES))
+        await closed_loop_cost(server, groups, seconds)
+        for group in groups:
+            await group.table.end()
+    with closing(sqlite3.connect(f"file:{server.folder / 'sessions.db'}?mode=ro", uri=True)) as store:
+        (size,) = store.execute("SELECT bytes FROM history_size").fetchone()
+    return {"history_bytes": size / sum(group.table.version for group in groups)}
 
 
 async def games_on_peer(peer, server, seconds):

@@ -31,6 +31,10 @@ def as_shipped(folder):
     return servers.turtleship(folder, *DEFAULT_LIMITS)
 
 
+def with_an_admin(folder):
+    return servers.turtleship(folder, *DEFAULT_LIMITS, "--admin-token", nuisances.ADMIN_TOKEN)
+
+
 @contextmanager
 def on_an_engine(folder):
     with (
@@ -73,6 +77,12 @@ CASES = {  # what the others do: how the broker is started, and their script
     "commits of 9,000 messages on an engine": (on_an_engine, nuisances.large_transactions),
     "60,000 messages given back": (as_shipped, nuisances.dropped_consumer),
     "60,000 messages given back on an engine": (on_an_engine, nuisances.dropped_consumer),
+    "300 replays at once": (as_shipped, nuisances.replays),
+    "500 rooms chatting at the limit": (as_shipped, nuisances.chatter),
+    "60,000 delayed messages due at once": (as_shipped, nuisances.delayed_messages),
+    "messages to 2,000 durable subscriptions": (as_shipped, nuisances.durable_subscriptions),
+    "browsing 60,000 messages": (as_shipped, nuisances.browsers),
+    "300 messages of 100 kB over HTTP": (with_an_admin, nuisances.http_publishers),
     REFUSED: (as_shipped, nuisances.long_refusals),
     "a log that nobody reads": (with_log_unread, nuisances.long_refusals),
     "900 flags a second against a slow line": (as_shipped, nuisances.flags_against_a_slow_line),

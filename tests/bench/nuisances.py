@@ -15,6 +15,7 @@ TOPIC = "/topic/crowded"
 PINGS = b"", packet(b"", PING)  # what a flood starts with, and what it repeats
 EMPTY_FRAGMENTS = b"\x01\x80" + NO_MASK, b"\x00\x80" + NO_MASK
 TINY_FRAGMENTS = EMPTY_FRAGMENTS[0], b"\x00\x81" + NO_MASK + b"\n"
+ADMIN_TOKEN = "for the benchmark only"
 SLOW_LINE_BYTES = 125_000  # a second
 
 
@@ -58,23 +59,24 @@ async def enter(others, verb, topic="joined", **body):
     return wire, await read_state(wire)
 
 
-async def _get_at_once(others, paths):
-    async def get(path):
+async def _ask_at_once(others, requests, more_headers="", body=b""):
+    async def ask(request):
         reader, writer = await asyncio.open_connection("127.0.0.1", others.server.ports[0])
-        writer.write(f"GET {path} HTTP/1.1\r\nHost: localhost\r\nConnection: close\r\n\r\n".encode())
-        if not (await reader.read()).startswith(b"HTTP/1.1"):
-            raise RunFailed(f"{path} got no answer")
+        head = f"{request} HTTP/1.1\r\nHost: localhost\r\nConnection: close\r\n{more_headers}\r\n"
+        writer.write(head.encode() + body)
+        if not (answer := await reader.read()).startswith(b"HTTP/1.1 2"):
+            raise RunFailed(f"{request} got {answer[:200]}")
         writer.close()
 
-    await asyncio.gather(*map(get, paths))
+    await asyncio.gather(*map(ask, requests))
 
 
 async def qr_codes(others, _seconds):
-    await _get_at_once(others, [f"/qr.svg?code={number:06}" for number in others.count(300)])
+    await _ask_at_once(others, [f"GET /qr.svg?code={number:06}" for number in others.count(300)])
 
 
 async def asyncapi_documents(others, _seconds):
-    await _get_at_once(others, ["/asyncapi.json" for _ in others.count(300)])
+    await _ask_at_once(others, ["GET /asyncapi.json" for _ in others.count(300)])
 
 
 async def stalled_readers(others, _seconds):
@@ -199,6 +201,67 @@ async def dropped_consumer(others, _seconds):
         consumer.write(frame("SUBSCRIBE", queue | {"id": number, "ack": "client", "prefetch-count": 0}))
         for _ in range(messages):
             await consumer.read(b"MESSAGE")
+
+
+async def replays(others, _seconds):
+    player, state = await enter(others, "create-session", "created", userId=0, game="minesweeper-solo")
+    session = f"session/{state['sessionId']}"
+    for verb in ["start-game"] * (state["status"] == "pending") + ["flag"] * 300 + ["delete"]:
+        await player.confirm("SEND", {"destination": f"/app/{session}/{verb}"}, b'{"x":0,"y":0}')
+    askers = await in_batches(lambda _: others.subscriber("/user/queue/history"), others.count(300))
+    for wire in askers:
+        wire.write(command(f"{session}/get-history", **{"from": 250}))
+    for wire in askers:
+        if not (await read_state(wire))["steps"]:
+            raise RunFailed("a history had no steps")
+
+
+async def chatter(others, seconds):
+    rooms = await in_batches(
+        lambda number: enter(others, "create-session", "created", userId=number), others.count(500)
+    )
+    for lines in [10] + [1] * round(seconds):  # the burst, and then the steady rate
+        for wire, state in rooms:
+            wire.write(command(f"session/{state['sessionId']}/say", text="가" * 500) * lines)
+        await asyncio.sleep(1)
+
+
+async def _fill_queue(others, headers):
+    sender, queue = await others.connect(), {"destination": "/queue/full"}
+    sender.write(frame("SEND", queue | headers) * (len(others.count(60_000)) - 1))
+    await sender.confirm("SEND", queue | headers)
+    return queue
+
+
+async def delayed_messages(others, _seconds):
+    queue = await _fill_queue(others, {"AMQ_SCHEDULED_TIME": round(time.time() * 1000) + 4_000})
+    consumer = await others.subscriber(queue["destination"])
+    for _ in others.count(60_000):
+        await consumer.read(b"MESSAGE")
+
+
+async def browsers(others, _seconds):
+    queue, browser = await _fill_queue(others, {}), await others.connect()
+    browser.write(frame("SUBSCRIBE", queue | {"id": 0, "browser": "true"}))
+    for _ in others.count(60_000):
+        await browser.read(b"MESSAGE")
+
+
+async def durable_subscriptions(others, _seconds):
+    async def subscribe_and_go(number):
+        wire = await others.connect()
+        await wire.confirm("SUBSCRIBE", {"id": number, "destination": TOPIC, "durable": "true"})
+        wire.transport.abort()
+
+    await in_batches(subscribe_and_go, others.count(2_000))
+    sender = await others.connect()
+    for _ in range(20):
+        await sender.confirm("SEND", {"destination": TOPIC}, b"." * 500)
+
+
+async def http_publishers(others, _seconds):
+    head = f"Authorization: Bearer {ADMIN_TOKEN}\r\nContent-Length: 100000\r\n"
+    await _ask_at_once(others, ["POST /publish/queue/q" for _ in others.count(300)], head, b"." * 100_000)
 
 
 async def flags_against_a_slow_line(others, seconds):

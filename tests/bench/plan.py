@@ -7,7 +7,7 @@ from functools import partial
 
 from tests.bench import installation, neighbours, party, queues, servers, topics
 from tests.bench.crowd import Crowd
-from tests.bench.games import games, games_on_peer
+from tests.bench.games import games, games_on_peer, history_bytes
 from tests.bench.stock import stock
 
 OURS = "Turtleship"
@@ -19,6 +19,7 @@ COLYSEUS_PATCHES = "Colyseus, patches"
 COLYSEUS_STATES = "Colyseus, whole states"
 COLYSEUS_STORING = "Colyseus, storing"
 BOARDGAME_IO = "boardgame.io"
+NO_HISTORY = "Turtleship, no history"
 SMALL_STORE = "Turtleship, 2,500 sessions"
 LARGE_STORE = "Turtleship, 25,000 sessions"
 BACKLOG = "Turtleship, 1,000,000 queued"
@@ -30,6 +31,7 @@ MEASURES = {  # a figure's name: its description and unit
     "rate": ("throughput, sharing the machine with the load", "/s"),
     "engine_cpu": ("engine CPU per command", "µs"),
     "brokers_per_engine": ("busy brokers that one engine core can carry", ""),
+    "history_bytes": ("history stored per step", "B"),
     "memory": ("memory per connection", "KiB"),
     "empty_memory": ("memory before they connect", "MiB"),
     "latency_p50": ("command to last delivery, median", "ms"),
@@ -126,10 +128,12 @@ def neighbours_trial(name):
 
 TRIALS = (
     our_trial("games", games),
+    replace(our_trial("games", games, "--history-days", 0), server=NO_HISTORY),
     node_trial("games", COLYSEUS_PATCHES, "colyseus:patches", "colyseus"),
     node_trial("games", COLYSEUS_STATES, "colyseus:states", "colyseus"),
     node_trial("games", COLYSEUS_STORING, "storing", "colyseus"),
     node_trial("games", BOARDGAME_IO, "boardgameio", "boardgame.io"),
+    replace(our_trial("history", history_bytes), once=True),
     *topic_trials("rooms", topics.rooms),
     *topic_trials("fanout", topics.fanout),
     *topic_trials("idle", topics.idle),
@@ -152,6 +156,8 @@ GOALS = (
     Goal("games", "cpu", against=(COLYSEUS_PATCHES, COLYSEUS_STATES)),
     Goal("games", "cpu", against=(BOARDGAME_IO,)),
     Goal("games", "cpu", must=0.9, aim=0.7, against=(BASELINE,)),
+    Goal("games", "cpu", aim=1.05, against=(NO_HISTORY,)),
+    Goal("history", "history_bytes", aim=100),
     Goal("rooms", "cpu", must=0.2, aim=0.1, against=(RABBITMQ,)),
     Goal("rooms", "cpu", against=(STOMP_BROKER_JS,)),
     Goal("rooms", "cpu", against=(NATS,)),

@@ -40,7 +40,7 @@ def summary(results):
 def conditions(results):
     method = f"Medians of {results.rounds} interleaved rounds of {results.seconds:g} s on {results.hardware}"
     versions = "; ".join(each for each in results.versions if not each.startswith("baseline"))
-    return f"{method}; `party` and `neighbours` run once. {versions}."
+    return f"{method}; `history`, `party` and `neighbours` run once. {versions}."
 
 
 def comparisons(results):

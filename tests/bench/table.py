@@ -68,6 +68,12 @@ class Table:
         self._expect_state("GAME_PLAYING", (None, None), note)
         self.wires[PRESIDENT].write(self._command("continue-lee-soon-sin"))
 
+    async def end(self):
+        self.leaving, president = True, self.wires[PRESIDENT]
+        president.on_message = None
+        president.write(self._command("delete"))
+        self.version = (await read_state(president))["version"]
+
     def _pass_turn(self):
         self.current = (self.current + 1) % len(SEATS)
         self.moves_this_turn = 0
