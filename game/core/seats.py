@@ -15,6 +15,7 @@ from game.wire.errors import ErrorType, Refusal
 
 REMEMBERED_SEATS = 100  # of those that were removed
 REMEMBERED_BANS = 100
+HANDOVER_SECONDS, PAUSED_HANDOVER_SECONDS = 15, 600
 
 _GONE = {"dropped": "has lost the connection", "left": "has left", "kicked": "was removed"}
 
@@ -52,8 +53,23 @@ def heir(draft: Draft) -> str | None:
 
 
 def hands_over(session: Session) -> bool:
-    """A guest who presides only for having asked first for the rematch always does."""
+    """A guest who presides only in the host's absence always does."""
     return session.room_options.handover or session.host not in ("", session.president)
+
+
+def handover_seconds(session: Session) -> int | None:
+    """How long the president may be away. A pause removes no seat, so someone must be able to end it."""
+    if hands_over(session):
+        return HANDOVER_SECONDS
+    return PAUSED_HANDOVER_SECONDS if session.paused else None
+
+
+def pass_presidency(draft: Draft) -> None:
+    """During a pause it is only lent, since a break is no reason to lose it."""
+    session = draft.session
+    if session.paused and not session.host and session.president in session.claims:
+        draft.change(host=session.president)
+    draft.change(president=heir(draft) or next(iter(session.claims), session.president))
 
 
 def stop_awaiting(draft: Draft, user_ids: Collection[str]) -> None:
@@ -103,6 +119,8 @@ def start_if_full(draft: Draft) -> None:
 def resume(draft: Draft, user_id: str, holder: str) -> None:
     old = draft.session.claims[user_id]
     change_claims(draft, [user_id], holder=holder, dropped_at=None, lost_at=None)
+    if draft.session.started and user_id == draft.session.host:
+        draft.change(president=user_id, host="")
     if old.dropped_at is not None:
         bring_back(draft, user_id)
     elif old.holder not in (None, holder):
@@ -170,6 +188,7 @@ def vacate(draft: Draft, user_id: str, reason: str) -> None:
         members=tuple(member for member in session.members if member is not gone),
         claims={seat: claim for seat, claim in session.claims.items() if seat != user_id},
         former_members=(*session.former_members, former)[-REMEMBERED_SEATS:],
+        host="" if session.started and user_id == session.host else session.host,
     )
 
 
@@ -244,10 +263,6 @@ def _change_people(
 
     members = draft.session.members
     draft.change(members=tuple(changed(each) if each.user_id in user_ids else each for each in members))
-
-
-def pass_presidency(draft: Draft) -> None:
-    draft.change(president=heir(draft) or next(iter(draft.session.claims), draft.session.president))
 
 
 def _take_untold_drop(draft: Draft, user_id: str) -> bool:

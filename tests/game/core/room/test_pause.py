@@ -83,12 +83,29 @@ def test_leaving_during_it_passes_the_turn():
     assert current(table) == "cho"
 
 
-def test_a_new_president_can_end_it():
-    table = coin_table(room_options=RoomOptions(handover=True))
+@pytest.mark.parametrize(("handover", "seconds"), [(True, 15), (False, 600)])
+def test_a_guest_can_end_it_for_an_absent_president_who_presides_again_on_return(handover, seconds):
+    table = coin_table(room_options=RoomOptions(handover=handover))
+    table.send("ann", "pause")
+    table.drop("ann")
+    table.advance(seconds - 0.001)
+    assert refusal_of(table, "bob", "unpause")[0] == "NOT_PRESIDENT"
+    table.advance(0.001)
+    assert not table.send("bob", "unpause").paused
+    table.resume("ann")
+    assert table.view().president_id == "ann"
+
+
+def test_someone_who_takes_a_removed_presidents_id_does_not_preside():
+    table = coin_table(room_options=RoomOptions(handover=True, late_join=True))
     table.send("ann", "pause")
     table.drop("ann")
     table.advance(15)
-    assert not table.send("bob", "unpause").paused
+    table.send("bob", "unpause")
+    table.advance(600)
+    for act in table.join, table.drop, table.resume:
+        act("ann")
+    assert table.view().president_id == "bob"
 
 
 def test_only_the_president_pauses_and_only_a_started_game_that_is_no_contest():
