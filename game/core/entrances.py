@@ -87,7 +87,7 @@ def _create(draft: Draft, create: Create) -> Step:
     options.set_up(draft, create.options)
     options.charge(draft, create.quota)
     if create.follows:
-        door.require_welcome(draft.session, create)
+        door.require_welcome(draft.session, create, draft.game.max_players)
     _take_seat(draft, create)
     for bot in create.bots:
         seats.take_seat(draft, bot, None)
@@ -111,7 +111,7 @@ def _join(draft: Draft, join: Join) -> Step:
         if not join.origin and (session.rematch or not session.keep_ms):
             raise NoMatch  # it has given up the code since that was looked up
         raise series.NextGame(series.next_game(draft, join))
-    door.require_welcome(session, join)
+    door.require_welcome(session, join, draft.game.max_players)
     if has_choice and not session.started:
         options.change_game(draft, user_id, join.game, join.options)
     if join.origin and claim and claim.person == join.origin:

@@ -45,11 +45,11 @@ def line_id(session: Session, user_id: str, request_id: str) -> str:
     return hash_token(f"{session.claims[user_id].person} {session.id} {request_id}")[:16]
 
 
-def message_for(session: Session, line: ChatLine) -> SessionMessage:
+def message_for(session: Session, line: ChatLine, banned: tuple[str, ...] = ()) -> SessionMessage:
     if line.is_public and session.room_options.public_chat:
         return SessionMessage("events", bytes(line.body))
-    readers = (claim for claim in session.claims.values() if line.is_for(claim.person))
-    holders = {holder for claim in readers for holder in claim.holders}
+    welcome = (claim for user_id, claim in session.claims.items() if user_id not in banned)
+    holders = {holder for claim in welcome if line.is_for(claim.person) for holder in claim.holders}
     return SessionMessage("events", bytes(line.body), tuple(sorted(holders)))
 
 

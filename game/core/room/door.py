@@ -5,7 +5,7 @@ from game.core.model.session import Session
 from game.wire.errors import ErrorType, Refusal
 
 
-def require_welcome(session: Session, arrival: Arrival) -> None:
+def require_welcome(session: Session, arrival: Arrival, max_players: int) -> None:
     user_id = arrival.member.user_id
     if user_id in session.banned:
         raise kicked()
@@ -15,8 +15,12 @@ def require_welcome(session: Session, arrival: Arrival) -> None:
     if is_awaited:
         message = "This userId is expected from the last game. Resume that seat, and ask for a rematch."
         raise Refusal(ErrorType.PLAYER_ALREADY_JOINED, message, "awaited")
-    if session.room_options.locked and user_id not in session.claims:  # that has its own refusal
+    if user_id in session.claims:  # that has its own refusal
+        return
+    if session.room_options.locked:
         raise _locked()
+    if session.keep_ms and session.awaited and len(session.members) + len(session.awaited) >= max_players:
+        raise Refusal(ErrorType.SESSION_FULL, "The seats are kept for the last game's players.")
 
 
 def require_may_watch(session: Session, identity: str | None) -> None:

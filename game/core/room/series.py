@@ -1,5 +1,8 @@
 """A room is a series of sessions. The last one hands the room on to the next."""
 
+from msgspec import UNSET
+from msgspec.structs import replace
+
 from game.core.draft import Draft
 from game.core.model.inputs import Create, Join
 from game.core.model.session import Session
@@ -36,8 +39,12 @@ def next_game(draft: Draft, join: Join) -> Create:
         "banned": session.banned,
         "standings": session.standings,
     }
-    if session.keep_ms:
+    room_options = session.room_options
+    if room_options.locked and not session.people:  # nobody is left to unlock it, so only its chat stays shut
+        room_options = replace(room_options, locked=UNSET)
+    elif session.keep_ms:
         inherited["chat_id"] = session.chat_id or session.id
+    if session.keep_ms:
         inherited["president"] = host if host in session.people else user_id  # even before they come
         if not session.rematch:  # or it has given the code away, though that session may be gone by now
             inherited["code"] = session.code
@@ -48,7 +55,7 @@ def next_game(draft: Draft, join: Join) -> Create:
         session_id="",
         game=name,
         options=join.options,
-        room_options=session.room_options,
+        room_options=room_options,
         follows=session.id,
         inherited=inherited,
         bots=bots[: options.seats_for_bots(session, user_id, game)],

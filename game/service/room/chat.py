@@ -81,7 +81,8 @@ class Chats:
             if await self._store.commit([write]) == [Verdict.STORED]:
                 break
         for each in {session.id: session, latest.id: latest}.values():
-            await self._publisher.send(each.id, [chat.message_for(each, step.line)], request.caller)
+            message = chat.message_for(each, step.line, latest.banned)
+            await self._publisher.send(each.id, [message], request.caller)
         return replace(step, reply=bytes(step.line.body))
 
     async def sweep(self, due: list[tuple[int, str]]) -> list[tuple[int, str]]:

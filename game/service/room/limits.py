@@ -13,6 +13,7 @@ from game.core.model.session import EVERY_SESSION, FINISHED
 from game.service.jobs import JobQueue
 from game.service.pipeline import Collision
 from game.service.requests import Caller
+from game.service.room.listing import read_sessions
 from game.store.contract import Store
 from game.store.sessions import Verdict
 from game.wire.errors import ErrorType, OverLimit, Refusal
@@ -64,15 +65,19 @@ class Limits:
             raise
 
     async def _make_room(self, quota: str) -> None:
-        count, most, most_kept = self._store.count, self._policy.max_sessions, self._policy.max_kept_sessions
-        if quota and await count(quota) >= most_kept > 0 and not await self._evict_from(quota):
-            raise too_many_kept(self._policy)
-        if await count(EVERY_SESSION) >= most > 0 and not await self._evict_from(FINISHED):
+        store, most, most_kept = self._store, self._policy.max_sessions, self._policy.max_kept_sessions
+        if quota and await store.count(quota) >= most_kept > 0:
+            # Not in the order of expiry, or a month of solo games would cost a party its room.
+            kept = await read_sessions(store, await store.sessions_in(quota, EVICTION_CANDIDATES))
+            oldest_first = sorted(kept, key=lambda each: each.stepped_at)
+            if not await self._evict([each.id for each in oldest_first if each.result]):
+                raise too_many_kept(self._policy)
+        is_full = await store.count(EVERY_SESSION) >= most > 0
+        if is_full and not await self._evict(await store.sessions_in(FINISHED, EVICTION_CANDIDATES)):
             raise OverLimit(ErrorType.SESSION_CREATION_FAILED, "max-sessions", f"{most} sessions are in play")
 
-    async def _evict_from(self, index: str) -> bool:
-        """Delete the index's first session, if that has finished."""
-        for session_id in await self._store.sessions_in(index, EVICTION_CANDIDATES):
+    async def _evict(self, finished_ids: list[str]) -> bool:
+        for session_id in finished_ids:
             with suppress(Unreadable):  # it is left as it is, and the next oldest goes
                 return (await self._jobs.run(session_id, Delete())).session is None
         return False

@@ -27,7 +27,7 @@ async def list_sessions(store: Store, games: Catalog, game: str | None) -> bytes
             max_seats=games[session.game].max_players,
             game_state=session.phase,
         )
-        for session in await _read(store, await store.sessions_in(listed_index(game), MOST_LISTED))
+        for session in await read_sessions(store, await store.sessions_in(listed_index(game), MOST_LISTED))
         if session.is_listed
         and session.game in games
         and any(claim.dropped_at is None for claim in session.claims.values())
@@ -53,11 +53,11 @@ async def summaries(store: Store, games: Catalog, only: str | None, most: int) -
             "connected": sum(member.connected for member in session.members),
             "createdAt": local_time(session.created_at // 1000),
         }
-        for session in await _read(store, session_ids)
+        for session in await read_sessions(store, session_ids)
     ]
 
 
-async def _read(store: Store, session_ids: list[str]) -> list[Session]:
+async def read_sessions(store: Store, session_ids: list[str]) -> list[Session]:
     sessions = []
     for document in filter(None, await store.load(session_ids) if session_ids else ()):
         with suppress(ValueError):  # it is logged as unreadable when it is next used

@@ -3,7 +3,17 @@
 import jwt
 import pytest
 
-from tests.game.core.sessions.scenes import answer, come_back, go_on, ids, listening, rematch, watcher, why
+from tests.game.core.sessions.scenes import (
+    answer,
+    chat_of,
+    come_back,
+    go_on,
+    ids,
+    listening,
+    rematch,
+    watcher,
+    why,
+)
 from tests.support.players import Player
 
 SECRET = "a secret that is long enough for HS256"
@@ -69,3 +79,31 @@ def test_a_locked_room_takes_nobody_new_between_games_either(url, waiting):
     go_on(ann)
     ann.do("set-options", roomOptions={"locked": None})
     assert "dan" in ids(dan.join(ann.code)["members"])
+
+
+def test_a_locked_room_that_everyone_has_left_opens_again_without_its_chat(url, waiting):
+    ann, *_ = listening(*waiting)
+    ann.do("set-options", roomOptions={"locked": True, "keepSeconds": 3_600})
+    ann.command("say", text="Between us")
+    ann.do("delete")
+    for player in waiting:
+        assert why(Player(url, "dan").join(ann.code)) == LOCKED
+        player.do("leave")
+    dan = Player(url, "dan")
+    assert why(dan.enter("watch-session", entryCode=ann.code)) == LOCKED
+    state = dan.join(ann.code)
+    assert (state["isPresident"], state["roomOptions"].get("locked")) == (True, None)
+    assert chat_of(*listening(dan)) == []
+
+
+def test_a_ban_also_silences_the_rooms_earlier_games(waiting):
+    ann, bob, cho = listening(*waiting)
+    ann.do("set-options", roomOptions={"keepSeconds": 3_600})
+    ann.do("delete")
+    go_on(ann)
+    listening(ann)
+    ann.do("kick", targetId="bob")
+    cho.command("say", text="Is he gone?")
+    assert ann.news()[-1]["data"] == {"text": "Is he gone?"}
+    assert [each for each in bob.news() if "data" in each] == []
+    assert why(bob.command("get-chat")[-1]) == KICKED

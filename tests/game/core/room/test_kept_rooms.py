@@ -156,3 +156,31 @@ def test_one_address_keeps_only_so_many_sessions(url):
     assert "version" in from_address(url, "203.0.113.8").create(roomOptions=KEPT)
     first.do("delete")
     assert go_on(first)["entryCode"] == first.code  # its last game made room
+
+
+@pytest.mark.turtleship(max_kept_sessions=2, **BEHIND_PROXY)
+def test_an_old_solo_game_makes_room_before_a_party_that_is_between_games(broker, url):
+    solo, party, third = (from_address(url, "203.0.113.7") for _ in range(3))
+    for player, days in (solo, 30), (party, 1):
+        player.create(roomOptions={"keepSeconds": days * DAY})
+        player.do("delete")
+        broker.advance(60)
+    third.create(roomOptions=KEPT)
+    assert (solo.refused("get-state"), party.state()["entryCode"]) == ("SESSION_NOT_FOUND", party.code)
+
+
+def test_an_old_invitation_takes_no_seat_from_someone_who_is_awaited(url):
+    ann, bob = seat_table(url, "ann", "bob", game="2048", roomOptions=KEPT)
+    dan, taken = Player(url, "dan"), ("SESSION_FULL", None)
+    ann.do("delete")
+    go_on(ann, game="minesweeper")
+    assert why(dan.join(ann.code)) == taken
+    bob.do("leave")
+    assert dan.join(ann.code)["gameState"] == "GAME_PLAYING"
+
+
+def test_nor_does_it_take_over_a_solo_room(url, ann):
+    ann.create(game="minesweeper-solo", roomOptions=KEPT)
+    ann.do("delete")
+    assert why(Player(url, "dan").join(ann.code)) == ("SESSION_FULL", None)
+    assert go_on(ann)["gameState"] == "GAME_PLAYING"
