@@ -18,7 +18,8 @@ from game.core.loading import Unreadable
 from game.core.model.inputs import Context
 from game.core.model.session import Session, Trail, hash_token
 from game.core.model.step import Step
-from game.history.entries import INPUTS, Entry, entries_in, header_of
+from game.history.entries import INPUTS, Entry, entries_in
+from game.history.export import header_of, line_of
 from game.history.recording import DAY_MS, RUNNING_DAYS
 from game.history.replay import Replay, RulesChanged, from_before
 from game.service.requests import Request
@@ -76,7 +77,7 @@ class Archive:
         for entry in dropwhile(lambda each: each.version < start, entries):
             if size > PAGE_BYTES and entry.version > version:
                 return {"sessionId": session_id, "lines": lines, "next": entry.version}
-            lines.append(Raw(encode(entry)))
+            lines.append(Raw(line_of(entry)))
             size, version = size + len(lines[-1]), entry.version
         return {"sessionId": session_id, "lines": lines, "next": None}
 

@@ -19,7 +19,8 @@ from game.core.model import inputs
 from game.core.model.session import DEFAULT_ROOM, Session, hash_token
 from game.core.model.step import SessionMessage, Step
 from game.core.views import encode_state, state_for
-from game.history.entries import Entry, entries_in, header_of, read_export
+from game.history.entries import Entry, entries_in
+from game.history.export import header_of, line_of, read_export
 from game.history.randomness import StepRandom
 from game.history.recording import record, take_step
 from game.history.replay import Replay, RulesChanged, from_before
@@ -121,9 +122,8 @@ class Table:
 
     def write_history(self, path: str | Path) -> None:
         """Write every step so far, even one that failed, for `replay`."""
-        Path(path).write_bytes(
-            msgspec.json.Encoder().encode_lines([header_of(self._history), *self._history])
-        )
+        lines = msgspec.json.encode(header_of(self._history)), *map(line_of, self._history)
+        Path(path).write_bytes(b"\n".join(lines) + b"\n")
 
     @property
     def state(self) -> Any:

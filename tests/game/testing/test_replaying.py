@@ -1,11 +1,12 @@
 """`Table.replay`, and a Table's own history."""
 
+import json
 import traceback
 
 import pytest
 from msgspec.structs import replace
 
-from game import Move
+from game import Move, RoomOptions
 from game.testing import Table
 from tests.game.history.asking import ADMIN_TOKEN, export
 from tests.support.players import coin_table
@@ -78,6 +79,24 @@ def test_a_table_starts_from_a_given_state_which_its_history_keeps(path):
     assert table.send("ann", "guess", number=77).result.winner_ids == ("ann",)
     table.write_history(path)
     assert Table.replay(path, game=HigherLower).view() == table.view()
+
+
+def as_a_double(digits):
+    return int(float(digits))
+
+
+@pytest.mark.parametrize("rewriting", [{}, {"sort_keys": True}, {"indent": 2}])
+@pytest.mark.parametrize("game", ["2048", "lee-soon-sin"])
+def test_a_history_survives_tools_that_sort_keys_round_numbers_or_indent(game, rewriting, path):
+    table = Table(game, "zoe", "bob", "ann")
+    table.send("zoe", "start-game")
+    table = Table(game, "zoe", "bob", "ann", state=table.state, room_options=RoomOptions(handover=True))
+    table.send("zoe", "leave")  # bob, who came first, presides
+    table.play_at_random(40)
+    table.write_history(path)
+    lines = (json.loads(line, parse_int=as_a_double) for line in path.read_text().splitlines())
+    path.write_text("\n".join(json.dumps(line, **rewriting) for line in lines))
+    assert Table.replay(path).view() == table.view()
 
 
 @pytest.mark.parametrize(
