@@ -16,7 +16,6 @@ from game.rules.contract import View
 
 ORPHAN_MS = 15_000  # how long a seat outlives its broker unchanged
 CLOCK_SKEW_MS = 2_000  # a step that is later than now by more was taken before the clock was set back
-HANDOVER_SECONDS = 15
 AWAITED_SECONDS = 600
 IDLE_MS = IDLE_SECONDS * 1000
 FINISHED_MS = 600_000
@@ -89,8 +88,8 @@ def _timers_of_seats(draft: Draft) -> Iterator[Timer]:
             yield removed_at, partial(seats.remove, user_id=user_id, reason="timed-out"), None
     presidents = session.claims.get(session.president)
     missed_since = presidents.dropped_at if presidents else session.awaited and session.created_at
-    if missed_since and seats.hands_over(session) and seats.heir(draft):
-        yield draft.wait_ends(missed_since, HANDOVER_SECONDS), seats.pass_presidency, None
+    if missed_since and (seconds := seats.handover_seconds(session)) and seats.heir(draft):
+        yield draft.wait_ends(missed_since, seconds), seats.pass_presidency, None
     if session.awaited:
         at = draft.wait_ends(session.created_at, AWAITED_SECONDS)
         yield at, partial(seats.stop_awaiting, user_ids=session.people), None

@@ -12,8 +12,6 @@ from game.core.model.inputs import Entrance, Input
 from game.core.model.session import Session
 from game.rules.contract import View
 
-FORMAT = 1  # of an exported history
-
 INPUTS: dict[str, Any] = {kind.__name__: kind for kind in (*get_args(Input), *Entrance.__subclasses__())}
 
 _encode_sorted = msgspec.json.Encoder(order="deterministic").encode
@@ -42,40 +40,8 @@ class _StoredEntry(Entry, array_like=True):
     pass
 
 
-class HistoryHeader(Struct, rename="camel"):
-    """The first line of an exported history."""
-
-    format: int
-    session_id: str
-    game: str
-
-
-class _Named(Struct):
-    id: str
-    game: str
-
-
 def entries_in(array: bytes | Raw) -> list[Entry]:
     return [Entry(*astuple(each)) for each in decoder_of(list[_StoredEntry])(array)]
-
-
-def header_of(entries: list[Entry]) -> HistoryHeader:
-    session = decoder_of(_Named)(next(each.document for each in reversed(entries) if each.document))
-    return HistoryHeader(FORMAT, session.id, session.game)
-
-
-def read_export(text: str) -> tuple[HistoryHeader, list[Entry]]:
-    first, _, rest = text.lstrip().partition("\n")
-    try:
-        header = msgspec.json.decode(first, type=HistoryHeader)
-        if header.format > FORMAT:
-            raise ValueError(f"This history has format {header.format}: upgrade Turtleship to read it.")
-        entries = msgspec.json.Decoder(Entry).decode_lines(rest)
-    except msgspec.DecodeError as error:
-        raise ValueError(f"This is not a whole history, as `admin history` writes one: {error}") from None
-    if not (entries and entries[0].document):
-        raise ValueError("This history lacks its first step.")
-    return header, entries
 
 
 def state_checksum(session: Session) -> int:

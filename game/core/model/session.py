@@ -117,7 +117,7 @@ class Session(Struct, frozen=True, kw_only=True, omit_defaults=True, gc=False):
     is_listed: bool = False  # whether it is listed now, which takes a free seat and someone here
     series: str = ""  # in a rematch: the id of the first game's session
     awaited: tuple[dto.PlayerDto, ...] = ()  # in a rematch: those of the last game who have not come
-    host: str = ""  # in a rematch's waiting room: the last game's president, until they preside here
+    host: str = ""  # the president of the last game, or of a pause, until they preside again
     chat_id: str = ""  # in a kept room's later games: the session that began the chat
     banned: tuple[str, ...] = ()
     standings: tuple[dto.StandingDto, ...] = ()
