@@ -65,7 +65,6 @@ class QueueHandler(QueueDelivery):
             queue = self._queue_of(connection, queue)
         elif not (connection.is_admin and is_browser):
             raise Fault("admin-only", f"Only the admin may use {SUBSCRIPTION}…, with `browser:true`.")
-        rules.check_headers("SUBSCRIBE", subscription.destination, headers)
         if not connection.is_admin:  # who can so drain a queue that an earlier release let have such a name
             rules.check_name(subscription.destination)
         if is_browser:
@@ -97,7 +96,7 @@ class QueueHandler(QueueDelivery):
         destination, headers = send.destination, send.headers
         queue = self._queue_of(connection, destination)
         rules.check_name(destination)
-        if rules.check_headers("SEND", destination, headers):
+        if not rules.RULED["SEND"].isdisjoint(headers):
             self.replies.give_address(connection, headers)
             if declaration := self._declaration_in(headers, queue):
                 connection.grants.require("SUBSCRIBE", destination)  # since a lifetime deletes messages

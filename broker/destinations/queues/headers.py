@@ -12,7 +12,7 @@ from broker.stomp.frames import Fault
 from game.store.queues import FOREVER, REPLY_QUEUE, SUBSCRIPTION, Declaration
 
 QUEUE, TOPIC, USER, TEMP_QUEUE = "/queue/", "/topic/", "/user/", "/temp-queue/"
-ANYWHERE = ("/",)
+ANYWHERE = QUEUE, TOPIC, USER, TEMP_QUEUE, REPLY_QUEUE, SUBSCRIPTION
 
 DELAYS = "AMQ_SCHEDULED_DELAY", "x-delay"
 DELIVERY_TIMES = "AMQ_SCHEDULED_TIME", "_AMQ_SCHED_DELIVERY"
@@ -66,8 +66,8 @@ HEADER_RULES: dict[FrameCommand, list[HeaderRule]] = {
     "SUBSCRIBE": [
         HeaderRule((*LIFETIMES, "prefetch-count", "activemq.prefetchSize"), allowed_on=ANYWHERE),
         HeaderRule(("browser",), "Only a queue can be browsed.", (QUEUE, SUBSCRIPTION)),
-        HeaderRule(DURABLE_FLAGS, "Only a topic or a queue keeps messages.", (TOPIC, QUEUE)),
-        HeaderRule((*DURABLE_NAMES, "x-queue-name"), "Only a topic has durable subscriptions.", (TOPIC,), ()),
+        HeaderRule(DURABLE_FLAGS, "Only a plain topic or a queue keeps messages.", (TOPIC, QUEUE)),
+        HeaderRule((*DURABLE_NAMES, "x-queue-name"), "Only a plain topic can be durable.", (TOPIC,), ()),
         HeaderRule(("selector",), "Use a destination for each kind of message.", harmless=()),
         HeaderRule(("no-local", "activemq.noLocal"), "Mark your own messages with a header, and skip them."),
         HeaderRule(("exclusive",), _ONE_QUEUE_EACH, (TOPIC, USER, TEMP_QUEUE)),
@@ -96,21 +96,17 @@ NAME_RULES = {
     r"^/queue/Consumer\.[^.]+\.VirtualTopic\.": "is a virtual topic's queue. Use a durable subscription",
     r"^/(queue/ActiveMQ\.DLQ|topic/ActiveMQ\.Advisory\.)": "is ActiveMQ's own. Dead letters go to /queue/DLQ",
 }
-_NAMES = {command: {name for rule in rules for name in rule.names} for command, rules in HEADER_RULES.items()}
+RULED = {command: {name for rule in rules for name in rule.names} for command, rules in HEADER_RULES.items()}
 
 
-def check_headers(command: FrameCommand, destination: str, headers: dict[str, str]) -> bool:
-    """Refuse what is not honoured there. Returns whether any header is in the table."""
-    if _NAMES[command].isdisjoint(headers):
-        return False
+def check_headers(command: FrameCommand, row: str, destination: str, headers: dict[str, str]) -> None:
+    """Refuse what is not honoured in this row of the destination table."""
+    kind = row if row in ANYWHERE else USER  # games and routes keep nothing either
     for rule in HEADER_RULES[command]:
-        if destination.startswith(rule.allowed_on):
-            continue
-        for name in rule.names:
+        for name in () if kind in rule.allowed_on else rule.names:
             if (value := headers.get(name, "").strip()) and value.lower() not in rule.harmless:
                 detail = f"`{name}` is not supported in a {command} to {destination[:80]!r}. {rule.advice}"
                 raise Fault("unsupported-header", detail)
-    return True
 
 
 @lru_cache(maxsize=256)

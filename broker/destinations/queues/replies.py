@@ -6,7 +6,7 @@ from hashlib import blake2b
 from broker.access.grants import FrameCommand
 from broker.destinations.handler import Connection, Handler
 from broker.destinations.queues.delivery import QueueDelivery
-from broker.destinations.queues.headers import DEFAULT_PREFETCH, TEMP_QUEUE, check_headers, prefetch_in
+from broker.destinations.queues.headers import DEFAULT_PREFETCH, TEMP_QUEUE, prefetch_in
 from broker.settings import LONGEST_QUEUE_NAME
 from broker.stomp.actions import Send
 from broker.stomp.frames import Fault
@@ -61,7 +61,7 @@ class ReplyHandler(Handler):
         return True
 
     def send(self, connection: Connection, send: Send) -> None:
-        if check_headers("SEND", send.destination, send.headers):
+        if "reply-to" in send.headers:
             self.give_address(connection, send.headers)
         put = self._delivery.puts.make(send.destination, send.headers, send.body)
         self._delivery.rounds.offer([put] if put else [], connection)
@@ -70,7 +70,6 @@ class ReplyHandler(Handler):
         self, connection: Connection, subscription: StompSubscription, headers: dict[str, str]
     ) -> None:
         name = subscription.destination
-        check_headers("SUBSCRIBE", name, headers)
         self._delivery.add(connection, subscription, self._address(connection, name), prefetch_in(headers))
         if implied := self._stored.get(connection, {}).get(name):
             self._delivery.remove(connection, implied)

@@ -9,7 +9,7 @@ from websockets.frames import CloseCode
 
 from broker.destinations.handler import Connection, Handler
 from broker.destinations.queues.handler import QueueHandler
-from broker.destinations.queues.headers import TOPIC, check_headers, check_name
+from broker.destinations.queues.headers import TOPIC, check_name
 from broker.destinations.subscribers import Subscribers
 from broker.destinations.topics.durable import DurableSubscriptions
 from broker.destinations.topics.fan_out import FanOut, Steps, deliveries
@@ -53,8 +53,7 @@ class RelayHandler(Handler):
 
     def _read_headers(self, connection: Connection, send: Send) -> bool:
         """Returns whether the SEND names a temporary queue to reply to."""
-        is_notable = check_headers("SEND", send.destination, send.headers)
-        return is_notable and self._queues.replies.give_address(connection, send.headers)
+        return "reply-to" in send.headers and self._queues.replies.give_address(connection, send.headers)
 
     def _listen(self, connection: Connection, subscription: StompSubscription, channel: str) -> None:
         is_first = self._subscribers.add(subscription, connection, channel)
@@ -131,8 +130,7 @@ class TopicHandler(RelayHandler):
     ) -> None:
         check_name(subscription.destination)
         check_pattern(subscription.destination)
-        is_notable = check_headers("SUBSCRIBE", subscription.destination, headers)
-        if is_notable and self._durable.add(connection, subscription, headers):
+        if self._durable.add(connection, subscription, headers):
             return
         if not wildcards.is_pattern(subscription.destination):
             self._listen(connection, subscription, subscription.destination)

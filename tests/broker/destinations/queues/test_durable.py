@@ -136,6 +136,22 @@ def test_a_topics_sends_share_a_commit_and_are_refused_if_it_fails(running):
     assert wire.fault().headers["message"] == "store-unavailable"
 
 
+def test_a_commit_whose_topic_message_is_not_stored_keeps_its_job(running):
+    async def failing(each):
+        if each.offers:
+            raise StoreError("it is down")
+        return await exchange(each)
+
+    store, held = store_at("memory"), {"transaction": "t"}
+    broker = running(ThreadedBroker(Settings(port=0, log_level="critical"), store=store))
+    exchange, store.queues.exchange = store.queues.exchange, failing
+    QueueClient(broker, "/topic/a").subscribe(durable="true").unsubscribe()
+    worker = QueueClient(broker, "/queue/a").send("job").subscribe()
+    worker.ask("BEGIN", held).ack(worker.take()[0], **held).send("result", destination="/topic/a", **held)
+    assert worker.refused("COMMIT", **held).headers["message"] == "store-unavailable"
+    assert QueueClient(broker, "/queue/a").subscribe().bodies(1) == ["job!"]
+
+
 def test_a_stranger_cannot_remove_one_for_a_topic_that_it_may_not_read(broker_on, running):
     broker, device = running(broker_on("memory", allow_subscribe=["/topic/open"])), {"client-id": "c"}
     owner = QueueClient(broker, "/topic/secret", connect_headers=device).subscribe(**NAMED).unsubscribe()

@@ -32,6 +32,10 @@ def fresh(broker_on, running):
         ("SEND", "/queue/a", "_AMQ_DUPL_ID:7 destination-type:MULTICAST reply-to:/temp-topic/a"),
         ("SEND", "/topic/a", "AMQ_SCHEDULED_DELAY:5 AMQ_SCHEDULED_CRON:*"),
         ("SEND", "/user/ann/queue/a", "x-delay:5"),
+        ("SUBSCRIBE", "/topic/session-created", "selector:a=1 durable:true activemq.subscriptionName:n"),
+        ("SUBSCRIBE", "/topic/session/a/state", "selector:a=1 persistent:true browser:true"),
+        ("SUBSCRIBE", "/user/queue/errors", "selector:a=1 durable:true"),
+        ("SEND", "/app/create-session", "x-delay:5 AMQ_SCHEDULED_REPEAT:9"),
     ],
 )
 def test_what_is_not_built_is_refused_by_name(fresh, command, destination, lines):
