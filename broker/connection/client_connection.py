@@ -288,7 +288,7 @@ class ClientConnection:
             case actions.Commit():
                 self._commit(action.actions)
             case actions.Subscribe(subscription):
-                handler = table.for_subscription(self, subscription.destination)
+                handler = table.for_subscription(self, subscription.destination, action.headers)
                 handler.subscribe(self, subscription, action.headers)
                 self._protocol.add_subscription(subscription)
             case actions.Unsubscribe():
@@ -320,17 +320,20 @@ class ClientConnection:
     def _commit(self, held: list[Send | Ack]) -> None:
         """What must be stored goes first, and together. If the store refuses it, nothing else happens."""
         stored: dict[Handler, list[Send]] = {}
-        rest: list[Send | Ack] = []
+        rest: list[Action] = []
+        acks: list[Ack] = []
         for action in held:
-            # Checked again, since a new token may grant less.
-            if isinstance(action, Send) and (handler := self._table.for_send(self, action)).defers:
+            if isinstance(action, Ack):
+                acks.append(action)
+            elif (handler := self._table.for_send(self, action)).defers:  # a new token may grant less
                 stored.setdefault(handler, []).append(action)
             else:
                 rest.append(action)
-        if stored or any(isinstance(action, Ack) for action in rest):
+        if stored or acks:
             self._protocol.refund(2)  # BEGIN and COMMIT
-        rest.sort(key=lambda action: isinstance(action, Ack))  # a crash then repeats work, and loses none
-        self._protocol.put_back(*rest)
+        if rest and acks:  # the ACKs must not share a commit that may fail to store a reply or a topic's copy
+            rest.append(actions.Pause(0))
+        self._protocol.put_back(*rest, *acks)  # a crash then repeats work, and loses none
         for handler, sends in stored.items():
             handler.send_together(self, sends)
 

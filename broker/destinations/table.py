@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from broker.access.grants import not_allowed
 from broker.access.names import recipient_of
 from broker.destinations.handler import Connection, Handler
+from broker.destinations.queues.headers import RULED, check_headers
 from broker.stomp.actions import Send
 from broker.stomp.frames import Fault
 
@@ -36,8 +37,7 @@ class DestinationTable:
     def for_send(self, connection: Connection, send: Send) -> Handler:
         destination = send.destination
         prefix = self._prefix.match(destination)  # not `find`, to save every message a call
-        handler = self._rows[prefix[0]] if prefix else _NO_HANDLER
-        if not handler.accepts_send(destination):
+        if not (prefix and (handler := self._rows[prefix[0]]).accepts_send(destination)):
             raise Fault("bad-destination", f"Cannot SEND to {destination[:80]!r}. {self._advice}")
         if not connection.grants.everything or "user-id" in send.headers:
             if handler.needs_grant("SEND", destination):
@@ -45,13 +45,18 @@ class DestinationTable:
             for header in filter(None, map(_TRUSTED_HEADER.fullmatch, send.headers)):
                 check = _check_user_id if header[1] == "user-id" else self._check_reply_to
                 check(connection, send.headers[header[0]])
+        if not RULED["SEND"].isdisjoint(send.headers):
+            check_headers("SEND", prefix[0], destination, send.headers)
         return handler
 
-    def for_subscription(self, connection: Connection, destination: str) -> Handler:
-        if not (handler := self.find(destination)).accepts_subscription(destination):
+    def for_subscription(self, connection: Connection, destination: str, headers: dict[str, str]) -> Handler:
+        prefix = self._prefix.match(destination)
+        if not (prefix and (handler := self._rows[prefix[0]]).accepts_subscription(destination)):
             raise Fault("bad-destination", f"Cannot SUBSCRIBE to {destination[:80]!r}. {self._advice}")
         if not self.may_subscribe(connection, destination):
             raise not_allowed("SUBSCRIBE", destination)
+        if not RULED["SUBSCRIBE"].isdisjoint(headers):
+            check_headers("SUBSCRIBE", prefix[0], destination, headers)
         return handler
 
     def may_subscribe(self, connection: Connection, destination: str) -> bool:

@@ -5,7 +5,7 @@ import re
 from broker.access.grants import FrameCommand
 from broker.access.names import TO_USER, is_session, unescape_name
 from broker.destinations.handler import Connection
-from broker.destinations.queues.headers import USER, check_headers
+from broker.destinations.queues.headers import USER
 from broker.destinations.topics.handler import RelayHandler
 from broker.stomp.actions import Send
 from broker.stomp.frames import Fault
@@ -41,7 +41,6 @@ class UserHandler(RelayHandler):
     def subscribe(
         self, connection: Connection, subscription: StompSubscription, headers: dict[str, str]
     ) -> None:
-        check_headers("SUBSCRIBE", subscription.destination, headers)
         self._listen(connection, subscription, _channel_of(connection, subscription.destination))
 
     def unsubscribe(self, connection: Connection, subscription: StompSubscription) -> None:
