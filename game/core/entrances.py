@@ -1,5 +1,7 @@
 """The inputs that give a connection a seat: in a new session, in a waiting one, or its old seat."""
 
+from functools import partial
+
 from msgspec import Raw
 from msgspec.structs import fields, replace
 
@@ -15,6 +17,12 @@ from game.wire.errors import ErrorType, OverLimit, Refusal, invalid_request
 RESERVED_CODE = "123456"
 MORE_TOKENS = 4  # for one seat, besides its first
 MORE_HOLDERS = 4  # of one seat in a finished session
+
+wrong_code = partial(Refusal, ErrorType.INVALID_ENTRY_CODE, "No game has this entry code.")
+no_seat = partial(Refusal, ErrorType.PLAYER_NOT_FOUND, "This `resumeToken` holds no seat.")
+token_in_use = partial(
+    invalid_request, "This `resumeToken` holds another seat. Make a new one for each request."
+)
 
 
 class NoMatch(Refusal):
@@ -68,18 +76,6 @@ def too_many_seats(error_type: ErrorType, policy: Policy) -> Refusal:
 def too_many_kept(policy: Policy) -> Refusal:
     message = f"This address keeps {policy.max_kept_sessions} sessions already"
     return OverLimit(ErrorType.SESSION_CREATION_FAILED, "max-kept-sessions", message, "too-many-kept")
-
-
-def token_in_use() -> Refusal:
-    return invalid_request("This `resumeToken` holds another seat. Make a new one for each request.")
-
-
-def wrong_code() -> Refusal:
-    return Refusal(ErrorType.INVALID_ENTRY_CODE, "No game has this entry code.")
-
-
-def no_seat() -> Refusal:
-    return Refusal(ErrorType.PLAYER_NOT_FOUND, "This `resumeToken` holds no seat.")
 
 
 def _create(draft: Draft, create: Create) -> Step:

@@ -8,7 +8,7 @@ from game.core.draft import Draft
 from game.core.model import standings
 from game.core.model.session import Claim, Session
 from game.core.model.step import Close
-from game.plugins.catalog import allows_late_join
+from game.plugins.catalog import has_hook
 from game.rules.contract import Event
 from game.wire.dto import FormerMemberDto, MemberDto, Result
 from game.wire.errors import ErrorType, Refusal
@@ -275,4 +275,4 @@ def _take_untold_drop(draft: Draft, user_id: str) -> bool:
 
 
 def _takes_latecomers(draft: Draft) -> bool:
-    return draft.session.room_options.late_join and allows_late_join(draft.game)
+    return draft.session.room_options.late_join and has_hook(draft.game, "join")

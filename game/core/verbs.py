@@ -10,7 +10,7 @@ from game.core.bodies import user_id_of
 from game.core.draft import Draft
 from game.core.model.session import GameClock, Session
 from game.core.room import options
-from game.plugins.catalog import has_bots
+from game.plugins.catalog import has_hook
 from game.rules.contract import Game, NoFields
 from game.wire.dto import FormerMemberDto, MemberDto
 from game.wire.errors import ErrorType, Refusal, invalid_request
@@ -64,7 +64,9 @@ class SetOptions(Struct, frozen=True, rename="camel"):
 
 def verbs_of(game: Game[Any]) -> dict[str, type[Struct]]:
     """Each verb of a session of this game, with the type of its body."""
-    shared = {verb: body for verb, (body, _) in _SHARED.items() if verb != "add-bot" or has_bots(game)}
+    shared = {verb: body for verb, (body, _) in _SHARED.items()}
+    if not has_hook(game, "bot_move"):
+        del shared["add-bot"]
     own = {verb: move.body for verb, move in game.moves.items() if verb not in RESERVED}
     return own | {verb: body for verb, body in shared.items() if verb not in own}
 

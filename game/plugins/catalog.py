@@ -53,14 +53,6 @@ def game_entries(local: Sequence[str] = ()) -> dict[str, EntryPoint]:
     return entries
 
 
-def has_bots(game: Game[Any]) -> bool:
-    return has_hook(game, "bot_move")
-
-
-def allows_late_join(game: Game[Any]) -> bool:
-    return has_hook(game, "join")
-
-
 def has_hook(game: Game[Any], name: str) -> bool:
     return getattr(type(game), name) is not getattr(Game, name)
 

@@ -8,7 +8,7 @@ from typing import Any, Literal, get_args, get_origin
 import msgspec
 from msgspec import Struct
 
-from game.plugins.catalog import Catalog, allows_late_join, has_bots
+from game.plugins.catalog import Catalog, has_hook
 from game.rules.contract import Game
 
 Json = dict[str, Any]
@@ -49,9 +49,9 @@ def _describe(name: str, game: Game[Any]) -> Json:
         "summary": _by_language(game.summary),
         "minPlayers": game.min_players,
         "maxPlayers": game.max_players,
-        "bots": has_bots(game),
+        "bots": has_hook(game, "bot_move"),
         "startsByItself": game.starts_by_itself,
-        "lateJoin": allows_late_join(game),
+        "lateJoin": has_hook(game, "join"),
         "options": form_schema(game.options_type),
         "moves": {verb: form_schema(move.body) for verb, move in game.moves.items()},
         "presidentOnly": [verb for verb, move in game.moves.items() if move.president_only],

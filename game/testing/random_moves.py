@@ -7,7 +7,7 @@ from typing import Any
 
 import msgspec
 
-from game.plugins.catalog import has_bots
+from game.plugins.catalog import has_hook
 from game.plugins.description import Json, form_schema
 from game.rules.contract import Game
 from game.wire.dto import GameStateDto
@@ -20,7 +20,7 @@ def random_move(game: Game[Any], view: GameStateDto, user_id: str, random: Rando
     offered = view.available_moves or {}
     if random.random() < 0.2:
         offered = {}
-    elif has_bots(game) and random.random() < 0.6 and game.bot_pause(view, user_id) is not None:
+    elif has_hook(game, "bot_move") and random.random() < 0.6 and game.bot_pause(view, user_id) is not None:
         verb, body = game.bot_move(view, user_id, random)
         return verb, msgspec.to_builtins(body)
     verb = random.choice([*(offered or game.moves)] or ["get-state"])

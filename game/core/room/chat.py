@@ -1,5 +1,7 @@
 """Lines of chat, and who may read each. Chat is no step, and is stored beside the room's sessions."""
 
+from functools import partial
+
 from msgspec import Raw
 
 from game.core.draft import Draft, encode, require
@@ -15,6 +17,10 @@ from game.wire.text import visible_text
 LONGEST_LINE = 500
 LINES_SHOWN = 100
 PRIVATE_LINES_KEPT = 300  # they have several audiences
+
+moved_on = partial(
+    Refusal, ErrorType.WRONG_GAME_STATE, "The game has moved on, so the line was not sent.", "stage-changed"
+)
 
 
 def say(draft: Draft, command: Command, user_id: str, text: str, stage: str | None) -> Step:
@@ -54,10 +60,8 @@ def message_for(session: Session, line: ChatLine, banned: tuple[str, ...] = ()) 
 
 
 def history_for(session: Session, user_id: str | None, lines: list[ChatLine]) -> bytes:
-    if user_id is None:
-        shown = [line.body for line in lines if line.is_public]
-    else:
-        shown = [line.body for line in lines if line.is_for(session.claims[user_id].person)]
+    person = user_id and session.claims[user_id].person
+    shown = [line.body for line in lines if (line.is_for(person) if person else line.is_public)]
     return encode(GameEventDto("chat-history", None, {"lines": shown[-LINES_SHOWN:]}))
 
 
@@ -67,12 +71,6 @@ def trimmed(lines: list[ChatLine]) -> list[ChatLine]:
     private_ids = [line.id for line in lines if line.readers is not None]
     kept = {*open_ids[-LINES_SHOWN:], *private_ids[-PRIVATE_LINES_KEPT:]}
     return [line for line in lines if line.id in kept]
-
-
-def moved_on() -> Refusal:
-    return Refusal(
-        ErrorType.WRONG_GAME_STATE, "The game has moved on, so the line was not sent.", "stage-changed"
-    )
 
 
 def _line_of(draft: Draft, user_id: str, said: Announcement, new_id: str) -> ChatLine:

@@ -1,8 +1,13 @@
 """Who may come into a room: its bans, its lock, and the ids of the people that it waits for."""
 
+from functools import partial
+
 from game.core.model.inputs import Arrival
 from game.core.model.session import Session
 from game.wire.errors import ErrorType, Refusal
+
+kicked = partial(Refusal, ErrorType.PLAYER_NOT_FOUND, "You were removed from the room.", "kicked")
+_locked = partial(Refusal, ErrorType.SESSION_FULL, "The room is locked.", "locked")
 
 
 def require_welcome(session: Session, arrival: Arrival, max_players: int) -> None:
@@ -28,11 +33,3 @@ def require_may_watch(session: Session, identity: str | None) -> None:
         raise kicked()
     if session.room_options.locked and identity not in session.people:
         raise _locked()
-
-
-def kicked() -> Refusal:
-    return Refusal(ErrorType.PLAYER_NOT_FOUND, "You were removed from the room.", "kicked")
-
-
-def _locked() -> Refusal:
-    return Refusal(ErrorType.SESSION_FULL, "The room is locked.", "locked")

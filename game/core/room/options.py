@@ -10,7 +10,7 @@ from game.core import seats
 from game.core.bodies import convert_field
 from game.core.draft import Draft, require
 from game.core.model.session import IDLE_SECONDS, Session
-from game.plugins.catalog import Catalog, has_bots
+from game.plugins.catalog import Catalog, has_hook
 from game.rules.contract import Game
 from game.wire.dto import RoomOptions
 from game.wire.errors import ErrorType, Refusal, invalid_request
@@ -73,7 +73,7 @@ def require_fit(session: Session, user_id: str, game: Game[Any]) -> None:
 
 
 def seats_for_bots(session: Session, user_id: str, game: Game[Any]) -> int:
-    return max(0, game.max_players - len(session.people | {user_id})) if has_bots(game) else 0
+    return max(0, game.max_players - len(session.people | {user_id})) if has_hook(game, "bot_move") else 0
 
 
 def change_room(draft: Draft, asked: Options) -> None:

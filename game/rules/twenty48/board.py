@@ -3,9 +3,9 @@
 from enum import StrEnum
 from functools import cache
 from random import Random
-from typing import Self
+from typing import Annotated, Literal, Self
 
-from msgspec import Struct
+from msgspec import Meta, Struct, ValidationError, convert
 from msgspec.structs import replace
 
 from game.wire.errors import ErrorType, Refusal
@@ -15,8 +15,11 @@ Tiles = tuple[Line, ...]
 
 SIZE = 4
 GOAL = 2048
-TILE_VALUES = (0, 2, 4, 8, 16, 32, 64, 128, 256, 512, 1024, GOAL)
 CHANCE_OF_TWO = 0.9
+
+_Tile = Literal[0, 2, 4, 8, 16, 32, 64, 128, 256, 512, 1024, 2048]
+_Row = tuple[_Tile, _Tile, _Tile, _Tile]
+_Snapshot = tuple[tuple[_Row, _Row, _Row, _Row], Annotated[int, Meta(ge=0)]]
 
 
 class Direction(StrEnum):
@@ -49,10 +52,11 @@ class Board(Struct, frozen=True):
     @classmethod
     def load(cls, numbers: object, score: int = 0) -> Self:
         """The board of a snapshot. Anything else is a ValueError that says what is wrong."""
-        tiles = tuple(tuple(map(checked_tile, checked_line(row))) for row in checked_line(numbers))
-        if type(score) is not int or score < 0:
-            raise ValueError(f"A score is a whole number from 0, not {score!r}.")
-        return cls(tiles, score)
+        try:
+            return cls(*convert((numbers, score), _Snapshot))
+        except ValidationError as error:
+            rule = "A board is 4 rows of 4 tiles, each 0 or a power of two up to 2048, and a score from 0"
+            raise ValueError(f"{rule}: {error}.") from None
 
     def snapshot(self) -> list[list[int]]:
         return [list(row) for row in self.tiles]
@@ -122,15 +126,3 @@ def squeeze(line: Line) -> tuple[Line, int]:
             points += tile
         placed.append(tile)
     return (*placed, *[0] * (SIZE - len(placed))), points
-
-
-def checked_line(items: object) -> tuple[object, ...]:
-    if not isinstance(items, list | tuple) or len(items) != SIZE:
-        raise ValueError(f"A board is {SIZE} rows of {SIZE} tiles.")
-    return tuple(items)
-
-
-def checked_tile(value: object) -> int:
-    if type(value) is not int or value not in TILE_VALUES:
-        raise ValueError(f"A tile is 0 or a power of two from 2 to {GOAL}, not {value!r}.")
-    return value

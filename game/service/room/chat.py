@@ -62,7 +62,7 @@ class Chats:
             if step.user_id in latest.banned:
                 raise door.kicked()
             if step.asks_for_chat:
-                lines = (await self._read_or_begin(name, session)).lines
+                lines = (await self._read(name)).lines
                 return replace(step, reply=chat.history_for(session, step.user_id, lines))
             return await self._say(name, request, step, session, latest)
 
@@ -70,7 +70,7 @@ class Chats:
         """A retry gets the line that was stored, even if the core would refuse it by now."""
         line_id = chat.line_id(session, step.user_id or "", request.request_id or "")
         while True:
-            document = await self._read_or_begin(name, session)
+            document = await self._read(name, session.series or session.id)
             if stored := next((line for line in document.lines if line.id == line_id), None):
                 return replace(step, refusal=None, reply=bytes(stored.body))
             if step.line is None:
@@ -99,13 +99,11 @@ class Chats:
         except msgspec.DecodeError:
             await self._store.discard(name)
             return None
-        if document is None:
+        if not document.version:  # another broker has just removed it
             return None
-        find = self._store.find
-        if await find(EVERY_SESSION, name.removeprefix(CHAT_PREFIX)) or await find(
-            BY_SERIES, document.series
-        ):
-            return self._write(name, document)
+        for index, key in (EVERY_SESSION, name.removeprefix(CHAT_PREFIX)), (BY_SERIES, document.series):
+            if await self._store.find(index, key):
+                return self._write(name, document)
         return Write(name, document.version, 0, None)
 
     async def _latest_in_room(self, session: Session) -> Session:
@@ -114,12 +112,9 @@ class Chats:
             return (latest_id and (await self._jobs.run(latest_id, Refresh())).session) or session
         return session
 
-    async def _read_or_begin(self, name: str, session: Session) -> ChatDocument:
-        return await self._read(name) or ChatDocument(FORMAT, session.series or session.id)
-
-    async def _read(self, name: str) -> ChatDocument | None:
+    async def _read(self, name: str, series: str = "") -> ChatDocument:
         [stored] = await self._store.load([name])
-        return msgspec.json.decode(stored, type=ChatDocument) if stored else None
+        return msgspec.json.decode(stored, type=ChatDocument) if stored else ChatDocument(FORMAT, series)
 
     def _write(self, name: str, document: ChatDocument) -> Write:
         after = replace(document, version=document.version + 1)

@@ -49,12 +49,10 @@ class JoinSession(Entrant, frozen=True, kw_only=True):
     entry_code: str | int | float
 
 
-class QuickMatch(Entrant, frozen=True, kw_only=True):
+class QuickMatch(CreateSession, frozen=True, kw_only=True):
     """Joins a waiting player, or waits for one."""
 
     game: str | int
-    options: dict[str, Any] = {}
-    room_options: AskedRoomOptions | None = None
 
 
 class ResumeSession(Struct, frozen=True, rename="camel"):
@@ -87,9 +85,9 @@ ENTRANCES: dict[str, type[Struct]] = {
 }
 
 
-def entry_code_of(value: str | int | float) -> str | None:
-    """The six digits that were meant, or None where no session could have the code."""
+def entry_code_of(value: str | int | float) -> str:
+    """The six digits that were meant, or "" where no session could have the code."""
     if not isinstance(value, str):
-        return f"{int(value):06}" if 0 <= value < 1_000_000 and value == int(value) else None
+        return f"{int(value):06}" if 0 <= value < 1_000_000 and value == int(value) else ""
     code = _CODE_SPACING.sub("", unicodedata.normalize("NFKC", value))
-    return code if len(code) == 6 and code.isascii() and code.isdigit() else None
+    return code if len(code) == 6 and code.isascii() and code.isdigit() else ""
