@@ -24,7 +24,7 @@ from game.wire.errors import OverLimit
 
 FORMAT = 1
 CHECK_MS = 3_600_000  # how often a chat is checked for having outlived its room
-CHECKS_AT_ONCE = 50
+CHATS_AT_ONCE = 8  # so that a turn of the loop stays short, however many rooms are talking
 
 
 class ChatDocument(Struct, frozen=True):
@@ -53,11 +53,13 @@ class Chats:
         self._publisher = publisher
         self._clock = clock
         self._locks: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
+        self._turns = asyncio.Semaphore(CHATS_AT_ONCE)
+        self._batch: list[Write] = []
 
     async def answer(self, request: Request, step: Step, session: Session) -> Step:
         name = CHAT_PREFIX + (session.chat_id or session.id)
         # In turn, so that lines are sent in the order in which they are stored.
-        async with self._locks.setdefault(name, asyncio.Lock()):
+        async with self._locks.setdefault(name, asyncio.Lock()), self._turns:
             latest = await self._latest_in_room(session)
             if step.user_id in latest.banned:
                 raise door.kicked()
@@ -78,18 +80,29 @@ class Chats:
             if latest is not session and latest.started and not latest.result:
                 raise chat.moved_on()  # an old seat must not get round the new game's rules
             write = self._write(name, replace(document, lines=chat.trimmed([*document.lines, step.line])))
-            if await self._store.commit([write]) == [Verdict.STORED]:
+            if await self._commit(write) is Verdict.STORED:
                 break
         for each in {session.id: session, latest.id: latest}.values():
             message = chat.message_for(each, step.line, latest.banned)
             await self._publisher.send(each.id, [message], request.caller)
         return replace(step, reply=bytes(step.line.body))
 
+    async def _commit(self, write: Write) -> Verdict:
+        """The lines of one turn of the loop share a commit."""
+        self._batch.append(write)
+        if (count := len(self._batch)) == 1:
+            self._committing = asyncio.create_task(self._commit_batch())
+        return (await self._committing)[count - 1]
+
+    async def _commit_batch(self) -> list[Verdict]:
+        writes, self._batch = self._batch, []
+        return await self._store.commit(writes)
+
     async def sweep(self, due: list[tuple[int, str]]) -> list[tuple[int, str]]:
         """See to the chats among these deadlines, and return the rest."""
         names = [name for at, name in due if name.startswith(CHAT_PREFIX) and at <= self._clock.now()]
         with suppress(StoreError):  # they are still due next time, and the games' timers must go on
-            if writes := [write for name in names[:CHECKS_AT_ONCE] if (write := await self._check(name))]:
+            if writes := [write for name in names[:CHATS_AT_ONCE] if (write := await self._check(name))]:
                 await self._store.commit(writes)
         return [(at, name) for at, name in due if not name.startswith(CHAT_PREFIX)]
 

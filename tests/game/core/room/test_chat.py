@@ -5,10 +5,12 @@ from unittest.mock import ANY
 
 import pytest
 
+from game.service.room.chat import CHATS_AT_ONCE
 from game.store.errors import StoreSilent
 from tests.game.core.sessions.scenes import chat_of, come_back, go_on, listening, send, watcher, why
 from tests.support.clocks import NOON_MS
 from tests.support.players import Player, seat_table
+from tests.support.waiting import until
 
 
 def line(user_id, text):
@@ -128,3 +130,19 @@ def test_after_a_burst_of_ten_it_is_one_line_a_second(broker, waiting):
     ann.command("say", text="More")
     assert ann.refused("say", text="More") == "RATE_LIMIT_EXCEEDED"
     assert len(bob.news()) == 11
+
+
+def test_many_rooms_that_talk_at_once_share_commits_of_a_bounded_size(url, store):
+    talkers = [Player(url) for _ in range(3 * CHATS_AT_ONCE)]
+    for talker in talkers:
+        talker.create()
+    store.commits.clear()
+    store.may_commit.clear()
+    for talker in listening(*talkers):
+        talker.wire.send("SEND", {"destination": f"/app/session/{talker.session_id}/say"}, '{"text": "Hi"}')
+    until(lambda: sum(map(len, store.commits)) >= CHATS_AT_ONCE)
+    Player(url)  # by the time that it has subscribed, the broker has read every line
+    assert sum(map(len, store.commits)) == CHATS_AT_ONCE
+    store.may_commit.set()
+    assert [chat_of(talker) for talker in talkers] == [["Hi"]] * len(talkers)
+    assert len(store.commits) < len(talkers)
