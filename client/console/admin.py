@@ -10,13 +10,12 @@ import click
 from rich.text import Text
 
 from client.console import flags
+from client.console.app import App
 from client.console.messages import printable
-from client.console.settings import ConsoleSettings
 from client.console.ui.layout import aligned
 from client.errors import ConnectionFailed, LoginRefused, Refused
 
 TOKEN_VARIABLE = "TURTLESHIP_ADMIN_TOKEN"
-RETRY_SECONDS = 5
 READ_ONLY = {"sessions", "show", "queues", "history"}
 SESSION_FIELDS = "sessionId", "entryCode", "game", "gameState", "presidentId"
 
@@ -135,22 +134,22 @@ for command in admin.commands.values():
 
 
 def run(verb: str, body: Row, describe: Callable[[Row], Iterable[str]]) -> None:
-    settings = click.get_current_context().ensure_object(ConsoleSettings)
-    settings.admin_token = (settings.admin_token or "").strip()
-    if not settings.admin_token:
+    app = click.get_current_context().ensure_object(App)
+    app.admin_token = (app.admin_token or "").strip()
+    if not app.admin_token:
         raise click.UsageError(f"set {TOKEN_VARIABLE} to the broker's admin token, or give --admin-token")
     try:
-        answer = asyncio.run(ask(settings, verb, body))
+        answer = asyncio.run(ask(app, verb, body))
     except ValueError as error:
         raise click.UsageError(str(error)) from None
     except (Refused, ConnectionFailed) as failure:
-        raise click.ClickException(printable(explain(failure, settings.broker_url))) from None
-    for line in [json.dumps(answer)] if settings.as_json else describe(answer):
+        raise click.ClickException(printable(explain(failure, app.broker_url))) from None
+    for line in [json.dumps(answer)] if app.as_json else describe(answer):
         click.echo(printable(line).encode(sys.stdout.encoding, errors="replace"))
 
 
-async def ask(settings: ConsoleSettings, verb: str, body: Row) -> Row:
-    async with settings.connect(RETRY_SECONDS) as client:
+async def ask(app: App, verb: str, body: Row) -> Row:
+    async with app.connect() as client:
         if verb == "peek":
             found = await client.browse(body["queue"], limit=body["limit"])
             return {

@@ -1,17 +1,15 @@
 """The flags that go before or after any command, checked before anything is drawn."""
 
 import math
-import os
 from collections.abc import Callable
-from pathlib import Path
 from ssl import create_default_context
 from typing import Any
 
 import click
 
-from client.connection.address import Endpoint, websocket_url
-from client.console.messages import LANGUAGES, common
-from client.console.settings import DEFAULT_URL, ConsoleSettings
+from client.connection.address import websocket_url
+from client.console.app import DEFAULT_URL, App
+from client.console.messages import LANGUAGES
 from game import Refusal
 from game.wire.text import clean_text, visible_text
 
@@ -54,9 +52,9 @@ def name_and_value(text: str) -> tuple[str, str]:
     return name.strip(), value
 
 
-def certificates(path: str) -> Path:
+def certificates(path: str) -> str:
     create_default_context(cafile=path)
-    return Path(path)
+    return path
 
 
 FLAGS: dict[tuple[str, str], dict[str, Any]] = {
@@ -89,7 +87,7 @@ FLAGS: dict[tuple[str, str], dict[str, Any]] = {
 
 
 def flag(name: str, setting: str, *, from_environment: bool = False, **details: Any) -> click.Option:
-    """A flag whose value goes to the settings."""
+    """A flag whose value goes to the App."""
     variable = f"TURTLESHIP_{name[2:].replace('-', '_').upper()}" if from_environment else None
     return click.Option([name, setting], envvar=variable, callback=_store, expose_value=False, **details)
 
@@ -101,17 +99,4 @@ def common_flags(*, from_environment: bool = False) -> list[click.Parameter]:
 
 def _store(context: click.Context, flag: click.Parameter, value: object) -> None:
     if value:
-        setattr(context.ensure_object(ConsoleSettings), str(flag.name), value)
-
-
-def complete_login(settings: ConsoleSettings) -> None:
-    if settings.login:
-        settings.login, colon, settings.passcode = settings.login.partition(":")
-        if not colon:
-            if not os.isatty(0):
-                raise click.UsageError("without a terminal to ask on, --login takes NAME:PASSCODE")
-            settings.passcode = click.prompt(common.PASSCODE(login=settings.login), hide_input=True)
-    try:
-        Endpoint(settings.broker_url, settings.login, settings.passcode, settings.token)
-    except ValueError as error:
-        raise click.UsageError(str(error)) from None
+        setattr(context.ensure_object(App), str(flag.name), value)

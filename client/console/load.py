@@ -5,62 +5,52 @@ import math
 import sys
 import time
 from collections import Counter
-from collections.abc import Awaitable, Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from itertools import count
 
-from client import Client, ConnectionFailed, Notice, Refused, Seat
-from client.console.messages import load as messages
-from client.console.messages import printable
+from client import Client, ConnectionFailed, Notice, Phase, Refused, Seat
+from client.console.app import App
+from client.console.messages import Abandoned, printable
 from client.console.online.connecting import explaining_failures
-from client.console.settings import ConsoleSettings
-from client.console.ui.prompts import Abandoned
 from client.console.ui.screen import Screen
-from game import GameStateDto, Phase
 
 PERCENTILES = {"p50": 0.5, "p90": 0.9, "p99": 0.99, "max": 1.0}
 SEATED_AT_ONCE = 20
-RETRY_SECONDS = 5
 PAUSE_AFTER_REFUSAL = 0.1
 BUSY_CORE = 0.9
+
+
+async def load(app: App, games: int, players: int, seconds: float, pause: float) -> None:
+    """Measure your own broker with real coin games."""
+    allow_many_sockets()
+    app.screen.say(f"Seating {games} × {players} players at {app.broker_url}")
+    test = LoadTest(app.screen)
+    with explaining_failures(app):
+        async with app.connect() as client:
+            reporting = asyncio.create_task(test.report_every_second())
+            await asyncio.gather(*(test.seat_a_table(client, players) for _ in range(games)))
+            began, cpu_began = time.monotonic(), time.process_time()
+            await asyncio.gather(*(test.play(table, began + seconds, pause) for table in test.tables))
+            reporting.cancel()
+            seconds, cpu_seconds = time.monotonic() - began, time.process_time() - cpu_began
+            await asyncio.gather(*(test.end(table[0]) for table in test.tables))
+    test.report(seconds, is_busy=cpu_seconds > BUSY_CORE * seconds)
 
 
 class LoadTest:
     """Plays many coin games at once, and reports their rate, latency and errors."""
 
     def __init__(self, screen: Screen) -> None:
-        self._screen = screen
-        self._games: list[list[Seat]] = []  # the president first
+        self._say = screen.say
+        self.tables: list[list[Seat]] = []  # the president first
+        self._seating = asyncio.Semaphore(SEATED_AT_ONCE)
         self._latencies: list[float] = []
         self._errors: Counter[str] = Counter()
         self._watchers: set[asyncio.Task[None]] = set()
 
-    async def run(
-        self, settings: ConsoleSettings, games: int, players: int, seconds: float, pause: float
-    ) -> None:
-        allow_many_sockets()
-        self._screen.say(messages.SEATING(games=games, players=players, url=settings.broker_url))
-        async with explaining_failures(settings), settings.connect(RETRY_SECONDS) as client:
-            limit = asyncio.Semaphore(SEATED_AT_ONCE)
-            await self._with_progress(
-                asyncio.gather(*(self._start_game(client, players, limit) for _ in range(games))),
-                lambda _: messages.SEATED(ready=len(self._games), games=games),
-            )
-            began, cpu_began = time.monotonic(), time.process_time()
-            await self._with_progress(
-                asyncio.gather(*(self._play(table, began + seconds, pause) for table in self._games)),
-                lambda seconds: messages.PROGRESS(
-                    seconds=seconds, commands=len(self._latencies), errors=self._errors.total()
-                ),
-            )
-            seconds, cpu_seconds = time.monotonic() - began, time.process_time() - cpu_began
-            await asyncio.gather(*(self._end(table[0]) for table in self._games))
-        self._report(seconds, cpu_seconds)
-        if self._errors:
-            raise Abandoned
-
-    async def _start_game(self, client: Client, players: int, limit: asyncio.Semaphore) -> None:
-        async with limit:
+    async def seat_a_table(self, client: Client, players: int) -> None:
+        async with self._seating:
             with self._counting_errors():
                 seats = [await client.create("load 1", options={"serverCoins": True})]
                 for number in range(2, players + 1):
@@ -70,16 +60,21 @@ class LoadTest:
                     await seat.send("register-order")
                     self._watchers.add(asyncio.create_task(self._count_notices(seat)))
                 await seats[0].send("start-playing")
-                self._games.append(seats)
+                self.tables.append(seats)
 
-    async def _play(self, table: list[Seat], stop_at: float, pause: float) -> None:
+    async def play(self, table: list[Seat], stop_at: float, pause: float) -> None:
         seats = {seat.user_id: seat for seat in table}
         state = table[0].state
         with self._counting_errors():
             while state.current_player and (sent_at := time.monotonic()) < stop_at:
-                verb, body = next_command(state)
+                send = seats[state.current_player.user_id].send
                 try:
-                    state = await seats[state.current_player.user_id].send(verb, **body)
+                    if state.game_state is Phase.LEE_SOON_SIN:
+                        state = await send("continue-lee-soon-sin")
+                    elif state.second_coin_state:
+                        state = await send("next-turn")
+                    else:
+                        state = await send("coin", coinType="second" if state.first_coin_state else "first")
                     self._latencies.append(time.monotonic() - sent_at)
                 except Refused as refusal:
                     self._errors[refusal.code] += 1
@@ -87,9 +82,34 @@ class LoadTest:
                     state = table[0].state
                 await asyncio.sleep(min(pause, stop_at - time.monotonic()))
 
-    async def _end(self, president: Seat) -> None:
+    async def end(self, president: Seat) -> None:
         with self._counting_errors():
             await president.send("delete")
+
+    async def report_every_second(self) -> None:
+        for seconds in count(1):
+            await asyncio.sleep(1)
+            progress = f"{len(self._latencies)} commands, {self._errors.total()} errors"
+            self._say(
+                f"  {seconds} s: {progress if self._latencies else f'{len(self.tables)} seated'}", "dim"
+            )
+
+    def report(self, seconds: float, *, is_busy: bool) -> None:
+        """Raises Abandoned if there were errors."""
+        if latencies := sorted(self._latencies):
+            total, games = len(latencies), len(self.tables)
+            self._say(f"Commands: {total} in {seconds:.1f} s, {total / seconds:.0f} a second. Games: {games}")
+            ms = {name: latencies[math.ceil(at * total) - 1] * 1000 for name, at in PERCENTILES.items()}
+            self._say("Latency (ms): " + ", ".join(f"{name} {ms[name]:.1f}" for name in ms))
+        self._say(f"Errors: {self._errors.total()}", "red" if self._errors else "")
+        for error, times in self._errors.most_common():
+            self._say(f"  {times} × {printable(error)}")
+        if latencies and is_busy:
+            self._say(
+                "This tool kept its core busy, so the broker may be faster. Run several at once.", "yellow"
+            )
+        if self._errors:
+            raise Abandoned
 
     async def _count_notices(self, seat: Seat) -> None:
         with suppress(ConnectionFailed, Refused):  # the seat's next command counts it
@@ -103,43 +123,6 @@ class LoadTest:
             yield
         except (ConnectionFailed, Refused) as error:
             self._errors[str(error)] += 1
-
-    async def _with_progress(self, work: Awaitable[object], progress: Callable[[int], str]) -> None:
-        async def report_every_second() -> None:
-            for seconds in count(1):
-                await asyncio.sleep(1)
-                self._screen.say(progress(seconds), "dim")
-
-        reporting = asyncio.create_task(report_every_second())
-        try:
-            await work
-        finally:
-            reporting.cancel()
-
-    def _report(self, seconds: float, cpu_seconds: float) -> None:
-        say = self._screen.say
-        if latencies := sorted(self._latencies):
-            rate, games = round(len(latencies) / seconds), len(self._games)
-            say(messages.TOTAL(commands=len(latencies), seconds=f"{seconds:.1f}", rate=rate, games=games))
-            figures = (f"{name} {percentile(latencies, at) * 1000:.1f}" for name, at in PERCENTILES.items())
-            say(messages.LATENCY(figures=", ".join(figures)))
-        say(messages.ERRORS(count=self._errors.total()), "red" if self._errors else "")
-        for error, times in self._errors.most_common():
-            say(f"  {times} × {printable(error)}")
-        if latencies and cpu_seconds > BUSY_CORE * seconds:
-            say(messages.BUSY(), "yellow")
-
-
-def next_command(state: GameStateDto) -> tuple[str, dict[str, str]]:
-    if state.game_state is Phase.LEE_SOON_SIN:
-        return "continue-lee-soon-sin", {}
-    if state.second_coin_state:
-        return "next-turn", {}
-    return "coin", {"coinType": "second" if state.first_coin_state else "first"}
-
-
-def percentile(ordered: list[float], fraction: float) -> float:
-    return ordered[math.ceil(fraction * len(ordered)) - 1]
 
 
 def allow_many_sockets() -> None:

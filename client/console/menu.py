@@ -1,65 +1,83 @@
 """The console with no command."""
 
-from collections.abc import Awaitable, Callable
 from contextlib import suppress
 
+from client.console.app import Activity, App
 from client.console.games.minesweeper.solo import play_minesweeper
 from client.console.games.twenty48.solo import play_2048
-from client.console.messages import UserError, common
-from client.console.online.launcher import Launcher
-from client.console.online.questions import ask_forfeit, ask_name
+from client.console.messages import Abandoned, UserError, commands, common
+from client.console.online import launcher
 from client.console.online.replay import replay
-from client.console.saved.profile import saved_name
-from client.console.settings import ConsoleSettings
+from client.console.saved.profile import save_name, saved_name
 from client.console.ui.layout import heading, lines
-from client.console.ui.prompts import Abandoned, choose
-from client.console.ui.screen import Screen
+from client.console.ui.typed import is_command
+from game import Refusal
+from game.wire.text import visible_text
 
-Action = Callable[[], Awaitable[None]]
 
-
-async def run_menu(screen: Screen, settings: ConsoleSettings) -> None:
+async def run_menu(app: App) -> None:
+    screen = app.screen
     while True:
-        entries = menu_entries(screen, settings)
+        entries = menu_entries(app)
         screen.say(lines("", heading(common.TITLE())))
-        if (index := await choose(screen, list(entries), common.MENU_QUIT)) is None:
+        if not (label := await screen.choose(list(entries), way_out=common.MENU_QUIT)):
             return
         try:
             with suppress(Abandoned):
-                await list(entries.values())[index]()
+                await entries[label](app)
                 if screen.live and screen.has_unread_output:  # the menu would push it off the screen
                     await screen.ask(common.BACK_TO_MENU())
         except UserError as error:
             screen.warn(str(error))
 
 
-def menu_entries(screen: Screen, settings: ConsoleSettings) -> dict[str, Action]:
+def menu_entries(app: App) -> dict[str, Activity]:
     """Scripts rely on the numbers, so a new entry goes last."""
-    launcher = Launcher(screen, settings)
-
-    async def named(action: Action) -> None:
-        """For an entry that shows the player's name to others. A pipe's next line is meant for the game."""
-        if screen.live and not (settings.name or saved_name()):
-            await ask_name(screen, settings)
-        await action()
-
-    async def host_coin_game() -> None:
-        await launcher.create("lee-soon-sin", {"forfeit": await ask_forfeit(screen)})
-
-    entries: dict[str, Action] = {
-        common.MENU_CREATE(): lambda: named(host_coin_game),
-        common.MENU_JOIN(): lambda: named(launcher.join),
-        common.MENU_SINGLE(): lambda: play_minesweeper(screen),
-        common.MENU_MULTI(): lambda: named(launcher.duel),
-        common.MENU_2048(): lambda: play_2048(screen),
-        common.MENU_RACE(): lambda: named(lambda: launcher.create("2048")),
-        common.MENU_BOTS(): lambda: named(launcher.against_bots),
+    entries: dict[str, Activity] = {
+        common.MENU_CREATE(): named(host_coin_game),
+        common.MENU_JOIN(): named(launcher.join),
+        common.MENU_SINGLE(): play_minesweeper,
+        common.MENU_MULTI(): named(launcher.duel),
+        common.MENU_2048(): play_2048,
+        common.MENU_RACE(): named(lambda app: launcher.create(app, "2048")),
+        common.MENU_BOTS(): named(launcher.against_bots),
         common.MENU_WATCH(): launcher.watch,
         common.MENU_RESUME(): launcher.resume,
-        common.MENU_ROOMS(): lambda: named(launcher.rooms),
-        common.MENU_CREATE_ANY(): lambda: named(launcher.create_any),
+        common.MENU_ROOMS(): named(launcher.rooms),
+        common.MENU_CREATE_ANY(): named(launcher.create_any),
     }
-    if screen.live:
-        entries[common.MENU_NAME(name=settings.player_name)] = lambda: ask_name(screen, settings)
-        entries[common.MENU_REPLAY()] = lambda: replay(screen, settings)
+    if app.screen.live:
+        entries |= {common.MENU_NAME(name=app.player_name): ask_name, common.MENU_REPLAY(): replay}
     return entries
+
+
+def named(activity: Activity) -> Activity:
+    """For an entry that shows the player's name to others. A pipe's next line is meant for the game."""
+
+    async def with_a_name(app: App) -> None:
+        if app.screen.live and not (app.chosen_name or app.name or saved_name(app.screen.warn)):
+            await ask_name(app)
+        await activity(app)
+
+    return with_a_name
+
+
+async def host_coin_game(app: App) -> None:
+    forfeit = None
+    if app.screen.live:
+        forfeit = await app.screen.ask_until_valid(common.ASK_FORFEIT(), lambda it: it and read_text(it, 200))
+    await launcher.create(app, "lee-soon-sin", forfeit=forfeit or None)
+
+
+async def ask_name(app: App) -> None:
+    app.chosen_name = await app.screen.ask_until_valid(common.ASK_NAME(), read_text, app.player_name)
+    save_name(app.chosen_name, app.screen.warn)
+
+
+def read_text(answer: str, longest: int = 64) -> str:
+    if len(answer) > 1 and is_command(answer, commands.QUIT):  # Q is a fine name
+        raise Abandoned
+    try:
+        return visible_text(answer, "name", longest)
+    except Refusal:
+        raise UserError(common.BAD_TEXT(longest=longest)) from None

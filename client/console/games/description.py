@@ -2,14 +2,16 @@
 
 import re
 from collections.abc import Mapping
-from typing import Any, TypeVar
+from typing import Any
 
 from msgspec import Struct
 
-from client.console.messages import language, printable
+from client.console.messages import LANGUAGES, common, language, printable
+from client.console.ui.typed import look_up, not_one_of
 
 Schema = dict[str, Any]
-Value = TypeVar("Value")
+
+DEFAULT_OPTIONS: dict[str, dict[str, object]] = {"lee-soon-sin": {"serverCoins": True}}
 
 
 class Description(Struct, rename="camel"):
@@ -26,6 +28,13 @@ class Description(Struct, rename="camel"):
     moves: dict[str, Schema] = {}
     president_only: list[str] = []
     words: dict[str, dict[str, str]] = {}
+
+    def __post_init__(self) -> None:
+        """A built-in game has its title and options in the console's words."""
+        if self.name in common.GAMES:
+            self.title, self.summary = common.GAMES[self.name]._asdict(), {}
+            for lang in LANGUAGES:
+                self.words[lang] = {key: getattr(word, lang) for key, word in common.OPTION_WORDS.items()}
 
     def shown_title(self) -> str:
         return printable(translated(self.title) or self.name)
@@ -44,7 +53,19 @@ class Description(Struct, rename="camel"):
         return self.word(f"{kind}.{name}") or readable(name)
 
 
-def translated(by_language: Mapping[str, Value]) -> Value | None:
+Games = dict[str, Description]
+
+
+def find_game(typed: str, games: Games) -> Description:
+    """A game goes by its name, or by its title in any language."""
+    titles = {title.replace(" ", ""): game for game in games.values() for title in game.title.values()}
+    if game := look_up(typed.replace("_", "-"), games) or look_up(typed.replace(" ", ""), titles):
+        return game
+    names = [*games, *map(Description.shown_title, games.values())]
+    raise not_one_of(common.NO_SUCH_GAME(game=typed, games=", ".join(games)), typed, names)
+
+
+def translated(by_language: Mapping[str, str]) -> str | None:
     """In the player's language, or else in English, or else in any."""
     return by_language.get(language.get()) or by_language.get("en") or next(iter(by_language.values()), None)
 

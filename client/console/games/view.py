@@ -4,6 +4,7 @@ import math
 import time
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from typing import Protocol
 
 from rich.text import Text
@@ -12,7 +13,7 @@ from client import Refused
 from client.console.games.data_writer import DataWriter
 from client.console.games.description import Description
 from client.console.games.roster import Roster
-from client.console.messages import UserCommand, clock, common, printable
+from client.console.messages import UserCommand, UserError, clock, common, printable
 from client.console.messages.commands import BOT, GAME, HELP, QUIT, REMATCH, SAY, START, UNPAUSE
 from client.console.messages.errors import explain
 from client.console.ui.layout import command_list, heading, lines
@@ -79,7 +80,7 @@ class GameView(ABC):
             name = printable(event.user_name)  # from an earlier game
         return Text.assemble((f"<{name}> ", "bold magenta"), printable(str(event.data["text"])))
 
-    def explain_games_refusal(self, refusal: Refused) -> str:
+    def explain_refusal(self, refusal: Refused) -> str:
         """For a command that the game's rules may have refused."""
         return explain(refusal.code, refusal.message, refusal.reason)
 
@@ -149,9 +150,13 @@ class GameView(ABC):
             commands += [f"/{SAY.usage}" if keys else SAY]  # its first letter may be a move
         return command_list([*commands, QUIT, "?" if keys else HELP])
 
-    def show_error(self, sentence: str) -> None:
-        self.screen.warn(sentence)
-        self.screen.say_if_piped(self.command_hint())
+    @contextmanager
+    def showing_errors(self) -> Iterator[None]:
+        try:
+            yield
+        except (Refused, UserError) as error:
+            self.screen.warn(self.explain_refusal(error) if isinstance(error, Refused) else str(error))
+            self.screen.say_if_piped(self.command_hint())
 
     def waiting_room_commands(self) -> list[UserCommand]:
         return [START] * (not self.game.starts_by_itself) + [BOT] * self.game.bots

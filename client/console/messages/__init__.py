@@ -52,6 +52,10 @@ class UserError(Exception):
     """Something typed cannot be done. The message is ready for the player."""
 
 
+class Abandoned(Exception):
+    """The player has been told why there is no game, and does not want another try."""
+
+
 def printable(text: str) -> str:
     """Text from a player or a broker, with nothing left in it that a terminal would obey."""
     return _NOT_TEXT.sub("\ufffd", text)

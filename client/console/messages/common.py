@@ -9,6 +9,15 @@ GAMES = {
     "minesweeper-solo": Phrase("Minesweeper solo", "지뢰 찾기 솔로"),
     "2048": Phrase("2048", "2048"),
 }
+OPTION_WORDS = {
+    "field.forfeit": Phrase("Forfeit", "벌칙"),
+    "field.serverCoins": Phrase("The broker tosses the coins", "서버가 동전을 던짐"),
+    "field.turnSeconds": Phrase("Seconds for a turn, or 0 for no limit", "차례당 제한 시간(초, 0은 무제한)"),
+    "field.difficulty": Phrase("Difficulty", "난이도"),
+    "value.easy": Phrase("easy", "쉬움"),
+    "value.normal": Phrase("normal", "보통"),
+    "value.hard": Phrase("hard", "어려움"),
+}
 
 MENU_CREATE = Phrase("Lee Soon Sin: host a game", "이순신 게임: 방 만들기")
 MENU_JOIN = Phrase("Join a game by its entry code", "입장 코드로 참여하기")
@@ -203,9 +212,6 @@ NO_END_IN_CONTEST = Phrase(
     "This game cannot be ended once it has started. 'quit' leaves it.",
     "이 게임은 시작한 뒤에는 끝낼 수 없습니다. 나가려면 '종료'를 입력하세요.",
 )
-NO_KICK_IN_CONTEST = Phrase(
-    "Nobody can be removed from this game once it has started.", "이 게임은 시작한 뒤에는 내보낼 수 없습니다."
-)
 
 RECONNECTING = Phrase("Connection lost, reconnecting...", "연결이 끊겨 다시 접속하는 중...")
 RECONNECTED = Phrase("Reconnected.", "다시 접속했습니다.")
@@ -235,10 +241,6 @@ CONFIRM_QUIT = Phrase(
 )
 CONFIRM_QUIT_MAY_END = Phrase(
     "If you leave, the game may end for everyone. Leave?", "나가면 모두의 게임이 끝날 수 있습니다. 나갈까요?"
-)
-CONFIRM_KICK = Phrase(
-    "Without {name}, the game may end. Remove them?",
-    "{name} 님이 빠지면 게임이 끝날 수 있습니다. 내보낼까요?",
 )
 CONTINUING = Phrase(
     "Here is the game that you left. 'new' starts another.",

@@ -10,9 +10,8 @@ from urllib.request import HTTPSHandler, ProxyHandler, build_opener
 import msgspec
 
 from client.connection.address import is_loopback
-from client.console.games.catalog import Games, with_own_words
-from client.console.games.description import Description
-from client.console.settings import ConsoleSettings
+from client.console.app import App
+from client.console.games.description import Description, Games
 from game.plugins.catalog import installed_games
 from game.plugins.description import describe_games
 
@@ -22,14 +21,14 @@ TIMEOUT_SECONDS = 5
 LARGEST_BYTES = 8_000_000
 
 
-async def download(settings: ConsoleSettings, name: str, kind: type[T], **query: str) -> T | None:
+async def download(app: App, name: str, kind: type[T], **query: str) -> T | None:
     """From beside the WebSocket's path, so that a proxy's prefix is kept. None if it cannot be had."""
-    parts = urlsplit(settings.broker_url)
+    parts = urlsplit(app.broker_url)
     folder = re.sub(r"/(ws(/websocket)?/?)?$", "", parts.path)
     scheme = parts.scheme.replace("ws", "http")
     url = f"{scheme}://{parts.netloc}{folder}/{name}?{urlencode(query | {'path': folder})}"
     proxies = ProxyHandler({} if is_loopback(url) else None)
-    opener = build_opener(proxies, HTTPSHandler(context=settings.tls()))
+    opener = build_opener(proxies, HTTPSHandler(context=app.tls()))
 
     def read() -> T:
         with opener.open(url, timeout=TIMEOUT_SECONDS) as answer:
@@ -41,21 +40,12 @@ async def download(settings: ConsoleSettings, name: str, kind: type[T], **query:
         return None
 
 
-class GamesDocument(msgspec.Struct):
-    """The content of /games.json."""
-
-    games: list[Description]
-
-
-async def fetch_games(settings: ConsoleSettings) -> Games:
+async def fetch_games(app: App) -> Games:
     """With no broker, or behind a proxy that passes only its WebSocket: the games installed here."""
-    document = await download(settings, "games.json", GamesDocument)
-    return _by_name(document) if document else local_games()
+    document = await download(app, "games.json", dict[str, list[Description]]) or {}
+    return {game.name: game for game in document["games"]} if "games" in document else local_games()
 
 
 def local_games() -> Games:
-    return _by_name(msgspec.convert(describe_games(installed_games(lambda *_: None)), GamesDocument))
-
-
-def _by_name(document: GamesDocument) -> Games:
-    return {game.name: with_own_words(game) for game in document.games}
+    described = describe_games(installed_games(lambda *_: None))["games"]
+    return {game.name: game for game in msgspec.convert(described, list[Description])}

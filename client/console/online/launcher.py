@@ -1,25 +1,22 @@
-"""Connects and takes a seat for each online command, asking again after a wrong code."""
+"""The online commands. Each takes a seat and plays it, or raises Abandoned or UserError."""
 
-from collections.abc import Awaitable, Callable, Mapping
-from contextlib import AsyncExitStack, suppress
-from dataclasses import replace
+from collections.abc import Awaitable, Callable, Iterable, Mapping
+from contextlib import suppress
 from functools import partial
 
-from client import Client, ConnectionFailed, Refused, Seat
-from client.console.games.catalog import DEFAULT_OPTIONS, find_game
-from client.console.games.description import Description
+from click import UsageError
+
+from client import Refused, Seat
+from client.console.app import App
+from client.console.games.description import DEFAULT_OPTIONS, Description, find_game
 from client.console.games.plugin.form import Form, TypedOptions
-from client.console.messages import Phrase, UserError, common, printable
+from client.console.messages import Abandoned, Phrase, UserError, common, printable
 from client.console.messages.errors import explain
-from client.console.online.connecting import connected, explaining_failures
-from client.console.online.downloads import fetch_games
+from client.console.online.connecting import connected
+from client.console.online.downloads import fetch_games, local_games
 from client.console.online.player import Player
-from client.console.online.private_broker import private_broker
-from client.console.online.questions import ask_game, ask_options, ask_or_abandon, ask_seat
-from client.console.saved.seats import UNDER_WAY, SeatStore
-from client.console.settings import ConsoleSettings
-from client.console.ui.prompts import choose, confirm
-from client.console.ui.screen import Screen
+from client.console.saved.seats import UNDER_WAY, SavedSeat, SeatStore
+from client.console.ui.typed import normalize
 from game import ErrorType, ListedSessionDto, Phase
 
 RETRYABLE = {
@@ -29,148 +26,164 @@ RETRYABLE = {
     ErrorType.SESSION_FULL,
     ErrorType.RATE_LIMIT_EXCEEDED,
 }
-ROOM_OPTIONS = {"handover": True, "lateJoin": True}
 ROOM_SECONDS, SOLO_SECONDS = 86_400, 30 * 86_400  # how long each is kept
 BOTS = {"lee-soon-sin": 2, "minesweeper": 1, "2048": 1}  # in the order of the menu
 
 
-class Launcher:
-    """Each method plays one game. It raises Abandoned, or a UserError that is yet to be shown."""
+async def create(
+    app: App,
+    title: str,
+    typed: TypedOptions = (),
+    listed: bool = False,
+    real_coins: bool = False,
+    forfeit: str | None = None,
+    turn_seconds: float | None = None,
+) -> None:
+    """Host a game, and get its entry code."""
+    options: dict[str, object] = {}
+    if real_coins or forfeit or turn_seconds:
+        if find_game(title, local_games()).name != "lee-soon-sin":
+            raise UsageError("--real-coins, --forfeit and --turn-seconds are for lee-soon-sin only")
+        options = {"serverCoins": not real_coins, "forfeit": forfeit, "turnSeconds": turn_seconds or 0}
+    async with connected(app) as player:
+        game = find_game(title, player.games)
+        options |= Form(game.options, game).read_named(typed)
+        await player.play(await open_room(player, game, options, listed=listed))
 
-    def __init__(self, screen: Screen, settings: ConsoleSettings) -> None:
-        self._screen = screen
-        self._settings = settings
 
-    async def create(
-        self, name: str, options: Mapping[str, object] = {}, typed: TypedOptions = (), listed: bool = False
-    ) -> None:
-        async with connected(self._screen, self._settings) as client:
-            game = find_game(name, await fetch_games(self._settings))
-            options = {**options, **Form(game.options, game).read_named(typed)}
-            kept = SOLO_SECONDS if game.max_players == 1 else ROOM_SECONDS
-            seat = await open_room(
-                client, self._settings.player_name, game.name, options, listed=listed, keepSeconds=kept
-            )
-            await self._player(client).play(seat)
+async def create_any(app: App) -> None:
+    """Asks which game, and on a terminal for its options."""
+    async with connected(app) as player:
+        game = await ask_game(app, player.games.values())
+    options, listed = {}, False
+    if app.screen.live:
+        options = await Form(game.options, game).ask(app.screen, DEFAULT_OPTIONS.get(game.name, {}))
+        listed = game.max_players > 1 and await app.screen.confirm(common.ASK_LISTED())
+    async with connected(app) as player:
+        await player.play(await open_room(player, game, options, listed=listed))
 
-    async def create_any(self) -> None:
-        """Asks which game, and on a terminal for its options."""
-        async with connected(self._screen, self._settings):
-            games = list((await fetch_games(self._settings)).values())
-        game = await ask_game(self._screen, games)
-        options, listed = {}, False
-        if self._screen.live:
-            options = await ask_options(self._screen, game, DEFAULT_OPTIONS.get(game.name, {}))
-            listed = game.max_players > 1 and await confirm(self._screen, common.ASK_LISTED())
-        await self.create(game.name, options, listed=listed)
 
-    async def duel(self, code: str | None = None) -> None:
-        if code:
-            await self.join(code)
-            return
-        async with connected(self._screen, self._settings) as client:
-            await self._player(client).play(await client.quick_match(self._settings.player_name))
+async def against_bots(app: App, title: str | None = None, typed: TypedOptions = ()) -> None:
+    """Play any GAME against bots. Starts a broker if none is running."""
+    if title is None:
+        games = await fetch_games(app)
+        in_order = (games[each] for each in BOTS | games if each in games)
+        title = (await ask_game(app, (game for game in in_order if game.bots))).name
+    async with connected(app, or_private=True) as player:
+        game = find_game(title, player.games)
+        if not game.bots:
+            raise UserError(common.NO_BOTS(game=game.shown_title()))
+        seat = await open_room(player, game, Form(game.options, game).read_named(typed), alone=True)
+        needed = game.max_players - 1 if game.starts_by_itself else max(1, game.min_players - 1)
+        for _ in range(BOTS.get(game.name, needed)):
+            await seat.send("add-bot")
+        await player.play(seat, at_once=app.screen.live)
 
-    async def join(self, code: str | None = None) -> None:
-        await self._enter_with_retries(
-            common.ASK_CODE, code, lambda client, code: self._player(client).join(code)
-        )
 
-    async def watch(self, code_or_id: str | None = None) -> None:
-        await self._enter_with_retries(common.ASK_SESSION, code_or_id, Client.watch)
+async def duel(app: App, code: str = "") -> None:
+    """Minesweeper against the next player, or a friend's CODE."""
+    if code:
+        await join(app, code)
+        return
+    async with connected(app) as player:
+        await player.play(await player.client.quick_match(app.player_name))
 
-    async def rooms(self, name: str | None = None) -> None:
-        async with connected(self._screen, self._settings) as client:
-            games = await fetch_games(self._settings)
-            rooms = await client.list_sessions(find_game(name, games).name if name else None)
-        if not rooms:
-            self._screen.say(common.NO_ROOMS())
-            return
-        labels = [describe_room(room, games.get(room.game) or Description(room.game)) for room in rooms]
-        with suppress(EOFError):  # a script may want only the list
-            if (index := await choose(self._screen, labels)) is not None:
-                await self.join(rooms[index].entry_code)
 
-    async def resume(self, code: str | None = None) -> None:
-        seats = SeatStore(UNDER_WAY, self._screen.warn).newest_first(code)
-        if code and not seats:
-            if not (self._settings.token or self._settings.passcode):
-                raise UserError(common.RESUME_NEEDS_TOKEN())
-            await self._enter_with_retries(common.ASK_CODE, code, Client.resume_by_code)
-            return
-        saved = await ask_seat(self._screen, self._settings, seats)
-        self._settings.url = self._settings.url or saved.url
-        async with connected(self._screen, self._settings) as client:
-            await self._player(client).resume(saved)
+async def join(app: App, code: str = "") -> None:
+    """Join a game by its entry code."""
+    await enter_by_code(app, common.ASK_CODE, code, Player.join)
 
-    async def against_bots(self, name: str | None = None, typed: TypedOptions = ()) -> None:
-        settings = self._settings
-        if name is None:
-            games = await fetch_games(settings)
-            with_bots = [
-                games[each] for each in dict.fromkeys([*BOTS, *games]) if each in games and games[each].bots
-            ]
-            name = (await ask_game(self._screen, with_bots)).name
-        async with explaining_failures(settings), AsyncExitStack() as stack:
+
+async def watch(app: App, code: str = "") -> None:
+    """Follow a game without playing, by its entry code or session id."""
+    await enter_by_code(app, common.ASK_SESSION, code, lambda player, code: player.client.watch(code))
+
+
+async def rooms(app: App, title: str | None = None) -> None:
+    """List the open rooms, and join one."""
+
+    def describe(room: ListedSessionDto) -> str:
+        title = (player.games.get(room.game) or Description(room.game)).shown_title()
+        playing = [] if room.game_state == Phase.WAITING_ROOM else [common.IN_PLAY()]
+        return " · ".join([title, room.host, f"{room.seats}/{room.max_seats}", room.entry_code, *playing])
+
+    async with connected(app) as player:
+        listed = await player.client.list_sessions(title and find_game(title, player.games).name)
+    if not listed:
+        app.screen.say(common.NO_ROOMS())
+    elif room := await app.screen.choose(listed, describe):
+        await join(app, room.entry_code)
+
+
+async def resume(app: App, code: str = "") -> None:
+    """Go back to a game. With --token, CODE works from any device."""
+    if seats := SeatStore(UNDER_WAY, app.screen.warn).newest_first(code):
+        saved = await ask_seat(app, seats)
+        app.url = app.url or saved.url
+        async with connected(app) as player:
+            await player.resume(saved)
+    elif code and (app.token or app.passcode):
+        await enter_by_code(app, common.ASK_CODE, code, lambda it, code: it.client.resume_by_code(code))
+    else:
+        raise UserError(common.RESUME_NEEDS_TOKEN() if code else common.NOTHING_TO_RESUME())
+
+
+async def enter_by_code(
+    app: App, question: Phrase, code: str, enter: Callable[[Player, str], Awaitable[Seat]]
+) -> None:
+    """Asks again after a wrong code. It connects after each, since the broker may go meanwhile."""
+    while True:
+        while not code:
+            code = await app.screen.ask_or_abandon(question())
+        async with connected(app) as player:
             try:
-                client = await stack.enter_async_context(settings.connect())
-            except ConnectionFailed:
-                self._screen.say(common.PRIVATE_BROKER(url=settings.broker_url), "dim")
-                url = await stack.enter_async_context(private_broker())
-                settings = replace(settings, url=url, login=None, passcode=None, token=None)
-                client = await stack.enter_async_context(settings.connect(retry_seconds=5))
-            game = find_game(name, await fetch_games(settings))
-            if not game.bots:
-                raise UserError(common.NO_BOTS(game=game.shown_title()))
-            options = Form(game.options, game).read_named(typed)
-            seat = await open_room(client, settings.player_name, game.name, options, keepSeconds=SOLO_SECONDS)
-            await add_bots(seat, game)
-            player = Player(self._screen, settings, client, private=settings is not self._settings)
-            await player.play(seat, at_once=self._screen.live)
-
-    def _player(self, client: Client) -> Player:
-        return Player(self._screen, self._settings, client)
-
-    async def _enter_with_retries(
-        self, question: Phrase, answer: str | None, enter: Callable[[Client, str], Awaitable[Seat]]
-    ) -> None:
-        """Connects after each answer, since the broker may go while the player thinks."""
-        while True:
-            while not answer:
-                answer = await ask_or_abandon(self._screen, question)
-            async with connected(self._screen, self._settings) as client:
-                try:
-                    seat = await enter(client, printable(answer))
-                except Refused as refusal:
-                    if refusal.code not in RETRYABLE:
-                        raise
-                    self._screen.warn(explain(refusal.code, refusal.message, refusal.reason))
-                    answer = None
-                else:
-                    return await self._player(client).play(seat)
-
-
-def describe_room(room: ListedSessionDto, game: Description) -> str:
-    playing = [] if room.game_state == Phase.WAITING_ROOM else [common.IN_PLAY()]
-    seats = f"{room.seats}/{room.max_seats}"
-    return printable(" · ".join([game.shown_title(), room.host, seats, room.entry_code, *playing]))
+                seat = await enter(player, printable(code))
+            except Refused as refusal:
+                if refusal.code not in RETRYABLE:
+                    raise
+                app.screen.warn(explain(refusal.code, refusal.message, refusal.reason))
+                code = ""
+            else:
+                return await player.play(seat)
 
 
 async def open_room(
-    client: Client, name: str, game: str, options: Mapping[str, object], **room: object
+    player: Player,
+    game: Description,
+    options: Mapping[str, object],
+    *,
+    listed: bool = False,
+    alone: bool = False,
 ) -> Seat:
     """A room that cannot be kept, because this address has too many, is still worth playing in."""
-    create = partial(client.create, name, game=game, options={**DEFAULT_OPTIONS.get(game, {}), **options})
+    options = {**DEFAULT_OPTIONS.get(game.name, {}), **options}
+    create = partial(player.client.create, player.app.player_name, game=game.name, options=options)
+    room = {"handover": True, "lateJoin": True, "listed": listed}
+    kept = SOLO_SECONDS if alone or game.max_players == 1 else ROOM_SECONDS
     try:
-        return await create(room_options=ROOM_OPTIONS | room)
+        return await create(room_options={**room, "keepSeconds": kept})
     except Refused as refusal:
         if refusal.reason != "too-many-kept":
             raise
-        return await create(room_options=ROOM_OPTIONS | room | {"keepSeconds": 0})
+        return await create(room_options={**room, "keepSeconds": 0})
 
 
-async def add_bots(seat: Seat, game: Description) -> None:
-    """As many as it takes to start."""
-    needed = game.max_players - 1 if game.starts_by_itself else max(1, game.min_players - 1)
-    for _ in range(BOTS.get(game.name, needed)):
-        await seat.send("add-bot")
+async def ask_game(app: App, games: Iterable[Description]) -> Description:
+    if game := await app.screen.choose(list(games), Description.shown_title):
+        return game
+    raise Abandoned
+
+
+async def ask_seat(app: App, seats: list[SavedSeat]) -> SavedSeat:
+    """Which seat to resume, unless --name, --url and the running consoles leave only one."""
+    if name := app.name:
+        others = ", ".join(dict.fromkeys(seat.name for seat in seats))
+        if not (seats := [seat for seat in seats if normalize(seat.name) == normalize(name)]):
+            raise UserError(common.NO_SEAT_FOR_NAME(name=name, others=others))
+    seats = [seat for seat in seats if seat.url == app.url] or seats
+    if len(abandoned := [seat for seat in seats if not seat.in_use]) == 1:
+        return abandoned[0]
+    with suppress(EOFError):
+        if chosen := await app.screen.choose(seats, SavedSeat.label):
+            return chosen
+    raise Abandoned

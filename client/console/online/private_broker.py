@@ -7,7 +7,9 @@ import sys
 import tempfile
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
+from dataclasses import replace
 
+from client.console.app import App
 from client.console.messages import UserError, common
 
 # `python -m broker`, tied to a pipe that only we hold: however the console ends, the pipe closes.
@@ -21,8 +23,9 @@ FLAGS = ("--port", "0", "--store", "memory", "--log-level", "error")
 
 
 @asynccontextmanager
-async def private_broker() -> AsyncIterator[str]:
-    """Its address, for as long as it runs."""
+async def private_broker(app: App) -> AsyncIterator[App]:
+    """The same console, aimed at that broker for as long as it runs."""
+    app.screen.say(common.PRIVATE_BROKER(url=app.broker_url), "dim")
     with tempfile.TemporaryFile() as log:
         child = await asyncio.create_subprocess_exec(
             *(sys.executable, "-P", "-c", CHILD_PROGRAM, *FLAGS),
@@ -39,7 +42,9 @@ async def private_broker() -> AsyncIterator[str]:
                 log.seek(0)
                 last_line = log.read().decode(errors="replace").strip().rpartition("\n")[2]
                 raise UserError(common.PRIVATE_BROKER_FAILED(cause=last_line))
-            yield address[0].decode()
+            yield replace(
+                app, url=address[0].decode(), login=None, passcode=None, token=None, is_private=True
+            )
         finally:
             child.stdin.close()
             await child.wait()

@@ -5,19 +5,24 @@ from dataclasses import dataclass
 from rich.text import Text
 
 from client import GameStateDto, HistoryStepDto, Phase
-from client.console.games.catalog import Games, make_view
-from client.console.messages import UserError, clock, common, printable
-from client.console.messages import replay as messages
+from client.console.app import App
+from client.console.games.catalog import make_view
+from client.console.games.description import Games
+from client.console.messages import Phrase, UserCommand, UserError, clock, common, printable
 from client.console.messages.commands import HELP, QUIT
-from client.console.messages.replay import BACK, FIRST, LAST, NEXT
 from client.console.online.connecting import connected
-from client.console.online.downloads import fetch_games
-from client.console.saved.seats import RECENT, SeatStore
-from client.console.settings import ConsoleSettings
+from client.console.saved.seats import RECENT, SavedSeat, SeatStore
 from client.console.ui.layout import command_list, help_table, lines
-from client.console.ui.prompts import choose
 from client.console.ui.screen import Screen, Shortcuts
 from client.console.ui.typed import parse
+
+NO_GAMES = Phrase("You have played no game on a broker yet.", "아직 서버에서 한 게임이 없습니다.")
+STEP = Phrase("Step {number} of {count} · {time}", "{count}단계 중 {number}단계 · {time}")
+NUMBER = Phrase("a step's number", "단계 번호")
+NEXT = UserCommand(Phrase("next", "다음"), Phrase("one step on", "다음 단계"), aliases=("n",))
+BACK = UserCommand(Phrase("back", "이전"), Phrase("one step back", "이전 단계"), aliases=("b", "뒤로"))
+FIRST = UserCommand(Phrase("first", "처음"), Phrase("the first step", "첫 단계"))
+LAST = UserCommand(Phrase("last", "마지막"), Phrase("the last step", "마지막 단계"), aliases=("끝",))
 
 COMMANDS = (NEXT, BACK, FIRST, LAST, QUIT, HELP)
 SHORTCUTS = {"right": "next", "left": "back", "up": "first", "down": "last"}
@@ -35,20 +40,22 @@ class PastSeat:
         raise TypeError("a replay takes no moves")
 
 
-async def replay(screen: Screen, settings: ConsoleSettings) -> None:
-    if not (seats := SeatStore(RECENT, screen.warn).newest_first()[:MOST_LISTED]):
-        raise UserError(messages.NO_GAMES())
-    if (index := await choose(screen, [seat.label() for seat in seats])) is None:
+async def replay(app: App) -> None:
+    """Step through one of your recent games."""
+    if not (seats := SeatStore(RECENT, app.screen.warn).newest_first()[:MOST_LISTED]):
+        raise UserError(NO_GAMES())
+    if not (seat := await app.screen.choose(seats, SavedSeat.label)):
         return
-    seat = seats[index]
-    settings.url = settings.url or seat.url
-    async with connected(screen, settings) as client:
-        steps = [step async for step in client.history(seat.session_id, resume_token=seat.resume_token)]
+    app.url = app.url or seat.url
+    async with connected(app) as player:
+        steps = [
+            step async for step in player.client.history(seat.session_id, resume_token=seat.resume_token)
+        ]
     end = next((n for n, step in enumerate(steps) if step.state.result), len(steps))  # then people only leave
     try:
-        await step_through(screen, steps[: end + 1], seat.user_id, await fetch_games(settings))
+        await step_through(app.screen, steps[: end + 1], seat.user_id, player.games)
     finally:
-        screen.show(None)
+        app.screen.show(None)
 
 
 async def step_through(screen: Screen, steps: list[HistoryStepDto], user_id: str, games: Games) -> None:
@@ -77,11 +84,11 @@ def draw_step(screen: Screen, steps: list[HistoryStepDto], at: int, user_id: str
     seat = PastSeat(user_id, before if before.game == step.state.game else step.state)
     view = make_view(screen, seat, games)
     news = view.update(step.state)
-    title = messages.STEP(number=at + 1, count=len(steps), time=clock((step.at_ms - steps[0].at_ms) / 1000))
+    title = STEP(number=at + 1, count=len(steps), time=clock((step.at_ms - steps[0].at_ms) / 1000))
     cause = f" · {view.roster.name(step.user_id)}: {printable(step.verb)}" if step.verb else ""
     if result := step.state.result:
         has_board = before.game_state is not Phase.WAITING_ROOM and result.reason != "game-error"
         shown = [*(view.ending(result) if has_board else ()), Text(common.GAME_OVER())]
     else:
         shown = [view.picture()]
-    return lines("", Text(title + cause, "bold"), *news, *shown, command_list([messages.NUMBER(), *COMMANDS]))
+    return lines("", Text(title + cause, "bold"), *news, *shown, command_list([NUMBER(), *COMMANDS]))

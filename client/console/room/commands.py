@@ -1,19 +1,18 @@
-"""Runs the lines that a player types in an online game."""
+"""The commands that every online game has."""
 
 from typing import Any
 
 from msgspec.structs import fields
 
-from client import Refused, Seat
-from client.console.games.catalog import DEFAULT_OPTIONS, Games, find_game
-from client.console.games.description import Description
+from client import Refused
+from client.console.games.description import DEFAULT_OPTIONS, Description, Games, find_game
 from client.console.games.plugin.form import NAMED, Form
 from client.console.games.roster import is_here
 from client.console.games.view import GameView
 from client.console.messages import Phrase, UserCommand, UserError, commands, common
-from client.console.messages.commands import BOT, END, GAME, HELP, KICK, QUIT, REMOVE, SET, WHO
-from client.console.ui.layout import help_table, lines
-from client.console.ui.typed import parse
+from client.console.messages.commands import BOT, END, GAME, HELP, QUIT, SET
+from client.console.messages.errors import explain
+from client.console.ui.typed import is_command
 from client.session.seat import ROOM_VERBS
 from game import ErrorType, RoomOptions
 
@@ -21,8 +20,8 @@ VERBS: dict[UserCommand, tuple[str, dict[str, Any]]] = {
     commands.START: ("start-game", {}),
     BOT: ("add-bot", {}),
     END: ("delete", {}),
-    KICK: ("kick", {}),
-    REMOVE: ("kick", {"ban": False}),
+    commands.KICK: ("kick", {}),
+    commands.REMOVE: ("kick", {"ban": False}),
     commands.PRESIDENT: ("make-president", {}),
     GAME: ("set-options", {}),
     SET: ("set-options", {}),
@@ -33,12 +32,12 @@ VERBS: dict[UserCommand, tuple[str, dict[str, Any]]] = {
 }
 FIRST = [QUIT, HELP, commands.START, BOT, END]
 # A game's own move wins over these, as it does on the broker.
-LAST = [commands.SAY, WHO, *(each for each in VERBS if each not in FIRST), commands.REMATCH]
+LAST = [commands.SAY, commands.WHO, *(each for each in VERBS if each not in FIRST), commands.REMATCH]
 BETWEEN_GAMES = [command for command, (verb, _) in VERBS.items() if verb in ROOM_VERBS]
 REFUSALS: dict[tuple[str, str], Phrase] = {  # by verb, where the code's own sentence would mislead
     ("add-bot", ErrorType.INVALID_REQUEST): common.NOT_AWAY,
     ("delete", ErrorType.GAME_IN_PROGRESS): common.NO_END_IN_CONTEST,
-    ("kick", ErrorType.GAME_IN_PROGRESS): common.NO_KICK_IN_CONTEST,
+    ("kick", ErrorType.GAME_IN_PROGRESS): common.NOT_IN_CONTEST,
     ("kick", ErrorType.INVALID_REQUEST): common.KICK_YOURSELF,
     ("kick", ErrorType.PLAYER_NOT_FOUND): common.NO_SUCH_PLAYER,
     ("make-president", ErrorType.INVALID_REQUEST): common.CANNOT_PRESIDE,
@@ -51,76 +50,38 @@ ROOM_FIELDS = {
 }
 
 
-class RoomCommands:
-    """The commands that every online game has. It passes the game's own to the view."""
+def all_commands(view: GameView) -> list[UserCommand]:
+    return [*FIRST, *view.commands, *LAST]
 
-    def __init__(self, seat: Seat, view: GameView, games: Games) -> None:
-        self._view = view
-        self._seat = seat
-        self._games = games
-        self.all = [*FIRST, *view.commands, *LAST]
 
-    def parse(self, typed: str) -> tuple[UserCommand, str]:
-        return parse(typed, self.all, self._view.implied_command(typed))
+def warning(typed: str, view: GameView) -> str | None:
+    """The question to ask first, if this line would end the game for other people."""
+    state = view.state
+    if view.seat.user_id is None or not view.other_people or state.result:
+        return None
+    can_end = state.is_president and not state.is_contest
+    has_successor = state.room_options.handover and any(map(is_here, view.other_people))
+    too_few = not view.is_waiting and view.needs_every_seat()
+    if is_command(typed, QUIT) and (too_few or (can_end and not has_successor)):
+        return view.quit_question()
+    return common.CONFIRM_END() if is_command(typed, END) and can_end else None
 
-    async def run(self, command: UserCommand, arguments: str) -> None:
-        """Any command that is not chat, and does not end the view. Raises UserError or Refused."""
-        view = self._view
-        if command is HELP:
-            self._show_help()
-        elif command is WHO:
-            people = *view.roster.listing(view.state), *view.roster.standings(view.state)
-            view.screen.say(lines(view.title(*view.entry_code()), *people))
-        elif self._seat.user_id is None:
-            raise UserError(common.ONLY_WATCHING())
-        elif view.state.result and command not in BETWEEN_GAMES:
-            raise UserError(common.GAME_OVER())
-        elif command in VERBS:
-            await self._send(command, arguments)
-        else:
-            await view.move(command, arguments)
 
-    def warning(self, typed: str) -> str | None:
-        """The question to ask first, if this line would end the game for other people."""
-        view, state = self._view, self._view.state
-        if self._seat.user_id is None or not view.other_people or state.result:
-            return None
-        started = not view.is_waiting
-        can_end = state.is_president and not state.is_contest
-        has_successor = state.room_options.handover and any(map(is_here, view.other_people))
-        too_few = started and view.needs_every_seat()
-        try:
-            command, arguments = self.parse(typed)
-            if command in (KICK, REMOVE) and can_end and too_few:
-                target = view.roster.find(arguments)
-                is_other = target != self._seat.user_id
-                return common.CONFIRM_KICK(name=view.roster.name(target)) if is_other else None
-        except UserError:
-            return None
-        if command is QUIT and (too_few or (can_end and not has_successor)):
-            return view.quit_question()
-        return common.CONFIRM_END() if command is END and can_end else None
-
-    def _show_help(self) -> None:
-        view = self._view
-        if summary := view.game.shown_summary():
-            view.screen.say(summary)
-        view.screen.say(help_table([*view.waiting_room_commands(), *view.commands, *LAST, END, QUIT]))
-
-    async def _send(self, command: UserCommand, arguments: str) -> None:
-        view, (verb, body) = self._view, VERBS[command]
-        if command is SET:
-            body = read_settings(arguments, view.game)
-        elif command is GAME:
-            body = read_next_game(arguments, view.game, self._games)
-        elif command.arguments or arguments:
-            body = body | {"targetId": view.roster.find(arguments)}
-        try:
-            await self._seat.send(verb, **body)
-        except Refused as refusal:
-            if sentence := REFUSALS.get((verb, refusal.code)):
-                raise UserError(sentence(name=view.roster.name(body.get("targetId")))) from None
-            raise
+async def send_verb(command: UserCommand, arguments: str, view: GameView, games: Games) -> None:
+    """One of `VERBS`. Raises UserError."""
+    verb, body = VERBS[command]
+    if command is SET:
+        body = read_settings(arguments, view.game)
+    elif command is GAME:
+        body = read_next_game(arguments, view.game, games)
+    elif command.arguments or arguments:
+        body = body | {"targetId": view.roster.find(arguments)}
+    try:
+        await view.seat.send(verb, **body)
+    except Refused as refusal:
+        if sentence := REFUSALS.get((verb, refusal.code)):
+            raise UserError(sentence(name=view.roster.name(body.get("targetId")))) from None
+        raise UserError(explain(refusal.code, refusal.message, refusal.reason)) from None
 
 
 def read_next_game(typed: str, current: Description, games: Games) -> dict[str, Any]:

@@ -3,11 +3,14 @@
 import asyncio
 from collections.abc import Callable
 from contextlib import suppress
+from dataclasses import dataclass
 
-from client import ConnectionFailed, Notice, Refused, Seat
-from client.console.games.catalog import Games, make_view
+from rich.text import Text
+
+from client import ChatLineDto, ConnectionFailed, Notice, Refused, Seat
+from client.console.games.catalog import make_view
+from client.console.games.description import Games
 from client.console.messages import common
-from client.console.room.chat import RoomChat
 from client.console.ui.layout import lines
 from client.console.ui.screen import Screen, Shortcuts
 from game import ErrorType, GameErrorDto, GameEventDto, GameStateDto, Result
@@ -22,29 +25,23 @@ CLOSINGS = {"deleted": common.ENDED_BY_PRESIDENT, "game-error": common.GAME_FAIL
 FAREWELL_SECONDS = 3
 
 
+@dataclass
 class SessionDisplay:
     """Feeds a seat's updates to its view. With `stays`, it goes on after the end, for chat and a rematch."""
 
-    def __init__(
-        self,
-        screen: Screen,
-        seat: Seat,
-        games: Games,
-        chat: RoomChat,
-        stays: bool,
-        shortcuts: Callable[[], Shortcuts],
-    ) -> None:
-        self.seat = seat
-        self.view = view = make_view(screen, seat, games)
+    _screen: Screen
+    _games: Games
+    _stays: bool
+    _shortcuts: Callable[[], Shortcuts]
+    _heard: set[str]  # the ids of the chat lines that have been shown, in this room's earlier games too
+    seat: Seat
+
+    def __post_init__(self) -> None:
+        self.view = make_view(self._screen, self.seat, self._games)
         self.offline = asyncio.Event()
-        self._screen = screen
-        self._games = games
-        self._chat = chat
-        self._stays = stays
-        self._shortcuts = shortcuts
         self._catching_up: asyncio.Task[None] | None = None
         self._changed = asyncio.Event()
-        self._began = not view.is_waiting
+        self._began = not self.view.is_waiting
         self._has_shown_ending = False
         self._quit_at: int | None = None  # the version of the last state before the player quit
 
@@ -98,12 +95,12 @@ class SessionDisplay:
     async def _show_updates(self) -> None:
         if self._is_done:
             return
-        self._catch_up_on_chat()
+        self._catching_up = asyncio.create_task(self._catch_up_on_chat())
         async for update in self.seat.updates():
             if isinstance(update, GameStateDto):
                 self._on_state(update)
             elif isinstance(update, GameEventDto):
-                self._chat.show(update, self.view)
+                self._announce(update)
             elif isinstance(update, GameErrorDto):
                 self._on_event(update)
                 if update.error_type == ErrorType.CONNECTION_LOST:
@@ -115,16 +112,25 @@ class SessionDisplay:
         if not self.view.state.result:
             self._screen.say(common.YOU_LEFT())
 
-    def _catch_up_on_chat(self) -> None:
-        self._catching_up = asyncio.create_task(self._chat.catch_up(self.seat, self.view))
+    def _announce(self, event: GameEventDto) -> None:
+        if isinstance(event, ChatLineDto):
+            if event.id in self._heard:
+                return
+            self._heard.add(event.id)
+        if told := self.view.describe_announcement(event):
+            self._screen.say(Text.assemble((f"{common.PRIVATE()} " * event.private, "bold red"), told))
+
+    async def _catch_up_on_chat(self) -> None:
+        if self.seat.user_id or self.seat.state.room_options.public_chat:
+            with suppress(ConnectionFailed, Refused):  # the seat's updates report what matters of these
+                for line in await self.seat.chat():
+                    self._announce(line)
 
     def _on_state(self, state: GameStateDto) -> None:
         # An older one is from before the view was first drawn, unless the store has gone back to it.
         shown = self.view.state
         if state.version > shown.version or (state is self.seat.state and state is not shown):
             self._has_shown_ending &= state.result is not None
-            if state.stage != shown.stage:
-                self._chat.end_stage(shown.stage)
             if state.game != shown.game:
                 self.view = make_view(self._screen, self.seat, self._games)
                 state = self.view.state
@@ -149,7 +155,7 @@ class SessionDisplay:
             self.offline.set()
         elif notice is Notice.RECONNECTED:
             self.offline.clear()
-            self._catch_up_on_chat()
+            self._catching_up = asyncio.create_task(self._catch_up_on_chat())
 
     def _show_state(self) -> None:
         state = self.view.state

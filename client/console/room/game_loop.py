@@ -3,42 +3,46 @@
 import asyncio
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
+from functools import partial
 from typing import Any
 
-from client import ConnectionFailed, Refused, Seat
-from client.console.games.catalog import Games
-from client.console.games.view import GameView
-from client.console.messages import UserError, common
-from client.console.messages.commands import GAME, QUIT, REMATCH, SAY
-from client.console.messages.errors import explain
-from client.console.room.chat import RoomChat
-from client.console.room.commands import RoomCommands, read_next_game
+from client import ConnectionFailed, Seat
+from client.console.games.description import Games
+from client.console.messages import UserCommand, UserError, common
+from client.console.messages.commands import END, GAME, HELP, QUIT, REMATCH, SAY, WHO
+from client.console.room import commands
 from client.console.room.display import SessionDisplay
-from client.console.ui.prompts import confirm
+from client.console.ui.layout import help_table, lines
 from client.console.ui.screen import Screen, Shortcuts
-from client.console.ui.typed import is_command, words_of
+from client.console.ui.typed import is_command, parse, words_of
 
 Rematch = Callable[[Seat, dict[str, Any]], Awaitable[Seat]]  # takes the president's choices
+
+LONGEST_CHAT = 500
 
 
 class GameLoop:
     """Reads lines and runs them one at a time, while a SessionDisplay shows the game."""
 
-    def __init__(self, screen: Screen, games: Games, stays: bool, rematch: Rematch) -> None:
+    def __init__(self, screen: Screen, seat: Seat, games: Games, stays: bool, rematch: Rematch) -> None:
         self._screen = screen
         self._games = games
         self._stays = stays
         self._rematch = rematch
-        self._chat = RoomChat()
-        self._typed: asyncio.Queue[tuple[str, float]] = asyncio.Queue()  # each with the time of its first key
+        self._display_of = partial(SessionDisplay, screen, games, stays, self._shortcuts, set())
+        self._display = self._display_of(seat)
+        self._typed: asyncio.Queue[tuple[str, str | None]] = asyncio.Queue()  # each with its stage
         self._busy = False  # whether a command is waiting for its answer
         self._switching = asyncio.Lock()  # held while a rematch closes one seat and opens the next
 
-    async def run(self, seat: Seat, at_once: bool) -> None:
+    @property
+    def seat(self) -> Seat:
+        return self._display.seat
+
+    async def run(self, at_once: bool) -> None:
         """Until the last game ends or the player leaves. Raises if the seat is lost or out of reach."""
-        self._switch_to(seat)
         if at_once:
-            await self._view.start_at_once()
+            await self._display.view.start_at_once()
         work = self._show_sessions(), self._read_input(), self._run_commands()
         tasks = [asyncio.create_task(each) for each in work]
         try:
@@ -48,22 +52,9 @@ class GameLoop:
                 task.cancel()
             self._screen.show(None)
         await asyncio.gather(*done)
-        if self._view.state.result:
+        if self._display.view.state.result:
             with suppress(ConnectionFailed):
                 await self._display.leave()
-
-    @property
-    def _view(self) -> GameView:
-        return self._display.view
-
-    @property
-    def _commands(self) -> RoomCommands:
-        return RoomCommands(self._display.seat, self._view, self._games)
-
-    def _switch_to(self, seat: Seat) -> None:
-        self._display = SessionDisplay(
-            self._screen, seat, self._games, self._chat, self._stays, self._shortcuts
-        )
 
     async def _show_sessions(self) -> None:
         shown = None
@@ -72,15 +63,16 @@ class GameLoop:
             await shown.run()
             async with self._switching:
                 if shown is self._display and shown.follows:
-                    self._switch_to(await self._rematch(shown.seat, {}))
+                    self._display = self._display_of(await self._rematch(shown.seat, {}))
 
     async def _read_input(self) -> None:
         """Separate from `_run_commands`, so that `quit` is read while a command waits for the network."""
-        while not is_command(typed := await self._next_line(), QUIT):
-            self._typed.put_nowait((typed, self._screen.line_began_at))
-        self._typed.put_nowait((typed, self._screen.line_began_at))
+        typed = ""
+        while not is_command(typed, QUIT):
+            typed = await self._next_line()
+            self._typed.put_nowait((typed, self._screen.line_stage))
         await self._display.offline.wait()
-        if not self._view.state.result:
+        if not self._display.view.state.result:
             raise ConnectionFailed(common.QUIT_OFFLINE())
 
     async def _next_line(self) -> str:
@@ -89,52 +81,73 @@ class GameLoop:
             try:
                 typed = await self._screen.read()
             except EOFError:
-                if self._view.seat.user_id is None and not (self._screen.live or self._stays):
+                if self.seat.user_id is None and not self._stays:
                     await asyncio.Future()  # a watcher needs no input
                 typed = QUIT.name()
             with suppress(EOFError):  # Ctrl-D at the question is no answer
-                question = self._commands.warning(typed) if self._screen.live and typed else None
-                if typed and (not question or await confirm(self._screen, question)):
+                question = self._screen.live and commands.warning(typed, self._display.view)
+                if typed and (not question or await self._screen.confirm(question)):
                     return typed
 
     async def _run_commands(self) -> None:
         while True:
-            typed, began_at = await self._typed.get()
+            typed, stage = await self._typed.get()
             self._busy = True
             await self._display.until_current()
-            try:
-                await self._run_command(typed, began_at)
-            except Refused as refusal:
-                self._view.show_error(explain(refusal.code, refusal.message, refusal.reason))
-            except UserError as error:
-                self._view.show_error(str(error))
-            except ConnectionFailed:
-                continue  # the display learns of it too, and reports it
-            finally:
-                self._busy = False
-                self._screen.refresh()
+            view = self._display.view
+            # The display learns of a failed connection too, and reports it.
+            with suppress(ConnectionFailed), view.showing_errors():
+                command, arguments = parse(typed, commands.all_commands(view), view.implied_command(typed))
+                await self._run_command(command, arguments, stage)
+            self._busy = False
+            self._screen.refresh()
 
-    async def _run_command(self, typed: str, began_at: float) -> None:
-        command, arguments = self._commands.parse(typed)
-        view, seat = self._view, self._display.seat
+    async def _run_command(self, command: UserCommand, arguments: str, stage: str | None) -> None:
+        view = self._display.view
         if command is QUIT:
             await self._display.leave()
-        elif command is SAY and seat.user_id:
-            await self._chat.say(arguments, began_at, seat, view)
+        elif command is HELP:
+            table = help_table([*view.waiting_room_commands(), *view.commands, *commands.LAST, END, QUIT])
+            self._screen.say(lines(*filter(None, [view.game.shown_summary()]), table))
+        elif command is WHO:
+            people = *view.roster.listing(view.state), *view.roster.standings(view.state)
+            self._screen.say(lines(view.title(*view.entry_code()), *people))
         elif command is GAME and not arguments:
             raise UserError(common.WHICH_GAME(games=", ".join(self._games)))
-        elif command in (REMATCH, GAME) and view.state.result:
-            async with self._switching:
-                self._switch_to(await self._rematch(seat, read_next_game(arguments, view.game, self._games)))
-            if self._screen.live and self._view.has_only_bots_to_wait_for() and command is REMATCH:
-                await self._view.start_at_once()
-        elif command is REMATCH:
-            raise UserError(common.REMATCH_TOO_EARLY())
+        elif command is REMATCH or (command is GAME and view.state.result):
+            await self._play_again(arguments, at_once=self._screen.live and command is REMATCH)
+        elif self.seat.user_id is None:
+            raise UserError(common.ONLY_WATCHING())
         else:
-            await self._commands.run(command, arguments)
+            await self._run_players_command(command, arguments, stage)
+
+    async def _run_players_command(self, command: UserCommand, arguments: str, stage: str | None) -> None:
+        view = self._display.view
+        if command is SAY:
+            if not 1 <= len(arguments) <= LONGEST_CHAT:
+                raise UserError(common.CHAT_LENGTH(longest=LONGEST_CHAT))
+            # It is for those who could hear it when its first key was pressed, as a wolf's at night.
+            await self.seat.say(arguments, stage=stage)
+        elif view.state.result and command not in commands.BETWEEN_GAMES:
+            raise UserError(common.GAME_OVER())
+        elif command in commands.VERBS:
+            await commands.send_verb(command, arguments, view, self._games)
+        else:
+            await view.move(command, arguments)
+
+    async def _play_again(self, typed_game: str, at_once: bool) -> None:
+        if not self._display.view.state.result:
+            raise UserError(common.REMATCH_TOO_EARLY())
+        choices = commands.read_next_game(typed_game, self._display.view.game, self._games)
+        async with self._switching:
+            self._display = self._display_of(await self._rematch(self.seat, choices))
+        if at_once and self._display.view.has_only_bots_to_wait_for():
+            await self._display.view.start_at_once()
 
     def _shortcuts(self) -> Shortcuts:
         """Enter does nothing until the last command's result is on show."""
+        view = self._display.view
         settled = not self._busy and self._typed.empty() and self._display.is_current
-        default = self._view.default_command() if settled else None
-        return Shortcuts(default.name() if default else None, self._view.keys(), words_of(self._commands.all))
+        default = view.default_command() if settled else None
+        words = words_of(commands.all_commands(view))
+        return Shortcuts(default.name() if default else None, view.keys(), words, view.state.stage)

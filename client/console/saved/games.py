@@ -2,12 +2,13 @@
 
 import os
 import secrets
-from collections.abc import Callable
 from typing import Generic, TypeVar
 
 from msgspec import Struct
 
+from client.console.messages import common
 from client.console.saved.json_file import JsonFile, Versioned, is_running
+from client.console.ui.screen import Screen
 
 MOST_GAMES = 100
 
@@ -34,8 +35,9 @@ class GamesFile(Versioned, Generic[Saved]):
 class SaveSlot(Generic[Saved]):
     """This console's entry in a file of unfinished games."""
 
-    def __init__(self, name: str, content_type: type[GamesFile[Saved]], warn: Callable[[str], None]) -> None:
-        self._file = JsonFile(name, content_type, warn)
+    def __init__(self, name: str, content_type: type[GamesFile[Saved]], screen: Screen) -> None:
+        self._file = JsonFile(name, content_type, screen.warn)
+        self._screen = screen
         self._id = secrets.token_hex(4)
 
     def has_game(self) -> bool:
@@ -47,7 +49,8 @@ class SaveSlot(Generic[Saved]):
             if (game_id := _latest_free(saved)) is None:
                 return None
             self._id, saved.games[game_id].pid = game_id, os.getpid()
-            return saved.games[game_id]
+        self._screen.say(common.CONTINUING())
+        return saved.games[game_id]
 
     def save(self, game: Saved | None, *, playing: bool = True) -> None:
         """None empties the slot. A stopped game names no process, since process ids are reused."""

@@ -14,6 +14,7 @@ from filelock import FileLock
 from client.console.messages import common
 
 LOCK_TIMEOUT_SECONDS = 2  # its holder may be suspended
+DAMAGE = (msgspec.DecodeError, UnicodeError, RecursionError)
 
 
 class Versioned(msgspec.Struct, rename="camel", kw_only=True):
@@ -23,10 +24,6 @@ class Versioned(msgspec.Struct, rename="camel", kw_only=True):
 
 
 Content = TypeVar("Content", bound=Versioned)
-
-
-class Damaged(Exception):
-    """A file's content is not what its name and format say."""
 
 
 class JsonFile(Generic[Content]):
@@ -41,17 +38,10 @@ class JsonFile(Generic[Content]):
     def read(self) -> Content:
         try:
             return self._load()
-        except Damaged:
+        except DAMAGE:
             with self.editing() as fresh:
                 return fresh
         except OSError:
-            return self._content_type()
-
-    def peek(self) -> Content:
-        """As `read`, but it leaves a damaged file for a later call to report."""
-        try:
-            return self._load()
-        except (Damaged, OSError):
             return self._content_type()
 
     @contextmanager
@@ -80,7 +70,7 @@ class JsonFile(Generic[Content]):
     def _load_or_set_aside(self) -> Content:
         try:
             return self._load()
-        except Damaged:
+        except DAMAGE:
             kept = self._path.replace(self._path.with_name(f"{self._path.name}.damaged"))
             self._warn(common.DAMAGED_FILE(name=self._path.name, kept=kept))
             return self._content_type()
@@ -94,8 +84,6 @@ class JsonFile(Generic[Content]):
             return msgspec.json.decode(stored, type=self._content_type)
         except FileNotFoundError:
             return empty
-        except (msgspec.DecodeError, UnicodeError, RecursionError):
-            raise Damaged from None
 
     def _replace_with(self, data: bytes) -> None:
         temporary = self._path.with_suffix(".new")

@@ -15,9 +15,9 @@ class ProfileFile(Versioned):
     name: str = ""
 
 
-def saved_name() -> str | None:
+def saved_name(warn: Callable[[str], None]) -> str | None:
     try:
-        return visible_text(JsonFile(FILE, ProfileFile, lambda _: None).peek().name, "name", 64)
+        return visible_text(JsonFile(FILE, ProfileFile, warn).read().name, "name", 64)
     except Refusal:
         return None
 

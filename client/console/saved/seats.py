@@ -7,7 +7,7 @@ from collections.abc import Callable
 
 from msgspec import Struct, field
 
-from client.console.messages import common, printable
+from client.console.messages import common
 from client.console.saved.json_file import JsonFile, Versioned, is_running
 from client.console.ui.typed import normalize
 
@@ -37,7 +37,7 @@ class SavedSeat(Struct, rename="camel"):
         title = common.GAMES[self.game]() if self.game in common.GAMES else self.game
         when = time.strftime("%m-%d %H:%M", time.localtime(self.saved_at))
         details = [title, self.entry_code, self.name, self.url, when]
-        return printable(" · ".join(details + [common.SEAT_IN_USE()] * self.in_use))
+        return " · ".join(details + [common.SEAT_IN_USE()] * self.in_use)
 
 
 class SeatsFile(Versioned):
@@ -52,16 +52,17 @@ class SeatStore:
     def __init__(self, name: str, warn: Callable[[str], None]) -> None:
         self._file = JsonFile(name, SeatsFile, warn)
 
-    def newest_first(self, typed_code: str | None = None) -> list[SavedSeat]:
+    def newest_first(self, typed_code: str = "") -> list[SavedSeat]:
         code = typed_code and re.sub(r"[\s-]", "", normalize(typed_code)).zfill(6)
         return [seat for seat in reversed(self._file.read().seats) if not code or seat.entry_code == code]
 
     def remember(self, seat: SavedSeat) -> None:
         with self._file.editing() as saved:
-            recent = (old for old in saved.seats if old.saved_at > seat.saved_at - KEEP_SECONDS)
-            saved.seats = [*(old for old in recent if old.resume_token != seat.resume_token), seat][
-                -MOST_SEATS:
+            oldest = seat.saved_at - KEEP_SECONDS
+            others = [
+                old for old in saved.seats if old.saved_at > oldest and old.resume_token != seat.resume_token
             ]
+            saved.seats = [*others, seat][-MOST_SEATS:]
 
     def forget(self, seat: SavedSeat) -> None:
         """Drop this very entry. One that another console has since taken over is no longer it."""

@@ -1,19 +1,22 @@
 """Where the console talks: a transcript, one changing panel under it, and typed lines."""
 
 import asyncio
-import math
 import sys
 import threading
 import unicodedata
 from collections.abc import AsyncIterator, Callable, Mapping, Sequence
 from contextlib import asynccontextmanager, suppress
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from rich.console import Console, ConsoleDimensions
 from rich.text import Text
 
-from client.console.messages import printable
+from client.console.messages import Abandoned, Phrase, UserError, common, printable
+from client.console.messages.commands import QUIT
+from client.console.ui.layout import lines, numbered
+from client.console.ui.typed import is_command, normalize, yes_or_no
 
+Answer = TypeVar("Answer")
 Panel = Callable[[], Text]
 
 
@@ -23,6 +26,7 @@ class Shortcuts(NamedTuple):
     enter: str | None = None  # the line that Enter alone stands for
     keys: Mapping[str, str] = {}  # the line that each key stands for
     words: Sequence[str] = ()  # commands that can still be typed with those keys
+    stage: str | None = None  # the game's, which a line that is begun now belongs to
 
 
 class Screen:
@@ -38,7 +42,7 @@ class Screen:
         self._console = Console(soft_wrap=True, highlight=False)
         self._lines: asyncio.Queue[str | None] = asyncio.Queue()
         self._last_panel: Text | None = None
-        self.line_began_at = math.inf  # when the latest line got its first key, if someone types them
+        self.line_stage: str | None = None  # when the latest line got its first key, if someone types them
         self.has_unread_output = False  # whether anything was said after the last line was read
 
     @property
@@ -92,6 +96,45 @@ class Screen:
         """Only a terminal has a default. In a script, a blank line stays blank."""
         self.say(question, "bold")
         return await self.read()
+
+    async def ask_or_abandon(self, question: str) -> str:
+        with suppress(EOFError):
+            if not is_command(answer := await self.ask(question), QUIT):
+                return answer
+        raise Abandoned
+
+    async def ask_until_valid(
+        self, question: str, read: Callable[[str], Answer], default: str | None = None
+    ) -> Answer:
+        """`read` gives the meaning of an answer, or raises UserError."""
+        while True:
+            try:
+                return read(await self.ask(question, default))
+            except UserError as error:
+                self.warn(str(error))
+
+    async def confirm(self, question: str, *, default: bool = False) -> bool:
+        on_enter = common.YES() if default else common.NO()
+        return await self.ask_until_valid(f"{question} {common.Y_N()}", yes_or_no, on_enter)
+
+    async def choose(
+        self,
+        items: Sequence[Answer],
+        label: Callable[[Answer], str] = str,
+        way_out: Phrase = common.MENU_BACK,
+    ) -> Answer | None:
+        """The item whose number is typed, or None for the way out."""
+        by_number = {str(number): item for number, item in enumerate(items, 1)}
+
+        def read(answer: str) -> Answer | None:
+            number = normalize(answer).removesuffix(".")
+            if number in (*by_number, "0", *map(normalize, way_out)) or is_command(answer, QUIT):
+                return by_number.get(number)
+            raise UserError(common.WRONG_NUMBER(last=len(items)))
+
+        listed = (numbered(number, printable(label(item))) for number, item in enumerate(items, 1))
+        self.say(lines(*listed, numbered(0, way_out())))
+        return await self.ask_until_valid(common.CHOOSE(), read)
 
     def _render(self, text: Text) -> str:
         with self._console.capture() as capture:

@@ -1,7 +1,6 @@
 """The screen on a real terminal: news scrolls up, while the panel and the typed line stay put."""
 
 import asyncio
-import time
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager, suppress
 
@@ -107,7 +106,7 @@ class TerminalScreen(Screen):
 
     def _note_first_key(self, buffer: Buffer) -> None:
         if not self._was_typing:
-            self.line_began_at = time.monotonic()
+            self.line_stage = self._shortcuts().stage
         self._was_typing = bool(buffer.text)
 
     def _draw_panel(self) -> StyleAndTextTuples:

@@ -23,6 +23,8 @@ _KEYS = {first + n: keys for first, run in _KEYS_FROM.items() for n, keys in enu
 SIMILAR_ENOUGH = 0.65
 WORD = re.compile(r"[^\s,()，（）]+")
 LONGEST_NAME = 4  # in words
+YES_OR_NO = dict.fromkeys((*common.YES, "y", "네", "응", "ㅇㅇ", "true", "on"), True)
+YES_OR_NO |= dict.fromkeys((*common.NO, "n", "아니오", "아니", "ㄴㄴ", "false", "off"), False)
 
 
 def normalize(typed: str) -> str:
@@ -49,11 +51,10 @@ def look_up(typed: str, values: Mapping[str, Value]) -> Value | None:
     return None
 
 
-def closest(typed: str, words: Iterable[str]) -> str | None:
-    """The word that was probably meant. Comparing keys makes a Korean typo as small as an English one."""
-    by_keys = {keys_pressed(word): word for word in words if len(keys_pressed(word)) > 1}
-    found = difflib.get_close_matches(keys_pressed(typed), by_keys, n=1, cutoff=SIMILAR_ENOUGH)
-    return by_keys[found[0]] if found else None
+def yes_or_no(answer: str) -> bool:
+    if (meaning := look_up(answer, YES_OR_NO)) is None:
+        raise UserError(common.YES_OR_NO())
+    return meaning
 
 
 def words_of(commands: Iterable[UserCommand]) -> list[str]:
@@ -89,18 +90,16 @@ def parse(
 
 
 def did_you_mean(typed: str, words: Iterable[str]) -> str:
-    """A question about the closest word, or nothing if none is close."""
-    word = closest(typed, words)
-    return common.DID_YOU_MEAN(word=word) if word else ""
+    """A question about the closest word, if any. Comparing keys makes a Korean typo as small as any other."""
+    by_keys = {keys_pressed(word): word for word in words if len(keys_pressed(word)) > 1}
+    found = difflib.get_close_matches(keys_pressed(typed), by_keys, n=1, cutoff=SIMILAR_ENOUGH)
+    return common.DID_YOU_MEAN(word=by_keys[found[0]]) if found else ""
 
 
 def not_one_of(sentence: str, typed: str, words: Iterable[str]) -> UserError:
     return UserError(f"{sentence} {did_you_mean(typed, words)}".rstrip())
 
 
-def _by_word(commands: Iterable[UserCommand]) -> dict[str, UserCommand]:
-    found: dict[str, UserCommand] = {}
-    for command in commands:
-        for word in command.words:
-            found.setdefault(word, command)
-    return found
+def _by_word(commands: Sequence[UserCommand]) -> dict[str, UserCommand]:
+    """Where two share a word, the earlier one has it."""
+    return {word: command for command in reversed(commands) for word in command.words}

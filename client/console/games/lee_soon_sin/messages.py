@@ -25,12 +25,6 @@ PAYS = Phrase("{name} pays the forfeit.", "{name} 님이 벌칙을 받습니다.
 FORFEIT = Phrase("Forfeit: {forfeit}", "벌칙: {forfeit}")
 TALLY = Phrase("Forfeits", "벌칙 횟수")
 
-OPTION_WORDS = {
-    "field.forfeit": Phrase("Forfeit", "벌칙"),
-    "field.serverCoins": Phrase("The broker tosses the coins", "서버가 동전을 던짐"),
-    "field.turnSeconds": Phrase("Seconds for a turn, or 0 for no limit", "차례당 제한 시간(초, 0은 무제한)"),
-}
-
 COIN_USAGE = Phrase("Name a coin and its side: coin first head", "동전과 면을 입력하세요: 동전 첫째 앞면")
 
 PLAY_USAGE = Phrase("Type 'play' or 'play force'.", "'진행' 또는 '진행 강제'를 입력하세요.")

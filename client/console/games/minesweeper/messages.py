@@ -2,13 +2,6 @@
 
 from client.console.messages import Phrase, UserCommand
 
-LEVELS = {
-    "easy": Phrase("easy", "쉬움"),
-    "normal": Phrase("normal", "보통"),
-    "hard": Phrase("hard", "어려움"),
-}
-OPTION_WORDS = {f"value.{level}": word for level, word in LEVELS.items()}
-OPTION_WORDS["field.difficulty"] = Phrase("Difficulty", "난이도")
 LEVEL_SIZE = Phrase("{width}×{height}, {mines} mines", "{width}×{height}, 지뢰 {mines}개")
 ASK_LEVEL = Phrase("Choose a difficulty, by name or number:", "난이도를 이름이나 번호로 선택하세요:")
 CAN_CONTINUE = Phrase(

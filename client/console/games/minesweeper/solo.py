@@ -7,29 +7,27 @@ from random import Random
 from rich.cells import set_cell_size
 from rich.text import Text
 
+from client.console.app import App
 from client.console.games.description import Description
 from client.console.games.minesweeper import messages
 from client.console.games.minesweeper.view import FieldView, draw_field
-from client.console.games.offline import OfflineSeat, play_offline, saved_game
+from client.console.games.offline import YOU, OfflineSeat, OfflineView
 from client.console.messages import UserCommand, clock, common
-from client.console.messages.commands import EXIT, NEW
+from client.console.messages.commands import EXIT
 from client.console.saved.games import GamesFile, SavedGame, SaveSlot
 from client.console.saved.profile import Scores
-from client.console.ui.layout import command_list, heading, lines, numbered
-from client.console.ui.prompts import ask_until_valid
+from client.console.ui.layout import heading, lines, numbered
 from client.console.ui.screen import Screen
 from client.console.ui.typed import is_command, look_up, not_one_of
 from game import Move, Result, Room
 from game.rules.minesweeper.field import DIFFICULTIES, FLAG, Cell, Dealer, Minefield, deal, marked_cells
 from game.rules.minesweeper.match import LastMove, Match, Target, judge
-from game.rules.minesweeper.solo import Solo, SoloOptions
+from game.rules.minesweeper.solo import Solo
 from game.rules.minesweeper.solver import deal_without_guessing, safe_cell
+from game.testing.table import START_MS
 
-LEVEL_NAMES = {
-    name: level
-    for number, level in enumerate(DIFFICULTIES, 1)
-    for name in (str(number), *messages.LEVELS[level])
-}
+LEVELS = {level: common.OPTION_WORDS[f"value.{level}"] for level in DIFFICULTIES}
+LEVEL_NAMES = {name: level for n, level in enumerate(LEVELS, 1) for name in (str(n), *LEVELS[level])}
 
 
 class SavedField(SavedGame):
@@ -58,36 +56,26 @@ class SavedField(SavedGame):
         )
 
 
-class OfflineFieldRules(Solo):
-    """Begins with a given field, and deals its mines as `--seed` and `--no-guess` say."""
-
-    def __init__(self, field: Minefield, random: Random, dealer: Dealer) -> None:
-        def open_cell(match: Match, room: Room, player: str, at: Target) -> Match:
-            opened = match.field.open(at.x, at.y, random, dealer)
-            return judge(match, room, opened, LastMove(player, "open", at.x, at.y))
-
-        self.moves = {**Solo.moves, "open": Move(open_cell, Target)}
-        self._field = field
-
-    def setup(self, options: SoloOptions) -> Match:
-        return Match(self._field)
-
-
-class OfflineFieldView(FieldView):
+class OfflineFieldView(OfflineView, FieldView):
     """Adds hints and best times."""
 
     commands = (*FieldView.commands, messages.HINT_COMMAND)
-    seat: OfflineSeat
 
     def __init__(self, screen: Screen, start: SavedField, random: Random, dealer: Dealer) -> None:
-        seat = OfflineSeat(OfflineFieldRules(start.field, random, dealer))
+        def open_cell(match: Match, room: Room, player: str, at: Target) -> Match:
+            """Deals the mines as `--seed` and `--no-guess` say."""
+            opened = match.field.open(at.x, at.y, random, dealer)
+            return judge(match, room, opened, LastMove(player, "open", at.x, at.y))
+
+        rules = Solo()
+        rules.moves = {**Solo.moves, "open": Move(open_cell, Target)}
+        started_at = START_MS - start.elapsed_ms if start.elapsed_ms > 0 else None
+        seat = OfflineSeat(rules, Match(start.field, (YOU,), started_at=started_at))
         super().__init__(screen, seat, Description("minesweeper-solo"))
-        self._start = start
 
     def snapshot(self) -> SavedField:
-        field = self.seat.table.state.field
-        elapsed_ms = max(0, self._start.elapsed_ms) + self.seat.state.board["elapsedMs"]
-        return SavedField(self._start.level, field.rows, field.mines, elapsed_ms)
+        field, board = self.seat.table.state.field, self.seat.state.board
+        return SavedField(board["difficulty"], field.rows, field.mines, board["elapsedMs"])
 
     async def move(self, command: UserCommand, arguments: str) -> None:
         if command is messages.HINT_COMMAND:
@@ -98,25 +86,24 @@ class OfflineFieldView(FieldView):
     def panel(self) -> Text:
         return lines(draw_field(self._board, self.screen.ascii_only), self.command_hint())
 
-    def command_hint(self) -> Text:
-        return command_list([*self.commands, NEW, EXIT])
-
     def ending(self, result: Result) -> Iterator[Text]:
-        ms = self.snapshot().elapsed_ms
+        ms, level = self.state.board["elapsedMs"], self.state.board["difficulty"]
         yield draw_field(self._board, self.screen.ascii_only)
         yield Text(messages.WON(), "bold green") if result.winner_ids else Text(messages.LOST(), "bold red")
         yield Text(messages.TOTAL_TIME(time=clock(ms // 1000)))
-        if result.winner_ids and Scores(self.screen.warn).record_time(self._start.level, ms):
+        if result.winner_ids and Scores(self.screen.warn).record_time(level, ms):
             yield Text(messages.NEW_BEST(), "yellow")
 
 
-async def play_minesweeper(screen: Screen, seed: int | None = None, no_guess: bool = False) -> None:
-    random, slot = Random(seed), SaveSlot("minesweeper.json", GamesFile[SavedField], screen.warn)
+async def play_minesweeper(app: App, seed: int | None = None, no_guess: bool = False) -> None:
+    """Minesweeper alone. Needs no broker."""
+    screen, random = app.screen, Random(seed)
+    slot = SaveSlot("minesweeper.json", GamesFile[SavedField], screen)
     # A script's first line is a difficulty, so it gets a saved board only by asking for it.
-    start = saved_game(screen, slot) if screen.live and seed is None else None
+    start = slot.take_over() if screen.live and seed is None else None
     while start := start or await choose_board(screen, slot):
         view = OfflineFieldView(screen, start, random, deal_without_guessing if no_guess else deal)
-        if not await play_offline(view, slot, view.snapshot):
+        if not await view.play(slot):
             return
         start = None
 
@@ -125,7 +112,7 @@ async def choose_board(screen: Screen, slot: SaveSlot[SavedField]) -> SavedField
     def read(answer: str) -> SavedField | None:
         if is_command(answer, EXIT):
             return None
-        if is_command(answer, messages.CONTINUE) and (saved := saved_game(screen, slot)):
+        if is_command(answer, messages.CONTINUE) and (saved := slot.take_over()):
             return saved
         if (level := look_up(answer, LEVEL_NAMES)) is None:
             raise not_one_of(messages.UNKNOWN_LEVEL(), answer, LEVEL_NAMES)
@@ -134,14 +121,14 @@ async def choose_board(screen: Screen, slot: SaveSlot[SavedField]) -> SavedField
     screen.say(heading(common.GAMES["minesweeper"]()))
     best_times = Scores(screen.warn).best.minesweeper_ms
     for number, (level, size) in enumerate(DIFFICULTIES.items(), 1):
-        label = Text(set_cell_size(messages.LEVELS[level](), 8))
+        label = Text(set_cell_size(LEVELS[level](), 8))
         label.append(messages.LEVEL_SIZE(width=size.width, height=size.height, mines=size.mines))
         if level in best_times:
             label.append(f"  {messages.BEST_TIME(time=clock(best_times[level] // 1000))}", "yellow")
         screen.say(numbered(number, label))
     if slot.has_game():
         screen.say(messages.CAN_CONTINUE(), "dim")
-    return await ask_until_valid(screen, messages.ASK_LEVEL(), read, messages.LEVELS["easy"]())
+    return await screen.ask_until_valid(messages.ASK_LEVEL(), read, LEVELS["easy"]())
 
 
 def hint(field: Minefield) -> str:

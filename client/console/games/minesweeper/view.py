@@ -60,7 +60,7 @@ class FieldView(GameView):
             # The rules have one reason for opening and for flagging an open cell. People get two sentences.
             if command is messages.FLAG and refusal.reason == "already-open":
                 raise UserError(messages.FLAG_ON_OPEN()) from None
-            raise UserError(self.explain_games_refusal(refusal)) from None
+            raise
 
     def moves_now(self) -> list[UserCommand | str]:
         return list(self.commands)

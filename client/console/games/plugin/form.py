@@ -4,17 +4,18 @@ import math
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from functools import partial
 from typing import Any
 
 import msgspec
 
 from client.console.games.data_writer import DataWriter
-from client.console.games.description import Description, Schema, Value, readable
+from client.console.games.description import Description, Schema, readable
 from client.console.games.plugin import messages
 from client.console.games.roster import Roster
-from client.console.messages import UserError, common
-from client.console.ui.prompts import yes_or_no
-from client.console.ui.typed import look_up, normalize, not_one_of
+from client.console.messages import Abandoned, UserError, commands, common
+from client.console.ui.screen import Screen
+from client.console.ui.typed import is_command, look_up, normalize, not_one_of, yes_or_no
 
 NAMED = re.compile(r"(?<!\S)([^\s=\"]+)=")
 WORD = re.compile(r'"(?:[^"\\]|\\.)*"|[^\s,]+')
@@ -41,6 +42,10 @@ class Words:
             yield
         except UserError:
             self.rest = before
+
+    def finish(self) -> None:
+        if self.rest:
+            raise UserError(messages.TOO_MUCH(rest=self.rest))
 
     def take(self) -> str:
         found = WORD.search(self.rest)
@@ -90,7 +95,8 @@ class Form:
                 raise self._no_such_field(unknown[1])
             if words.rest or name in self._required:
                 body[name] = self._value(name, self.fields[name], words, last=name == unnamed[-1])
-        return self._finished(words, body)
+        words.finish()
+        return body
 
     def read_named(self, pairs: TypedOptions) -> dict[str, object]:
         body = {}
@@ -106,7 +112,27 @@ class Form:
             return None
         if not words.rest and schema.get("type") in ("string", "array") and "format" not in schema:
             return "" if schema["type"] == "string" else []
-        return self._finished(words, self._value(name, schema, words, last=True))
+        value = self._value(name, schema, words, last=True)
+        words.finish()
+        return value
+
+    async def ask(self, screen: Screen, defaults: Mapping[str, object]) -> dict[str, object]:
+        """A question for each field. Enter leaves it as it is."""
+
+        def read(name: str, default: str, answer: str) -> dict[str, object]:
+            if is_command(answer, commands.QUIT):
+                raise Abandoned
+            is_left_out = answer == default and name not in self._required
+            return {} if is_left_out else {name: self.read_field(name, answer)}
+
+        body: dict[str, object] = {}
+        for name, schema in self.fields.items():
+            label, choices = self._game.label("field", name), self.placeholder(name)
+            question = f"{label} ({choices}):" if "|" in choices else f"{label}:"
+            value = defaults.get(name, schema.get("default"))
+            default = "" if value is None else self.shown(value)
+            body |= await screen.ask_until_valid(question, partial(read, name, default), default)
+        return body
 
     def usage(self) -> str:
         """The fields in the order that they are typed, with the optional ones in brackets."""
@@ -140,11 +166,6 @@ class Form:
     def _no_such_field(self, typed: str) -> UserError:
         sentence = messages.NO_SUCH_FIELD if self.fields else messages.NO_FIELDS
         return not_one_of(sentence(name=typed, known=", ".join(self.fields)), typed, self.fields)
-
-    def _finished(self, words: Words, value: Value) -> Value:
-        if words.rest:
-            raise UserError(messages.TOO_MUCH(rest=words.rest))
-        return value
 
     def _value(self, name: str, schema: Schema, words: Words, *, last: bool) -> object:
         """Tries each form that a value may take. The last value of a line may have spaces in it."""
@@ -201,7 +222,7 @@ class Form:
         while unread := words.rest:
             items.append(self._value(name, schema.get("items") or {}, words, last=False))
             if words.rest == unread:  # an item with no required field
-                raise UserError(messages.TOO_MUCH(rest=unread))
+                words.finish()
         return items
 
     def _choice(self, typed: str, choices: Sequence[object]) -> object:

@@ -50,17 +50,14 @@ class PluginView(GameView):
             body = self._form(verb).read(arguments)
         except UserError as error:
             raise UserError(f"{error} {messages.USAGE(usage=self._usage(command))}") from None
-        try:
-            await self.seat.send(verb, **body)
-        except Refused as refusal:
-            raise UserError(self.explain_games_refusal(refusal)) from None
+        await self.seat.send(verb, **body)
 
-    def explain_games_refusal(self, refusal: Refused) -> str:
+    def explain_refusal(self, refusal: Refused) -> str:
         if word := self.game.word(f"refusal.{refusal.reason}"):
             return word
         is_brokers = refusal.code in BROKERS_REFUSALS or refusal.reason in ("paused", "stage-changed")
         if is_brokers or self.is_waiting or self.state.result:
-            return super().explain_games_refusal(refusal)
+            return super().explain_refusal(refusal)
         if refusal.code == ErrorType.NOT_CURRENT_TURN and not refusal.reason and self.state.current_player:
             return common.THEIR_TURN(name=self.roster.name(self.state.current_player.user_id))
         return printable(refusal.message)

@@ -5,14 +5,13 @@ from random import Random
 
 from rich.text import Text
 
+from client.console.app import App
 from client.console.games.description import Description
-from client.console.games.offline import OfflineSeat, play_offline, saved_game
+from client.console.games.offline import YOU, OfflineSeat, OfflineView
 from client.console.games.twenty48 import messages
 from client.console.games.twenty48.view import RaceView, board_lines
-from client.console.messages.commands import EXIT, NEW
 from client.console.saved.games import GamesFile, SavedGame, SaveSlot
-from client.console.ui.layout import command_list, heading, lines
-from client.console.ui.screen import Screen
+from client.console.ui.layout import heading, lines
 from game import Move, Result, Room
 from game.rules.twenty48.board import Board, Status
 from game.rules.twenty48.race import Lane, Race, Slide, Track
@@ -31,37 +30,17 @@ class SavedBoard(SavedGame):
             return False
 
 
-class OfflineRaceRules(Race):
-    """Begins with a given board, and adds its tiles as `--seed` says."""
-
-    max_players = 1
-    starts_by_itself = True
-
-    def __init__(self, board: Board, random: Random) -> None:
-        def slide(track: Track, room: Room, player: str, body: Slide) -> Track:
-            return Track(lanes={player: Lane(track.lanes[player].board.move(body.direction, random))})
-
-        self.moves = {"move": Move(slide, Slide)}
-        self._board = board
-
-    def start(self, state: Track, room: Room) -> Track:
-        return Track(lanes={room.president: Lane(self._board)})
-
-
-class OfflineRaceView(RaceView):
+class OfflineRaceView(OfflineView, RaceView):
     """One board, under its score and the best one."""
 
     def snapshot(self) -> SavedBoard:
-        board = self._boards[OfflineSeat.user_id]
+        board = self._boards[YOU]
         return SavedBoard(list(map(list, board.tiles)), board.score)
 
     def draw(self) -> Text:
-        board = self._boards[OfflineSeat.user_id]
+        board = self._boards[YOU]
         scores = messages.SCORE(score=board.score), messages.BEST(score=self._scores.best.best_2048)
         return lines(heading("2048", *scores), *board_lines(board.tiles, large=self.screen.live))
-
-    def command_line(self) -> Text:
-        return command_list([*self.moves_now(), NEW, EXIT, *["?"] * self.screen.live])
 
     def ending(self, result: Result) -> Iterator[Text]:
         yield lines("", self.draw())
@@ -72,13 +51,22 @@ class OfflineRaceView(RaceView):
         )
 
 
-async def play_2048(screen: Screen, seed: int | None = None) -> None:
-    random, slot = Random(seed), SaveSlot("2048.json", GamesFile[SavedBoard], screen.warn)
-    saved = saved_game(screen, slot) if seed is None else None
+async def play_2048(app: App, seed: int | None = None) -> None:
+    """2048 alone. Needs no broker."""
+
+    def slide(track: Track, room: Room, player: str, body: Slide) -> Track:
+        """Adds its tile as `--seed` says."""
+        return Track(lanes={player: Lane(track.lanes[player].board.move(body.direction, random))})
+
+    rules, random = Race(), Random(seed)
+    rules.moves = {"move": Move(slide, Slide)}
+    slot = SaveSlot("2048.json", GamesFile[SavedBoard], app.screen)
+    saved = slot.take_over() if seed is None else None
     board = Board.load(saved.tiles, saved.score) if saved else Board.start(random)
     while True:
-        view = OfflineRaceView(screen, OfflineSeat(OfflineRaceRules(board, random)), Description("2048"))
+        seat = OfflineSeat(rules, Track(lanes={YOU: Lane(board)}))
+        view = OfflineRaceView(app.screen, seat, Description("2048"))
         view.update(view.state)  # a saved score may be the best
-        if not await play_offline(view, slot, view.snapshot):
+        if not await view.play(slot):
             return
         board = Board.start(random)
