@@ -31,27 +31,17 @@ LEAST_FRAME_BYTES = 1 << 10  # what a frame counts as
 State = Literal["idle", "running", "queued", "waiting", "stopped", "closing", "closed"]
 Event = Literal["run", "need-data", "yield", "wait", "resume", "stop", "close"]
 
+_INTERRUPTIONS: dict[Event, State] = {"wait": "waiting", "stop": "stopped", "close": "closed"}
+
 # An event that a state does not list is ignored. Only the loop and the transport raise "run",
 # so no frame ever runs inside a handler's call or a commit.
 TRANSITIONS: dict[State, dict[Event, State]] = {
     # Needs data from the transport.
-    "idle": {"run": "running", "wait": "waiting", "stop": "stopped", "close": "closed"},
+    "idle": {"run": "running", **_INTERRUPTIONS},
     # Carrying out frames.
-    "running": {
-        "need-data": "idle",
-        "yield": "queued",
-        "wait": "waiting",
-        "stop": "stopped",
-        "close": "closed",
-    },
+    "running": {"need-data": "idle", "yield": "queued", **_INTERRUPTIONS},
     # Has more to do in the next turn of the loop.
-    "queued": {
-        "run": "running",
-        "need-data": "idle",
-        "wait": "waiting",
-        "stop": "stopped",
-        "close": "closed",
-    },
+    "queued": {"run": "running", "need-data": "idle", **_INTERRUPTIONS},
     # A handler is still at work on a frame.
     "waiting": {"resume": "queued", "close": "closing"},
     # The broker is stopping: messages still go out, but no frame is started.
@@ -128,7 +118,7 @@ class ClientConnection:
             self.resume()  # the handler may never
 
     def receive(self, data: bytes) -> None:
-        self._protocol.decoder.buffer += data
+        self._protocol.decoder.buffer.extend(data)
         self.guard(self._run)
 
     def count_frames(self, count: int) -> None:
@@ -158,16 +148,16 @@ class ClientConnection:
     def resume(self) -> None:
         if not self._change("resume") or self.state == "closed":
             return
-        if receipt := self._protocol.take_reply():  # now, so that it shares a write with the answer
+        if receipt := self._protocol.take_receipt():  # now, so that it shares a write with the answer
             self.transport.send(receipt)
-        if self._after_frame or self._protocol.has_input():
+        if self._after_frame or self._protocol.backlog or self._protocol.decoder.buffer:
             self.schedule(self._run, urgent=True)
         elif self._change("need-data"):
             self.transport.request_data()
 
     def defer(self, size: int) -> None:
         size = max(size, LEAST_FRAME_BYTES)
-        self._deferred.append((size, self._protocol.receipt, self._protocol.take_reply()))
+        self._deferred.append((size, self._protocol.receipt, self._protocol.take_receipt()))
         self._deferred_bytes += size
 
     def settle(self, fault: Fault | None = None) -> None:
@@ -224,7 +214,7 @@ class ClientConnection:
         return True
 
     def _is_at_work(self) -> bool:
-        has_queued_rest = self.state == "queued" and self._protocol.has_backlog
+        has_queued_rest = self.state == "queued" and bool(self._protocol.backlog)
         return has_queued_rest or self.state in ("running", "waiting", "closing")
 
     def _between_frames(self, call: Callable[[], object]) -> None:
@@ -233,26 +223,31 @@ class ClientConnection:
         else:
             call()
 
-    def _run(self) -> None:
+    def _run(self) -> None:  # noqa: C901
         self._change("run")
         now = monotonic()
         for _ in range(ACTIONS_PER_TURN):
             if self.state != "running":
                 return
-            if self._after_frame and not self._protocol.has_backlog:
+            if self._after_frame and not self._protocol.backlog:
                 calls, self._after_frame = self._after_frame, ()
                 for call in calls:
                     call()
             elif not (action := self._protocol.next_action(now, self.transport.deliveries)):
                 self._change("need-data")
                 self.transport.request_data()
+                return
             elif self._deferred and not self._can_share_commit(action):
-                self._protocol.put_back(action)
+                self._protocol.backlog.append(action)
                 self._change("wait")
+            elif type(action) is Send and not action.over_rate:  # its handler paces its own work
+                handler = self._table.for_send(self, action)
+                handler.send(self, action)
+                if handler.defers:
+                    self._protocol.refund(1)
             else:
                 self._perform(action, now)
-                # One ACK or UNSUBSCRIBE can cover thousands of messages. A SEND's handler paces its own work.
-                if not isinstance(action, Send) and monotonic() > now + TURN_SECONDS:
+                if monotonic() > now + TURN_SECONDS:  # one ACK or UNSUBSCRIBE can cover thousands of messages
                     break
         if self._change("yield"):
             self.schedule(self._run, urgent=False)
@@ -267,19 +262,15 @@ class ClientConnection:
     def _perform(self, action: Action, now: float) -> None:  # noqa: C901
         table = self._table
         match action:
-            case Send() if not action.over_rate:
-                (handler := table.for_send(self, action)).send(self, action)
-                if handler.defers:
-                    self._protocol.refund(1)
             case Ack():
                 for handler in table.deferring:
                     handler.acknowledge(self, action)
-            case actions.Reply():
-                self.transport.send(action.frame)
-            case Send():
+            case bytes():
+                self.transport.send(action)
+            case Send():  # over the rate limit
                 if not table.for_send(self, action).refuse_over_rate(self, action):
                     self._protocol.exceed_rate(now)
-                    self._protocol.put_back(replace(action, over_rate=0))
+                    self._protocol.backlog.append(replace(action, over_rate=0))
             case actions.Pause():
                 self.wait_for(asyncio.sleep(action.seconds))
             case actions.Hold():
@@ -333,7 +324,7 @@ class ClientConnection:
             self._protocol.refund(2)  # BEGIN and COMMIT
         if rest and acks:  # the ACKs must not share a commit that may fail to store a reply or a topic's copy
             rest.append(actions.Pause(0))
-        self._protocol.put_back(*rest, *acks)  # a crash then repeats work, and loses none
+        self._protocol.backlog += reversed(rest + acks)  # a crash then repeats work, and loses none
         for handler, sends in stored.items():
             handler.send_together(self, sends)
 

@@ -1,7 +1,8 @@
 """Finds a destination's handler, and checks that the connection may use the destination."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from typing import Any
 
 from broker.access.grants import not_allowed
 from broker.access.names import recipient_of
@@ -10,16 +11,15 @@ from broker.destinations.queues.headers import RULED, check_headers
 from broker.stomp.actions import Send
 from broker.stomp.frames import Fault
 
-_NO_HANDLER = Handler()
 # Padded too, since some clients trim the names that they receive.
-_TRUSTED_HEADER = re.compile(r"\W*(user-id|reply-to)\W*")
+_TRUSTED_HEADER = re.compile(r"\W*+(user-id|reply-to)\W*+")
 
 
 class DestinationTable:
     """Maps rows to handlers. A row that ends in / or . is a prefix, and the longest that matches wins."""
 
     def __init__(self, rows: Mapping[str, Handler], advice: str) -> None:
-        self._rows: dict[str, Handler] = {}
+        self._rows = {"": Handler()}  # which accepts nothing
         self._advice = advice
         self.add(rows)
 
@@ -29,15 +29,15 @@ class DestinationTable:
         self.deferring = [handler for handler in self.handlers if handler.defers]
         longest_first = sorted(self._rows, key=len, reverse=True)
         patterns = (re.escape(row) + ("" if row.endswith(("/", ".")) else r"\Z") for row in longest_first)
-        self._prefix = re.compile("|".join(patterns))
+        self._prefix: Callable[[str], Any] = re.compile("|".join([*patterns, ""])).match  # it never fails
 
     def find(self, destination: str) -> Handler:
-        return self._rows[prefix[0]] if (prefix := self._prefix.match(destination)) else _NO_HANDLER
+        return self._rows[self._prefix(destination)[0]]
 
     def for_send(self, connection: Connection, send: Send) -> Handler:
         destination = send.destination
-        prefix = self._prefix.match(destination)  # not `find`, to save every message a call
-        if not (prefix and (handler := self._rows[prefix[0]]).accepts_send(destination)):
+        handler = self._rows[row := self._prefix(destination)[0]]
+        if not handler.accepts_send(destination):
             raise Fault("bad-destination", f"Cannot SEND to {destination[:80]!r}. {self._advice}")
         if not connection.grants.everything or "user-id" in send.headers:
             if handler.needs_grant("SEND", destination):
@@ -46,17 +46,17 @@ class DestinationTable:
                 check = _check_user_id if header[1] == "user-id" else self._check_reply_to
                 check(connection, send.headers[header[0]])
         if not RULED["SEND"].isdisjoint(send.headers):
-            check_headers("SEND", prefix[0], destination, send.headers)
+            check_headers("SEND", row, destination, send.headers)
         return handler
 
     def for_subscription(self, connection: Connection, destination: str, headers: dict[str, str]) -> Handler:
-        prefix = self._prefix.match(destination)
-        if not (prefix and (handler := self._rows[prefix[0]]).accepts_subscription(destination)):
+        handler = self._rows[row := self._prefix(destination)[0]]
+        if not handler.accepts_subscription(destination):
             raise Fault("bad-destination", f"Cannot SUBSCRIBE to {destination[:80]!r}. {self._advice}")
         if not self.may_subscribe(connection, destination):
             raise not_allowed("SUBSCRIBE", destination)
         if not RULED["SUBSCRIBE"].isdisjoint(headers):
-            check_headers("SUBSCRIBE", prefix[0], destination, headers)
+            check_headers("SUBSCRIBE", row, destination, headers)
         return handler
 
     def may_subscribe(self, connection: Connection, destination: str) -> bool:

@@ -56,12 +56,6 @@ class Commit(Struct):
     actions: list[Send | Ack]
 
 
-class Reply(Struct):
-    """Send this frame."""
-
-    frame: bytes
-
-
 class Pause(Struct):
     """Take no frame for this long, to keep to the rate limit."""
 
@@ -72,4 +66,5 @@ class Disconnect(Struct):
     """Close the connection."""
 
 
-Action = Connect | Subscribe | Unsubscribe | Send | Hold | Ack | Commit | Reply | Pause | Disconnect
+# Bytes are a RECEIPT to send.
+Action = Connect | Subscribe | Unsubscribe | Send | Hold | Ack | Commit | bytes | Pause | Disconnect

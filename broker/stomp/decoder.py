@@ -37,8 +37,7 @@ class Decoder:
         """The next whole frame, or None until more data comes."""
         if not self.buffer:
             return None
-        frame = self.frame or self._read_head()
-        if frame is None or (end := self._find_end()) is None:
+        if not (frame := self.frame or self._read_head()) or (end := self._find_end()) is None:
             return None
         frame.body = bytes(self.buffer[self._body_at : end])
         del self.buffer[: end + 1]
@@ -88,9 +87,8 @@ class Decoder:
         if headers > (most := self._limits.max_headers):
             raise Fault("too-many-headers", f"A frame may have {most} headers at most", limit="max-headers")
         if longest_line > (most := self._limits.max_header_bytes):
-            raise Fault(
-                "header-too-large", f"A header may have {most} bytes at most", limit="max-header-bytes"
-            )
+            detail = f"A header may have {most} bytes at most"
+            raise Fault("header-too-large", detail, limit="max-header-bytes")
 
     def _parse_head(self, head: bytearray) -> Frame:
         try:

@@ -29,8 +29,8 @@ class StompProtocol:
     """Turns a client's frames into actions, and checks their form and their rate."""
 
     __slots__ = (
-        "_backlog", "_can_ping", "_free_acks", "_limits", "_over_rate_run", "_rate", "_subscription_bytes",
-        "_text_only", "_transactions", "decoder", "is_slowed", "liveness", "receipt", "subscriptions",
+        "_can_ping", "_free_acks", "_limits", "_over_rate_run", "_rate", "_subscription_bytes", "_text_only",
+        "_transactions", "backlog", "decoder", "is_slowed", "liveness", "receipt", "subscriptions",
     )  # fmt: skip
 
     def __init__(self, limits: Settings, *, can_ping: bool = False, text_only: bool = False) -> None:
@@ -43,7 +43,7 @@ class StompProtocol:
         self._limits = limits
         self._can_ping = can_ping
         self._text_only = text_only
-        self._backlog: list[Action] = []  # the rest of the last frame's actions, last first
+        self.backlog: list[Action] = []  # what the last frame has yet to do, last first
         self.receipt: str | None = None  # of the frame in progress
         self._transactions: Transactions | None = None
         self._rate = RateLimit(limits.rate_limit, limits.rate_burst or BURST_SECONDS * limits.rate_limit)
@@ -54,22 +54,13 @@ class StompProtocol:
 
         For each of the connection's deliveries so far, one ACK or NACK is outside the rate limit.
         """
-        while not self._backlog:
+        while not self.backlog:
             self.receipt = None
-            frame = self.decoder.next_frame()
-            if frame is None:
+            if not (frame := self.decoder.next_frame()):
                 return None
             if action := self._receive(frame, now, deliveries):
                 return action
-        return self._backlog.pop()
-
-    @property
-    def has_backlog(self) -> bool:
-        """Whether the last frame has more to do: its receipt, or the rest of a COMMIT."""
-        return bool(self._backlog)
-
-    def has_input(self) -> bool:
-        return bool(self._backlog or self.decoder.buffer)
+        return self.backlog.pop()
 
     @property
     def held_bytes(self) -> int:
@@ -100,15 +91,11 @@ class StompProtocol:
         """Take back the rate limit's charge for frames that something else slows down."""
         self._rate.spend(-frames)
 
-    def put_back(self, *next_actions: Action) -> None:
-        """These come next, in this order."""
-        self._backlog += reversed(next_actions)
-
-    def take_reply(self) -> bytes | None:
-        """The next action's frame, if that action is only to send it."""
-        if self._backlog and isinstance(reply := self._backlog[-1], actions.Reply):
-            self._backlog.pop()
-            return reply.frame
+    def take_receipt(self) -> bytes | None:
+        """The next action, if it is the frame's RECEIPT."""
+        if self.backlog and isinstance(receipt := self.backlog[-1], bytes):
+            self.backlog.pop()
+            return receipt
         return None
 
     def exceed_rate(self, now: float, frames: int = 1) -> None:
@@ -117,7 +104,7 @@ class StompProtocol:
             detail = f"A connection may send {self._limits.rate_limit} frames a second"
             raise Fault("rate-limit-exceeded", detail, limit="rate-limit")
         self._rate.spend(frames)
-        self._backlog.insert(0, actions.Pause(max(self._rate.wait(now), SHORTEST_PAUSE_SECONDS)))
+        self.backlog.insert(0, actions.Pause(max(self._rate.wait(now), SHORTEST_PAUSE_SECONDS)))
 
     def error_frame(self, fault: Fault) -> bytes:
         headers = {"message": fault.code, "content-type": "text/plain;charset=utf-8"}
@@ -135,30 +122,23 @@ class StompProtocol:
         return Fault("connect-timeout", detail, limit="connect-seconds")
 
     def _receive(self, frame: Frame, now: float, deliveries: int) -> Action | None:
-        self.receipt = frame.headers.get("receipt")
-        version = self.decoder.version
+        command, version = frame.command, self.decoder.version
+        if "receipt" in frame.headers:
+            self.receipt = frame.headers["receipt"]
+            self.backlog.append(encode_receipt(self.receipt, version or "1.0"))
         if version is None:
-            if frame.command not in ("CONNECT", "STOMP"):
-                raise Fault("not-connected", f"The first frame must be CONNECT, not {frame.command[:40]!r}.")
-            self._owe_receipt()
             return self._connect(frame)
-        if frame.command not in _WHILE_CONNECTED:
+        if not (handle := _WHILE_CONNECTED.get(command)):
             known = ", ".join(_WHILE_CONNECTED)
-            raise Fault("unexpected-command", f"{frame.command[:40]!r} is not one of {known}.")
-        if self.receipt is not None:
-            self._owe_receipt()
-        if frame.command in ("ACK", "NACK") and self._free_acks < deliveries:
+            raise Fault("unexpected-command", f"{command[:40]!r} is not one of {known}.")
+        if command in ("ACK", "NACK") and self._free_acks < deliveries:
             self._free_acks += 1
         elif self._limits.rate_limit and not self._within_rate(now):
             # Its handler may refuse a SEND alone, but not one of a transaction: the rest would be committed.
-            if frame.command == "SEND" and "transaction" not in frame.headers:
+            if command == "SEND" and "transaction" not in frame.headers:
                 return Send(self._destination(frame), frame.headers, frame.body, self._over_rate_run)
             self.exceed_rate(now)
-        return _WHILE_CONNECTED[frame.command](self, frame)
-
-    def _owe_receipt(self) -> None:
-        if self.receipt is not None:
-            self._backlog.append(actions.Reply(encode_receipt(self.receipt, self.decoder.version or "1.0")))
+        return handle(self, frame)
 
     def _within_rate(self, now: float) -> bool:
         if self._rate.wait(now):
@@ -169,6 +149,8 @@ class StompProtocol:
         return True
 
     def _connect(self, frame: Frame) -> actions.Connect:
+        if frame.command not in ("CONNECT", "STOMP"):
+            raise Fault("not-connected", f"The first frame must be CONNECT, not {frame.command[:40]!r}.")
         offered = {version.strip() for version in frame.headers.get("accept-version", "1.0").split(",")}
         if not offered.intersection(VERSIONS):
             raise Fault("unsupported-version", f"The broker speaks STOMP {', '.join(VERSIONS)}.")
@@ -216,7 +198,7 @@ class StompProtocol:
         ack = Ack(message_id.strip(), frame.headers, accepted=frame.command == "ACK")
         if "transaction" not in frame.headers:
             return ack
-        self._open_transactions().hold(frame.headers["transaction"], ack, 0)
+        self._open_transactions().hold(frame.headers["transaction"], ack)
         return None
 
     def _begin(self, frame: Frame) -> None:
@@ -229,7 +211,7 @@ class StompProtocol:
         self._open_transactions().end(_required(frame, "transaction"))
 
     def _disconnect(self, frame: Frame) -> None:
-        self._backlog.insert(0, actions.Disconnect())
+        self.backlog.insert(0, actions.Disconnect())
 
     def _open_transactions(self) -> Transactions:
         if self._transactions is None:

@@ -21,7 +21,7 @@ class Transactions:
         self._open[name], self._sizes[name] = [], 0
         self._charge(name, len(name) + OVERHEAD_BYTES)
 
-    def hold(self, name: str, action: Send | Ack, body_bytes: int) -> None:
+    def hold(self, name: str, action: Send | Ack, body_bytes: int = 0) -> None:
         self._require(name)
         headers = sum(len(key) + len(value) + OVERHEAD_BYTES for key, value in action.headers.items())
         self._charge(name, headers + body_bytes)

@@ -62,8 +62,9 @@ class WebSocketTransport(Transport):
     def unwrap(self, data: bytes) -> bytes:
         if self._protocol or not (message := _split_message(data)):
             return self._parse(data)
-        if message[0] and not message[1]:
-            return self.read_fragment(message[0], True)
+        payload, rest = message
+        if payload and not rest:
+            return self.read_fragment(payload, True)
         found, empty_frames = b"", 0
         while message:
             payload, data = message

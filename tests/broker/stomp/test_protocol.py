@@ -1,7 +1,7 @@
 import pytest
 
 from broker.settings import Settings
-from broker.stomp.actions import Ack, Commit, Connect, Disconnect, Hold, Reply, Send, Subscribe
+from broker.stomp.actions import Ack, Commit, Connect, Disconnect, Hold, Send, Subscribe
 from broker.stomp.frames import Fault
 from broker.stomp.protocol import StompProtocol, connected_frame
 from tests.support.players import pack, unpack
@@ -109,7 +109,7 @@ def test_a_receipt_follows_its_frames_effect_and_precedes_the_close():
         connected(), pack("SEND", TOPIC | {"receipt": r"a\cb"}), pack("DISCONNECT", {"receipt": "bye"})
     )
     assert isinstance(send, Send) and isinstance(disconnect, Disconnect)
-    assert [unpack(reply.frame).headers["receipt-id"] for reply in (first, last)] == [r"a\cb", "bye"]
+    assert [unpack(reply).headers["receipt-id"] for reply in (first, last)] == [r"a\cb", "bye"]
 
 
 @pytest.mark.parametrize("command", ["ACK", "NACK"])
@@ -120,7 +120,7 @@ def test_a_receipt_follows_its_frames_effect_and_precedes_the_close():
 def test_acknowledgements_are_taken_in_each_versions_form(command, version, headers):
     ack, reply = actions(connected(version), pack(command, headers | {"receipt": "r"}))
     assert (ack.message_id, ack.accepted) == ("1", command == "ACK")
-    assert isinstance(reply, Reply)
+    assert unpack(reply).command == "RECEIPT"
 
 
 def test_an_acknowledgement_in_a_transaction_waits_for_the_commit():
@@ -149,7 +149,7 @@ def test_transactions_hold_sends_until_their_own_commit():
         connection, pack("ABORT", {"transaction": "a"}), pack("COMMIT", {"transaction": "b", "receipt": "r"})
     )
     assert [send.body for send in commit.actions] == [b"b1", b"b2"]
-    assert isinstance(receipt, Reply)
+    assert unpack(receipt).command == "RECEIPT"
 
 
 def test_a_transactions_name_is_free_again_only_once_it_has_ended():
