@@ -15,8 +15,9 @@ from client.console.menu import run_menu
 from client.console.online import launcher
 from client.console.online.replay import replay
 
-CODE = Argument(["code"], nargs=-1, callback=lambda _, __, digits: " ".join(digits))
-GAME = Argument(["title"], required=False, type=flags.text("game", 64), metavar="[GAME]")
+Words = partial(Argument, nargs=-1, metavar="[CODE]", callback=lambda _, __, words: " ".join(words))
+CODE = Words(["code"])
+GAME = Argument(["game"], required=False, type=flags.text("game", 64))
 GAME_OPTIONS = Option(
     ["--option", "-o", "typed"],
     multiple=True,
@@ -52,7 +53,7 @@ command(
     "create",
     launcher.create,
     Option(
-        ["--game", "title"],
+        ["--game"],
         default="lee-soon-sin",
         type=flags.text("game", 64),
         help="minesweeper, 2048, or any other installed game.",
@@ -65,7 +66,7 @@ command(
 )
 command("join", launcher.join, CODE)
 command("rooms", launcher.rooms, GAME)
-command("watch", launcher.watch, CODE)
+command("watch", launcher.watch, Words(["session_id"]))
 command("resume", launcher.resume, CODE)
 command("replay", replay)
 command("duel", launcher.duel, CODE)

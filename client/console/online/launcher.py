@@ -32,7 +32,7 @@ BOTS = {"lee-soon-sin": 2, "minesweeper": 1, "2048": 1}  # in the order of the m
 
 async def create(
     app: App,
-    title: str,
+    game: str,
     typed: TypedOptions = (),
     listed: bool = False,
     real_coins: bool = False,
@@ -42,13 +42,13 @@ async def create(
     """Host a game, and get its entry code."""
     options: dict[str, object] = {}
     if real_coins or forfeit or turn_seconds:
-        if find_game(title, local_games()).name != "lee-soon-sin":
+        if find_game(game, local_games()).name != "lee-soon-sin":
             raise UsageError("--real-coins, --forfeit and --turn-seconds are for lee-soon-sin only")
         options = {"serverCoins": not real_coins, "forfeit": forfeit, "turnSeconds": turn_seconds or 0}
     async with connected(app) as player:
-        game = find_game(title, player.games)
-        options |= Form(game.options, game).read_named(typed)
-        await player.play(await open_room(player, game, options, listed=listed))
+        chosen = find_game(game, player.games)
+        options |= Form(chosen.options, chosen).read_named(typed)
+        await player.play(await open_room(player, chosen, options, listed=listed))
 
 
 async def create_any(app: App) -> None:
@@ -63,19 +63,19 @@ async def create_any(app: App) -> None:
         await player.play(await open_room(player, game, options, listed=listed))
 
 
-async def against_bots(app: App, title: str | None = None, typed: TypedOptions = ()) -> None:
+async def against_bots(app: App, game: str | None = None, typed: TypedOptions = ()) -> None:
     """Play any GAME against bots. Starts a broker if none is running."""
-    if title is None:
+    if game is None:
         games = await fetch_games(app)
         in_order = (games[each] for each in BOTS | games if each in games)
-        title = (await ask_game(app, (game for game in in_order if game.bots))).name
+        game = (await ask_game(app, (each for each in in_order if each.bots))).name
     async with connected(app, or_private=True) as player:
-        game = find_game(title, player.games)
-        if not game.bots:
-            raise UserError(common.NO_BOTS(game=game.shown_title()))
-        seat = await open_room(player, game, Form(game.options, game).read_named(typed), alone=True)
-        needed = game.max_players - 1 if game.starts_by_itself else max(1, game.min_players - 1)
-        for _ in range(BOTS.get(game.name, needed)):
+        chosen = find_game(game, player.games)
+        if not chosen.bots:
+            raise UserError(common.NO_BOTS(game=chosen.shown_title()))
+        seat = await open_room(player, chosen, Form(chosen.options, chosen).read_named(typed), alone=True)
+        needed = chosen.max_players - 1 if chosen.starts_by_itself else max(1, chosen.min_players - 1)
+        for _ in range(BOTS.get(chosen.name, needed)):
             await seat.send("add-bot")
         await player.play(seat, at_once=app.screen.live)
 
@@ -94,12 +94,12 @@ async def join(app: App, code: str = "") -> None:
     await enter_by_code(app, common.ASK_CODE, code, Player.join)
 
 
-async def watch(app: App, code: str = "") -> None:
+async def watch(app: App, session_id: str = "") -> None:
     """Follow a game without playing, by its entry code or session id."""
-    await enter_by_code(app, common.ASK_SESSION, code, lambda player, code: player.client.watch(code))
+    await enter_by_code(app, common.ASK_SESSION, session_id, lambda player, code: player.client.watch(code))
 
 
-async def rooms(app: App, title: str | None = None) -> None:
+async def rooms(app: App, game: str | None = None) -> None:
     """List the open rooms, and join one."""
 
     def describe(room: ListedSessionDto) -> str:
@@ -108,7 +108,7 @@ async def rooms(app: App, title: str | None = None) -> None:
         return " · ".join([title, room.host, f"{room.seats}/{room.max_seats}", room.entry_code, *playing])
 
     async with connected(app) as player:
-        listed = await player.client.list_sessions(title and find_game(title, player.games).name)
+        listed = await player.client.list_sessions(game and find_game(game, player.games).name)
     if not listed:
         app.screen.say(common.NO_ROOMS())
     elif room := await app.screen.choose(listed, describe):
