@@ -78,6 +78,7 @@ class Table:
         self.history.seconds = time.time() - began
 
     async def read_back(self):
+        self._is_moving = False
         async with AsyncExitStack() as clients:
             await (await self._client(clients, READER)).watch(self._session_id)
 
