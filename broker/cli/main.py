@@ -1,21 +1,14 @@
-"""Read the flags, then serve until Ctrl-C or SIGTERM."""
+"""Read the flags, then load the broker and serve."""
 
-import asyncio
+import gc
 import os
 import sys
 import warnings
-from contextlib import closing, suppress
 from typing import Any
 
 import click
 
-from broker.cli.banner import banner
 from broker.cli.flags import BrokerCommand, all_flags, check_variables
-from broker.cli.signals import handle_signals
-from broker.connection.limits import open_file_limit
-from broker.runtime.background_writer import BackgroundWriter
-from broker.runtime.gc_tuning import collect_garbage
-from broker.server import Server, run_loop
 from broker.settings import Settings, StartupError
 
 
@@ -52,34 +45,21 @@ def _run(**flags: Any) -> None:
     if command := context.invoked_subcommand:
         context.default_map = {command: flags}  # so a flag may stand before the command or after it
         return
-    open_file_limit(raise_first=True)
     if settings.reload:
         from broker.cli.reload import keep_reloading
 
-        keep_reloading(_serve_until_stopped, settings)
+        keep_reloading(_serve, settings)
     else:
-        _serve_until_stopped(settings)
+        _serve(settings)
 
 
-def _serve_until_stopped(settings: Settings) -> None:
+def _serve(settings: Settings) -> None:
+    gc.disable()  # what is loaded now stays, and searching it for garbage would slow the launch
     try:
-        run_loop(_serve(settings))
+        from broker.cli.serving import serve
+
+        serve(settings)
     except StartupError as error:
         raise click.ClickException(str(error)) from error
-
-
-async def _serve(settings: Settings) -> None:
-    async with Server(settings) as broker:
-        serving = asyncio.create_task(broker.serve_forever())
-        handle_signals(serving.cancel, broker.reload)
-        # By default asyncio writes these to standard error itself, which blocks if nobody is reading.
-        asyncio.get_running_loop().set_exception_handler(
-            lambda _, context: broker.log.error(
-                "internal-error", cause=context["message"], exc_info=context.get("exception")
-            )
-        )
-        collecting = asyncio.create_task(collect_garbage(broker.metrics.connections.total))
-        with closing(BackgroundWriter(sys.__stdout__)) as output, suppress(asyncio.CancelledError):
-            output.write(banner(broker, settings) + "\n")
-            await serving
-        collecting.cancel()
+    finally:
+        gc.enable()

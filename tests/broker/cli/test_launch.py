@@ -17,7 +17,7 @@ UNUSED = [
 
 
 def test_optional_parts_are_not_imported():
-    program = "import sys, broker.cli.main; print(*sys.modules)"
+    program = "import sys, broker.cli.main, broker.cli.serving; print(*sys.modules)"
     imported = set(subprocess.check_output([sys.executable, "-c", program], text=True).split())
     assert "broker.server" in imported
     assert imported.isdisjoint(UNUSED)
