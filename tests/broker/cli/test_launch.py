@@ -11,6 +11,7 @@ UNUSED = [
     "broker.destinations.routes",
     "broker.embedding",
     "broker.http.publish",
+    "ctypes",
     "jwt",
     "prometheus_client",
 ]
