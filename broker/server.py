@@ -9,7 +9,6 @@ from time import monotonic
 from typing import Any, Self
 
 import msgspec
-from platformdirs import user_state_path
 from websockets.frames import CloseCode
 
 from broker.access.authentication import Authenticator
@@ -247,6 +246,8 @@ def store_address(settings: Settings) -> str:
         return settings.store
     if settings.port == 0 or settings.test_controls:
         return "memory"
+    from platformdirs import user_state_path
+
     return f"sqlite:{user_state_path('turtleship', appauthor=False) / f'broker-{settings.port}.sqlite'}"
 
 

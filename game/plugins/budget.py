@@ -3,7 +3,6 @@
 A thread looks at the stacks a few times a second, so a call that is on time pays for no timer.
 """
 
-import ctypes
 import signal
 import sys
 import threading
@@ -80,6 +79,8 @@ class Watchdog:
                 self._interrupt(thread, call)
 
     def _interrupt(self, thread: int, call: FrameType) -> None:
+        import ctypes  # most brokers never interrupt a game
+
         if _call_in(thread) is call:  # once it has returned, nothing would catch the exception
             ctypes.pythonapi.PyThreadState_SetAsyncExc(ctypes.c_ulong(thread), ctypes.py_object(Overrun))
             if thread == self._signalled:
