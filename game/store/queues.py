@@ -28,11 +28,14 @@ class Pacing(Struct, frozen=True):
 
     take_bytes: int = 1024 * 1024
     take_overhead: int = 512  # what each message counts for, besides its payload
+    page: int = 256  # messages, in one read
     upkeep: int = 500  # messages, in each of recovering, expiring, ending delays and deleting
     upkeep_bytes: int = 4 * 1024 * 1024
     handover_ms: int = 500  # a message lasts this long if it has a consumer that this exchange cannot serve
     in_use_check_ms: int = 60_000  # for whether the brokers of a queue's consumers are alive
-    abandoned_ms: int = 3_600_000  # a queue that has not changed for this long is outside `max_queues`
+    quiet_ms: int = 60_000  # a queue that has not changed for this long is outside `max_queues`
+    abandoned_ms: int = 3_600_000  # an empty queue forgets its lifetime after this long
+    private_share: float = 0.75  # of the total limits; a private queue holds no more than is left of it
 
 
 PACING = Pacing()

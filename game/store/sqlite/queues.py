@@ -1,6 +1,8 @@
 """Queues in SQLite: a row for each message, and a row of totals for each queue."""
 
+from collections import defaultdict
 from collections.abc import Sequence
+from itertools import chain, islice
 
 import msgspec
 
@@ -60,14 +62,14 @@ CREATE TABLE deleted_queues (name TEXT PRIMARY KEY, last_position INTEGER NOT NU
 # Up to this position, a queue's messages only await their deletion.
 DELETED_UP_TO = "coalesce((SELECT last_position FROM deleted_queues WHERE name = {}), 0)"
 LISTED = "position IN (SELECT value FROM json_each(?))"
-NEXT_TIMES = f"""SELECT
-    min(
-        coalesce((SELECT min(not_before) FROM messages WHERE not_before IS NOT NULL), {FOREVER}),
-        coalesce((SELECT min(review_at) FROM declarations), {FOREVER}),
-        coalesce((SELECT 0 FROM deleted_queues), {FOREVER})
-    ),
-    coalesce((SELECT min(expires_at) FROM messages WHERE expires_at IS NOT NULL), {FOREVER})
-"""
+NEXT_DUE = f"""SELECT min(
+    coalesce((SELECT min(not_before) FROM messages WHERE not_before IS NOT NULL), {FOREVER}),
+    coalesce((SELECT min(review_at) FROM declarations), {FOREVER}),
+    coalesce((SELECT 0 FROM deleted_queues), {FOREVER})
+)"""
+# Python binds None and bytes by way of a search for an adapter, but -1 and a bytearray directly.
+INSERT = """INSERT INTO messages (position, queue, state, attempts, expires_at, not_before, payload)
+VALUES (?, ?, ?, ?, nullif(?, -1), nullif(?, -1), ?)"""
 
 
 class SqliteQueues(Queues):
@@ -82,7 +84,6 @@ class SqliteQueues(Queues):
             database.value("SELECT max(last_position) FROM deleted_queues") or 0,
         )
         self._recovered = False  # whether what the last broker held is waiting again
-        self._times: tuple[int, int] | None = None  # of the next upkeep and expiry, until that may change
 
     async def exchange(self, exchange: Exchange) -> ExchangeResult:
         try:
@@ -93,14 +94,11 @@ class SqliteQueues(Queues):
     async def _apply(self, exchange: Exchange) -> ExchangeResult:
         result, now = ExchangeResult(), exchange.now
         async with self._database:
-            due_at, expiry_at = self._times = self._times or self._database.rows(NEXT_TIMES)[0]
-            if exchange.changes or min(due_at, expiry_at) <= now:
-                self._times = None
             recovered = self._recovered or self._recover()
             totals = QueueTotals(self._database, now)
-            if due_at <= now:
+            if self._database.value(NEXT_DUE) <= now:
                 self._do_what_is_due(now, totals)
-            expired, has_more = self._some("expires_at < ?", now) if expiry_at < now else ([], False)
+            expired, has_more = self._some("expires_at < ?", now)
             result.unfinished = has_more or not recovered
             self._delete(expired + [held.position for held in exchange.removals], totals)
             for held in exchange.returns:
@@ -108,22 +106,22 @@ class SqliteQueues(Queues):
             for change in exchange.changes:
                 totals.save()
                 self._declarations.apply(change, now)
-            if exchange.offers or exchange.sends:
-                self._insert(self._admit(exchange, totals, result))
+            admitted = self._admit(exchange, totals, result)
             for queue, most in exchange.purges.items():
                 purged, _ = self._some(f"state IN ({WAITING}, {DELAYED}) AND queue = ?", queue, most=most)
                 result.purged += self._delete(purged, totals)
             if not result.unfinished:
-                self._take_wanted(exchange, result)
+                self._take_wanted(exchange, admitted, result)
+            self._insert(admitted, held_up_to={queue: taken[-1][0] for queue, taken in result.taken.items()})
             totals.save()
-            result.next_due, _ = self._times or self._database.rows(NEXT_TIMES)[0]
+            result.next_due = self._database.value(NEXT_DUE)
         self._recovered = recovered
         return result
 
     def add(self, puts: Sequence[Put]) -> None:
         """Store messages as part of the caller's transaction."""
         totals = QueueTotals(self._database)
-        self._insert(puts)
+        self._insert(puts, held_up_to={})
         for put in puts:
             totals.add(put.queue, 1, put.size)
             self.announce(put.queue)
@@ -139,8 +137,7 @@ class SqliteQueues(Queues):
             f"AND position > max(?2, {DELETED_UP_TO.format('?1')})"
             for state in STATES
         )
-        most = PACING.take_bytes // PACING.take_overhead
-        sizes = self._database.rows(f"{each_state} ORDER BY position LIMIT ?3", queue, after, most)
+        sizes = self._database.rows(f"{each_state} ORDER BY position LIMIT ?3", queue, after, PACING.page)
         positions = _fitting(sizes, PACING.take_bytes)
         columns = f"position, state = {HELD}, payload, expires_at, not_before, attempts + (state = {HELD})"
         query = f"SELECT {columns} FROM messages WHERE {LISTED} ORDER BY position"
@@ -148,7 +145,7 @@ class SqliteQueues(Queues):
             (position, bool(is_held), Put(queue, *rest))
             for position, is_held, *rest in self._database.rows(query, _listed(positions))
         ]
-        return messages, len(positions) == len(sizes) < most
+        return messages, len(positions) == len(sizes) < PACING.page
 
     async def _list(self) -> list[QueueSummary]:
         count = "(SELECT count(*) FROM messages WHERE state = ? AND queue = name)"
@@ -158,7 +155,6 @@ class SqliteQueues(Queues):
     async def restore(self, page: bytes) -> None:
         stored = msgspec.msgpack.decode(page, type=QueuePage)
         async with self._database:
-            self._times = None
             for declaration in stored.declarations:
                 self._declarations.save(declaration, review_at=0)
             self.add(stored.puts)
@@ -205,17 +201,13 @@ class SqliteQueues(Queues):
 
     def _give_back(self, held: Held, totals: QueueTotals) -> None:
         if not held.is_dead:
-            self._set_waiting(held.position, held)
+            self._database.execute(
+                "UPDATE messages SET state = ?, attempts = ?, not_before = ? WHERE position = ?",
+                (DELAYED if held.not_before else WAITING, held.attempts, held.not_before, held.position),
+            )
         elif self._move_to_end(held.position, f"queue = '{DEAD_LETTERS}', attempts = 0, expires_at = NULL"):
             totals.add(held.queue, -1, -held.size)
             totals.add(DEAD_LETTERS, 1, held.size)
-
-    def _set_waiting(self, position: int, message: Held | Put) -> None:
-        self._times = None
-        self._database.execute(
-            "UPDATE messages SET state = ?, attempts = ?, not_before = ? WHERE position = ?",
-            (DELAYED if message.not_before else WAITING, message.attempts, message.not_before, position),
-        )
 
     def _move_to_end(self, position: int, changes: str) -> bool:
         """Returns whether the message is still stored."""
@@ -225,16 +217,17 @@ class SqliteQueues(Queues):
 
     def _admit(self, exchange: Exchange, totals: QueueTotals, result: ExchangeResult) -> list[Put]:
         admitted: list[Put] = []
+        limits, consumed = exchange.limits, self._declarations.consumed
         for put in exchange.offers:
             if not self._declarations.find(put.queue):
                 result.has_lost_subscription |= put.queue.startswith(SUBSCRIPTION)
-            elif totals.count_in(put, exchange.limits, awaited={put.queue}):
+            elif totals.crowds_out(put.queue, limits) or totals.count_in(put, limits, awaited={put.queue}):
                 self._declarations.count_dropped(put.queue)
             else:
                 admitted.append(put)
         for sender, puts in enumerate(exchange.sends):
             for count, put in enumerate(puts):
-                if limit := totals.count_in(put, exchange.limits, self._declarations.consumed):
+                if limit := totals.count_in(put, limits, consumed):
                     result.refusals[sender] = count, limit
                     for _ in range(count if sender in exchange.atomic else 0):
                         undone = admitted.pop()
@@ -242,27 +235,27 @@ class SqliteQueues(Queues):
                     break
                 admitted.append(put)
         for put in admitted if result.unfinished else ():
-            if put.expires_at is not None and put.queue in self._declarations.consumed:
+            if put.expires_at is not None and put.queue in consumed:
                 put.expires_at = max(put.expires_at, exchange.now + PACING.handover_ms)
         return admitted
 
-    def _insert(self, puts: Sequence[Put]) -> None:
-        rows, later = [], []
+    def _insert(self, puts: Sequence[Put], held_up_to: dict[str, int]) -> None:
+        rows = []
         for position, put in enumerate(puts, self._last_position + 1):
-            # Python binds None and bytes by way of a search for an adapter, but -1 and a bytearray directly.
-            expires_at = -1 if put.expires_at is None else put.expires_at
-            rows.append((position, put.queue, expires_at, bytearray(put.payload)))
-            if put.not_before or put.attempts:  # few have these, and binding them for all would cost more
-                later.append((position, put))
-            if expires_at >= 0:
-                self._times = None
+            state = (
+                DELAYED if put.not_before else HELD if position <= held_up_to.get(put.queue, 0) else WAITING
+            )
+            times = -1 if put.expires_at is None else put.expires_at, put.not_before or -1
+            rows.append((position, put.queue, state, put.attempts, *times, bytearray(put.payload)))
         self._last_position += len(puts)
-        insert = "INSERT INTO messages (position, queue, expires_at, payload) VALUES (?, ?, nullif(?, -1), ?)"
-        self._database.execute_many(insert, rows)
-        for position, put in later:
-            self._set_waiting(position, put)
+        self._database.execute_many(INSERT, rows)
 
-    def _take_wanted(self, exchange: Exchange, result: ExchangeResult) -> None:
+    def _take_wanted(self, exchange: Exchange, admitted: list[Put], result: ExchangeResult) -> None:
+        """Take what is stored, and then what is about to be, so that it is written only once."""
+        arriving: defaultdict[str, list[Taken]] = defaultdict(list)
+        for position, put in enumerate(admitted, self._last_position + 1):
+            if not put.not_before:
+                arriving[put.queue].append((position, put.attempts, put.payload))
         waiting = f"state = {WAITING} AND queue = ?1 AND position > {DELETED_UP_TO.format('?1')}"
         query = f"SELECT position, attempts, payload FROM messages WHERE {waiting} ORDER BY position LIMIT ?2"
         room = exchange.take_bytes
@@ -270,7 +263,7 @@ class SqliteQueues(Queues):
             if room <= 0 or not most:
                 continue
             taken: list[Taken] = []
-            for row in self._database.execute(query, (queue, most)):
+            for row in islice(chain(self._database.execute(query, (queue, most)), arriving[queue]), most):
                 taken.append(row)
                 room -= len(row[2]) + PACING.take_overhead
                 if room <= 0:

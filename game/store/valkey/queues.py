@@ -58,7 +58,7 @@ class ValkeyQueues(Queues):
         return [Declaration(queue.decode(), *msgspec.json.decode(fields)) for queue, fields in stored.items()]
 
     async def read(self, queue: str, after: int) -> tuple[list[tuple[int, bool, Put]], bool]:
-        is_all, rows = await self._engine.run("page", queue, after, PACING.take_bytes, PACING.take_overhead)
+        is_all, rows = await self._engine.run("page", queue, after, PACING.take_bytes, PACING.page)
         return [(position, bool(held), Put(queue, *rest)) for position, held, *rest in rows], bool(is_all)
 
     async def _list(self) -> list[QueueSummary]:

@@ -326,7 +326,7 @@ async def test_max_queues_refuses_no_consumed_queue_and_counts_no_abandoned_one(
 
     await exchange(store, changes=[Consumption("live", True)])
     assert [await is_stored(each, NOW) for each in ("a", "b", "c", "live")] == [True, True, False, True]
-    assert [await is_stored(each, NOW + PACING.abandoned_ms) for each in "cde"] == [True, True, False]
+    assert [await is_stored(each, NOW + PACING.quiet_ms) for each in "cde"] == [True, True, False]
     assert list(await sizes(store)) == ["a", "b", "c", "d", "live"]
 
 
@@ -350,6 +350,22 @@ async def test_an_offer_is_dropped_and_counted_if_its_queue_is_full_or_dropped_i
     assert result.has_lost_subscription and await sizes(store) == {name: 1}
     result = await exchange(store, changes=[Declaration(name)], wants={name: 5})
     assert ([payload for *_, payload in result.taken[name]], result.dropped) == ([b"1"], {name: 2})
+
+
+@pytest.mark.parametrize("limit", ["max_queued_messages", "max_queued_bytes"])
+async def test_abandoned_subscriptions_leave_room_for_queues_and_for_a_new_one(store, limit):
+    limits, names = QueueLimits(**{limit: 100}), [f"/subscription/{each}" for each in "abcd"]
+    offers = [Put(name, b"x") for name in names[:3]] * 50 + [Put(names[3], b"x")] * 5
+    parts = {"changes": list(map(Declaration, names)), "offers": offers, "sends": [[Put("q", b"x")] * 25]}
+    assert not (await exchange(store, limits=limits, **parts)).refusals
+    assert list((await sizes(store)).values()) == [19, 19, 19, 5, 25]
+
+
+async def test_what_is_taken_as_it_arrives_follows_what_waited_and_is_held(store):
+    await put(store, "a", b"1")
+    puts = [Put("a", b"delayed", None, NOW + 9), Put("a", b"2"), Put("b", b"other"), Put("a", b"3")]
+    assert list(await take(store, "a", 2, sends=[puts])) == [b"1", b"2"]
+    assert [list(await take(store, queue)) for queue in "aab"] == [[b"3"], [], [b"other"]]
 
 
 @pytest.mark.parametrize("target", ["memory", "redis"])

@@ -118,7 +118,7 @@ local abandoned = nil -- how many queues do not count towards max_queues, once t
 
 local function has_too_many_queues()
   if not abandoned and passes("max_queues", all.queues + 1) then
-    local since = "(" .. whole(exchange.now - exchange.abandoned_ms)
+    local since = "(" .. whole(exchange.now - exchange.quiet_ms)
     abandoned = redis.call("HLEN", queues) - redis.call("ZCOUNT", changes, since, "+inf")
   end
   return passes("max_queues", all.queues + 1 - (abandoned or 0))
@@ -153,12 +153,18 @@ local function add_next(each, is_admitted)
   end
 end
 
+local function crowds_out(own)
+  return own.messages > 0
+    and (passes("max_queued_messages", (own.messages + all.messages) / exchange.private_share)
+      or passes("max_queued_bytes", (own.bytes + all.bytes) / exchange.private_share))
+end
+
 local has_lost_subscription, dropped = 0, {}
 
 local function offer(each, full)
   local queue, size = each[1], each[2]
   local declaration = find_declaration(queue)
-  local is_admitted = declaration and not (full or limit_passed(total_of(queue), size))
+  local is_admitted = declaration and not (full or crowds_out(total_of(queue)) or limit_passed(total_of(queue), size))
   if is_admitted then
     count(total_of(queue), 1, size)
   elseif declaration then

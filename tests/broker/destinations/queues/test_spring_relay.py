@@ -44,7 +44,7 @@ def test_abandoned_session_queues_and_a_burst_cut_nobody_off(relayed):
                 pack("SEND", {"destination": "/topic/all"}) * 40 + pack("SEND", to_user("live"), "{}")
             )
             assert [live.frame().headers["subscription"] for _ in range(41)] == ["sub-1"] * 40 + ["sub-0"]
-        relayed.advance(3_600)
+        relayed.advance(60)
         system.ask("SEND", to_user("gone"), "{}")
     assert len(listed(relayed, "news-user")) == SESSIONS + 1
 
