@@ -5,20 +5,22 @@ from functools import lru_cache
 
 from broker.destinations.handler import Connection
 from broker.destinations.queues import headers as rules
-from broker.destinations.queues.browsing import browse
 from broker.destinations.queues.delivery import QueueDelivery
 from broker.destinations.queues.headers import QUEUE
+from broker.destinations.queues.messages import message_for
 from broker.destinations.queues.replies import ReplyHandler
 from broker.settings import LONGEST_QUEUE_NAME, Settings
 from broker.stomp.actions import Send
 from broker.stomp.frames import Fault
-from broker.stomp.messages import StompSubscription
+from broker.stomp.messages import OutgoingMessage, StompSubscription
 from game.logger import Logger
 from game.service.clock import Clock
 from game.store.contract import Store
-from game.store.queues import DEAD_LETTERS, PRIVATE, SUBSCRIPTION, Declaration, Deletion, Put
+from game.store.errors import StoreError
+from game.store.queues import DEAD_LETTERS, PRIVATE, SUBSCRIPTION, Declaration, Deletion, Held, Put
 
-PUTS_PER_TURN = 256
+MESSAGES_PER_TURN = 128
+REST_SECONDS = 0.02  # while a browser's connection is behind
 
 
 class QueueHandler(QueueDelivery):
@@ -68,8 +70,7 @@ class QueueHandler(QueueDelivery):
         if not connection.is_admin:  # who can so drain a queue that an earlier release let have such a name
             rules.check_name(subscription.destination)
         if is_browser:
-            work = browse(self, self._browsing, connection, subscription, queue)
-            self._browsers[subscription] = asyncio.create_task(work)
+            self._browsers[subscription] = asyncio.create_task(self._browse(connection, subscription, queue))
             return
         declaration = self._declaration_in(headers, queue)
         self.add(connection, subscription, queue, rules.prefetch_in(headers))
@@ -83,11 +84,36 @@ class QueueHandler(QueueDelivery):
         else:
             self.remove(connection, subscription)
 
+    async def _browse(self, connection: Connection, browser: StompSubscription, queue: str) -> None:
+        """Goes as fast as the connection reads. Browsers take turns, so that many hold up nobody else."""
+        shown, is_all, end = 0, False, {"browser": "end"}
+        if queue.startswith(SUBSCRIPTION):  # its messages name their topics
+            browser.omit_destination()
+            end["destination"] = queue
+        try:
+            await self.rounds.stored()  # so that what was given back, or is due, is waiting
+            while not is_all:
+                while not connection.has_room:  # noqa: ASYNC110
+                    await asyncio.sleep(REST_SECONDS)
+                async with self._browsing:
+                    messages, is_all = await self.store.queues.read(queue, shown)
+                    for shown, is_held, put in messages:
+                        if not (is_held or put.not_before):
+                            held = Held(queue, shown, put.size, put.attempts)
+                            connection.transport.deliver(browser, message_for(held, put.payload))
+                        if not connection.has_room:
+                            is_all = False
+                            break
+                    await asyncio.sleep(0)
+            connection.transport.deliver(browser, OutgoingMessage(end, b""))
+        except (Fault, StoreError):
+            connection.fail(Fault("store-unavailable", "The store is down, so the queue cannot be browsed."))
+
     async def _store_together(self, connection: Connection, sends: list[Send]) -> None:
         puts = []
         for number, send in enumerate(sends, 1):
             puts.append(self._put_for(connection, send))
-            if not number % PUTS_PER_TURN:
+            if not number % MESSAGES_PER_TURN:
                 await asyncio.sleep(0)
         await self.rounds.store_together(puts)
 
@@ -96,11 +122,12 @@ class QueueHandler(QueueDelivery):
         destination, headers = send.destination, send.headers
         queue = self._queue_of(connection, destination)
         rules.check_name(destination)
-        if not rules.RULED["SEND"].isdisjoint(headers):
+        if "reply-to" in headers:
             self.replies.give_address(connection, headers)
-            if declaration := self._declaration_in(headers, queue):
-                connection.grants.require("SUBSCRIBE", destination)  # since a lifetime deletes messages
-                self.rounds.change(declaration)
+        has_lifetime = "x-expires" in headers or "auto-delete" in headers
+        if has_lifetime and (declaration := self._declaration_in(headers, queue)):
+            connection.grants.require("SUBSCRIBE", destination)  # since a lifetime deletes messages
+            self.rounds.change(declaration)
         return self.puts.make(queue, headers, send.body)
 
     def _declaration_in(self, headers: dict[str, str], queue: str) -> Declaration | None:

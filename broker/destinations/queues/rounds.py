@@ -4,10 +4,11 @@ Rounds never overlap. A frame is settled, with its RECEIPT or an ERROR, once its
 """
 
 import asyncio
-from collections.abc import Callable, Iterable
+from collections import OrderedDict
+from collections.abc import Callable
 from contextlib import suppress
 from itertools import chain, islice
-from time import monotonic
+from time import monotonic, thread_time
 
 from broker.destinations.handler import Connection
 from broker.destinations.queues.consumers import ConsumedQueue
@@ -23,7 +24,7 @@ ROUND_BYTES = 2 * 1024 * 1024
 ROUND_QUEUES = 128
 FRAME_OVERHEAD_BYTES = 2_048  # a message costs the store about as much as writing this many bytes
 
-# On a slow disk, a round gets one share for each such period that the last one took.
+# On a slow disk, a round gets one share for each such period that the last one spent waiting.
 SHARE_SECONDS = 0.025
 MOST_SHARES = 8
 
@@ -70,9 +71,9 @@ class Rounds:
         self._clock = clock
         self._deal = deal
         self._log = log
-        self._frames: dict[Sender, Frames] = {}
+        self._frames: OrderedDict[Sender, Frames] = OrderedDict()
         self._arrivals = 0
-        self._to_look_at: dict[str, None] = {}
+        self._to_look_at: OrderedDict[str, None] = OrderedDict()
         self._due_at = FOREVER
         self._timer: asyncio.TimerHandle | None = None
         self._work = asyncio.Event()
@@ -148,33 +149,33 @@ class Rounds:
     async def _run_one(self) -> None:
         exchange = Exchange(self._clock.now(), self._limits)
         senders: dict[Sender, Frames] = {}
+        # The backlog goes first: an ACK's RECEIPT needs its removal, and a return keeps its place.
         if self._add_backlog(exchange):
             senders = self._next_senders()
             exchange.sends = [[put for put in frames if put] for frames in senders.values()]
             exchange.atomic = [at for at, each in enumerate(senders) if isinstance(each, _Transaction)]
             self._add_wants(exchange)
-        else:
-            # The rest goes first: an ACK's RECEIPT needs its removal, and a return keeps its place.
+        if self._frames or self._to_look_at or any(self.pending.backlog):
             self._work.set()
         if senders or exchange.wants or any(exchange.backlog) or self._due_at <= exchange.now:
             await self._store_round(exchange, senders)
 
     def _add_backlog(self, exchange: Exchange) -> bool:
         """Move as much as one round has room for, in order. Returns whether that was all."""
-        room = ROUND_BYTES * self.growth
+        room, queues = ROUND_BYTES * self.growth, set[str]()
         for waiting, share in zip(self.pending.backlog, exchange.backlog, strict=True):
             for item in waiting:
-                if room < 0:
+                if room < 0 or len(queues) >= ROUND_QUEUES * self.growth:
                     break
                 share.append(item)
+                queues.add(item.queue)
                 room -= getattr(item, "size", 0) + FRAME_OVERHEAD_BYTES
             del waiting[: len(share)]
-        if exchange.offers:
-            self._to_look_at |= {put.queue: None for put in exchange.offers if put.queue in self.consumed}
+        self._to_look_at |= {put.queue: None for put in exchange.offers if put.queue in self.consumed}
         return not any(self.pending.backlog)
 
     async def _store_round(self, exchange: Exchange, senders: dict[Sender, Frames]) -> None:
-        started_at = monotonic()
+        idle_before = monotonic() - thread_time()
         try:
             result = await self._queues.exchange(exchange)
         except asyncio.CancelledError:
@@ -183,13 +184,16 @@ class Rounds:
         except StoreError as error:
             self._fail(exchange, senders, error)
             return
-        self.growth = min(max(int((monotonic() - started_at) / SHARE_SECONDS), 1), MOST_SHARES)
+        waited = monotonic() - thread_time() - idle_before
+        self.growth = min(max(int(waited / SHARE_SECONDS), 1), MOST_SHARES)
         if self._is_failing:
             self._is_failing = False
             self._look_again(None)  # an exchange that was not answered may have ended a delay
         if result.next_due != self._due_at or result.next_due <= exchange.now:
             self._watch_for(result.next_due)
         self._deal(exchange.wants, result)
+        for name in self._to_look_at.keys() & result.taken:  # or one backlog would fill every round
+            self._to_look_at.move_to_end(name)
         if self.pending.removals:  # of what needs no acknowledgement
             self._work.set()
         for number, (sender, frames) in enumerate(senders.items()):
@@ -212,15 +216,11 @@ class Rounds:
 
     def _next_senders(self) -> dict[Sender, Frames]:
         senders: dict[Sender, Frames] = {}
-        size = 0
-        for sender, frames in self._frames.items():
-            if size > ROUND_BYTES * self.growth:
-                self._work.set()
-                break
+        room = ROUND_BYTES * self.growth
+        while self._frames and room >= 0:
+            sender, frames = self._frames.popitem(last=False)
             senders[sender] = frames
-            size += FRAME_OVERHEAD_BYTES * len(frames) + sum([len(put.payload) for put in frames if put])
-        for sender in senders:
-            del self._frames[sender]
+            room -= FRAME_OVERHEAD_BYTES * len(frames) + sum([len(put.payload) for put in frames if put])
         return senders
 
     def _look_again(self, queue: str | None) -> None:
@@ -242,8 +242,6 @@ class Rounds:
             queue = self.consumed.get(name)
             exchange.wants[name] = queue.demand(urgent.get(name, 0)) if queue else 0
             self._to_look_at.pop(name, None)
-        if self._to_look_at:
-            self._work.set()
 
     def _refuse(self, sender: Sender, frames: Frames, at: int, fault: Fault) -> None:
         """What it sent after the refused frame is dropped, so that no gap is left."""
@@ -263,7 +261,8 @@ class Rounds:
         # An offer is not tried again, and any waiting frame may have made it.
         behind_backlog = bool(exchange.offers) or (not senders and any(self.pending.backlog))
         self._keep_for_retry(exchange)
-        asyncio.get_running_loop().call_later(RETRY_SECONDS, self._retry, exchange.wants)
+        self._to_look_at |= dict.fromkeys(exchange.wants)
+        asyncio.get_running_loop().call_later(RETRY_SECONDS, self._work.set)
         fault = Fault(
             "store-unavailable", "The store is down, so this frame may or may not have been stored."
         )
@@ -279,7 +278,3 @@ class Rounds:
         self.pending.removals += exchange.removals
         self.pending.returns += exchange.returns
         self.pending.changes[:0] = exchange.changes
-
-    def _retry(self, queues: Iterable[str]) -> None:
-        self._to_look_at.update(dict.fromkeys(queues))
-        self._work.set()

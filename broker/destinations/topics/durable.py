@@ -16,7 +16,6 @@ from broker.stomp.actions import Send
 from broker.stomp.frames import Fault
 from broker.stomp.messages import StompSubscription
 from broker.stomp.wildcards import contains, is_pattern, split
-from game.store.contract import Store
 from game.store.errors import StoreError
 from game.store.queues import FOREVER, SUBSCRIPTION, Declaration, Deletion, Put
 
@@ -24,19 +23,21 @@ CHANNEL = "subscriptions"
 LONGEST_NAME = 1_000
 
 
-class Feeds:
-    """The durable subscriptions of all brokers, by topic. It may also list some that have ended."""
+class DurableSubscriptions:
+    """Makes, feeds and removes them. It knows those of all brokers, and perhaps some that have ended."""
 
-    def __init__(self, store: Store) -> None:
+    def __init__(self, delivery: QueueDelivery) -> None:
         self.names: set[str] = set()
-        self.is_stale = not store.starts_empty
-        self._store = store
+        self.is_stale = not delivery.store.starts_empty
+        self._delivery = delivery
+        self._rounds = delivery.rounds
+        self._bus = delivery.store.topic_bus
         self._by_topic: dict[str, list[str]] = {}
         self._patterns = Patterns()
         self._doubts = 0
-        self._heard: set[str] = set()  # since the last reading began
         self._reading = asyncio.Lock()
         self._is_listening = False
+        delivery.on_subscription_ended = self._doubt
 
     def fed_by(self, topic: str) -> list[str]:
         if not self.names:
@@ -45,61 +46,19 @@ class Feeds:
         matching = {name for name, each in self._patterns.candidates(segments) if contains(each, segments)}
         return [queue for name in {topic, *matching} for queue in self._by_topic.get(name, ())]
 
-    def doubt(self) -> None:
-        self.is_stale = True
-        self._doubts += 1
-
     async def refresh(self, *, anew: bool = False) -> None:
         """Learn of every subscription that was confirmed before this call. Anew, forget the ended too."""
         if anew:
-            self.doubt()
+            self._doubt()
         await self._listen()
         async with self._reading:
             while self.is_stale:
                 doubts = self._doubts
                 await self._listen()
-                self._heard.clear()
-                stored = [each.queue for each in await self._store.queues.declarations()]
                 self.names, self._by_topic, self._patterns = set(), {}, Patterns()
-                for name in [*stored, *self._heard]:
-                    self._add(name)
+                for each in await self._delivery.store.queues.declarations():
+                    self._learn(each.queue)
                 self.is_stale = doubts != self._doubts
-
-    async def announce(self, name: str) -> None:
-        self._hear(name.encode())
-        if self._store.topic_bus:
-            await self._store.topic_bus.publish(CHANNEL, name.encode())
-
-    async def _listen(self) -> None:
-        if not (bus := self._store.topic_bus):
-            return
-        if not self._is_listening:
-            self._is_listening = True
-            bus.listen_for_gaps(self.doubt)
-            bus.listen(CHANNEL, self._hear)
-        await bus.catch_up()
-
-    def _hear(self, message: bytes) -> None:
-        name = message.decode(errors="replace")
-        self._heard.add(name)
-        self._add(name)
-
-    def _add(self, name: str) -> None:
-        if name.startswith(SUBSCRIPTION) and name not in self.names:
-            self.names.add(name)
-            self._by_topic.setdefault(topic := _topic_of(name), []).append(name)
-            if is_pattern(topic):
-                self._patterns.add(topic)
-
-
-class DurableSubscriptions(Feeds):
-    """Makes, feeds and removes them."""
-
-    def __init__(self, delivery: QueueDelivery) -> None:
-        super().__init__(delivery.store)
-        self._delivery = delivery
-        self._rounds = delivery.rounds
-        delivery.on_subscription_ended = self.doubt
 
     def keep(self, send: Send, connection: Connection | None = None) -> bool:
         """Offer a topic's message to its subscriptions, if it has any. The connection's frame is deferred."""
@@ -158,12 +117,34 @@ class DurableSubscriptions(Feeds):
                 self._rounds.change(new)
             await self._rounds.stored()
             if new:
-                await self.announce(kept)
+                self._learn(kept)
+                if self._bus:
+                    await self._bus.publish(CHANNEL, kept.encode())
             await self.refresh(anew=bool(doomed))
         except StoreError:
             raise Fault("store-unavailable", "The store is down, so this may or may not be stored.") from None
         if doomed & self.names:
             raise Fault("subscription-in-use", "The durable subscription has another subscriber.")
+
+    def _doubt(self) -> None:
+        self.is_stale = True
+        self._doubts += 1
+
+    async def _listen(self) -> None:
+        if not self._bus:
+            return
+        if not self._is_listening:
+            self._is_listening = True
+            self._bus.listen_for_gaps(self._doubt)
+            self._bus.listen(CHANNEL, lambda name: self._learn(name.decode(errors="replace")))
+        await self._bus.catch_up()
+
+    def _learn(self, name: str) -> None:
+        if name.startswith(SUBSCRIPTION) and name not in self.names:
+            self.names.add(name)
+            self._by_topic.setdefault(topic := _topic_of(name), []).append(name)
+            if is_pattern(topic):
+                self._patterns.add(topic)
 
     def _limit_passed(self, connection: Connection, new: str) -> str | None:
         settings = self._delivery.settings

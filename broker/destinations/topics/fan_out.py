@@ -36,13 +36,13 @@ class FanOut:
 
     def __init__(self, work: WorkQueue) -> None:
         self._work = work
-        self._jobs: dict[str, deque[_Job]] = {}
+        self.jobs: dict[str, deque[_Job]] = {}
         self._backlog_bytes = 0
         self._credit = BURST_UNITS
 
     def deliver(self, key: str, group: Group, message: OutgoingMessage) -> None:
         cost = len(group) * (1 + len(message.body) // UNIT_BYTES)
-        if key in self._jobs or cost > MESSAGE_UNITS or cost > self._credit:
+        if key in self.jobs or cost > MESSAGE_UNITS or cost > self._credit:
             self.run(key, deliveries(group, message), len(message.body))
             return
         self._spend(cost)
@@ -50,24 +50,25 @@ class FanOut:
             connection.transport.deliver(subscription, message)
 
     def run(self, key: str, steps: Steps, size: int) -> None:
-        if key not in self._jobs:
+        if key not in self.jobs:
             floor = max(0, self._credit - MESSAGE_UNITS)
             while self._credit > floor:
                 if (cost := next(steps, None)) is None:
                     return
                 self._spend(cost)
-            self._jobs[key] = deque()
+            self.jobs[key] = deque()
             self._work.add(partial(self._step, key))
-        self._jobs[key].append(_Job(steps, size + UNIT_BYTES, asyncio.get_running_loop().create_future()))
+        self.jobs[key].append(_Job(steps, size + UNIT_BYTES, asyncio.get_running_loop().create_future()))
         self._backlog_bytes += size + UNIT_BYTES
 
-    def pending(self, key: str) -> asyncio.Future[None] | None:
-        """What to wait for, if this key's latest message has not reached everyone yet."""
-        return asyncio.shield(jobs[-1].done) if (jobs := self._jobs.get(key)) else None
+    async def delivered(self, key: str) -> None:
+        """Return once this key's latest message has reached everyone."""
+        if jobs := self.jobs.get(key):
+            await asyncio.shield(jobs[-1].done)
 
     def limit_backlog(self, key: str) -> None:
         """If too much is waiting, finish this key's oldest message now: a delay is better than a loss."""
-        if self._backlog_bytes > BACKLOG_BYTES and (jobs := self._jobs.get(key)):
+        if self._backlog_bytes > BACKLOG_BYTES and (jobs := self.jobs.get(key)):
             deque(jobs[0].steps, maxlen=0)
             self._finish(jobs.popleft())
 
@@ -80,7 +81,7 @@ class FanOut:
         self._credit = BURST_UNITS
 
     def _step(self, key: str) -> None:
-        jobs = self._jobs[key]
+        jobs = self.jobs[key]
         try:
             if jobs and next(jobs[0].steps, None) is None:
                 self._finish(jobs.popleft())
@@ -88,7 +89,7 @@ class FanOut:
             if jobs:
                 self._work.add(partial(self._step, key))
             else:
-                del self._jobs[key]
+                del self.jobs[key]
 
     def _finish(self, job: _Job) -> None:
         self._backlog_bytes -= job.size

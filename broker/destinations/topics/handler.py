@@ -42,18 +42,15 @@ class RelayHandler(Handler):
         for connection in {each for group in groups for each in group.values()}:
             connection.close_after_frame(CloseCode.SERVICE_RESTART, "messages-missed")
 
-    def _publish(self, connection: Connection, channel: str, send: Send) -> None:
-        awaits_reply = self._read_headers(connection, send)
-        if self._bus:
+    def _publish(self, connection: Connection, channel: str, send: Send, *, is_slow: bool = False) -> None:
+        headers = send.headers
+        awaits_reply = "reply-to" in headers and self._queues.replies.give_address(connection, headers)
+        if self._bus or is_slow:
             connection.wait_for(self._publish_slowly(channel, send, awaits_reply))
             return
-        self._relay(channel, send.headers, send.body)
-        if pending := self._fan_out.pending(channel):
-            connection.wait_for(pending)
-
-    def _read_headers(self, connection: Connection, send: Send) -> bool:
-        """Returns whether the SEND names a temporary queue to reply to."""
-        return "reply-to" in send.headers and self._queues.replies.give_address(connection, send.headers)
+        self._relay(channel, headers, send.body)
+        if channel in self._fan_out.jobs:
+            connection.wait_for(self._fan_out.delivered(channel))
 
     def _listen(self, connection: Connection, subscription: StompSubscription, channel: str) -> None:
         is_first = self._subscribers.add(subscription, connection, channel)
@@ -89,8 +86,7 @@ class RelayHandler(Handler):
             await self._store(send)
         except StoreError:
             raise Fault("store-unavailable", "The store is down, so the message may be lost.") from None
-        if pending := self._fan_out.pending(channel):
-            await pending
+        await self._fan_out.delivered(channel)
 
     async def _store(self, send: Send) -> None:
         """Keep a published message for those who are away."""
@@ -115,15 +111,13 @@ class TopicHandler(RelayHandler):
     def send(self, connection: Connection, send: Send) -> None:
         topic = send.destination
         check_name(topic)
-        if self._durable.is_stale:
-            connection.wait_for(self._publish_slowly(topic, send, self._read_headers(connection, send)))
-        elif self._durable.names and self.shares_commit(topic):
-            self._read_headers(connection, send)
+        if self._durable.names and self.shares_commit(topic):
+            self._queues.replies.give_address(connection, send.headers)
             self._relay(topic, send.headers, send.body)
             self._fan_out.limit_backlog(topic)
             self._durable.keep(send, connection)
         else:
-            self._publish(connection, topic, send)
+            self._publish(connection, topic, send, is_slow=self._durable.is_stale)
 
     def subscribe(
         self, connection: Connection, subscription: StompSubscription, headers: dict[str, str]

@@ -44,8 +44,8 @@ def test_a_stop_gives_back_what_is_unacknowledged_and_no_more(address, broker_on
 
 def test_brokers_on_an_engine_take_turns_at_a_queue(engine, broker_on, running):
     brokers = [running(broker_on(engine.url)) for _ in range(3)]
-    consumers = [QueueClient(broker, QUEUE).subscribe(prefetch=10) for broker in brokers[:2]]
-    assert [each.rest() for each in consumers] == [[], []]
+    consumers = [QueueClient(broker, QUEUE) for broker in brokers[:2]]
+    assert [each.subscribe(prefetch=10).rest() for each in consumers] == [[], []]  # in line, in this order
     for number in range(6):
         QueueClient(brokers[number // 2], QUEUE).send(str(number))
         assert consumers[number % 2].bodies(1) == [str(number)]

@@ -76,6 +76,30 @@ def test_sends_that_arrive_together_share_a_commit(running):
     assert sum(sizes) == 100 and len(sizes) <= 25
 
 
+def test_one_queues_backlog_does_not_keep_another_waiting(broker_on, running):
+    broker = running(broker_on("memory"))
+    client = (
+        QueueClient(broker, "/queue/large").send(*["x" * 200_000] * 60).send("small", destination="/queue/b")
+    )
+    names = "/queue/large", "/queue/b"
+    client.wire.write(b"".join(pack("SUBSCRIBE", {"id": name, "destination": name}) for name in names))
+    assert [each.body for each in client.take(61)].index(b"small") < 20
+
+
+def test_a_topics_copies_are_stored_a_few_queues_at_a_time(running, monkeypatch):
+    monkeypatch.setattr("broker.destinations.queues.rounds.MOST_SHARES", 1)  # however busy this machine is
+    monkeypatch.setattr("broker.destinations.queues.rounds.ROUND_QUEUES", 3)
+    store, sizes = store_at("memory"), []
+    broker = running(ThreadedBroker(Settings(port=0, log_level="critical"), store=store))
+    exchange = store.queues.exchange
+    store.queues.exchange = lambda each: sizes.append(len(each.offers)) or exchange(each)
+    client = QueueClient(broker, "/topic/a")
+    for number in range(10):
+        client.subscribe(id=number, durable="true")
+    client.send("a").take(10)
+    assert (sum(sizes), max(sizes)) == (10, 3)
+
+
 def test_no_relay_turns_queues_off(broker_on, running):
     wire = QueueClient(running(broker_on("memory", no_relay=True)), "/queue/a").wire
     wire.send("SEND", {"destination": "/queue/a"})
