@@ -6,8 +6,8 @@ Only the names below are public. The modules behind them may change in any relea
 from client.client import Client, connect
 from client.errors import ConnectionFailed, LoginRefused, Refused
 from client.messaging import Message, Subscription
+from client.session.follower import Notice
 from client.session.seat import Seat
-from client.session.updates import Notice
 from game.wire.dto import (
     ChatLineDto,
     GameErrorDto,

@@ -12,19 +12,10 @@ from client.connection.reconnect import Dialer, ReconnectingConnection, call_alo
 from client.connection.stomp_connection import StompConnection
 from client.connection.tokens import TokenSupplier, claims_of
 from client.errors import refused
-from client.messaging import (
-    TEMP_QUEUE,
-    Inbox,
-    Message,
-    Subscription,
-    collect,
-    durable_headers,
-    refuse_temporary,
-)
-from client.session.follower import SessionFollower, resume_command
+from client.messaging import TEMP_QUEUE, Message, Subscription, collect, durable_headers, refuse_temporary
+from client.session.follower import Observer, SessionFollower, resume_command
 from client.session.request import PATH_SEGMENT, RetriedCommand, ask, new_token
 from client.session.seat import Seat
-from client.session.updates import Observer
 from game.wire.dto import HistoryDto, HistoryStepDto, ListedSessionDto, SessionListDto
 from game.wire.errors import ErrorType
 
@@ -183,14 +174,17 @@ class Client:
         With `durable`, a topic's messages collect under that name while the program is away.
         """
         refuse_temporary(destination)
-        # Each message that is fetched and never read counts as a failed delivery.
-        inbox = Inbox(destination, 1 if prefetch is None and not ack else prefetch, durable)
-        connection = ReconnectingConnection(self._dialer)
-        await connection.open(inbox)
+        headers = {} if durable is None else durable_headers(durable)
+        if durable or destination.startswith("/queue/"):
+            headers["ack"] = "client-individual"  # so that a message that was never read stays in the queue
+            if prefetch is not None or not ack:  # one that is fetched and never read is a failed delivery
+                headers["prefetch-count"] = str(1 if prefetch is None else prefetch)
+        subscription = Subscription(self._dialer, destination, headers, ack)
+        await subscription._connection.open()
         try:
-            yield Subscription(inbox, ack)
+            yield subscription
         finally:
-            await connection.close()
+            await subscription._connection.close()
 
     async def _ask_as_admin(self, verb: str, body: Mapping[str, object], *, resend: bool) -> dict[str, Any]:
         question = RetriedCommand(f"admin/{verb}", body)

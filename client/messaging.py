@@ -3,15 +3,14 @@
 import asyncio
 from collections import deque
 from collections.abc import Mapping
-from functools import partial
 from typing import Self
 
 from client.connection.frames import ServerFrame
-from client.connection.reconnect import Listener
+from client.connection.reconnect import Dialer, ReconnectingConnection
 from client.connection.stomp_connection import StompConnection
 from client.errors import Closed, ConnectionFailed
 
-QUEUE, TEMP_QUEUE = "/queue/", "/temp-queue/"
+TEMP_QUEUE = "/temp-queue/"
 
 
 class Message:
@@ -63,68 +62,40 @@ class Message:
 class Subscription:
     """Comes from `Client.subscribe`. Iterate over it for messages, until it is closed."""
 
-    def __init__(self, inbox: "Inbox", ack: bool) -> None:
-        self._inbox = inbox
+    def __init__(self, dialer: Dialer, destination: str, headers: Mapping[str, str], ack: bool) -> None:
+        self._connection = ReconnectingConnection(dialer, self._subscribe)
+        self._destination = destination
+        self._headers = headers
         self._acks_itself = not ack
+        self._unread: deque[Message] = deque()
 
     def __aiter__(self) -> Self:
         return self
 
     async def __anext__(self) -> Message:
-        try:
-            message = await self._inbox.take()
-        except Closed:
-            raise StopAsyncIteration from None
+        while True:
+            try:
+                await self._connection.wait_for(lambda: self._unread)
+            except Closed:
+                raise StopAsyncIteration from None
+            message = self._unread.popleft()
+            if not message._owed_to or message._owed_to.is_open:  # or else the queue has taken it back
+                break
         if self._acks_itself:
             try:
                 await message.ack()
-            except asyncio.CancelledError:
-                self._inbox.put_back(message)  # as after a timeout: the queue may have let it go already
+            except asyncio.CancelledError:  # as after a timeout: the queue may have let it go already
+                self._unread.appendleft(message)
+                self._connection.changed.set()
                 raise
         return message
 
+    async def _subscribe(self, stomp: StompConnection) -> None:
+        def on_message(frame: ServerFrame) -> None:
+            self._unread.append(Message(frame, stomp if "ack" in self._headers else None))
+            self._connection.changed.set()
 
-class Inbox(Listener):
-    """A connection's listener that subscribes to one destination, and holds its unread messages."""
-
-    def __init__(self, destination: str, prefetch: int | None, durable: str | None) -> None:
-        self._destination = destination
-        self._is_queue = destination.startswith(QUEUE) or durable is not None
-        # A queue's message always waits for an ACK, so that one that was never read stays in the queue.
-        self._headers = {"ack": "client-individual"} if self._is_queue else {}
-        if self._is_queue and prefetch is not None:
-            self._headers["prefetch-count"] = str(prefetch)
-        if durable is not None:
-            self._headers |= durable_headers(durable)
-        self._unread: deque[Message] = deque()
-        self._changed = asyncio.Event()
-        self._failure: BaseException | None = None
-
-    async def take(self) -> Message:
-        while True:
-            while self._unread:
-                message = self._unread.popleft()
-                if not message._owed_to or message._owed_to.is_open:  # or else the queue has taken it back
-                    return message
-            if self._failure:
-                raise self._failure
-            self._changed.clear()
-            await self._changed.wait()
-
-    def put_back(self, message: Message) -> None:
-        self._unread.appendleft(message)
-        self._changed.set()
-
-    async def restore(self, stomp: StompConnection) -> None:
-        await stomp.subscribe_confirmed(self._destination, partial(self._on_message, stomp), self._headers)
-
-    def on_end(self, failure: BaseException) -> None:
-        self._failure = failure
-        self._changed.set()
-
-    def _on_message(self, stomp: StompConnection, frame: ServerFrame) -> None:
-        self._unread.append(Message(frame, stomp if self._is_queue else None))
-        self._changed.set()
+        await stomp.subscribe_confirmed(self._destination, on_message, self._headers)
 
 
 def durable_headers(name: str) -> dict[str, str]:

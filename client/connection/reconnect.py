@@ -4,7 +4,7 @@ import asyncio
 import secrets
 from collections.abc import Awaitable, Callable, Coroutine, Iterator
 from contextlib import contextmanager
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from itertools import count
 from typing import TypeVar
 
@@ -16,23 +16,6 @@ from client.errors import Closed, ConnectionFailed, FrameRejected, LoginRefused,
 from game.wire.errors import ErrorType
 
 T = TypeVar("T")
-
-
-class Listener:
-    """What a ReconnectingConnection works for, such as a seat. This one only keeps it open for calls."""
-
-    def needs_connection(self) -> bool:
-        """False if it expects no more messages. The connection is then open only during calls."""
-        return True
-
-    async def restore(self, stomp: StompConnection) -> None:
-        """Subscribe and catch up on a fresh connection, before any call goes through."""
-
-    def on_outage(self) -> None:
-        """The connection, or a try at opening it again, has failed."""
-
-    def on_end(self, failure: BaseException) -> None:
-        """The connection is closed, or cannot be restored."""
 
 
 class Dialer:
@@ -82,22 +65,46 @@ class Dialer:
         await asyncio.gather(*spare, *self._tasks, return_exceptions=True)
 
 
-class ReconnectingConnection:
-    """Serves one listener at a time, and carries calls through outages, one after another."""
+async def _nothing_to_restore(stomp: StompConnection) -> None:
+    pass
 
-    def __init__(self, dialer: Dialer) -> None:
-        self._dialer = dialer
-        self._listener = Listener()
+
+@dataclass
+class ReconnectingConnection:
+    """Carries calls through outages, one after another."""
+
+    dialer: Dialer
+    restore: Callable[[StompConnection], Awaitable[None]] = (
+        _nothing_to_restore  # before any call goes through
+    )
+    on_outage: Callable[[], None] = lambda: None  # also after each failed try
+    is_needed: Callable[[], bool] = lambda: True  # if not, it is open only during calls
+    failure: BaseException | None = None  # why it has ended for good
+
+    def __post_init__(self) -> None:
+        self.changed = asyncio.Event()  # set it when a condition of `wait_for` may have come true
         self._task: asyncio.Task[None] | None = None
         self._stomp: StompConnection | None = None  # set only while calls can go through
-        self.failure: BaseException | None = None
-        self._changed = asyncio.Event()
         self._one_at_a_time = asyncio.Lock()  # so that a retry never overtakes a later call
         self._holders = 0
 
-    async def open(self, listener: Listener) -> None:
-        """Connect now, and return once the listener is restored."""
-        self._listener = listener
+    @property
+    def is_online(self) -> bool:
+        return bool(self._stomp and self._stomp.is_open)
+
+    async def wait_for(self, condition: Callable[[], object]) -> None:
+        """Raises if the connection ends for good first."""
+        while not condition():
+            self.require_open()
+            self.changed.clear()
+            await self.changed.wait()
+
+    def require_open(self) -> None:
+        if self.failure:
+            raise self.failure
+
+    async def open(self) -> None:
+        """Connect now, and return once it is restored."""
         try:
             with self._held_open():
                 await self._ready()
@@ -107,12 +114,10 @@ class ReconnectingConnection:
 
     def connect(self) -> None:
         """Start connecting, unless it is connected or has ended."""
-        if self._task or self.failure:
-            return
-        if self._dialer.is_closed:
-            self._end(Closed("the client is closed"))
-        else:
-            self._task = self._dialer.start(self._stay_connected())
+        if self.dialer.is_closed:
+            self.end(Closed("the client is closed"))
+        if not (self._task or self.failure):
+            self._task = self.dialer.start(self._stay_connected())
             self._task.add_done_callback(self._on_task_done)
 
     async def call(self, operation: Callable[[StompConnection], Awaitable[T]], *, resend: bool = True) -> T:
@@ -126,7 +131,7 @@ class ReconnectingConnection:
                         with _refusing_rejected_frames():
                             return await operation(stomp)
                     except ConnectionFailed:
-                        resending = resending or Backoff(self._dialer.endpoint.retry_seconds)
+                        resending = resending or Backoff(self.dialer.endpoint.retry_seconds)
                         if stomp.is_open or not resend or not await resending.wait():
                             raise
 
@@ -141,54 +146,50 @@ class ReconnectingConnection:
 
     def hang_up_if_idle(self) -> None:
         """Disconnect if nothing needs the connection. A later call opens it again."""
-        if self._task and not self._holders and not self._listener.needs_connection():
+        if self._task and not self._holders and not self.is_needed():
             self._task.cancel()
             self._task = self._stomp = None
 
+    def end(self, failure: BaseException) -> None:
+        self.failure = self.failure or failure
+        self.changed.set()
+
     async def close(self) -> None:
-        self._end(Closed("the connection is closed"))
+        self.end(Closed("the connection is closed"))
         if task := self._task:
             task.cancel()
             await asyncio.wait([task])
 
     async def _ready(self) -> StompConnection:
         self.connect()
-        while not self.failure:
-            if self._stomp and self._stomp.is_open:
-                return self._stomp
-            self._changed.clear()
-            await self._changed.wait()
-        raise self.failure
+        self.require_open()
+        await self.wait_for(lambda: self.is_online)
+        assert self._stomp
+        return self._stomp
 
     async def _stay_connected(self) -> None:
         outage: Backoff | None = None
         while True:
             try:
-                stomp = await self._dialer.dial()
+                stomp = await self.dialer.dial()
                 try:
                     with _refusing_rejected_frames():
-                        await self._listener.restore(stomp)
+                        await self.restore(stomp)
                     self._stomp, outage = stomp, None
-                    self._changed.set()
+                    self.changed.set()
                     await stomp.wait_for(asyncio.Future())  # until it fails
                 finally:
                     await stomp.close()
             except ConnectionFailed as failure:
-                self._listener.on_outage()
-                outage = outage or Backoff(self._dialer.endpoint.retry_seconds)
+                self.on_outage()
+                outage = outage or Backoff(self.dialer.endpoint.retry_seconds)
                 if isinstance(failure, LoginRefused | UnreadableAnswer) or not await outage.wait():
                     raise
 
     def _on_task_done(self, task: asyncio.Task[None]) -> None:
         failure = None if task.cancelled() else task.exception()
         if task is self._task:
-            self._end(failure or Closed("the client is closed"))
-
-    def _end(self, failure: BaseException) -> None:
-        if not self.failure:
-            self.failure = failure
-            self._changed.set()
-            self._listener.on_end(failure)
+            self.end(failure or Closed("the client is closed"))
 
 
 async def call_alone(

@@ -64,7 +64,7 @@ class StompConnection:
         sends, wants = map(int, heart_beat.split(","))
         longest_silence = SILENT_BEATS * max(sends, HEART_BEAT_MS) / 1000 if sends else None
         self._reader = asyncio.create_task(self._read_messages(longest_silence))
-        self._reader.add_done_callback(self._on_end)
+        self._reader.add_done_callback(lambda _: self.abort())
         self._tasks = [self._reader]
         if wants:
             self.run_while_open(self._beat(max(wants, HEART_BEAT_MS) / 1000))
@@ -124,9 +124,10 @@ class StompConnection:
         """Raises ConnectionFailed if the connection ends first, or whatever a handler raised."""
         either: list[asyncio.Future[Any]] = [result, self._reader]
         await asyncio.wait(either, return_when=asyncio.FIRST_COMPLETED)
-        if not result.done():
-            raise self._failure()
-        return result.result()
+        if result.done():
+            return result.result()
+        failure = None if self._reader.cancelled() else self._reader.exception()
+        raise failure or ConnectionFailed("the connection is closed")
 
     async def close(self) -> None:
         try:
@@ -140,12 +141,10 @@ class StompConnection:
         await asyncio.wait(self._tasks)
 
     async def _exchange(self, key: str, frame: bytes, *, text: bool = True) -> Any:
-        if not self.is_open:
-            raise self._failure()
         answer = self._waiting[key] = asyncio.get_running_loop().create_future()
         try:
             await _write(self._socket, frame, text=text)
-            return await answer
+            return await self.wait_for(answer)
         finally:
             del self._waiting[key]
 
@@ -167,21 +166,10 @@ class StompConnection:
             await asyncio.sleep(seconds)
             await _write(self._socket, b"\n")
 
-    def _on_end(self, _: object) -> None:
-        self.abort()
-        failure = self._failure()
-        for waiting in self._waiting.values():
-            if not waiting.done():
-                waiting.set_exception(failure)
-
     def abort(self) -> None:
         self._socket.transport.abort()
         for task in self._tasks:
             task.cancel()
-
-    def _failure(self) -> BaseException:
-        failure = None if self._reader.cancelled() else self._reader.exception()
-        return failure or ConnectionFailed("the connection is closed")
 
 
 async def _open_socket(endpoint: Endpoint) -> ClientConnection:

@@ -1,46 +1,57 @@
 """Follows one session through a reconnecting connection: takes the seat, resumes it, and keeps the state."""
 
-import asyncio
 from collections import deque
 from collections.abc import Callable
+from enum import Enum
 from typing import Self
 
 from msgspec.structs import replace
 
 from client.connection.frames import ServerFrame
-from client.connection.reconnect import Dialer, Listener, ReconnectingConnection
+from client.connection.reconnect import Dialer, ReconnectingConnection
 from client.connection.stomp_connection import StompConnection
 from client.errors import Refused, refused
 from client.session.request import OWN_ERRORS, RetriedCommand, decode, decode_error
-from client.session.updates import Notice, Observer, Update, UpdateBuffer
 from game.wire.dto import ChatLineDto, GameErrorDto, GameEventDto, GameStateDto, Phase
 from game.wire.errors import ErrorType
 
 KICKED = "kicked"
+UNREAD_UPDATES = 1_000  # a program that never iterates must not grow without bound
 
 
-class SessionFollower(Listener):
-    """A connection's listener. Its `entrance` is the commands that lead to a session, or a session's id."""
+class Notice(Enum):
+    """News about the connection, rather than the game."""
+
+    RECONNECTING = "reconnecting"
+    RECONNECTED = "reconnected"
+    STALE_STATE = "stale-state"  # the store went back, as after a restore: the next state is an older one
+    MISSED_UPDATES = "missed-updates"  # the program read too slowly, and the oldest updates were dropped
+
+
+Update = GameStateDto | GameErrorDto | GameEventDto | Notice
+Observer = Callable[[GameStateDto | GameErrorDto], object]
+
+
+class SessionFollower:
+    """Its `entrance` is the commands that lead to a session, or a session's id."""
 
     def __init__(
         self, dialer: Dialer, entrance: list[RetriedCommand] | str, on_receive: Observer | None
     ) -> None:
-        self.connection = ReconnectingConnection(dialer)
+        self.connection = ReconnectingConnection(
+            dialer, self._restore, self._on_outage, self._needs_connection
+        )
         self.state: GameStateDto | None = None
         self.token: str | None = None
         self.loss: GameErrorDto | None = None  # the event that took the seat away
-        self.failure: BaseException | None = None
-        self.updates = UpdateBuffer()
-        self.is_online = False
+        self.updates: deque[Update] = deque(maxlen=UNREAD_UPDATES + 1)
         self.stays_after_the_game = False
         self._entrance = entrance if isinstance(entrance, list) else []
-        self._dialer = dialer
         self._session_id = entrance if isinstance(entrance, str) else None
         self._on_receive = on_receive
         self._chat_ids: deque[str] = deque(maxlen=100)
-        self._has_entered = False
+        self._is_away: bool | None = None  # None until it has entered
         self._is_first_state = True  # of this connection, since only there do versions give an order
-        self._changed = asyncio.Event()
 
     @property
     def is_finished(self) -> bool:
@@ -55,28 +66,20 @@ class SessionFollower(Listener):
         """Whether the game has nothing more for this seat."""
         return self.is_finished or self.is_kicked
 
-    def needs_connection(self) -> bool:
+    def _needs_connection(self) -> bool:
         return not self.is_kicked and (self.stays_after_the_game or not self.is_finished)
 
     def command(self, verb: str, body: dict[str, object], *, vital: bool = False) -> RetriedCommand:
         return RetriedCommand(f"session/{self._session_id}/{verb}", body, vital=vital)
 
-    async def wait_for(self, condition: Callable[[], object]) -> None:
-        """Raises if the connection ends permanently first."""
-        while not condition():
-            if self.failure:
-                raise self.failure
-            self._changed.clear()
-            await self._changed.wait()
-
     async def open(self) -> Self:
-        await self.connection.open(self)
+        await self.connection.open()
         return self
 
     def successor(self, entrance: list[RetriedCommand] | str) -> "SessionFollower":
-        return SessionFollower(self._dialer, entrance, self._on_receive)
+        return SessionFollower(self.connection.dialer, entrance, self._on_receive)
 
-    async def restore(self, stomp: StompConnection) -> None:
+    async def _restore(self, stomp: StompConnection) -> None:
         self._is_first_state = True
         for topic in "/topic/session-created", "/topic/session-joined":
             await stomp.subscribe(topic, self._on_state)
@@ -97,18 +100,16 @@ class SessionFollower(Listener):
             await self._catch_up(resume_command(self.token, take_over=False), stomp)
         if not self.is_kicked and (is_entering or not self.token):
             await self._catch_up(self.command("get-state", {}, vital=True), stomp)
-        if not self.is_online:
-            self._notify(Notice.RECONNECTED)
-        self._has_entered = self.is_online = True
+        if self._is_away and not self.is_over:
+            self._report(Notice.RECONNECTED)
+        self._is_away = False
+        self._end_if_kicked()
 
-    def on_outage(self) -> None:
-        if self.is_online:
-            self.is_online = False
-            self._notify(Notice.RECONNECTING)
-
-    def on_end(self, failure: BaseException) -> None:
-        self.failure, self.is_online = self.failure or failure, False
-        self._changed.set()
+    def _on_outage(self) -> None:
+        if self._is_away is False:
+            self._is_away = True
+            if not self.is_over:
+                self._report(Notice.RECONNECTING)
 
     async def _catch_up(self, command: RetriedCommand, stomp: StompConnection) -> None:
         try:
@@ -154,8 +155,12 @@ class SessionFollower(Listener):
         if event.error_type == ErrorType.CONNECTION_LOST:
             self.token, self.loss = None, event  # resuming would take the seat back from its new holder
         self._report(event)
-        if self.is_kicked:  # the broker sends nothing more
-            self.on_end(refused(ErrorType.PLAYER_NOT_FOUND, event.message, KICKED))
+        self._end_if_kicked()
+
+    def _end_if_kicked(self) -> None:
+        """Not while entering, so that the program gets its seat and reads why it was lost."""
+        if self.loss and self.is_kicked and self._is_away is not None:
+            self.connection.end(refused(ErrorType.PLAYER_NOT_FOUND, self.loss.message, KICKED))
             self.connection.hang_up_if_idle()
 
     def _on_game_event(self, frame: ServerFrame) -> object:
@@ -170,13 +175,11 @@ class SessionFollower(Listener):
             self._report(event)
         return event
 
-    def _notify(self, notice: Notice) -> None:
-        if self._has_entered and not self.is_over:
-            self._report(notice)
-
     def _report(self, update: Update) -> None:
-        self.updates.add(update)
-        self._changed.set()
+        self.updates.append(update)
+        if len(self.updates) > UNREAD_UPDATES:
+            self.updates[0] = Notice.MISSED_UPDATES
+        self.connection.changed.set()
 
 
 def resume_command(token: str, *, take_over: bool = True) -> RetriedCommand:

@@ -8,9 +8,8 @@ from typing import Self
 import msgspec
 
 from client.errors import Closed, ConnectionFailed, Refused, refused
-from client.session.follower import SessionFollower, resume_command
+from client.session.follower import Notice, SessionFollower, Update, resume_command
 from client.session.request import PATH_SEGMENT, RetriedCommand, new_token
-from client.session.updates import Notice, Update
 from game.wire.dto import ChatHistoryDto, ChatLineDto, GameErrorDto, GameEventDto, GameStateDto
 from game.wire.errors import ErrorType
 
@@ -51,7 +50,6 @@ class Seat:
         async with self._one_at_a_time:
             is_for_the_room = verb in ROOM_VERBS and self.state.room_options.keep_seconds
             if is_for_the_room or not self._follower.is_finished:
-                self._require_open()
                 answer = await self._connection.call(command.send)
                 return answer if isinstance(answer, GameStateDto) else self.state
         if verb == "get-state":
@@ -62,7 +60,6 @@ class Seat:
         """Send a line of chat. It is refused if the game has left `stage`, by default the present one."""
         command = self._follower.command("say", {"text": text, "stage": stage or self.state.stage})
         async with self._one_at_a_time:
-            self._require_open()
             await self._connection.call(command.send)
 
     async def chat(self) -> list[ChatLineDto]:
@@ -78,7 +75,7 @@ class Seat:
         The president may choose another game, or other options.
         """
         async with self._one_at_a_time:
-            self._require_open()
+            self._connection.require_open()
             entrance = await self._way_to_the_rematch({"game": game, "options": options and dict(options)})
             successor = await self._follower.successor(entrance).open()
             await self.close()
@@ -86,20 +83,22 @@ class Seat:
 
     async def until(self, condition: Callable[[GameStateDto], object]) -> GameStateDto:
         """Wait for the newest state to meet a condition, or to be the final one, and return it."""
-        await self._follower.wait_for(lambda: self._follower.is_finished or condition(self.state))
+        await self._connection.wait_for(lambda: self._follower.is_finished or condition(self.state))
         return self.state
 
     async def turns(self) -> AsyncIterator[GameStateDto]:
         """The newest state whenever it is this seat's turn, each at most once, until the game is over."""
-        follower, played = self._follower, None
+        played = None
 
         def is_time(state: GameStateDto) -> bool:
-            return follower.is_online and (not follower.token or (state.is_my_turn and state is not played))
+            return self._connection.is_online and (
+                not self.resume_token or (state.is_my_turn and state is not played)
+            )
 
         with suppress(Closed):
             while not (state := await self.until(is_time)).result:
-                if not follower.token:
-                    self._require_open()
+                if not self.resume_token:
+                    self._connection.require_open()
                     raise refused(ErrorType.PLAYER_NOT_FOUND, "A watcher has no turns.")
                 played = state
                 yield state
@@ -107,8 +106,7 @@ class Seat:
     def updates(self) -> AsyncIterator[Update]:
         """Like iterating over the seat, but with chat and announcements, and on past the end of the game."""
         self._follower.stays_after_the_game = True
-        if not self._follower.failure:
-            self._connection.connect()
+        self._connection.connect()
         return self._read_until_closed()
 
     async def leave(self) -> None:
@@ -134,10 +132,10 @@ class Seat:
         follower = self._follower
         while not self._iteration_is_over:
             with suppress(Closed):
-                await follower.wait_for(lambda: follower.updates or follower.is_over)
+                await self._connection.wait_for(lambda: follower.updates or follower.is_over)
             if not follower.updates:
                 break
-            if not isinstance(update := follower.updates.take(), GameEventDto):
+            if not isinstance(update := follower.updates.popleft(), GameEventDto):
                 self._iteration_is_over = isinstance(update, GameStateDto) and update.result is not None
                 return update
         raise StopAsyncIteration
@@ -146,8 +144,8 @@ class Seat:
         follower = self._follower
         try:
             while True:
-                await follower.wait_for(lambda: follower.updates)
-                yield follower.updates.take()
+                await self._connection.wait_for(lambda: follower.updates)
+                yield follower.updates.popleft()
         except (ConnectionFailed, Refused) as failure:
             if not (follower.is_over or isinstance(failure, Closed)):
                 raise
@@ -163,7 +161,3 @@ class Seat:
             raise refused(ErrorType.WRONG_GAME_STATE, "The game is not over yet.")
         rematch = self._follower.command("rematch", choices | {"resumeToken": new_token()})
         return [resume_command(self.resume_token), rematch]
-
-    def _require_open(self) -> None:
-        if self._follower.failure:
-            raise self._follower.failure
