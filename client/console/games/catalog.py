@@ -5,8 +5,9 @@ from client.console.games.lee_soon_sin.view import CoinView
 from client.console.games.minesweeper.view import DuelView, FieldView
 from client.console.games.plugin.view import PluginView
 from client.console.games.twenty48.view import RaceView
-from client.console.games.view import GameView, ViewedSeat
+from client.console.games.view import GameView, Send
 from client.console.ui.screen import Screen
+from game import GameStateDto
 
 VIEWS: dict[str, type[GameView]] = {
     "lee-soon-sin": CoinView,
@@ -16,5 +17,5 @@ VIEWS: dict[str, type[GameView]] = {
 }
 
 
-def make_view(screen: Screen, seat: ViewedSeat, games: Games) -> GameView:
-    return VIEWS.get(seat.state.game, PluginView)(screen, seat, find_game(seat.state.game, games))
+def make_view(screen: Screen, games: Games, user_id: str | None, state: GameStateDto, send: Send) -> GameView:
+    return VIEWS.get(state.game, PluginView)(screen, find_game(state.game, games), user_id, state, send)

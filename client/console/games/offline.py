@@ -6,12 +6,13 @@ from typing import Any
 
 from rich.text import Text
 
+from client.console.games.description import Description
 from client.console.games.view import GameView
 from client.console.messages import common
 from client.console.messages.commands import EXIT, HELP, NEW, RETRY
 from client.console.saved.games import SavedGame, SaveSlot
 from client.console.ui.layout import command_list, help_table, lines
-from client.console.ui.screen import Shortcuts
+from client.console.ui.screen import Screen, Shortcuts
 from client.console.ui.typed import is_command, not_one_of, parse, words_of
 from client.errors import refused
 from game import Game, GameStateDto, Refusal
@@ -21,42 +22,32 @@ YOU = "you"
 LONGEST_BREAK = 3_600  # seconds that the game's clock counts; the core ends a session that is idle for a day
 
 
-class OfflineSeat:
-    """The only seat at a table whose clock follows the real one."""
+class OfflineView(GameView):
+    """Mixed into a game's view, to play it alone at a table whose clock follows the real one."""
 
-    user_id = YOU
-
-    def __init__(self, rules: Game[Any], state: object) -> None:
+    def __init__(self, screen: Screen, name: str, rules: Game[Any], state: object) -> None:
         self.table = Table(rules, YOU, state=state)
         self._seen_at = time.monotonic()
+        super().__init__(screen, Description(name), YOU, self.table.view(YOU), self._send)
 
-    @property
-    def state(self) -> GameStateDto:
-        self._catch_up()
-        return self.table.view(YOU)
-
-    async def send(self, verb: str, /, **body: object) -> GameStateDto:
-        self._catch_up()
+    async def _send(self, verb: str, /, **body: object) -> GameStateDto:
+        self.catch_up()
         try:
-            return self.table.send(YOU, verb, **body)
+            self.update(self.table.send(YOU, verb, **body))
         except Refusal as refusal:
             raise refused(refusal.error_type, refusal.message, refusal.reason) from None
+        return self.state
 
-    def _catch_up(self) -> None:
+    def catch_up(self) -> None:
         before, self._seen_at = self._seen_at, time.monotonic()
         self.table.advance(min(self._seen_at - before, LONGEST_BREAK))
-
-
-class OfflineView(GameView):
-    """Mixed into a game's view, to play it with no room around it."""
-
-    seat: OfflineSeat
+        self.update(self.table.view(YOU))
 
     @abstractmethod
     def snapshot(self) -> SavedGame:
         """The game as it is saved."""
 
-    def command_line(self) -> Text:
+    def command_hint(self) -> Text:
         return command_list([*self.moves_now(), NEW, EXIT, *["?"] * self.screen.live])
 
     async def play(self, slot: SaveSlot[Any]) -> bool:
@@ -75,7 +66,6 @@ class OfflineView(GameView):
                         screen.say(help_table(commands))
                     elif command in self.commands:
                         await self.move(command, arguments)
-                        self.update(self.seat.state)
         finally:
             screen.show(None)
             slot.save(None if command is NEW or self.state.result else self.snapshot(), playing=False)

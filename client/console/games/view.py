@@ -3,9 +3,10 @@
 import math
 import time
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Awaitable, Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from typing import Protocol
+from dataclasses import dataclass
+from typing import ClassVar
 
 from rich.text import Text
 
@@ -20,29 +21,24 @@ from client.console.ui.layout import command_list, heading, lines
 from client.console.ui.screen import Screen
 from game import ChatLineDto, ErrorType, GameErrorDto, GameEventDto, GameStateDto, MemberDto, Phase, Result
 
-
-class ViewedSeat(Protocol):
-    """What a view needs of a seat, whether on a broker or offline."""
-
-    @property
-    def user_id(self) -> str | None: ...
-    @property
-    def state(self) -> GameStateDto: ...
-    async def send(self, verb: str, /, **body: object) -> GameStateDto: ...
+Send = Callable[..., Awaitable[GameStateDto]]  # as `Seat.send`
 
 
+@dataclass
 class GameView(ABC):
     """The waiting room, names and results of any game. A subclass adds a board and moves."""
 
-    commands: Sequence[UserCommand]  # the game's own
-    quit_question = common.CONFIRM_QUIT
+    screen: Screen
+    game: Description
+    user_id: str | None  # None for a watcher
+    state: GameStateDto  # the one on show, which can be behind the seat's
+    send: Send
 
-    def __init__(self, screen: Screen, seat: ViewedSeat, game: Description) -> None:
-        self.screen = screen
-        self.seat = seat
-        self.game = game
-        self.state = seat.state  # the one on show, which can be behind the seat's
-        self.roster = Roster(seat.user_id)
+    quit_question: ClassVar = common.CONFIRM_QUIT
+
+    def __post_init__(self) -> None:
+        self.commands: Sequence[UserCommand]  # the game's own
+        self.roster = Roster(self.user_id)
         self.roster.learn(self.state)
         self._state_came_at = time.monotonic()
 
@@ -103,7 +99,7 @@ class GameView(ABC):
     async def start_at_once(self) -> None:
         """Go from a waiting room of bots to the player's first move."""
         if not self.game.starts_by_itself:
-            await self.seat.send("start-game")
+            await self.send("start-game")
 
     def update(self, state: GameStateDto) -> list[Text]:
         """Move on to a newer state, and tell what happened."""
@@ -130,11 +126,8 @@ class GameView(ABC):
         return lines(self.draw(), Text(common.PAUSED(), "bold yellow")) if self.state.paused else self.draw()
 
     def command_hint(self) -> Text:
-        return self.command_line()
-
-    def command_line(self) -> Text:
         state = self.state
-        if self.seat.user_id is None:
+        if self.user_id is None:
             return command_list([REMATCH, QUIT] if state.rematch else [QUIT])
         commands: list[UserCommand | str] = []
         if state.result:
@@ -165,7 +158,7 @@ class GameView(ABC):
         state = self.state
         if state.result:
             return REMATCH if state.rematch else None
-        if self.seat.user_id is None or state.paused:
+        if self.user_id is None or state.paused:
             return None
         if not self.is_waiting:
             return self.default_move()
@@ -184,10 +177,10 @@ class GameView(ABC):
     @property
     def other_people(self) -> list[MemberDto]:
         people = (each for each in self.state.members if each.stand_in or not each.bot)
-        return [each for each in people if each.user_id != self.seat.user_id]
+        return [each for each in people if each.user_id != self.user_id]
 
     def title(self, *details: str) -> Text:
-        watching = [common.WATCHING()] if self.seat.user_id is None else []
+        watching = [common.WATCHING()] if self.user_id is None else []
         return heading(self.game.shown_title(), *details, *watching)
 
     def entry_code(self) -> list[str]:
@@ -204,11 +197,11 @@ class GameView(ABC):
         return common.TIME_LEFT(time=clock(self.seconds_left(remaining_ms)))
 
     def win_or_loss(self, result: Result) -> Iterator[Text]:
-        if self.seat.user_id in result.winner_ids:
+        if self.user_id in result.winner_ids:
             yield Text(common.YOU_WIN(), "bold green")
         elif result.winner_ids:
             yield Text(common.WINNERS(names=self.roster.names(result.winner_ids)))
-        if self.seat.user_id in result.loser_ids:
+        if self.user_id in result.loser_ids:
             yield Text(common.YOU_LOSE(), "bold red")
 
     def waiting_for(self) -> str:

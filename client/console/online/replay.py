@@ -1,7 +1,5 @@
 """Steps through one of the player's recent games, as their seat saw it."""
 
-from dataclasses import dataclass
-
 from rich.text import Text
 
 from client import GameStateDto, HistoryStepDto, Phase
@@ -27,17 +25,6 @@ LAST = UserCommand(Phrase("last", "마지막"), Phrase("the last step", "마지�
 COMMANDS = (NEXT, BACK, FIRST, LAST, QUIT, HELP)
 SHORTCUTS = {"right": "next", "left": "back", "up": "first", "down": "last"}
 MOST_LISTED = 15
-
-
-@dataclass
-class PastSeat:
-    """A seat at one version of a finished game."""
-
-    user_id: str
-    state: GameStateDto
-
-    async def send(self, verb: str, /, **body: object) -> GameStateDto:
-        raise TypeError("a replay takes no moves")
 
 
 async def replay(app: App) -> None:
@@ -78,11 +65,16 @@ async def step_through(screen: Screen, steps: list[HistoryStepDto], user_id: str
         at = max(0, min(at, len(steps) - 1))
 
 
+async def no_move(*_: object) -> GameStateDto:
+    raise TypeError("a replay takes no moves")
+
+
 def draw_step(screen: Screen, steps: list[HistoryStepDto], at: int, user_id: str, games: Games) -> Text:
     step = steps[at]
     before = steps[max(0, at - 1)].state
-    seat = PastSeat(user_id, before if before.game == step.state.game else step.state)
-    view = make_view(screen, seat, games)
+    view = make_view(
+        screen, games, user_id, before if before.game == step.state.game else step.state, no_move
+    )
     news = view.update(step.state)
     title = STEP(number=at + 1, count=len(steps), time=clock((step.at_ms - steps[0].at_ms) / 1000))
     cause = f" · {view.roster.name(step.user_id)}: {printable(step.verb)}" if step.verb else ""

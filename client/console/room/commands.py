@@ -57,7 +57,7 @@ def all_commands(view: GameView) -> list[UserCommand]:
 def warning(typed: str, view: GameView) -> str | None:
     """The question to ask first, if this line would end the game for other people."""
     state = view.state
-    if view.seat.user_id is None or not view.other_people or state.result:
+    if view.user_id is None or not view.other_people or state.result:
         return None
     can_end = state.is_president and not state.is_contest
     has_successor = state.room_options.handover and any(map(is_here, view.other_people))
@@ -77,7 +77,7 @@ async def send_verb(command: UserCommand, arguments: str, view: GameView, games:
     elif command.arguments or arguments:
         body = body | {"targetId": view.roster.find(arguments)}
     try:
-        await view.seat.send(verb, **body)
+        await view.send(verb, **body)
     except Refused as refusal:
         if sentence := REFUSALS.get((verb, refusal.code)):
             raise UserError(sentence(name=view.roster.name(body.get("targetId")))) from None

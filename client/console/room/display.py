@@ -10,6 +10,7 @@ from rich.text import Text
 from client import ChatLineDto, ConnectionFailed, Notice, Refused, Seat
 from client.console.games.catalog import make_view
 from client.console.games.description import Games
+from client.console.games.view import GameView
 from client.console.messages import common
 from client.console.ui.layout import lines
 from client.console.ui.screen import Screen, Shortcuts
@@ -37,7 +38,7 @@ class SessionDisplay:
     seat: Seat
 
     def __post_init__(self) -> None:
-        self.view = make_view(self._screen, self.seat, self._games)
+        self.view = self._new_view()
         self.offline = asyncio.Event()
         self._catching_up: asyncio.Task[None] | None = None
         self._changed = asyncio.Event()
@@ -112,6 +113,9 @@ class SessionDisplay:
         if not self.view.state.result:
             self._screen.say(common.YOU_LEFT())
 
+    def _new_view(self) -> GameView:
+        return make_view(self._screen, self._games, self.seat.user_id, self.seat.state, self.seat.send)
+
     def _announce(self, event: GameEventDto) -> None:
         if isinstance(event, ChatLineDto):
             if event.id in self._heard:
@@ -132,7 +136,7 @@ class SessionDisplay:
         if state.version > shown.version or (state is self.seat.state and state is not shown):
             self._has_shown_ending &= state.result is not None
             if state.game != shown.game:
-                self.view = make_view(self._screen, self.seat, self._games)
+                self.view = self._new_view()
                 state = self.view.state
                 self._screen.say(common.NEXT_GAME(game=self.view.game.shown_title()), "bold")
             for news in self.view.update(state):

@@ -49,28 +49,28 @@ class CoinView(GameView):
         elif command is PLAY:
             if arguments and not look_up(arguments, dict.fromkeys(messages.FORCE, True)):
                 raise UserError(messages.PLAY_USAGE())
-            await self.seat.send("start-playing", force=bool(arguments))
+            await self.send("start-playing", force=bool(arguments))
         else:
-            await self.seat.send(VERBS[command])
+            await self.send(VERBS[command])
 
     async def start_at_once(self) -> None:
         await super().start_at_once()
-        await self.seat.send("register-order")
-        await self.seat.send("start-playing", force=True)
+        await self.send("register-order")
+        await self.send("start-playing", force=True)
 
     async def _report_coins(self, words: list[str]) -> None:
         if len(words) != 2:
             raise UserError(messages.COIN_USAGE())
         both = all(word in messages.SIDES for word in words)
         for coin, side in zip(messages.PLACES, words, strict=True) if both else [words]:
-            await self.seat.send("coin", coinType=coin, state=side)
+            await self.send("coin", coinType=coin, state=side)
 
     async def _toss(self) -> None:
         """Whichever coins are not down. The broker is always asked, since our state may be behind."""
-        state = self.seat.state
+        state = self.state
         while True:
             only_first_is_down = state.first_coin_state and not state.second_coin_state
-            state = await self.seat.send("coin", coinType="second" if only_first_is_down else "first")
+            state = await self.send("coin", coinType="second" if only_first_is_down else "first")
             if all(coins_of(state)) or not state.is_my_turn:
                 return
 
@@ -78,7 +78,7 @@ class CoinView(GameView):
         state = self.state
         moves: list[UserCommand | str] = []
         if state.game_state is Phase.ORDER_REGISTER:
-            moves += [REGISTER] * (self.seat.user_id in self._unregistered()) + [PLAY] * state.is_president
+            moves += [REGISTER] * (self.user_id in self._unregistered()) + [PLAY] * state.is_president
         elif state.game_state is Phase.LEE_SOON_SIN:
             moves += [CONTINUE] * (state.is_my_turn or state.is_president)
         elif state.is_my_turn:
@@ -98,7 +98,7 @@ class CoinView(GameView):
         """Never one that cuts another person short, or tosses in place of a real coin."""
         state = self.state
         if state.game_state is Phase.ORDER_REGISTER:
-            if self.seat.user_id in (late := self._unregistered()):
+            if self.user_id in (late := self._unregistered()):
                 return REGISTER
             return PLAY if state.is_president and not late else None
         if not state.is_my_turn:

@@ -8,10 +8,9 @@ from rich.cells import set_cell_size
 from rich.text import Text
 
 from client.console.app import App
-from client.console.games.description import Description
 from client.console.games.minesweeper import messages
 from client.console.games.minesweeper.view import FieldView, draw_field
-from client.console.games.offline import YOU, OfflineSeat, OfflineView
+from client.console.games.offline import YOU, OfflineView
 from client.console.messages import UserCommand, clock, common
 from client.console.messages.commands import EXIT
 from client.console.saved.games import GamesFile, SavedGame, SaveSlot
@@ -70,16 +69,16 @@ class OfflineFieldView(OfflineView, FieldView):
         rules = Solo()
         rules.moves = {**Solo.moves, "open": Move(open_cell, Target)}
         started_at = START_MS - start.elapsed_ms if start.elapsed_ms > 0 else None
-        seat = OfflineSeat(rules, Match(start.field, (YOU,), started_at=started_at))
-        super().__init__(screen, seat, Description("minesweeper-solo"))
+        super().__init__(screen, "minesweeper-solo", rules, Match(start.field, (YOU,), started_at=started_at))
 
     def snapshot(self) -> SavedField:
-        field, board = self.seat.table.state.field, self.seat.state.board
+        self.catch_up()
+        field, board = self.table.state.field, self.state.board
         return SavedField(board["difficulty"], field.rows, field.mines, board["elapsedMs"])
 
     async def move(self, command: UserCommand, arguments: str) -> None:
         if command is messages.HINT_COMMAND:
-            self.screen.say(hint(self.seat.table.state.field), "yellow")
+            self.screen.say(hint(self.table.state.field), "yellow")
         else:
             await super().move(command, arguments)
 

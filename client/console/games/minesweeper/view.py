@@ -55,7 +55,7 @@ class FieldView(GameView):
         # From what the player saw, so that two who flag one cell at once do not cancel out.
         wanted = {"on": self._board.rows[y][x] != FLAG} if command is messages.FLAG else {}
         try:
-            await self.seat.send(command.name.en, x=x, y=y, **wanted)
+            await self.send(command.name.en, x=x, y=y, **wanted)
         except Refused as refusal:
             # The rules have one reason for opening and for flagging an open cell. People get two sentences.
             if command is messages.FLAG and refusal.reason == "already-open":
@@ -75,7 +75,7 @@ class FieldView(GameView):
             yield Text(messages.HIT_A_MINE(name=self.roster.names(result.loser_ids)), "bold")
         elif result.reason == "cleared":
             yield Text(messages.CLEARED(name=self.roster.names(result.winner_ids)), "bold")
-        elif self.seat.user_id in result.winner_ids:
+        elif self.user_id in result.winner_ids:
             yield Text(messages.OPPONENT_LEFT(), "bold")
         yield from self.win_or_loss(result)
         yield Text(messages.TOTAL_TIME(time=clock(self._board.elapsed_ms // 1000)))
@@ -96,7 +96,7 @@ class DuelView(FieldView):
         if move and (move != earlier.last_move or board.flags_left != earlier.flags_left):
             unflagged = move.move == "flag" and board.rows[move.y][move.x] != FLAG
             told = messages.MOVES["unflag" if unflagged else move.move]
-            style = "" if move.user_id == self.seat.user_id else "yellow"
+            style = "" if move.user_id == self.user_id else "yellow"
             yield Text(told(name=self.roster.name(move.user_id), x=move.x + 1, y=move.y + 1), style)
 
 

@@ -8,13 +8,12 @@ from rich.text import Text
 
 from client import Refused
 from client.console.games.data_writer import DataWriter
-from client.console.games.description import Description, readable
+from client.console.games.description import readable
 from client.console.games.plugin import messages
 from client.console.games.plugin.form import Form
-from client.console.games.view import GameView, ViewedSeat
+from client.console.games.view import GameView
 from client.console.messages import Phrase, UserCommand, UserError, common, printable
 from client.console.ui.layout import lines
-from client.console.ui.screen import Screen
 from game import ErrorType, GameErrorDto, GameEventDto, GameStateDto, Result
 
 # Any other code may be the game's own, with a meaning of its own.
@@ -34,10 +33,10 @@ class PluginView(GameView):
 
     quit_question = common.CONFIRM_QUIT_MAY_END
 
-    def __init__(self, screen: Screen, seat: ViewedSeat, game: Description) -> None:
-        super().__init__(screen, seat, game)
-        self._writer = DataWriter(game, self.roster)
-        self._verbs = {self._command(verb): verb for verb in game.moves}
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        self._writer = DataWriter(self.game, self.roster)
+        self._verbs = {self._command(verb): verb for verb in self.game.moves}
         self.commands = list(self._verbs)
 
     def implied_command(self, typed: str) -> UserCommand | None:
@@ -50,7 +49,7 @@ class PluginView(GameView):
             body = self._form(verb).read(arguments)
         except UserError as error:
             raise UserError(f"{error} {messages.USAGE(usage=self._usage(command))}") from None
-        await self.seat.send(verb, **body)
+        await self.send(verb, **body)
 
     def explain_refusal(self, refusal: Refused) -> str:
         if word := self.game.word(f"refusal.{refusal.reason}"):

@@ -6,8 +6,7 @@ from random import Random
 from rich.text import Text
 
 from client.console.app import App
-from client.console.games.description import Description
-from client.console.games.offline import YOU, OfflineSeat, OfflineView
+from client.console.games.offline import YOU, OfflineView
 from client.console.games.twenty48 import messages
 from client.console.games.twenty48.view import RaceView, board_lines
 from client.console.saved.games import GamesFile, SavedGame, SaveSlot
@@ -30,7 +29,7 @@ class SavedBoard(SavedGame):
             return False
 
 
-class OfflineRaceView(OfflineView, RaceView):
+class OfflineRaceView(RaceView, OfflineView):
     """One board, under its score and the best one."""
 
     def snapshot(self) -> SavedBoard:
@@ -64,9 +63,8 @@ async def play_2048(app: App, seed: int | None = None) -> None:
     saved = slot.take_over() if seed is None else None
     board = Board.load(saved.tiles, saved.score) if saved else Board.start(random)
     while True:
-        seat = OfflineSeat(rules, Track(lanes={YOU: Lane(board)}))
-        view = OfflineRaceView(app.screen, seat, Description("2048"))
-        view.update(view.state)  # a saved score may be the best
+        view = OfflineRaceView(app.screen, "2048", rules, Track(lanes={YOU: Lane(board)}))
+        view.catch_up()  # a saved score may be the best
         if not await view.play(slot):
             return
         board = Board.start(random)

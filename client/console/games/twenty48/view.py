@@ -8,14 +8,12 @@ from rich.cells import cell_len
 from rich.text import Text
 
 from client import Refused
-from client.console.games.description import Description
 from client.console.games.twenty48 import messages
-from client.console.games.view import GameView, ViewedSeat
+from client.console.games.view import GameView
 from client.console.messages import UserCommand
 from client.console.messages.errors import explain
 from client.console.saved.profile import Scores
 from client.console.ui.layout import aligned, lines
-from client.console.ui.screen import Screen
 from game import GameStateDto, Result
 from game.rules.twenty48.board import SIZE, Direction, Status
 from game.rules.twenty48.race import PlayerBoard, RaceBoard
@@ -66,9 +64,9 @@ class RaceView(GameView):
 
     commands = tuple(SLIDES)
 
-    def __init__(self, screen: Screen, seat: ViewedSeat, game: Description) -> None:
-        super().__init__(screen, seat, game)
-        self._scores = Scores(screen.warn)
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        self._scores = Scores(self.screen.warn)
 
     @property
     def _boards(self) -> dict[str, PlayerBoard]:
@@ -76,7 +74,7 @@ class RaceView(GameView):
 
     async def move(self, command: UserCommand, arguments: str) -> None:
         try:
-            await self.seat.send("move", direction=SLIDES[command])
+            await self.send("move", direction=SLIDES[command])
         except Refused as refusal:
             if refusal.reason != "no-change":
                 raise
@@ -84,30 +82,27 @@ class RaceView(GameView):
 
     def update(self, state: GameStateDto) -> list[Text]:
         news = super().update(state)
-        if state.board and (board := self._boards.get(self.seat.user_id or "")):
+        if state.board and (board := self._boards.get(self.user_id or "")):
             self._scores.record_score(board.score)
         return news
 
     def keys(self) -> Mapping[str, str]:
-        return {} if self.is_waiting or self.state.result or self.seat.user_id is None else KEYS
+        return {} if self.is_waiting or self.state.result or self.user_id is None else KEYS
 
     def moves_now(self) -> list[UserCommand | str]:
-        return (
-            [", ".join(each.name() for each in SLIDES)]
-            if self.state.is_my_turn and not self.screen.live
-            else []
-        )
+        is_typed = self.state.is_my_turn and not self.screen.live
+        return [", ".join(each.name() for each in SLIDES)] if is_typed else []
 
     def command_hint(self) -> Text:
         if self.keys() and not self.state.is_my_turn:
-            return lines(messages.STUCK(), self.command_line())
+            return lines(messages.STUCK(), super().command_hint())
         if self.keys() and self.screen.live:
-            return lines(Text(messages.KEYS(), "dim"), self.command_line())
-        return self.command_line()
+            return lines(Text(messages.KEYS(), "dim"), super().command_hint())
+        return super().command_hint()
 
     def draw(self) -> Text:
         """On a terminal the player's own board comes first, and is large if there is room."""
-        boards, me, width = self._boards, self.seat.user_id, self.screen.size.width
+        boards, me, width = self._boards, self.user_id, self.screen.size.width
         small = {user_id: self._block(user_id, board, large=False) for user_id, board in boards.items()}
         if not (self.screen.live and me in boards):
             return lines(self._title(), *in_rows(list(small.values()), width))

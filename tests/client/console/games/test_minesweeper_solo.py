@@ -193,8 +193,8 @@ async def test_the_clock_starts_at_the_first_move_and_a_console_left_open_loses_
     monkeypatch.setattr("client.console.games.offline.time", clock)
     view = OfflineFieldView(Screen(), SavedField("easy", Minefield.closed(EASY).rows), Random(7), deal)
     clock.now += 50
-    await view.seat.send("open", x=4, y=4)
+    await view.send("open", x=4, y=4)
     clock.now += 7
     assert view.snapshot().elapsed_ms == 7_000
     clock.now += 3 * 86_400
-    assert (await view.seat.send("flag", x=0, y=0)).result is None
+    assert (await view.send("flag", x=0, y=0)).result is None
