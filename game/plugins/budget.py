@@ -16,6 +16,7 @@ from typing import Any, TypeVar
 RULE_SECONDS = 1
 BOT_SECONDS = 10
 LOOK_SECONDS = 0.25
+SIGNAL_SECONDS = 0.05  # of CPU time, so an idle broker gets none
 # A game with this many overruns gets a small part of its budget, until it has had none for a while.
 STRIKES, STRICTNESS, FORGIVEN_SECONDS = 2, 25, 600
 
@@ -49,13 +50,17 @@ class Watchdog:
         """Watch this thread's rules, and any thread that is added to `budgets`."""
         self.budgets[threading.get_ident()] = RULE_SECONDS
         if threading.current_thread() is threading.main_thread() and sys.platform != "win32":
-            signal.signal(signal.SIGURG, lambda *_: None)  # ignored as before, but now it ends a sleep
+            # A signal ends a sleep. It also makes a regular expression let the watchdog's thread run.
+            signal.signal(signal.SIGVTALRM, lambda *_: None)
+            signal.setitimer(signal.ITIMER_VIRTUAL, SIGNAL_SECONDS, SIGNAL_SECONDS)
             self._signalled = threading.get_ident()
         threading.Thread(target=self._run, name="turtleship-watchdog", daemon=True).start()
         try:
             yield
         finally:
             self._stopped.set()
+            if self._signalled:
+                signal.setitimer(signal.ITIMER_VIRTUAL, 0)
 
     def _run(self) -> None:
         pause = LOOK_SECONDS
@@ -84,7 +89,7 @@ class Watchdog:
         if _call_in(thread) is call:  # once it has returned, nothing would catch the exception
             ctypes.pythonapi.PyThreadState_SetAsyncExc(ctypes.c_ulong(thread), ctypes.py_object(Overrun))
             if thread == self._signalled:
-                signal.pthread_kill(thread, signal.SIGURG)
+                signal.pthread_kill(thread, signal.SIGVTALRM)
 
 
 def _call_in(thread: int) -> FrameType | None:

@@ -1,5 +1,6 @@
 """A game that is slow, or never returns, costs the others almost nothing."""
 
+import re
 import threading
 import time
 
@@ -62,6 +63,11 @@ def test_a_game_that_keeps_overrunning_gets_less_time_and_no_other_does(hasty):
         with pytest.raises(Overrun):
             budgeted("buggy", spin_for_looks, 0.25)
         budgeted("sound", time.sleep, 0.03)
+
+
+def test_a_regular_expression_that_backtracks_for_ever_is_interrupted_too(hasty):
+    with Watchdog().watching(), pytest.raises(Overrun):
+        budgeted("buggy", re.match, r"(a+)+$", "a" * 80 + "b")
 
 
 def spin_for_looks(seconds):
