@@ -8,6 +8,7 @@ import sys
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from itertools import takewhile
 from time import monotonic
 from traceback import walk_stack
 from types import FrameType
@@ -30,6 +31,21 @@ class Overrun(BaseException):
         return "the game took too long, and was interrupted here"
 
 
+class _Insistent(Overrun):
+    """For a call that has swallowed an Overrun. Whichever `except:` catches this one raises another."""
+
+    def __init__(self) -> None:
+        if call := _call_in(threading.get_ident()):
+            for frame, _ in takewhile(lambda each: each[0] is not call, walk_stack(sys._getframe(1))):
+                frame.f_trace = _raise_at_next_line
+            sys.settrace(lambda *_: sys.settrace(None))  # a frame's own tracer runs only while one is set
+
+
+def _raise_at_next_line(frame: FrameType, event: str, _: object) -> None:
+    if event == "line":
+        raise Overrun
+
+
 def budgeted(game: str, function: Callable[..., Answer], *arguments: Any) -> Answer:
     """Marks a call on the stack, for the watchdog to find. The caller must catch Overrun."""
     return function(*arguments)
@@ -43,6 +59,7 @@ class Watchdog:
         self._spent: dict[FrameType, float] = {}
         self._strikes: dict[tuple[str, float], tuple[int, float]] = {}  # by game and budget: count, and when
         self._stopped = threading.Event()
+        self._interrupted: FrameType | None = None
         self._signalled: int | None = None
 
     @contextmanager
@@ -87,7 +104,9 @@ class Watchdog:
         import ctypes  # most brokers never interrupt a game
 
         if _call_in(thread) is call:  # once it has returned, nothing would catch the exception
-            ctypes.pythonapi.PyThreadState_SetAsyncExc(ctypes.c_ulong(thread), ctypes.py_object(Overrun))
+            error = _Insistent if self._interrupted is call else Overrun
+            self._interrupted = call
+            ctypes.pythonapi.PyThreadState_SetAsyncExc(ctypes.c_ulong(thread), ctypes.py_object(error))
             if thread == self._signalled:
                 signal.pthread_kill(thread, signal.SIGVTALRM)
 

@@ -70,6 +70,18 @@ def test_a_regular_expression_that_backtracks_for_ever_is_interrupted_too(hasty)
         budgeted("buggy", re.match, r"(a+)+$", "a" * 80 + "b")
 
 
+def test_a_bare_except_does_not_keep_a_call_alive(hasty):
+    def try_for_ever():
+        while True:
+            try:  # noqa: SIM105
+                time.sleep(600)
+            except:  # noqa: E722
+                pass
+
+    with Watchdog().watching(), pytest.raises(Overrun):
+        budgeted("buggy", try_for_ever)
+
+
 def spin_for_looks(seconds):
     """Less than the whole budget, in CPU time."""
     end = time.thread_time() + seconds
