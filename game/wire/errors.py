@@ -4,7 +4,7 @@ from enum import StrEnum
 
 
 class ErrorType(StrEnum):
-    """Every `errorType` that a GameErrorDto can hold."""
+    """Every `errorType` that a GameErrorDto can hold. The specification also spells them with `ERROR_`."""
 
     SESSION_NOT_FOUND = "SESSION_NOT_FOUND"  # no session has this id
     SESSION_CREATION_FAILED = "SESSION_CREATION_FAILED"  # a session limit is reached
