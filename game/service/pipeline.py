@@ -27,6 +27,7 @@ from game.store.sessions import Verdict
 SHARES = (256, 0.005), (32, 0.002), (32, 0.002)
 # On a slow disk, a round takes its shares once more for each such time that the last commit took.
 COMMIT_SECONDS_PER_SHARE, MOST_SHARES = 0.01, 50
+MOVE_SHARES = 4  # moves take so many in any case, since a commit costs as much as several of them
 PUBLISHED_PER_TURN = 320
 
 Found = Session | Exception | None
@@ -78,22 +79,23 @@ class Pipeline:
                     jobs.is_empty.set()
 
     async def _round(self) -> None:
+        counts = min(self._shares + MOVE_SHARES - 1, MOST_SHARES), self._shares, self._shares
         # A job that arrives during a read must not be judged by it, so note who is here now.
         shares = [
-            ({each: len(queue) for each, queue in islice(line.items(), most * self._shares)}, seconds)
-            for line, (most, seconds) in zip(self._jobs.lines, SHARES, strict=True)
+            ({each: len(queue) for each, queue in islice(line.items(), most * count)}, seconds, count)
+            for line, (most, seconds), count in zip(self._jobs.lines, SHARES, counts, strict=True)
             if line
         ]
         cached, to_reread = self._publisher.sessions, self._to_reread
         unknown = [
-            each for waiting, _ in shares for each in waiting if each not in cached or each in to_reread
+            each for waiting, *_ in shares for each in waiting if each not in cached or each in to_reread
         ]
         found = await self._read(unknown) if unknown else {}
         context = self._context()
         self._near = context.now + HORIZON_MS
         steps: dict[str, Step] = {}
-        for waiting, seconds in shares:
-            stop_at, shares_left = perf_counter() + seconds, self._shares
+        for waiting, seconds, shares_left in shares:
+            stop_at = perf_counter() + seconds
             for session_id, count in waiting.items():
                 if step := self._decide(session_id, count, found, context):
                     steps[session_id] = step
