@@ -1,6 +1,7 @@
 """A history has an entry for each stored step: in chunks in the store, and as JSON lines outside."""
 
 import zlib
+from collections.abc import Collection, Mapping
 from typing import Any, get_args
 
 import msgspec
@@ -14,7 +15,15 @@ from game.rules.contract import View
 
 INPUTS: dict[str, Any] = {kind.__name__: kind for kind in (*get_args(Input), *Entrance.__subclasses__())}
 
-_encode_sorted = msgspec.json.Encoder(order="deterministic").encode
+
+def _as_builtin(value: object) -> object:
+    """A view may have any mapping or iterable. An iterator can be read only once, so it does not count."""
+    if isinstance(value, Mapping):
+        return dict(value)
+    return list(value) if isinstance(value, Collection) else None
+
+
+_encode_sorted = msgspec.json.Encoder(order="deterministic", enc_hook=_as_builtin).encode
 
 
 class Entry(Struct, rename="camel", omit_defaults=True, gc=False):
@@ -50,9 +59,7 @@ def state_checksum(session: Session) -> int:
 
 def view_checksum(session: Session, view: View) -> int:
     """Of what the game showed. A set's order differs between processes, so sets are sorted."""
-    private_boards = dict(view.private_boards) if view.private_boards else None
-    turn = view.phase, view.stage, view.current, view.movers
-    shown = view.board, private_boards, view.coins, turn, session.result
+    shown = astuple(view), session.result
     try:
         data = _encode_sorted(shown)
     except (TypeError, ValueError):
@@ -63,6 +70,6 @@ def view_checksum(session: Session, view: View) -> int:
 def _encode_slowly(shown: object, session: Session) -> bytes:
     """For keys that are not text. With a set that cannot be sorted, the state's sorted bytes must do."""
     try:
-        return encode(msgspec.to_builtins(shown, order="deterministic", str_keys=True))
+        return encode(msgspec.to_builtins(shown, order="deterministic", str_keys=True, enc_hook=_as_builtin))
     except (TypeError, ValueError):
         return bytes(sorted(bytes(session.state)))
