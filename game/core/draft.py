@@ -221,7 +221,8 @@ def draft_of(session: Session, context: Context) -> Draft:
         session.recovered_at,
     )
     if context.outages or context.clock_jumped_at or session.writer != context.broker_id:
-        outages = context.clock_jumped_at, context.down_since(session.writer) or 0, *draft.orphans().values()
+        orphaned = draft.orphans().values() if context.outages else ()
+        outages = context.clock_jumped_at, context.down_since(session.writer) or 0, *orphaned
         draft.recovered_at = max(session.recovered_at, *outages)
         draft.room = replace(room, recovered_at=draft.recovered_at)
     if session.clock:

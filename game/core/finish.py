@@ -1,11 +1,13 @@
 """Turns a draft into a step. All that can fail is done here, before anything is stored."""
 
-from msgspec import Raw
+from operator import attrgetter
+
 from msgspec.structs import force_setattr, replace
 
 from game.core import deadlines, seats
 from game.core.draft import Draft, encode
-from game.core.model.session import Session, keys_of
+from game.core.model.seating import document_start
+from game.core.model.session import Progress, Session, keys_of
 from game.core.model.step import Step
 from game.core.views import encode_states
 from game.store.queues import QueuedMessage
@@ -13,6 +15,8 @@ from game.store.sessions import Key, Write
 from game.wire.dto import Phase
 
 DISTANT_MS = 10_000
+
+_progress_of = attrgetter(*Progress.__struct_fields__)
 
 
 def next_version(draft: Draft) -> Step:
@@ -26,6 +30,8 @@ def next_version(draft: Draft) -> Step:
     after = draft.session = replace(
         session,
         stored_keys=None,
+        history=None,
+        seating=draft.seating,
         state=draft.state_json,
         live_state=draft.state,
         requests=draft.requests,
@@ -63,7 +69,13 @@ def quietly(draft: Draft) -> Step:
     wake_at = before.wake_at if before.result else deadlines.next_timer(draft)[0]
     if wake_at == before.wake_at and draft.session is before:
         return Step(before, user_id=draft.actor)
-    draft.session = replace(draft.session, stored_keys=None, quiet_steps=before.quiet_steps + 1)
+    draft.session = replace(
+        draft.session,
+        stored_keys=None,
+        history=None,
+        seating=draft.seating,
+        quiet_steps=before.quiet_steps + 1,
+    )
     write = _write(draft, wake_at)
     _update_keys(write, before, draft.session)
     return Step(draft.session, write, user_id=draft.actor, thought=draft.thought)
@@ -76,15 +88,7 @@ def deletion(session: Session) -> Step:
 def _write(draft: Draft, wake_at: int) -> Write:
     before, after = draft.before, draft.session
     force_setattr(after, "wake_at", wake_at)  # nobody else has seen this copy yet
-    if not (encoded := draft.seating.encoded):
-        encoded = Raw(encode(after.members)), Raw(encode(after.claims))
-        draft.seating = replace(draft.seating, encoded=encoded)
-    if after.seating is not draft.seating:
-        force_setattr(after, "seating", draft.seating)
-    members, claims = encoded
-    document = encode(
-        replace(after, members=members, claims=claims, live_state=None, seating=None, history=None)
-    )
+    document = document_start(after) + encode(Progress(*_progress_of(after)))[1:]
     revision = before.version + before.quiet_steps
     return Write(after.id, revision, revision + 1, document, wake_at, wake_at != before.wake_at)
 

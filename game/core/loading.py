@@ -5,14 +5,15 @@ from typing import Any
 
 import msgspec
 from msgspec import Raw, Struct
-from msgspec.structs import replace
+from msgspec.structs import asdict, replace
 
 from game.core import seats
 from game.core.apply import guarded
 from game.core.draft import decoder_of, draft_of, encode
 from game.core.model.inputs import Context
 from game.core.model.migrations import migrated
-from game.core.model.session import FORMAT, Session
+from game.core.model.seating import document_start, seating_of
+from game.core.model.session import FORMAT, Progress, Session
 from game.core.model.step import Close, Step
 from game.core.views import encode_states
 from game.plugins.budget import budgeted
@@ -37,11 +38,16 @@ class _Format(Struct):
     format: int
 
 
-def load(document: bytes, games: Catalog) -> Session:
+def load(document: bytes, games: Catalog, earlier: Session | None = None) -> Session:
+    """If only its Progress differs from an `earlier` version's, the two share the rest."""
     try:
-        if decoder_of(_Format)(document).format > FORMAT:
+        if earlier and document.startswith(document_start(earlier) + b'"state":'):
+            session = replace(earlier, **asdict(decoder_of(Progress)(document)))
+        elif decoder_of(_Format)(document).format > FORMAT:
             raise Unreadable("a newer release wrote it")
-        session = migrated(decoder_of(Session)(document))
+        else:
+            session = migrated(decoder_of(Session)(document))
+            session = replace(session, seating=seating_of(session))
         if (game := games.get(session.game)) is None:
             raise Unreadable(f"its game, {session.game}, is not installed")
         if session.state_format > game.state_format:

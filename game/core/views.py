@@ -1,17 +1,19 @@
-"""Builds each recipient's GameStateDto from what the game lets it see."""
+"""Builds each recipient's GameStateDto from what the game lets it see.
+
+The fields that follow from the seats are encoded once, in a Template. A step encodes only the others.
+"""
 
 from collections.abc import Iterable, Mapping
 from itertools import product
 from typing import Any
 
-from msgspec import UNSET, Raw, to_builtins
-from msgspec.structs import replace
+from msgspec import UNSET, to_builtins
+from msgspec.structs import fields, replace
 
 from game.core.draft import Draft, encode
 from game.core.model.seating import Template, viewers_of
 from game.core.model.step import States
 from game.rules.contract import View
-from game.wire.coins import coin_fields
 from game.wire.dto import GameStateDto, Phase, PlayerDto, Status
 
 _STATUS: dict[Phase, Status] = {
@@ -21,6 +23,10 @@ _STATUS: dict[Phase, Status] = {
     Phase.LEE_SOON_SIN: "onGoing",
     Phase.GAME_FINISHED: "finished",
 }
+_COINS = set(product([None, "head", "tail"], repeat=2))
+
+_UNSET_FIELDS: dict[str, Any] = {field.name: UNSET for field in fields(GameStateDto) if field.required}
+_BLANK = GameStateDto(**_UNSET_FIELDS)  # it encodes as {}
 
 # A state ends with its two flags. With no secrets, a seat's copy differs only there.
 _FLAGS = {
@@ -32,7 +38,8 @@ _BEFORE_FLAGS = -len(_FLAGS[False, False])
 
 def state_for(draft: Draft, view: View, user_id: str | None, token: str | None = None) -> GameStateDto:
     """The state as one seat sees it, or as a watcher does."""
-    state = _watchers_state(draft, view, to_encode=False)
+    template = _template(draft, view)
+    state = _watchers_state(draft, view, template, template.state)
     return state if user_id is None else _as_seen_by(draft, user_id, state, view, token)
 
 
@@ -41,37 +48,34 @@ def encode_state(draft: Draft, user_id: str | None, token: str | None = None) ->
 
 
 def encode_states(draft: Draft, view: View) -> States:
-    state = _watchers_state(draft, view, to_encode=True)
+    template = _template(draft, view)
+    state = _watchers_state(draft, view, template, _BLANK)
     claims, viewers = draft.session.claims, draft.seating.viewers
     if draft.actor not in viewers and draft.actor in claims:  # it may be a connection's second seat
         viewers = viewers_of(claims, draft.actor)
-    if (
-        view.private_boards
-        or view.moves is not None
-        or (not draft.game.public_refusals and _secret_options(draft))
-    ):
+    if view.private_boards or view.moves is not None or _secret_options(draft):
         # Even a dropped seat's state is encoded, to check it.
-        own = {viewers.get(each): encode(_as_seen_by(draft, each, state, view)) for each in claims}
-        return States(b"", encode(state), own)
-    president = state.president_id
+        own = {viewers.get(each): encode(_as_seen_by(draft, each, state, view))[1:] for each in claims}
+        return States(template.start, encode(state)[1:], own)
+    president = draft.session.president
     ends = {viewers.get(president): _FLAGS[False, True]}
     for mover in view.current, *view.movers:
         ends[viewers.get(mover)] = _FLAGS[True, mover == president]
-    return States(encode(state)[:_BEFORE_FLAGS], _FLAGS[False, False], ends)
+    return States(template.start + encode(state)[1:_BEFORE_FLAGS], _FLAGS[False, False], ends)
 
 
 def _as_seen_by(
     draft: Draft, user_id: str, state: GameStateDto, view: View, token: str | None = None
 ) -> GameStateDto:
-    boards = view.private_boards or {}
+    boards, is_president = view.private_boards or {}, user_id == draft.session.president
     return replace(
         state,
         is_my_turn=user_id == view.current or user_id in view.movers,
-        is_president=user_id == state.president_id,
+        is_president=is_president,
         board=boards.get(user_id, view.board),
         private_fields=_private_fields(boards[user_id], view.board) if user_id in boards else None,
         available_moves=None if view.moves is None else _listed(view.moves.get(user_id, {})),
-        options=state.options or (_secret_options(draft) if user_id == state.president_id else {}),
+        options=state.options or (_secret_options(draft) if is_president else {}),
         resume_token=token,
     )
 
@@ -79,7 +83,8 @@ def _as_seen_by(
 def _secret_options(draft: Draft) -> dict[str, Any]:
     """In a game with secrets, an option may be one. Only the president sees them, and not during play."""
     session = draft.session
-    return session.options if session.result or not session.started else {}
+    is_playing = session.started and not session.result
+    return {} if is_playing or draft.game.public_refusals else session.options
 
 
 def _private_fields(own_board: object, public_board: object) -> list[str]:
@@ -93,58 +98,57 @@ def _listed(moves: Mapping[str, Mapping[str, Iterable[Any]]]) -> dict[str, dict[
     return {verb: {name: list(choices) for name, choices in fields.items()} for verb, fields in moves.items()}
 
 
-def _watchers_state(draft: Draft, view: View, *, to_encode: bool) -> GameStateDto:
-    draft.method = "view"
-    seating, order, ends_at = draft.seating, view.order, view.ends_at
-    template = seating.template
-    if template is None or template.order != order:
-        template = _template(draft, None if order is None else tuple(order))
-        draft.seating = replace(seating, template=template)
-    place = template.places.get(view.current)
-    remaining_ms = None if ends_at is None else int(ends_at) - draft.room.now
-    context = draft.context
-    state = replace(
-        template.to_encode if to_encode else template.state,
+def _watchers_state(draft: Draft, view: View, template: Template, base: GameStateDto) -> GameStateDto:
+    """The base, with the fields that a template leaves out."""
+    first_coin, second_coin = view.coins
+    if (first_coin, second_coin) not in _COINS:
+        raise ValueError("a View's coins are two of None, 'head' and 'tail'")
+    place, context = template.places.get(view.current), draft.context
+    left_ms = None if view.ends_at is None else int(view.ends_at) - draft.room.now
+    return replace(
+        base,
         status=_STATUS[view.phase],
         game_state=view.phase,
         current_player_index=place or 0,
         current_player=None if place is None else template.state.players[place],
-        game_end_time=None
-        if remaining_ms is None
-        else context.local_time((context.now + remaining_ms) // 1000),
+        is_clockwise=bool(view.clockwise),
+        first_coin_state=first_coin,
+        second_coin_state=second_coin,
+        game_end_time=None if left_ms is None else context.local_time((context.now + left_ms) // 1000),
         version=draft.session.version,
-        remaining_ms=remaining_ms and max(0, remaining_ms),
+        remaining_ms=left_ms and max(0, left_ms),
         board=view.board,
-        **coin_fields(view.clockwise, view.coins),
+        grace_remaining_ms=_grace_remaining_ms(draft) if draft.seating.away else None,
+        stage=view.stage,
+        is_my_turn=False,
+        is_president=False,
     )
-    if view.stage is None and not seating.away:
-        return state
-    return replace(state, stage=view.stage, grace_remaining_ms=_grace_remaining_ms(draft))
 
 
-def _template(draft: Draft, order: tuple[str, ...] | None) -> Template:
+def _template(draft: Draft, view: View) -> Template:
+    draft.method = "view"
+    seating, order = draft.seating, None if view.order is None else tuple(view.order)
+    if seating.template is None or seating.template.order != order:
+        seating.template = _new_template(draft, order)
+    return seating.template
+
+
+def _new_template(draft: Draft, order: tuple[str, ...] | None) -> Template:
     session = draft.session
-    present = {member.user_id: member for member in session.members if member.connected}
-    ordered = present.values() if order is None else filter(None, map(present.get, order))
-    players = tuple(PlayerDto(each.user_id, each.name, each.profile_image_url) for each in ordered)
-    seated = [member.user_id for member in session.members]
-    seated_order = tuple(seated if order is None else (each for each in order if each in seated))
-    state = GameStateDto(
+    seated = {member.user_id: member for member in session.members}
+    ordered = [seated[each] for each in (seated if order is None else order) if each in seated]
+    players = tuple(
+        PlayerDto(each.user_id, each.name, each.profile_image_url) for each in ordered if each.connected
+    )
+    state = replace(
+        _BLANK,
         session_id=session.id,
         entry_code=session.code,
         president_id=session.president,
         created_at=draft.context.local_time(session.created_at // 1000),
-        status="pending",
-        game_state=Phase.WAITING_ROOM,
         players=players,
-        current_player_index=0,
-        current_player=None,
-        game_end_time=None,
         game=session.game,
-        version=0,
         members=session.members,
-        remaining_ms=None,
-        board=None,
         result=session.result,
         room_options=session.room_options,
         is_contest=session.is_contest,
@@ -154,15 +158,10 @@ def _template(draft: Draft, order: tuple[str, ...] | None) -> Template:
         options=session.options if draft.game.public_refusals else {},
         rematch=session.rematch,
         paused=session.paused,
-        turn_order=seated_order if len(seated_order) > len(players) else (),
-        is_my_turn=False,
-        is_president=False,
-        **coin_fields(),
+        turn_order=tuple(each.user_id for each in ordered) if len(ordered) > len(players) else (),
     )
-    long_fields = ["players", "members", "room_options", *(["standings"] if session.standings else [])]
-    encoded = {name: Raw(encode(getattr(state, name))) for name in long_fields}
     places: dict[str | None, int] = {each.user_id: place for place, each in enumerate(players)}
-    return Template(order, places, state, replace(state, **encoded))
+    return Template(order, places, state, encode(state)[:-1] + b",")
 
 
 def _grace_remaining_ms(draft: Draft) -> dict[str, int] | None:

@@ -70,19 +70,10 @@ def record(before: Session | None, event: Input, context: Context, step: Step, s
     else:
         kind, fields = type(event).__name__, _fields_of(event)
     # An Entry's fields, in order. Those after the seed are left out where they have their defaults.
-    checksum = view_checksum(after, step.view) if step.view else 0
-    entry: Fields = (
-        after.version,
-        context.now,
-        state_checksum(after),
-        checksum,
-        step.user_id,
-        kind,
-        fields,
-        seed,
-    )
+    checksums = state_checksum(after), view_checksum(after, step.view) if step.view else 0
+    entry: Fields = after.version, context.now, *checksums, step.user_id, kind, fields, seed
     new_setting = setting if needs_document or setting != trail.setting else None
-    if new_setting or context.outages or before.writer != context.broker_id or isinstance(event, Entrance):
+    if new_setting or context.outages or context.down_since(before.writer) or isinstance(event, Entrance):
         entry += new_setting, _outages(before, context), _first_token(event, after, step.user_id)
     if needs_document:
         entry += step.failures[0].method if step.failures else "", Raw(write.document)

@@ -165,7 +165,8 @@ class StepPublisher:
         elif not document:
             self.publish(session_id, Step(None))
         elif shown is None or shown.revision < notice.revision:
-            self.publish(session_id, self._step_to(load(document, self._context().games), shown, notice))
+            session = load(document, self._context().games, shown)
+            self.publish(session_id, self._step_to(session, shown, notice))
 
     def _step_to(self, session: Session, shown: Session | None, notice: StepNotice | None) -> Step:
         """The step to a revision that this broker did not store, with its notice if that came."""

@@ -1,29 +1,41 @@
-"""What follows from a session's seats. Most steps change no seat, so they share one of these values."""
+"""What follows from all of a session but its Progress. Most steps change no more, so they share it."""
 
-from msgspec import Raw, Struct
+from msgspec import Struct, json
+from msgspec.structs import asdict, replace
 
-from game.core.model.session import Claim, Session
+from game.core.model.session import Claim, Progress, Session
 from game.wire.dto import GameStateDto
 
+_NO_PROGRESS = asdict(Progress())
 
-class Template(Struct, frozen=True):
+
+class Template(Struct, frozen=True, gc=False):
     """A watcher's state with only the fields that follow from the seats and a game's order of them."""
 
     order: tuple[str, ...] | None
     places: dict[str | None, int]  # in `players`
     state: GameStateDto
-    to_encode: GameStateDto  # the same, with its long fields encoded already
+    start: bytes  # the same as JSON, open for the other fields
 
 
-class Seating(Struct, frozen=True, gc=False):
-    """A step that needs one of the last two parts goes on with a copy that has it."""
+class Seating(Struct, gc=False):
+    """The first step that needs one of the last two parts fills it in."""
 
     away: dict[str, Claim]
     seats_by_holder: dict[str, tuple[str, ...]]
     viewers: dict[str | None, str]
     has_bots: bool
     template: Template | None = None
-    encoded: tuple[Raw, Raw] | None = None  # the members and the claims, as they are stored
+    document_start: bytes = b""
+
+
+def document_start(session: Session) -> bytes:
+    """The stored document up to its Progress."""
+    seating: Seating = session.seating
+    if not seating.document_start:
+        rest = replace(session, live_state=None, seating=None, **_NO_PROGRESS)
+        seating.document_start = json.encode(rest)[:-1] + b","
+    return seating.document_start
 
 
 def seating_of(session: Session) -> Seating:

@@ -88,7 +88,26 @@ class Trail(Struct, frozen=True, array_like=True, gc=False):
     failed_version: int = 0
 
 
-class Session(Struct, frozen=True, kw_only=True, omit_defaults=True, gc=False):
+class Progress(Struct, frozen=True, omit_defaults=True, gc=False):
+    """The part of a session that every step may change. It follows the rest in the document."""
+
+    state: Raw = Raw()  # the game's state as JSON
+    version: int = 0
+    quiet_steps: int = 0  # stored, but with nothing to show
+    phase: dto.Phase = dto.Phase.WAITING_ROOM
+    is_listed: bool = False  # whether it is listed now, which takes a free seat and someone here
+    requests: dict[str, tuple[str, ...]] = {}  # by user id: its latest accepted request ids
+    bot_times: dict[str, int] = {}  # when each bot with a move to make will make it, in the game's time
+    retries: dict[str, Retry] = {}  # by a bot's id, or "expire"
+    writer: str = ""  # the broker that took the last step
+    stepped_at: int = 0  # the time of the last step, or of the one that finished it
+    recovered_at: int = 0
+    wake_at: int = 0
+    history: Trail | None = None
+    stored_keys: Any = None  # after a migration, the index entries that the store still has; not stored
+
+
+class Session(Progress, frozen=True, kw_only=True):
     """One game with its seats."""
 
     format: int
@@ -98,23 +117,16 @@ class Session(Struct, frozen=True, kw_only=True, omit_defaults=True, gc=False):
     code: str
     president: str
     created_at: int
-    state: Raw  # the game's state as JSON
-    live_state: Any = None  # the same as the game's own type; not stored
-    seating: Any = None  # a Seating, once a step has needed it; not stored
-    stored_keys: Any = None  # after a migration, the index entries that the store still has; not stored
-    history: Trail | None = None
+    live_state: Any = None  # `state` as the game's own type; not stored
+    seating: Any = None  # a Seating; not stored
     options: dict[str, Any] = {}  # the game's, where they differ from its defaults
     room_options: dto.RoomOptions = DEFAULT_ROOM
-    version: int = 0
-    quiet_steps: int = 0  # stored, but with nothing to show
-    phase: dto.Phase = dto.Phase.WAITING_ROOM
     started: bool = False
     paused: bool = False
     clock: GameClock | None = None
     result: dto.Result | None = None
     quick_match: bool = False
     is_contest: bool = False
-    is_listed: bool = False  # whether it is listed now, which takes a free seat and someone here
     series: str = ""  # in a rematch: the id of the first game's session
     awaited: tuple[dto.PlayerDto, ...] = ()  # in a rematch: those of the last game who have not come
     host: str = ""  # the president of the last game, or of a pause, until they preside again
@@ -127,13 +139,6 @@ class Session(Struct, frozen=True, kw_only=True, omit_defaults=True, gc=False):
     former_members: tuple[dto.FormerMemberDto, ...] = ()
     kicked_token_hashes: tuple[str, ...] = ()  # kept to tell their holders why
     claims: dict[str, Claim] = {}  # by user id; bots have none
-    requests: dict[str, tuple[str, ...]] = {}  # by user id: its latest accepted request ids
-    bot_times: dict[str, int] = {}  # when each bot with a move to make will make it, in the game's time
-    retries: dict[str, Retry] = {}  # by a bot's id, or "expire"
-    writer: str = ""  # the broker that took the last step
-    stepped_at: int = 0  # the time of the last step, or of the one that finished it
-    recovered_at: int = 0
-    wake_at: int = 0
 
     @property
     def revision(self) -> int:
