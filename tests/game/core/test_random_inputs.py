@@ -101,7 +101,9 @@ def check(before, step, keys, context):
         assert before.result
         return
     stored = load(write.document, GAMES)
-    assert replace(stored, state=after.state, seating=after.seating) == after
+    followed = load(write.document, GAMES, before)  # as by a broker that has the version before
+    for each in stored, followed:
+        assert replace(each, state=after.state, seating=after.seating) == after
     assert (after.phase is Phase.GAME_FINISHED) == bool(after.result)
     assert ((BY_CODE, after.code) in keys) == (not after.result or (after.keep_ms > 0 and not after.rematch))
     assert write.wake_at == after.wake_at
@@ -111,7 +113,8 @@ def check(before, step, keys, context):
     if step.states:
         assert json.loads(step.states.start + step.states.watchers_end)["version"] == after.version
         assert after.version == (before.version if before else 0) + 1
-        assert render(stored, context, step.user_id).states == step.states  # as another broker shows it
+        for each in stored, followed:  # as another broker shows it
+            assert render(each, context, step.user_id).states == step.states
 
 
 @pytest.mark.parametrize("game", GAMES)

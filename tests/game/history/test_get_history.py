@@ -149,6 +149,24 @@ def test_the_order_of_a_set_is_no_change_of_rules(url, faulty, key):
     assert page(ann)["steps"][-1]["state"]["board"] == {str(key): [8, 0]}
 
 
+@pytest.mark.parametrize(
+    "change",
+    [
+        {"order": ("bob", "ann")},
+        {"clockwise": False},
+        {"ends_at": 5},
+        {"moves": {"ann": {"add": {"n": range(3)}}}},
+    ],
+)
+def test_a_change_in_any_part_of_the_view_is_a_change_of_rules(url, faulty, change):
+    shown = {"board": None, "moves": {"ann": {"add": {"n": range(2)}}}}
+    faulty.view = lambda state, room: View(**shown)
+    ann, _ = counted(url)
+    assert refusal(ann) == (None, None)
+    shown |= change
+    assert refusal(ann) == ("INTERNAL_SERVER_ERROR", "rules-changed")
+
+
 def test_a_game_with_no_end_keeps_its_latest_steps(url, monkeypatch):
     monkeypatch.setattr(recording, "CHUNKS_PER_DOCUMENT", 3)
     monkeypatch.setattr(sqlite_history, "KEPT_CHUNKS", 5)
