@@ -3,6 +3,7 @@
 import asyncio
 import json
 import os
+import re
 import sys
 import traceback
 from collections import Counter
@@ -30,10 +31,8 @@ MOST_TRACEBACKS = 20
 LONGEST_REFUSED_FIELD = 80
 REPORT_SECONDS = 1.0
 
-# Its output is ASCII, so no text that a terminal might obey gets through, nor half a surrogate pair.
-_encode = json.JSONEncoder(
-    separators=(",", ":"), check_circular=False, default=partial(msgspec.to_builtins, enc_hook=repr)
-).encode
+_encode_lines = msgspec.json.Encoder(enc_hook=repr).encode_lines
+_NOT_PLAIN = re.compile(r"[^\n -~]+")  # a terminal might obey it
 
 
 class Log:
@@ -91,10 +90,11 @@ class Log:
             return False
         if error:
             record["exception"] = "".join(traceback.format_exception(error)).rstrip("\n")
-        if level == "info":
-            for name, value in record.items():
-                if isinstance(value, str) and len(value) > LONGEST_REFUSED_FIELD:
-                    record[name] = value[:LONGEST_REFUSED_FIELD] + "..."
+        for name, value in record.items():
+            if isinstance(value, str):
+                if level == "info" and len(value) > LONGEST_REFUSED_FIELD:
+                    value = value[:LONGEST_REFUSED_FIELD] + "..."
+                record[name] = value.encode(errors="backslashreplace").decode()  # an error can say anything
         return True
 
     def _flush(self) -> None:
@@ -123,7 +123,7 @@ class Log:
 
 
 def _render_json(records: list[Record]) -> str:
-    return "\n".join(map(_encode, records)) + "\n"
+    return _NOT_PLAIN.sub(lambda text: json.dumps(text[0])[1:-1], _encode_lines(records).decode())
 
 
 def _console_renderer(on_terminal: bool) -> Callable[[list[Record]], str]:

@@ -19,7 +19,7 @@ def written(capfd):
     return [json.loads(line) for line in text.splitlines()]
 
 
-@pytest.mark.parametrize("text", ["plain", "순신", "\ud800", "\x7f\x9b\u202e"], ids=ascii)
+@pytest.mark.parametrize("text", ["plain", "순신🙂", "\x7f\x9b\u202e"], ids=ascii)
 async def test_no_text_costs_a_batch_its_records(capfd, text):
     with closing(Log("info", "json", Metrics())) as log:
         log.debug("too low")
@@ -29,6 +29,13 @@ async def test_no_text_costs_a_batch_its_records(capfd, text):
     assert (first["event"], first["level"], first["user_id"]) == ("first", "info", text)
     assert first["timestamp"].endswith("Z")
     assert second["exception"] == f"ValueError: {text}"
+
+
+async def test_half_a_surrogate_pair_in_an_error_is_spelled_out(capfd):
+    with closing(Log("info", "json", Metrics())) as log:
+        log.error("store-down", cause="\udcff", exc_info=ValueError("\ud800"))
+    (record,) = written(capfd)
+    assert (record["cause"], record["exception"]) == (r"\udcff", r"ValueError: \ud800")
 
 
 async def test_a_traceback_cannot_send_escape_sequences_to_a_terminal(capfd):
