@@ -1,5 +1,6 @@
 """The operator's commands, for sessions and queues. They act through the store, on any broker."""
 
+from dataclasses import dataclass
 from typing import Annotated
 
 import msgspec
@@ -41,17 +42,15 @@ class Arguments(Struct, rename="camel", omit_defaults=True):
     start: int = msgspec.field(default=0, name="from")
 
 
+@dataclass(eq=False)
 class AdminHandler(Handler):
     """Carries out the commands of a connection that gave the admin token, and logs each."""
 
-    def __init__(
-        self, service: SessionService, store: Store, policy: Policy, clock: Clock, log: Logger
-    ) -> None:
-        self._service = service
-        self._store = store
-        self._policy = policy
-        self._clock = clock
-        self._log = log
+    service: SessionService
+    store: Store
+    policy: Policy
+    clock: Clock
+    log: Logger
 
     def accepts_send(self, destination: str) -> bool:
         return destination.removeprefix(ADMIN) in VERBS
@@ -71,16 +70,14 @@ class AdminHandler(Handler):
     async def _answer(self, connection: Connection, send: Send) -> None:
         verb, arguments, outcome = send.destination.removeprefix(ADMIN), Arguments(), "ok"
         try:
-            arguments = convert(read_fields(send.body, self._policy), Arguments)
+            arguments = convert(read_fields(send.body, self.policy), Arguments)
             body = msgspec.json.encode(await self._carry_out(verb, arguments))
         except (Refusal, StoreError) as error:
-            refusal = self._service.refusal_for(error)
-            body = encode_error(refusal, None, None, self._policy, refusal.reason)
+            refusal = self.service.refusal_for(error)
+            body = encode_error(refusal, None, None, self.policy, refusal.reason)
             outcome = refusal.error_type.value
         who = {"connection": connection.id, "address": connection.address.name}
-        self._log.warning(
-            "admin", verb=verb, outcome=outcome, arguments=msgspec.to_builtins(arguments), **who
-        )
+        self.log.warning("admin", verb=verb, outcome=outcome, arguments=msgspec.to_builtins(arguments), **who)
         headers = {"content-type": "application/json", "outcome": outcome}
         if "request-id" in send.headers:
             headers["request-id"] = send.headers["request-id"]
@@ -90,9 +87,9 @@ class AdminHandler(Handler):
     async def _carry_out(self, verb: str, arguments: Arguments) -> object:
         if verb == "sessions":
             game = None if arguments.game is None else str(arguments.game)
-            return {"sessions": await self._service.summaries(game, arguments.limit)}
+            return {"sessions": await self.service.summaries(game, arguments.limit)}
         if verb == "queues":
-            summaries = await self._store.queues.summaries(self._clock.now())
+            summaries = await self.store.queues.summaries(self.clock.now())
             return {"queues": [replace(each, name=_destination_of(each.name)) for each in summaries]}
         if verb == "purge":
             return await self._purge(arguments.queue)
@@ -100,14 +97,14 @@ class AdminHandler(Handler):
             return await self._unsubscribe(arguments.queue)
         session_id = await self._session_id(arguments.session_id)
         if verb == "show":
-            return Raw(await self._service.inspect(session_id))
+            return Raw(await self.service.inspect(session_id))
         if verb == "history":
-            return await self._service.archive.export(session_id, arguments.start)
+            return await self.service.archive.export(session_id, arguments.start)
         if verb == "end":
-            await self._service.end(session_id)
+            await self.service.end(session_id)
             return {"sessionId": session_id}
         user_id = user_id_of(arguments.user_id)
-        await self._service.kick(session_id, user_id)
+        await self.service.kick(session_id, user_id)
         return {"sessionId": session_id, "userId": user_id}
 
     async def _purge(self, given: str) -> object:
@@ -115,28 +112,27 @@ class AdminHandler(Handler):
         if not name or (name == given and name.startswith("/") and not name.startswith(PRIVATE)):
             raise invalid_request(f"`queue` must be a queue's name, such as jobs or {QUEUE}jobs.")
         try:
-            async for count in self._store.queues.purge(name):
+            async for count in self.store.queues.purge(name):
                 purged += count
         except StoreError as error:
             how_many = f"at least {purged}" if isinstance(error, StoreSilent) else purged
             detail = f"The store failed after {how_many} messages were deleted. The rest are still queued."
-            raise Refusal(self._service.refusal_for(error).error_type, detail) from None
+            raise Refusal(self.service.refusal_for(error).error_type, detail) from None
         return {"name": _destination_of(name), "purged": purged}
 
     async def _unsubscribe(self, name: str) -> object:
-        queues, now = self._store.queues, self._clock.now()
-        is_listed = name in {each.name for each in await queues.summaries(now)}
-        if not (is_listed and name.startswith(SUBSCRIPTION)):
+        queues = self.store.queues
+        if not name.startswith(SUBSCRIPTION) or name not in await queues.declared():
             raise invalid_request("`queue` must be a durable subscription's name, as `queues` lists it.")
-        await queues.exchange(Exchange(now, changes=[Deletion(name)]))
-        if name in {each.name for each in await queues.summaries(now)}:
+        await queues.exchange(Exchange(self.clock.now(), changes=[Deletion(name)]))
+        if name in await queues.declared():
             raise invalid_request("The durable subscription has a subscriber, so it stays.")
         return {"name": name}
 
     async def _session_id(self, id_or_code: str | int) -> str:
         if not (code := entry_code_of(id_or_code)):
             return clean_text(str(id_or_code), "sessionId", 64)
-        if session_id := await self._store.find(BY_CODE, code):
+        if session_id := await self.store.find(BY_CODE, code):
             return session_id
         raise Refusal(ErrorType.INVALID_ENTRY_CODE, "No unfinished session has this code.")
 

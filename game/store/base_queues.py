@@ -4,19 +4,21 @@ import asyncio
 from abc import ABC, abstractmethod
 from collections.abc import AsyncIterator, Callable
 
-from msgspec import Struct
+from msgspec import Struct, field
 from msgspec.msgpack import encode
 
-from game.store.queues import (
-    DEAD_LETTERS,
-    PACING,
-    SUBSCRIPTION,
-    Declaration,
-    Exchange,
-    ExchangeResult,
-    Put,
-    QueueSummary,
-)
+from game.store.queues import DEAD_LETTERS, PACING, SUBSCRIPTION, Declaration, Exchange, ExchangeResult, Put
+
+
+class QueueSummary(Struct):
+    """A queue that holds messages, or a durable subscription."""
+
+    name: str
+    messages: int = 0  # with the unacknowledged and the delayed
+    unacknowledged: int = 0
+    size: int = field(default=0, name="bytes")
+    delayed: int = 0
+    dropped: int = 0
 
 
 class QueuePage(Struct):
@@ -57,6 +59,9 @@ class Queues(ABC):
     @abstractmethod
     async def _list(self) -> list[QueueSummary]:
         """The queues that hold messages."""
+
+    async def declared(self) -> set[str]:
+        return {each.queue for each in await self.declarations()}
 
     async def summaries(self, now: int) -> list[QueueSummary]:
         """Every queue, by name."""

@@ -149,14 +149,3 @@ class ExchangeResult(Struct):
     has_lost_subscription: bool = False  # an offer was for a durable subscription that has ended
     dropped: dict[str, int] = {}  # the counts above 0, of the private queues that were taken from
     next_due: int = FOREVER  # when a delay or a lifetime next needs an exchange
-
-
-class QueueSummary(Struct):
-    """A queue that holds messages, or a durable subscription."""
-
-    name: str
-    messages: int = 0  # with the unacknowledged and the delayed
-    unacknowledged: int = 0
-    size: int = msgspec.field(default=0, name="bytes")
-    delayed: int = 0
-    dropped: int = 0

@@ -54,12 +54,9 @@ class ConsumedQueue(Struct, eq=False):
         turns = self.turns
         while turns:
             consumer = next(iter(turns))
-            if consumer.room() or (ignores_sockets and len(consumer.unacknowledged) < consumer.prefetch):
+            may_take = len(consumer.unacknowledged) < consumer.prefetch
+            if may_take and (ignores_sockets or consumer.connection.has_room):
                 turns.move_to_end(consumer)
                 return consumer
             del turns[consumer]
         return None
-
-    def note_dealt(self, taken: int, dealt: int, growth: int) -> None:
-        """Messages that are taken and not dealt must be put back, so take about what fits."""
-        self.at_once = max(dealt, 1) if dealt < taken else min(self.at_once + dealt, MOST_AT_ONCE * growth)

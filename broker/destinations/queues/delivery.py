@@ -5,7 +5,7 @@ from collections.abc import Callable
 import msgspec
 
 from broker.destinations.handler import Connection, Handler
-from broker.destinations.queues.consumers import ConsumedQueue, Consumer
+from broker.destinations.queues.consumers import MOST_AT_ONCE, ConsumedQueue, Consumer
 from broker.destinations.queues.messages import PREFETCHED, PutMaker, message_for
 from broker.destinations.queues.rounds import Rounds
 from broker.settings import Settings
@@ -14,15 +14,7 @@ from broker.stomp.messages import OutgoingMessage, StompSubscription
 from game.logger import Logger
 from game.service.clock import Clock
 from game.store.contract import Store
-from game.store.queues import (
-    DEAD_LETTERS,
-    PACING,
-    REPLY_QUEUE,
-    Consumption,
-    ExchangeResult,
-    Held,
-    QueueLimits,
-)
+from game.store.queues import DEAD_LETTERS, PACING, REPLY_QUEUE, Consumption, ExchangeResult, Held
 
 IMMEDIATE_RETRIES = 2
 FIRST_WAIT_MS = 500  # it doubles with each later failure
@@ -40,8 +32,7 @@ class QueueDelivery(Handler):
     """Every consumer on this broker, whichever kind of queue it has. Its `rounds` must be running."""
 
     def __init__(self, store: Store, settings: Settings, clock: Clock, log: Logger) -> None:
-        limits = msgspec.convert(settings, QueueLimits, from_attributes=True)
-        self.rounds = Rounds(store.queues, limits, clock, self._deal, log)
+        self.rounds = Rounds(store.queues, settings, clock, self._deal, log)
         self.puts = PutMaker(store.broker_id, clock)
         self.on_subscription_ended: Callable[[], None] = lambda: None
         self.store = store
@@ -91,9 +82,8 @@ class QueueDelivery(Handler):
         return connection in self._clients and bool(self._clients[connection].holders)
 
     def acknowledge(self, connection: Connection, ack: Ack) -> None:
-        if not (client := self._clients.get(connection)):
-            return
-        if not (consumer := client.holders.get(ack.message_id)):
+        client = self._clients.get(connection)
+        if not (client and (consumer := client.holders.get(ack.message_id))):
             return  # a topic's message, or one that is settled already
         unacknowledged = consumer.unacknowledged
         if consumer.subscription.ack_mode != "client":
@@ -146,7 +136,9 @@ class QueueDelivery(Handler):
                 dealt += 1
             else:
                 self.rounds.pending.returns.append(held)
-        consumed.note_dealt(len(taken), dealt, self.rounds.growth)
+        # Messages that are taken and not dealt must be put back, so take about what fits.
+        most = min(consumed.at_once + dealt, MOST_AT_ONCE * self.rounds.growth)
+        consumed.at_once = max(dealt, 1) if dealt < len(taken) else most
         consumed.is_drained = queue in result.drained
         # A want that was cut short still stands in the store, so it is made again or withdrawn.
         if dealt < len(taken) or (not consumed.is_drained and (dealt < wanted or consumed.demand())):

@@ -1,7 +1,6 @@
 """Reads the frames that concern queues."""
 
 import asyncio
-from functools import lru_cache
 
 from broker.destinations.handler import Connection
 from broker.destinations.queues import headers as rules
@@ -9,7 +8,7 @@ from broker.destinations.queues.delivery import QueueDelivery
 from broker.destinations.queues.headers import QUEUE
 from broker.destinations.queues.messages import message_for
 from broker.destinations.queues.replies import ReplyHandler
-from broker.settings import LONGEST_QUEUE_NAME, Settings
+from broker.settings import Settings
 from broker.stomp.actions import Send
 from broker.stomp.frames import Fault
 from broker.stomp.messages import OutgoingMessage, StompSubscription
@@ -17,7 +16,7 @@ from game.logger import Logger
 from game.service.clock import Clock
 from game.store.contract import Store
 from game.store.errors import StoreError
-from game.store.queues import DEAD_LETTERS, PRIVATE, SUBSCRIPTION, Declaration, Deletion, Held, Put
+from game.store.queues import DEAD_LETTERS, SUBSCRIPTION, Declaration, Deletion, Held, Put
 
 MESSAGES_PER_TURN = 128
 REST_SECONDS = 0.02  # while a browser's connection is behind
@@ -42,7 +41,7 @@ class QueueHandler(QueueDelivery):
             for summary in await queues.summaries(0):
                 async for _ in queues.purge(summary.name):
                     pass
-            rounds.pending.changes += [Deletion(each.queue) for each in await queues.declarations()]
+            rounds.pending.changes += map(Deletion, await queues.declared())
             self.drop_unacknowledged()
             await rounds.flush()
 
@@ -62,10 +61,9 @@ class QueueHandler(QueueDelivery):
     def subscribe(
         self, connection: Connection, subscription: StompSubscription, headers: dict[str, str]
     ) -> None:
-        queue, is_browser = subscription.destination, rules.flag_in(headers, "browser")
-        if not queue.startswith(SUBSCRIPTION):
-            queue = self._queue_of(connection, queue)
-        elif not (connection.is_admin and is_browser):
+        queue = self._queue_of(connection, subscription.destination)
+        is_browser = rules.flag_in(headers, "browser")
+        if subscription.destination.startswith(SUBSCRIPTION) and not (connection.is_admin and is_browser):
             raise Fault("admin-only", f"Only the admin may use {SUBSCRIPTION}…, with `browser:true`.")
         if not connection.is_admin:  # who can so drain a queue that an earlier release let have such a name
             rules.check_name(subscription.destination)
@@ -137,17 +135,7 @@ class QueueHandler(QueueDelivery):
         return declaration
 
     def _queue_of(self, connection: Connection, destination: str) -> str:
-        name = _name_in(destination)
+        name = destination.removeprefix(QUEUE)
         if name == self.settings.results and not connection.is_admin:
             raise Fault("admin-only", f"Only the admin may use {destination}: put `admin-token` in CONNECT.")
         return name
-
-
-@lru_cache(maxsize=256)
-def _name_in(destination: str) -> str:
-    name = destination.removeprefix(QUEUE)
-    if len(name) > LONGEST_QUEUE_NAME:
-        raise Fault("bad-destination", f"A queue's name may have {LONGEST_QUEUE_NAME} characters at most.")
-    if name.startswith(PRIVATE):
-        raise Fault("bad-destination", f"A queue's name may not start with {' or '.join(PRIVATE)}.")
-    return name

@@ -8,6 +8,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from broker.access.grants import FrameCommand
+from broker.settings import LONGEST_QUEUE_NAME
 from broker.stomp.frames import Fault
 from game.store.queues import FOREVER, REPLY_QUEUE, SUBSCRIPTION, Declaration
 
@@ -89,6 +90,8 @@ HEADER_RULES: dict[FrameCommand, list[HeaderRule]] = {
     ],
 }
 NAME_RULES = {
+    rf"(?s)^/queue/.{{{LONGEST_QUEUE_NAME + 1}}}": f"has a name of over {LONGEST_QUEUE_NAME} characters",
+    rf"^/queue/({SUBSCRIPTION}|{REPLY_QUEUE})": "has a name that starts as only a private queue's may",
     r"^/queue/.*,|,\s*(/[\w-]+/|\w+://)": "is a list of destinations. Send a frame for each",
     r"^/queue/(.*[./])?(\*\*?|[#>])([./]|$)": "has a wildcard, and only topics take those",
     r"^/queue/.*::": "names an Artemis address. Use the queue's name alone",

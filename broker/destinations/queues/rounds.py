@@ -10,8 +10,11 @@ from contextlib import suppress
 from itertools import chain, islice
 from time import monotonic, thread_time
 
+import msgspec
+
 from broker.destinations.handler import Connection
 from broker.destinations.queues.consumers import ConsumedQueue
+from broker.settings import Settings
 from broker.stomp.frames import Fault
 from game.logger import Logger
 from game.service.clock import Clock
@@ -61,13 +64,13 @@ Sender = Connection | _Transaction
 class Rounds:
     """Callers add removals and returns to `pending`, and then call `defer` or `look_at`."""
 
-    def __init__(self, queues: Queues, limits: QueueLimits, clock: Clock, deal: Dealer, log: Logger) -> None:
+    def __init__(self, queues: Queues, settings: Settings, clock: Clock, deal: Dealer, log: Logger) -> None:
         self.pending = Exchange(0)  # its backlog is stored before any later frame is settled
         self.consumed: dict[str, ConsumedQueue] = {}
         self.growth = 1  # how many shares a round gets
         self.pause = asyncio.Lock()  # no round starts while this is held
         self._queues = queues
-        self._limits = limits
+        self._limits = msgspec.convert(settings, QueueLimits, from_attributes=True)
         self._clock = clock
         self._deal = deal
         self._log = log
@@ -197,8 +200,8 @@ class Rounds:
         if self.pending.removals:  # of what needs no acknowledgement
             self._work.set()
         for number, (sender, frames) in enumerate(senders.items()):
-            if refusal := result.refusals.get(number):
-                refused, limit = refusal
+            if number in result.refusals:
+                refused, limit = result.refusals[number]
                 put = exchange.sends[number][refused]
                 self._refuse(sender, frames, frames.index(put), self._full(put.queue, limit))
             else:
@@ -263,9 +266,7 @@ class Rounds:
         self._keep_for_retry(exchange)
         self._to_look_at |= dict.fromkeys(exchange.wants)
         asyncio.get_running_loop().call_later(RETRY_SECONDS, self._work.set)
-        fault = Fault(
-            "store-unavailable", "The store is down, so this frame may or may not have been stored."
-        )
+        fault = Fault("store-unavailable", "The store is down, so this frame may or may not be stored.")
         for sender, frames in senders.items():
             self._refuse(sender, frames, 0, fault)
         if behind_backlog:

@@ -56,8 +56,8 @@ class DurableSubscriptions:
                 doubts = self._doubts
                 await self._listen()
                 self.names, self._by_topic, self._patterns = set(), {}, Patterns()
-                for each in await self._delivery.store.queues.declarations():
-                    self._learn(each.queue)
+                for name in await self._delivery.store.queues.declared():
+                    self._learn(name)
                 self.is_stale = doubts != self._doubts
 
     def keep(self, send: Send, connection: Connection | None = None) -> bool:

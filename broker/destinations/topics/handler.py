@@ -2,16 +2,16 @@
 
 from collections.abc import Callable
 from contextlib import suppress
-from functools import partial
+from functools import cached_property, partial
+from typing import TYPE_CHECKING
 
 import msgspec
 from websockets.frames import CloseCode
 
 from broker.destinations.handler import Connection, Handler
 from broker.destinations.queues.handler import QueueHandler
-from broker.destinations.queues.headers import TOPIC, check_name
+from broker.destinations.queues.headers import RULED, TOPIC, check_name
 from broker.destinations.subscribers import Subscribers
-from broker.destinations.topics.durable import DurableSubscriptions
 from broker.destinations.topics.fan_out import FanOut, Steps, deliveries
 from broker.destinations.topics.patterns import Patterns, check_pattern
 from broker.stomp import wildcards
@@ -20,6 +20,9 @@ from broker.stomp.frames import Fault
 from broker.stomp.messages import OutgoingMessage, StompSubscription, relayed_headers
 from game.store.bus import Bus
 from game.store.errors import StoreError
+
+if TYPE_CHECKING:
+    from broker.destinations.topics.durable import DurableSubscriptions
 
 Relay = Callable[[str, dict[str, str], bytes], None]
 
@@ -33,6 +36,7 @@ class RelayHandler(Handler):
         self._queues = queues
         self._subscribers = Subscribers()
         self._by_pattern = Subscribers()
+        self._patterns = Patterns()
         if self._bus:
             self._bus.listen_for_gaps(self._close_after_gap)
 
@@ -95,10 +99,11 @@ class RelayHandler(Handler):
 class TopicHandler(RelayHandler):
     """Topics, which can be subscribed to by name or with wildcards, and durably."""
 
-    def __init__(self, fan_out: FanOut, queues: QueueHandler) -> None:
-        super().__init__(fan_out, queues)
-        self._durable = DurableSubscriptions(queues)
-        self._patterns = Patterns()
+    @cached_property
+    def _durable(self) -> "DurableSubscriptions":
+        from broker.destinations.topics.durable import DurableSubscriptions
+
+        return DurableSubscriptions(self._queues)
 
     def accepts_send(self, destination: str) -> bool:
         return destination != TOPIC
@@ -140,7 +145,8 @@ class TopicHandler(RelayHandler):
     def unsubscribed(
         self, connection: Connection, headers: dict[str, str], subscriptions: list[StompSubscription]
     ) -> None:
-        if all(each.destination.startswith(TOPIC) for each in subscriptions):
+        is_ruled = not RULED["SUBSCRIBE"].isdisjoint(headers)
+        if is_ruled and all(each.destination.startswith(TOPIC) for each in subscriptions):
             self._durable.remove(connection, headers, subscriptions)
 
     def unsubscribe(self, connection: Connection, subscription: StompSubscription) -> None:

@@ -6,7 +6,7 @@ from itertools import chain, islice
 
 import msgspec
 
-from game.store.base_queues import QueuePage, Queues
+from game.store.base_queues import QueuePage, Queues, QueueSummary
 from game.store.errors import StoreFull
 from game.store.queues import (
     DEAD_LETTERS,
@@ -19,7 +19,6 @@ from game.store.queues import (
     ExchangeResult,
     Held,
     Put,
-    QueueSummary,
     Taken,
 )
 from game.store.sqlite.database import Database

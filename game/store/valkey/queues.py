@@ -5,8 +5,8 @@ from itertools import chain
 
 import msgspec
 
-from game.store.base_queues import QueuePage, Queues
-from game.store.queues import FOREVER, PACING, Declaration, Exchange, ExchangeResult, Put, QueueSummary
+from game.store.base_queues import QueuePage, Queues, QueueSummary
+from game.store.queues import FOREVER, PACING, Declaration, Exchange, ExchangeResult, Put
 from game.store.valkey.engine import PREFIX, Engine
 
 CONSTANTS = msgspec.structs.asdict(PACING) | {"forever": FOREVER}

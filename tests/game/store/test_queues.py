@@ -7,6 +7,7 @@ from random import Random
 import pytest
 
 from game.store import store_at
+from game.store.base_queues import QueueSummary
 from game.store.errors import StoreSilent
 from game.store.queues import (
     FOREVER,
@@ -18,7 +19,6 @@ from game.store.queues import (
     Held,
     Put,
     QueueLimits,
-    QueueSummary,
 )
 from game.store.sessions import Verdict, Write
 from tests.game.store.probes import ask
