@@ -1,7 +1,5 @@
 """Deals stored messages to consumers, and tracks each until it is acknowledged or given back."""
 
-from collections.abc import Callable
-
 import msgspec
 
 from broker.destinations.handler import Connection, Handler
@@ -34,7 +32,6 @@ class QueueDelivery(Handler):
     def __init__(self, store: Store, settings: Settings, clock: Clock, log: Logger) -> None:
         self.rounds = Rounds(store.queues, settings, clock, self._deal, log)
         self.puts = PutMaker(store.broker_id, clock)
-        self.on_subscription_ended: Callable[[], None] = lambda: None
         self.store = store
         self.settings = settings
         self.clock = clock
@@ -118,8 +115,6 @@ class QueueDelivery(Handler):
         self._spill_bytes = self.settings.max_unsent_bytes // 2
         for queue, wanted in wants.items():
             self._deal_from(queue, wanted, result)
-        if result.has_lost_subscription:
-            self.on_subscription_ended()
 
     def _deal_from(self, queue: str, wanted: int, result: ExchangeResult) -> None:
         taken = result.taken.get(queue, ())

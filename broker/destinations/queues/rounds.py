@@ -69,6 +69,7 @@ class Rounds:
         self.consumed: dict[str, ConsumedQueue] = {}
         self.growth = 1  # how many shares a round gets
         self.pause = asyncio.Lock()  # no round starts while this is held
+        self.on_doubt: Callable[[], None] = lambda: None  # the durable subscriptions may have changed
         self._queues = queues
         self._limits = msgspec.convert(settings, QueueLimits, from_attributes=True)
         self._clock = clock
@@ -194,6 +195,8 @@ class Rounds:
             self._look_again(None)  # an exchange that was not answered may have ended a delay
         if result.next_due != self._due_at or result.next_due <= exchange.now:
             self._watch_for(result.next_due)
+        if result.has_lost_subscription:
+            self.on_doubt()
         self._deal(exchange.wants, result)
         for name in self._to_look_at.keys() & result.taken:  # or one backlog would fill every round
             self._to_look_at.move_to_end(name)
@@ -228,6 +231,8 @@ class Rounds:
 
     def _look_again(self, queue: str | None) -> None:
         """At one queue or at all, if they have consumers here."""
+        if queue is None:  # as after a restore
+            self.on_doubt()
         for name in self.consumed if queue is None else self.consumed.keys() & {queue}:
             self.look_at(name)
 

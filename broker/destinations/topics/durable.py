@@ -37,7 +37,7 @@ class DurableSubscriptions:
         self._doubts = 0
         self._reading = asyncio.Lock()
         self._is_listening = False
-        delivery.on_subscription_ended = self._doubt
+        self._rounds.on_doubt = self._doubt
 
     def fed_by(self, topic: str) -> list[str]:
         if not self.names:

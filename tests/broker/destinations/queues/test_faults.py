@@ -3,6 +3,8 @@
 import asyncio
 import json
 import resource
+import subprocess
+import sys
 import threading
 
 import pytest
@@ -118,6 +120,23 @@ def test_every_feature_works_across_brokers(engine, broker_on, running):
     assert last.bodies(1) == ["kept"]
     last.unsubscribe().due()
     assert first.subscribe().rest() == []
+
+
+def test_a_running_broker_feeds_the_subscriptions_that_a_restore_brings(
+    engine, path, tmp_path, broker_on, running
+):
+    def run(*command):
+        subprocess.run([sys.executable, "-m", "broker", *command], check=True, capture_output=True)
+
+    with broker_on(f"sqlite:{path}") as old:
+        QueueClient(old, "/topic/a").subscribe(durable="true")
+    broker = running(broker_on(engine.url))
+    before = QueueClient(broker, "/topic/a").send("so that it has read the subscriptions")
+    run("backup", tmp_path / "backup", "--store", f"sqlite:{path}")
+    run("restore", tmp_path / "backup", "--store", engine.url, "--replace")
+    assert before.wire.frame() is None
+    until(lambda: health(broker) == 200)
+    assert QueueClient(broker, "/topic/a").send("a").subscribe(durable="true").rest() == ["a"]
 
 
 def test_a_subscriber_that_may_have_missed_messages_is_closed(engine, broker_on, running):
