@@ -144,7 +144,7 @@ class ExchangeResult(Struct):
     refusals: dict[int, tuple[int, str]] = {}  # by sender: which of its puts passed a limit, and the limit
     taken: dict[str, list[Taken]] = {}
     drained: set[str] = set()  # these have no more to give until a listener hears otherwise
-    unfinished: bool = False  # messages remain to be expired or recovered, so a want went unmet
+    unfinished: bool = False  # messages remain to be expired or recovered
     purged: int = 0
     has_lost_subscription: bool = False  # an offer was for a durable subscription that has ended
     dropped: dict[str, int] = {}  # the counts above 0, of the private queues that were taken from

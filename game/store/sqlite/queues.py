@@ -109,9 +109,11 @@ class SqliteQueues(Queues):
             for queue, most in exchange.purges.items():
                 purged, _ = self._some(f"state IN ({WAITING}, {DELAYED}) AND queue = ?", queue, most=most)
                 result.purged += self._delete(purged, totals)
-            if not result.unfinished:
+            if recovered:
                 self._take_wanted(exchange, admitted, result)
             self._insert(admitted, held_up_to={queue: taken[-1][0] for queue, taken in result.taken.items()})
+            if has_more:  # no queue waits for the expiry of another's messages
+                self._drop_expired(result.taken, now, totals)
             totals.save()
             result.next_due = self._database.value(NEXT_DUE)
         self._recovered = recovered
@@ -275,6 +277,13 @@ class SqliteQueues(Queues):
                 result.drained.add(queue)
             if queue.startswith(PRIVATE) and (found := self._declarations.find(queue)) and found.dropped:
                 result.dropped[queue] = found.dropped
+
+    def _drop_expired(self, taken: dict[str, list[Taken]], now: int, totals: QueueTotals) -> None:
+        query = f"SELECT position FROM messages WHERE {LISTED} AND +expires_at < ?"  # not by that index
+        for queue, rows in taken.items():
+            expired = {each for (each,) in self._database.rows(query, _listed([row[0] for row in rows]), now)}
+            self._delete(list(expired), totals)
+            taken[queue] = [row for row in rows if row[0] not in expired]
 
 
 def _listed(positions: list[int]) -> str:

@@ -115,11 +115,17 @@ async def test_a_message_lasts_through_its_time_and_then_makes_room(store):
 
 
 async def test_no_expired_message_is_taken_however_many_there_are(store):
-    await put(store, "a", *[b"stale"] * (PACING.upkeep + 1), expires_at=NOW)
+    await put(store, "a", *[b"stale"] * (PACING.upkeep + 6), expires_at=NOW)
     await put(store, "a", b"fresh")
     first = await exchange(store, NOW + 1, wants={"a": 5})
-    assert (first.taken, first.drained, first.unfinished) == ({}, set(), True)
+    assert (first.taken, first.drained, first.unfinished) == ({"a": []}, set(), True)
     assert list(await take(store, "a", now=NOW + 1)) == [b"fresh"]
+
+
+async def test_no_queue_waits_for_the_expiry_of_anothers_messages(store):
+    await put(store, "flood", *[b"x"] * 3 * PACING.upkeep, expires_at=NOW - 1)
+    await put(store, "a", b"stale", expires_at=NOW)
+    assert list(await take(store, "a", now=NOW + 1, sends=[[Put("a", b"fresh")]])) == [b"fresh"]
 
 
 async def test_sqlite_deletes_only_so_many_expired_bytes_at_once(opened):
@@ -407,5 +413,5 @@ async def test_a_message_that_expires_at_once_has_time_to_reach_another_broker(e
 async def test_a_message_that_expires_at_once_outlasts_the_expiry_of_many_others(store):
     await put(store, "stale", *[b"x"] * PACING.upkeep, expires_at=NOW - 1)
     parts = {"changes": [Consumption("a", True)], "sends": [[Put("a", b"1", NOW)]], "wants": {"a": 1}}
-    assert (await exchange(store, **parts)).unfinished
-    assert list(await take(store, "a", now=NOW + 100)) == [b"1"]
+    result = await exchange(store, **parts)
+    assert result.unfinished and [payload for *_, payload in result.taken["a"]] == [b"1"]

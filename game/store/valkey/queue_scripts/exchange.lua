@@ -8,7 +8,8 @@ local LAST_EXCHANGE_KEPT_MS = 86400000
 local DEAD_LETTERS = "DLQ"
 local changed = {} -- the queues whose other takers should look again
 local postponed = {} -- and those whose takers must learn of a new delay
-local unfinished = false -- messages remain to be expired or recovered
+local unfinished = false -- messages remain to be recovered
+local is_expiring = false -- or to be expired
 
 local function remove(queue, position, size)
   local total = total_of(queue)
@@ -140,9 +141,9 @@ local function add_next(each, is_admitted)
   if not is_admitted then
     return
   end
-  -- This broker's own consumers get it in this exchange, unless that is unfinished.
+  -- This broker's own consumers get it in this exchange, unless it has other work left.
   local handed_over_at = exchange.now + exchange.handover_ms
-  if tonumber(expires_at) and expires_at < handed_over_at and is_consumed(queue, not unfinished and broker) then
+  if tonumber(expires_at) and expires_at < handed_over_at and is_consumed(queue, not is_expiring and broker) then
     expires_at = handed_over_at
   end
   append(queue, string.sub(ARGV[5], payloads_read - size + 1, payloads_read), expires_at, not_before, attempts)
@@ -325,6 +326,23 @@ local function purge(queue, most)
   return purged
 end
 
+-- No queue waits for the expiry of another's messages.
+local function drop_expired(queue, messages)
+  local kept = {}
+  for at = 1, #messages, 3 do
+    local position, size = messages[at], #messages[at + 2]
+    local expires_at = tonumber(redis.call("ZSCORE", expiries, expiry(queue, position, size)))
+    if expires_at and expires_at < exchange.now then
+      remove(queue, position, size)
+    else
+      for field = at, at + 2 do
+        table.insert(kept, messages[field])
+      end
+    end
+  end
+  return kept
+end
+
 local function serve(queue, most)
   local waiting, returned = count_waiting(queue)
   if unfinished then
@@ -334,7 +352,7 @@ local function serve(queue, most)
   local messages = share > 0 and take(queue, share, returned) or {}
   local got = #messages / 3
   if got > 0 then
-    table.insert(taken, { queue, messages })
+    table.insert(taken, { queue, is_expiring and drop_expired(queue, messages) or messages })
     local declaration = is_private(queue) and find_declaration(queue)
     if declaration and declaration.dropped > 0 then
       table.insert(dropped, { queue, declaration.dropped })
@@ -369,7 +387,7 @@ if next_due() <= exchange.now then
   review_due(exchange)
   fed = end_delays()
 end
-unfinished = expire()
+is_expiring = expire()
 for _, held in ipairs(exchange.removals) do
   remove(held.queue, held.position, held.size)
 end
@@ -411,4 +429,4 @@ for queue, has_changed in pairs(changed) do
 end
 local record = cjson.encode({ number = exchange.number, taken = taken_positions })
 redis.call("SET", last_exchange, record, "PX", LAST_EXCHANGE_KEPT_MS)
-return { refusals, taken, drained, unfinished and 1 or 0, purged, has_lost_subscription, dropped, next_due(), fed }
+return { refusals, taken, drained, (unfinished or is_expiring) and 1 or 0, purged, has_lost_subscription, dropped, next_due(), fed }
