@@ -39,26 +39,7 @@ CLOCK_SECONDS = 0.25  # how often to read the clock while something is due later
 
 Frames = list[Put | None]  # one connection's deferred frames: for each, what it puts on a queue
 Dealer = Callable[[dict[str, int], ExchangeResult], None]  # hands out what a round took for its wants
-
-
-class _Transaction:
-    """Stands in for a connection, as the sender of frames that are stored all or none."""
-
-    def __init__(self, frames: int) -> None:
-        self.stored = asyncio.Future[None]()
-        self._unsettled = frames
-
-    def settle(self, fault: Fault | None = None) -> None:
-        self._unsettled -= 1
-        if self.stored.done():
-            return
-        if fault:
-            self.stored.set_exception(fault)
-        elif not self._unsettled:
-            self.stored.set_result(None)
-
-
-Sender = Connection | _Transaction
+Sender = Connection | asyncio.Future[None]  # a future stands for frames that are stored all or none
 
 
 class Rounds:
@@ -106,14 +87,14 @@ class Rounds:
 
     async def store_together(self, frames: Frames) -> None:
         """Store all of these in one round, or none and raise a Fault."""
-        transaction = _Transaction(len(frames))
-        self._frames[transaction] = frames
+        is_stored = asyncio.Future[None]()
+        self._frames[is_stored] = frames
         self._work.set()
-        await transaction.stored
+        await is_stored
 
     async def stored(self) -> None:
         """Return once all that was added before is stored, or raise a Fault."""
-        await self.store_together([None])
+        await self.store_together([])
 
     async def catch_up(self) -> None:
         """Store what is pending, do what has become due, and deal it out."""
@@ -157,7 +138,7 @@ class Rounds:
         if self._add_backlog(exchange):
             senders = self._next_senders()
             exchange.sends = [[put for put in frames if put] for frames in senders.values()]
-            exchange.atomic = [at for at, each in enumerate(senders) if isinstance(each, _Transaction)]
+            exchange.atomic = [at for at, each in enumerate(senders) if isinstance(each, asyncio.Future)]
             self._add_wants(exchange)
         if self._frames or self._to_look_at or any(self.pending.backlog):
             self._work.set()
@@ -206,10 +187,9 @@ class Rounds:
             if number in result.refusals:
                 refused, limit = result.refusals[number]
                 put = exchange.sends[number][refused]
-                self._refuse(sender, frames, frames.index(put), self._full(put.queue, limit))
+                self._settle(sender, frames, self._full(put.queue, limit), frames.index(put))
             else:
-                for _ in frames:
-                    sender.settle()
+                self._settle(sender, frames)
 
     def _watch_for(self, due_at: int) -> None:
         self._due_at = due_at
@@ -251,10 +231,16 @@ class Rounds:
             exchange.wants[name] = queue.demand(urgent.get(name, 0)) if queue else 0
             self._to_look_at.pop(name, None)
 
-    def _refuse(self, sender: Sender, frames: Frames, at: int, fault: Fault) -> None:
-        """What it sent after the refused frame is dropped, so that no gap is left."""
-        for number in range(len(frames) + len(self._frames.pop(sender, ()))):
-            sender.settle(fault if number == at else None)
+    def _settle(self, sender: Sender, frames: Frames, fault: Fault | None = None, at: int = 0) -> None:
+        """What it sent after a refused frame is dropped, so that no gap is left."""
+        later = self._frames.pop(sender, []) if fault else []
+        if not isinstance(sender, asyncio.Future):
+            for number in range(len(frames) + len(later)):
+                sender.settle(fault if number == at else None)
+        elif fault and not sender.done():
+            sender.set_exception(fault)
+        elif not sender.done():
+            sender.set_result(None)
 
     def _full(self, queue: str, limit: str) -> Fault:
         if not hasattr(self._limits, limit):
@@ -273,12 +259,12 @@ class Rounds:
         asyncio.get_running_loop().call_later(RETRY_SECONDS, self._work.set)
         fault = Fault("store-unavailable", "The store is down, so this frame may or may not be stored.")
         for sender, frames in senders.items():
-            self._refuse(sender, frames, 0, fault)
+            self._settle(sender, frames, fault)
         if behind_backlog:
             self._work.clear()  # the retry is soon enough
             self.pending.offers.clear()
             for sender in list(self._frames):
-                self._refuse(sender, [], 0, fault)
+                self._settle(sender, [], fault)
 
     def _keep_for_retry(self, exchange: Exchange) -> None:
         self.pending.removals += exchange.removals
