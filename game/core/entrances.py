@@ -110,6 +110,8 @@ def _join(draft: Draft, join: Join) -> Step:
     door.require_welcome(session, join, draft.game.max_players)
     if has_choice and not session.started:
         options.change_game(draft, user_id, join.game, join.options)
+        if user_id == session.host:  # or a guest who asked first would see a secret option
+            draft.change(president=user_id)
     if join.origin and claim and claim.person == join.origin:
         draft.actor = user_id  # asked for the rematch again
         _add_token(draft, user_id, join.token)

@@ -39,15 +39,16 @@ def next_game(draft: Draft, join: Join) -> Create:
         "banned": session.banned,
         "standings": session.standings,
     }
-    room_options = session.room_options
+    # With a rematch, it has given its code and chat away, though that session may be gone by now.
+    is_latest_kept, room_options = session.keep_ms and not session.rematch, session.room_options
     if room_options.locked and not session.people:  # nobody is left to unlock it, so only its chat stays shut
         room_options = replace(room_options, locked=UNSET)
-    elif session.keep_ms:
+    elif is_latest_kept:
         inherited["chat_id"] = session.chat_id or session.id
+    if is_latest_kept:
+        inherited["code"] = session.code
     if session.keep_ms:
         inherited["president"] = host if host in session.people else user_id  # even before they come
-        if not session.rematch:  # or it has given the code away, though that session may be gone by now
-            inherited["code"] = session.code
     return Create(
         join.connection,
         join.token,

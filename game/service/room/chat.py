@@ -20,7 +20,7 @@ from game.service.requests import Request
 from game.store.contract import Store
 from game.store.errors import StoreError
 from game.store.sessions import Verdict, Write
-from game.wire.errors import OverLimit
+from game.wire.errors import ErrorType, OverLimit, Refusal
 
 FORMAT = 1
 CHECK_MS = 3_600_000  # how often a chat is checked for having outlived its room
@@ -120,10 +120,14 @@ class Chats:
         return Write(name, document.version, 0, None)
 
     async def _latest_in_room(self, session: Session) -> Session:
-        if session.rematch and session.keep_ms:
-            latest_id = await self._store.find(BY_SERIES, session.series or session.id)
-            return (latest_id and (await self._jobs.run(latest_id, Refresh())).session) or session
-        return session
+        """Only that one knows the room's bans, so without it nobody may read the chat."""
+        if not (session.rematch and session.keep_ms):
+            return session
+        latest_id = await self._store.find(BY_SERIES, session.series or session.id)
+        latest = (await self._jobs.run(latest_id, Refresh())).session if latest_id else None
+        if latest is None or latest.chat_id != (session.chat_id or session.id):
+            raise Refusal(ErrorType.SESSION_NOT_FOUND, "This room's chat has ended.")
+        return latest
 
     async def _read(self, name: str, series: str = "") -> ChatDocument:
         [stored] = await self._store.load([name])

@@ -107,3 +107,20 @@ def test_a_ban_also_silences_the_rooms_earlier_games(waiting):
     assert ann.news()[-1]["data"] == {"text": "Is he gone?"}
     assert [each for each in bob.news() if "data" in each] == []
     assert why(bob.command("get-chat")[-1]) == KICKED
+
+
+def test_a_ban_holds_the_chat_shut_after_the_rooms_last_game_has_gone(broker, waiting):
+    ann, bob, _ = listening(*waiting)
+    ann.do("set-options", roomOptions={"keepSeconds": 3_600})
+    ann.do("delete")
+    go_on(ann)
+    ann.do("kick", targetId="bob")
+    ann.command("say", text="Peace at last")
+    ann.do("set-options", roomOptions={"keepSeconds": None})
+    ann.do("delete")
+    broker.advance(600)
+    assert bob.refused("get-chat") == "SESSION_NOT_FOUND"
+    first_id = bob.session_id
+    go_on(bob)
+    assert chat_of(*listening(bob)) == []
+    assert answer(bob, f"session/{first_id}/get-chat")["errorType"] == "SESSION_NOT_FOUND"

@@ -9,8 +9,8 @@ from broker import Settings
 from broker.embedding.threaded import ThreadedBroker
 from game import ErrorType, Game, Refusal, View
 from game.testing import Table
-from tests.game.core.sessions.scenes import come_back, rematch
-from tests.support.players import Player
+from tests.game.core.sessions.scenes import come_back, go_on, rematch
+from tests.support.players import Player, seat_table
 
 
 class Options(Struct):
@@ -94,6 +94,17 @@ def test_in_a_game_with_secrets_only_the_president_sees_them_and_not_during_play
     assert (table.view("ann").options, table.view().options) == ({"word": "turtle"}, {})
     table.join("bob")
     assert (table.view("ann").options, table.view("bob").options) == ({}, {})
+
+
+def test_a_guest_who_asked_first_does_not_see_the_hosts_new_secret():
+    game = Hangman()
+    game.max_players = 3
+    with ThreadedBroker(Settings(port=0, store="memory"), games={"hangman": game}) as broker:
+        ann, bob = seat_table(broker.url, "ann", "bob", game="hangman")
+        ann.do("delete")
+        go_on(bob)
+        assert go_on(ann, options={"word": "ship"})["options"] == {"word": "ship"}
+        assert "ship" not in str([*bob.news(), bob.state()])
 
 
 def test_a_waiting_room_changes_its_game_in_place(turtleship_broker):

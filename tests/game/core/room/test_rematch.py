@@ -113,7 +113,7 @@ def test_the_president_chooses_the_next_game_even_after_a_guest_has_asked(finish
     assert "lee-soon-sin" in rematch(ann, game="chess")["message"]
     race = go_on(ann, game=2048)
     assert (race["sessionId"], race["game"], "options" in race) == (first["sessionId"], "2048", False)
-    assert set(bob.do("start-game")["board"]["players"]) == {"ann", "bob", "bot-1"}
+    assert set(ann.do("start-game")["board"]["players"]) == {"ann", "bob", "bot-1"}
 
 
 def test_options_that_are_left_out_stay(finished):
