@@ -50,10 +50,8 @@ def next_version(draft: Draft) -> Step:
     if now + DISTANT_MS < before.wake_at < wake_at and not after.result:
         wake_at = before.wake_at  # one early wake costs the store less than moving the deadline at every step
     states = encode_states(draft, view)
-    write = _write(draft, wake_at)
-    if session is not before or before.phase is not after.phase or before.stored_keys:
-        _update_keys(write, before, after)
-        write.caps = draft.caps
+    keys_may_differ = session is not before or before.phase is not after.phase or bool(before.stored_keys)
+    write = _write(draft, wake_at, keys_may_differ)
     if ends_game := after.result is not before.result:
         write.final = True
         if queue := draft.context.policy.results:
@@ -76,21 +74,23 @@ def quietly(draft: Draft) -> Step:
         seating=draft.seating,
         quiet_steps=before.quiet_steps + 1,
     )
-    write = _write(draft, wake_at)
-    _update_keys(write, before, draft.session)
-    return Step(draft.session, write, user_id=draft.actor, thought=draft.thought)
+    return Step(draft.session, _write(draft, wake_at, True), user_id=draft.actor, thought=draft.thought)
 
 
 def deletion(session: Session) -> Step:
     return Step(None, Write(session.id, session.revision, 0, None, removed=_stored_keys(session)))
 
 
-def _write(draft: Draft, wake_at: int) -> Write:
+def _write(draft: Draft, wake_at: int, keys_may_differ: bool) -> Write:
     before, after = draft.before, draft.session
     force_setattr(after, "wake_at", wake_at)  # nobody else has seen this copy yet
     document = document_start(after) + encode(Progress(*_progress_of(after)))[1:]
     revision = before.version + before.quiet_steps
-    return Write(after.id, revision, revision + 1, document, wake_at, wake_at != before.wake_at)
+    write = Write(after.id, revision, revision + 1, document, wake_at, wake_at != before.wake_at)
+    if keys_may_differ:
+        old, new = _stored_keys(before), keys_of(after)
+        write.added, write.removed, write.caps = new - old, old - new, draft.caps
+    return write
 
 
 def _result_message(session: Session) -> QueuedMessage:
@@ -102,11 +102,6 @@ def _result_message(session: Session) -> QueuedMessage:
         "finishedAtMs": session.stepped_at,
     }
     return QueuedMessage(f"result-{session.id}", {"content-type": "application/json"}, encode(body))
-
-
-def _update_keys(write: Write, before: Session, after: Session) -> None:
-    old, new = _stored_keys(before), keys_of(after)
-    write.added, write.removed = new - old, old - new
 
 
 def _stored_keys(session: Session) -> set[Key]:

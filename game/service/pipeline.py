@@ -6,6 +6,7 @@ publishes them. Rounds never overlap, so nothing needs a lock.
 
 import asyncio
 from collections.abc import Callable
+from dataclasses import dataclass
 from itertools import islice
 from time import perf_counter
 
@@ -40,36 +41,30 @@ class Collision(Exception):
         self.verdict = verdict
 
 
+@dataclass
 class Pipeline:
     """Runs the jobs, round by round."""
 
-    def __init__(
-        self,
-        jobs: JobQueue,
-        store: Store,
-        publisher: StepPublisher,
-        scheduler: Scheduler,
-        context: Callable[[], Context],
-        log: Logger,
-    ) -> None:
-        self._jobs = jobs
-        self._store = store
-        self._publisher = publisher
-        self._scheduler = scheduler
-        self._context = context
-        self._log = log
+    jobs: JobQueue
+    store: Store
+    publisher: StepPublisher
+    scheduler: Scheduler
+    context: Callable[[], Context]
+    log: Logger
+
+    def __post_init__(self) -> None:
         self._shares = 1
         self._near = 0  # the scheduler finds later deadlines in the store by itself
         self._to_reread: set[str] = set()
         self._stale: dict[str, int] = {}  # versions that the store has just refused to follow
 
     async def run(self) -> None:
-        jobs = self._jobs
-        with self._scheduler.watchdog.watching():
+        jobs = self.jobs
+        with self.scheduler.watchdog.watching():
             while True:
                 await jobs.has_work.wait()
                 jobs.has_work.clear()
-                self._publisher.read_notices()
+                self.publisher.read_notices()
                 if jobs.by_session:
                     await self._round()
                 if jobs.by_session:
@@ -83,15 +78,15 @@ class Pipeline:
         # A job that arrives during a read must not be judged by it, so note who is here now.
         shares = [
             ({each: len(queue) for each, queue in islice(line.items(), most * count)}, seconds, count)
-            for line, (most, seconds), count in zip(self._jobs.lines, SHARES, counts, strict=True)
+            for line, (most, seconds), count in zip(self.jobs.lines, SHARES, counts, strict=True)
             if line
         ]
-        cached, to_reread = self._publisher.sessions, self._to_reread
+        cached, to_reread = self.publisher.sessions, self._to_reread
         unknown = [
             each for waiting, *_ in shares for each in waiting if each not in cached or each in to_reread
         ]
         found = await self._read(unknown) if unknown else {}
-        context = self._context()
+        context = self.context()
         self._near = context.now + HORIZON_MS
         steps: dict[str, Step] = {}
         for waiting, seconds, shares_left in shares:
@@ -109,26 +104,26 @@ class Pipeline:
 
     async def _read(self, session_ids: list[str]) -> dict[str, Found]:
         try:
-            documents = await self._store.load(session_ids)
+            documents = await self.store.load(session_ids)
         except StoreError as error:
-            self._scheduler.note_failure(error)
+            self.scheduler.note_failure(error)
             return dict.fromkeys(session_ids, error)
         self._to_reread.difference_update(session_ids)
         found = {each: self._load(each, stored) for each, stored in zip(session_ids, documents, strict=True)}
-        self._publisher.catch_up({each: got for each, got in found.items() if not isinstance(got, Exception)})
+        self.publisher.catch_up({each: got for each, got in found.items() if not isinstance(got, Exception)})
         return found
 
     def _load(self, session_id: str, document: bytes | None) -> Found:
         stale = self._stale.pop(session_id, None)
         try:
             is_chat = session_id.startswith(CHAT_PREFIX)  # a client can name any id
-            session = load(document, self._context().games) if document and not is_chat else None
+            session = load(document, self.context().games) if document and not is_chat else None
             if session and session.id != session_id:
                 raise Unreadable("its id is not the one that it is stored under")
             if session and session.revision == stale:  # every write would be stale, and be retried forever
                 raise Unreadable("its version is not the one that it is stored under")
         except Unreadable as error:
-            self._log.error("session-unreadable", session_id=session_id, cause=error.cause)
+            self.log.error("session-unreadable", session_id=session_id, cause=error.cause)
             return error
         return session
 
@@ -139,17 +134,17 @@ class Pipeline:
             for _ in range(count):
                 self._settle(session_id, session)
             return None
-        session = self._publisher.sessions.get(session_id, session)
+        session = self.publisher.sessions.get(session_id, session)
         if session is None and session_id not in found:
             return None  # it left the cache during the read; the next round fetches it
-        queue = self._jobs.by_session[session_id]
+        queue = self.jobs.by_session[session_id]
         for _ in range(count):
             if session and session.wake_at <= context.now:
                 self._put_timer_first(queue, session, context.now)
             step = take_step(session, queue[0].input, context)
             if step.write:
                 return step
-            if self._store.bus and session_id not in found:
+            if self.store.bus and session_id not in found:
                 # A write checks its own version. An answer without one needs the latest.
                 self._to_reread.add(session_id)
                 break
@@ -167,16 +162,16 @@ class Pipeline:
             and session.revision != revision
         ):
             job.yielded = since, session.revision
-            queue.insert(0, self._scheduler.wake_job(session.id))
+            queue.insert(0, self.scheduler.wake_job(session.id))
 
     async def _commit(self, steps: dict[str, Step]) -> None:
-        if self._store.bus:
-            self._publisher.attach_notices(steps.values())
+        if self.store.bus:
+            self.publisher.attach_notices(steps.values())
         began = perf_counter()
         try:
-            verdicts = await self._store.commit([step.write for step in steps.values() if step.write])
+            verdicts = await self.store.commit([step.write for step in steps.values() if step.write])
         except StoreError as error:
-            self._scheduler.note_failure(error)
+            self.scheduler.note_failure(error)
             for session_id in steps:
                 self._settle(session_id, error)
             return
@@ -194,13 +189,13 @@ class Pipeline:
                 self._settle(session_id, Collision(verdict))
 
     def _settle(self, session_id: str, outcome: Outcome) -> None:
-        job = self._jobs.pop(session_id)
+        job = self.jobs.pop(session_id)
         if isinstance(outcome, Step):
-            self._publisher.publish(session_id, outcome, job.request)
+            self.publisher.publish(session_id, outcome, job.request)
             if outcome.session and outcome.session.wake_at < self._near:
-                self._scheduler.arm(session_id, outcome.session.wake_at)
+                self.scheduler.arm(session_id, outcome.session.wake_at)
             if outcome.thought:
-                self._scheduler.thinkers.start(session_id, outcome.thought)
+                self.scheduler.thinkers.start(session_id, outcome.thought)
             if outcome.failures and job.request and isinstance(outcome.failures[0].error, Overrun):
                 # The sender waits for its answer, so it cannot keep the loop busy by sending it again.
                 asyncio.get_running_loop().call_later(RULE_SECONDS, job.done, job, outcome)

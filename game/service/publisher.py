@@ -5,6 +5,7 @@ The sessions that a connection here watches or has a seat in are followed: kept 
 
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
+from dataclasses import dataclass
 from functools import partial
 
 import msgspec
@@ -39,27 +40,22 @@ class StepNotice(Struct, frozen=True, omit_defaults=True):
 _decode_notice = msgspec.json.Decoder(StepNotice).decode
 
 
+@dataclass
 class StepPublisher:
     """The followed sessions, and who has a seat in each."""
 
-    def __init__(
-        self,
-        store: Store,
-        delivery: Delivery,
-        context: Callable[[], Context],
-        on_notice: Callable[[], None],
-        log: Logger,
-    ) -> None:
+    store: Store
+    delivery: Delivery
+    context: Callable[[], Context]
+    on_notice: Callable[[], None]
+    log: Logger
+
+    def __post_init__(self) -> None:
         self.sessions: dict[str, Session] = {}  # the last version published
         self.seated: dict[str, dict[str, Caller]] = {}  # by connection id, for every followed session
         self.missed: set[str] = set()  # sessions whose notices may have been lost
         self._watched: set[str] = set()
         self._notices: list[tuple[str, bytes]] = []  # kept until no write is in flight
-        self._store = store
-        self._delivery = delivery
-        self._context = context
-        self._on_notice = on_notice
-        self._log = log
 
     def watch(self, session_id: str) -> None:
         self._watched.add(session_id)
@@ -85,7 +81,7 @@ class StepPublisher:
             self._log_step(session_id, step)
         if (seated := self.seated.get(session_id)) is None:
             return
-        before, session, delivery = self.sessions.get(session_id), step.session, self._delivery
+        before, session, delivery = self.sessions.get(session_id), step.session, self.delivery
         if session:
             self.sessions[session_id] = session
         elif before:
@@ -111,15 +107,15 @@ class StepPublisher:
         await self.tell_other_brokers(session_id, messages)
 
     async def tell_other_brokers(self, session_id: str, messages: Sequence[SessionMessage]) -> None:
-        if bus := self._store.bus:
-            notice = StepNotice(self._store.broker_id, messages=messages)
+        if bus := self.store.bus:
+            notice = StepNotice(self.store.broker_id, messages=messages)
             with suppress(StoreError):  # the sender has its answer, and a line of chat is stored
                 await bus.publish(session_channel(session_id), notice.encode())
 
     def attach_notices(self, steps: Iterable[Step]) -> None:
         for step in steps:
             if write := step.write:
-                origin, revision, has_states = self._store.broker_id, write.follows + 1, bool(step.states)
+                origin, revision, has_states = self.store.broker_id, write.follows + 1, bool(step.states)
                 write.notice = StepNotice(
                     origin, revision, step.messages, step.closes, step.user_id, has_states
                 ).encode()
@@ -130,7 +126,7 @@ class StepPublisher:
             try:
                 self._read(session_id, message)
             except (Unreadable, msgspec.DecodeError) as cause:
-                self._log.error("session-unreadable", session_id=session_id, cause=str(cause))
+                self.log.error("session-unreadable", session_id=session_id, cause=str(cause))
 
     def catch_up(self, found: dict[str, Session | None]) -> None:
         """Publish up to what was read from the store: step by step where there are notices, else at once."""
@@ -149,23 +145,23 @@ class StepPublisher:
 
     def _go_back(self, session_id: str, session: Session | None) -> None:
         """A client takes an older version only on a new connection. Its seat waits for it."""
-        self._log.warning("store-went-back", session_id=session_id)
+        self.log.warning("store-went-back", session_id=session_id)
         callers = list(self.seated[session_id].values())
         for caller in callers:
-            caller.drops_at = self._context().now + ORPHAN_MS
+            caller.drops_at = self.context().now + ORPHAN_MS
         self.publish(session_id, Step(session))
-        self._delivery.close_followers(session_id, callers)
+        self.delivery.close_followers(session_id, callers)
 
     def _read(self, session_id: str, message: bytes) -> None:
         line, _, document = message.partition(b"\n")
         notice, shown = _decode_notice(line), self.sessions.get(session_id)
         if not notice.revision:
-            for each in notice.messages if notice.origin != self._store.broker_id else ():
+            for each in notice.messages if notice.origin != self.store.broker_id else ():
                 self._deliver(session_id, each, None)
         elif not document:
             self.publish(session_id, Step(None))
         elif shown is None or shown.revision < notice.revision:
-            session = load(document, self._context().games, shown)
+            session = load(document, self.context().games, shown)
             self.publish(session_id, self._step_to(session, shown, notice))
 
     def _step_to(self, session: Session, shown: Session | None, notice: StepNotice | None) -> Step:
@@ -176,18 +172,18 @@ class StepPublisher:
             is_new = shown.version < session.version if shown else session.id in self.missed
         follows_shown = notice and shown and shown.revision + 1 == session.revision
         actor, since = notice.actor if notice else None, None if follows_shown else shown
-        step = render(session, self._context(), actor, since) if is_new else Step(session)
+        step = render(session, self.context(), actor, since) if is_new else Step(session)
         if notice:
             step.messages, step.closes = [*step.messages, *notice.messages], [*step.closes, *notice.closes]
         return step
 
     def _deliver(self, session_id: str, message: SessionMessage, but: Caller | None) -> None:
         if message.to is None or message.topic == "events":
-            self._delivery.broadcast(session_id, message, but)
+            self.delivery.broadcast(session_id, message, but)
             return
         for connection in message.to:
             if (caller := self.seated.get(session_id, {}).get(connection)) and caller is not but:
-                self._delivery.tell(caller, session_id, message)
+                self.delivery.tell(caller, session_id, message)
 
     def _count_seats(self, session_id: str, before: Session | None, session: Session | None) -> None:
         for caller in list(self.seated[session_id].values()):
@@ -198,7 +194,7 @@ class StepPublisher:
 
     def _log_step(self, session_id: str, step: Step) -> None:
         for failure in step.failures:
-            self._log.error(
+            self.log.error(
                 "game-error",
                 session_id=session_id,
                 game=failure.game,
@@ -208,9 +204,9 @@ class StepPublisher:
             )
         if step.unknown_options and (session := step.session):
             names = [name[:64] for name in step.unknown_options[:8]]
-            self._log.warning("unknown-option", session_id=session_id, game=session.game, options=names)
+            self.log.warning("unknown-option", session_id=session_id, game=session.game, options=names)
         if step.ends_game and (session := step.session) and (result := session.result):
-            self._log.info(
+            self.log.info(
                 "game-ended",
                 session_id=session_id,
                 game=session.game,
@@ -222,20 +218,20 @@ class StepPublisher:
     def _follow(self, session_id: str) -> dict[str, Caller]:
         if session_id not in self.seated:
             self.seated[session_id] = {}
-            if self._store.bus:
-                self._store.bus.listen(session_channel(session_id), partial(self._hear, session_id))
+            if self.store.bus:
+                self.store.bus.listen(session_channel(session_id), partial(self._hear, session_id))
         return self.seated[session_id]
 
     def _unfollow_if_unused(self, session_id: str) -> None:
         if self.seated.get(session_id) == {} and session_id not in self._watched:
             del self.seated[session_id]
             self.sessions.pop(session_id, None)
-            if self._store.bus:
-                self._store.bus.unlisten(session_channel(session_id))
+            if self.store.bus:
+                self.store.bus.unlisten(session_channel(session_id))
 
     def _hear(self, session_id: str, message: bytes) -> None:
         self._notices.append((session_id, message))
-        self._on_notice()
+        self.on_notice()
 
 
 def _has_lost_steps(stored: Session, shown: Session) -> bool:

@@ -5,6 +5,7 @@ Deadlines live in the store, so they survive this process, and any broker can ru
 
 import asyncio
 from collections.abc import Awaitable, Callable
+from dataclasses import dataclass
 
 from game.core.deadlines import ORPHAN_MS
 from game.core.loading import Unreadable
@@ -26,30 +27,24 @@ TIMERS_PER_TURN = 100
 Deadlines = list[tuple[int, str]]
 
 
+@dataclass
 class Scheduler:
     """Submits the jobs that nobody waits for, when they are due and the store works."""
 
-    def __init__(
-        self,
-        games: Catalog,
-        jobs: JobQueue,
-        store: Store,
-        clock: Clock,
-        on_lease_lost: Callable[[], Awaitable[None]],
-        sweep_chats: Callable[[Deadlines], Awaitable[Deadlines]],
-        log: Logger,
-    ) -> None:
-        self.store_is_up = True
-        self.store_is_full = False
-        self.store_failed_at = 0  # when the store was last known not to work
+    games: Catalog
+    jobs: JobQueue
+    store: Store
+    clock: Clock
+    on_lease_lost: Callable[[], Awaitable[None]]
+    sweep_chats: Callable[[Deadlines], Awaitable[Deadlines]]
+    log: Logger
+    store_is_up: bool = True
+    store_is_full: bool = False
+    store_failed_at: int = 0  # when the store was last known not to work
+
+    def __post_init__(self) -> None:
         self.watchdog = Watchdog()
-        self.thinkers = Thinkers(games, self.watchdog, self.submit_until_done)
-        self._jobs = jobs
-        self._store = store
-        self._clock = clock
-        self._on_lease_lost = on_lease_lost
-        self._sweep_chats = sweep_chats
-        self._log = log
+        self.thinkers = Thinkers(self.games, self.watchdog, self.submit_until_done)
         self._timers: dict[str, tuple[int, asyncio.TimerHandle]] = {}
         self._waking: set[str] = set()
         self._unreadable: set[str] = set()
@@ -72,7 +67,7 @@ class Scheduler:
     def arm(self, session_id: str, at: int) -> None:
         if (armed := self._timers.get(session_id)) and armed[0] <= at:
             return
-        wait_ms = at - self._clock.now()
+        wait_ms = at - self.clock.now()
         if wait_ms > HORIZON_MS or self._stopped:
             return
         if armed:
@@ -91,20 +86,20 @@ class Scheduler:
 
     def note_failure(self, error: StoreError) -> None:
         if self.store_is_up:
-            self._log.error("store-down", cause=str(error))
+            self.log.error("store-down", cause=str(error))
         self.store_is_up, self.store_is_full = False, isinstance(error, StoreFull)
-        self.store_failed_at = self._clock.now()
+        self.store_failed_at = self.clock.now()
 
     async def advance(self, milliseconds: int) -> None:
         """Move the clock ahead, stopping at each deadline on the way."""
-        clock = self._clock
+        clock = self.clock
         await self._settle()
         target = clock.now() + milliseconds
         while self.store_is_up and (due := await self._due(target)):
             clock.ahead += max(0, min(due)[0] - clock.now())
             for at, session_id in due:
                 if at <= clock.now():
-                    self._jobs.submit(self.wake_job(session_id))
+                    self.jobs.submit(self.wake_job(session_id))
             await self._settle()
         clock.ahead += max(0, target - clock.now())
         self._disarm()
@@ -112,16 +107,16 @@ class Scheduler:
         await self._settle()
 
     async def _settle(self) -> None:
-        await self._jobs.drain()
+        await self.jobs.drain()
         while self.thinkers.tasks:
             await asyncio.wait(self.thinkers.tasks)
-            await self._jobs.drain()
+            await self.jobs.drain()
 
     async def _poll(self) -> None:
         try:
-            if jump := await self._clock.check(self._store):
-                self._log.warning("clock-jumped", seconds=round(jump / 1000))
-            now = self._clock.now()
+            if jump := await self.clock.check(self.store):
+                self.log.warning("clock-jumped", seconds=round(jump / 1000))
+            now = self.clock.now()
             await self._check_store(now)
             due = await self._due(now + HORIZON_MS)
         except StoreError as error:
@@ -135,25 +130,25 @@ class Scheduler:
 
     async def _check_store(self, now: int) -> None:
         try:
-            await self._store.pulse(now)
+            await self.store.pulse(now)
         except StoreFull as error:  # the timers go on, since endings and deletions make room
             self.note_failure(error)
             return
         except LeaseLost:
-            self._log.warning("lease-lost")
-            await self._on_lease_lost()
-            await self._store.pulse(now)
+            self.log.warning("lease-lost")
+            await self.on_lease_lost()
+            await self.store.pulse(now)
         if not self.store_is_up:
-            self._log.info("store-up")
-            self.store_failed_at = self._clock.now()
+            self.log.info("store-up")
+            self.store_failed_at = self.clock.now()
         self.store_is_up, self.store_is_full = True, False
         waiting, self._waiting = self._waiting, []
         for at, job in waiting:
             self._submit_at(at, job)
 
     async def _due(self, until: int) -> Deadlines:
-        store = self._store
-        due = await self._sweep_chats(await store.due(until))
+        store = self.store
+        due = await self.sweep_chats(await store.due(until))
         self._settled_outages &= set(store.outages.items())
         for broker_id, since in set(store.outages.items()) - self._settled_outages:
             if since + ORPHAN_MS <= until:
@@ -168,21 +163,21 @@ class Scheduler:
         return [(at, session_id) for at, session_id in due if session_id not in self._unreadable]
 
     def _submit_at(self, at: int, job: Job) -> None:
-        if at and at > self._clock.now():
+        if at and at > self.clock.now():
             self._waiting.append((at, job))
         else:
-            self._jobs.submit(job)
+            self.jobs.submit(job)
 
     def _wake(self, session_id: str) -> None:
         del self._timers[session_id]
-        self._jobs.submit(self.wake_job(session_id))
+        self.jobs.submit(self.wake_job(session_id))
 
     def _woke(self, job: Job, outcome: Outcome) -> None:
         self._waking.discard(job.session_id)
         if isinstance(outcome, Unreadable):
             self._unreadable.add(job.session_id)
-        elif not isinstance(outcome, Exception) and len(self._settled_outages) < len(self._store.outages):
-            self._woken_at[job.session_id] = self._clock.now()
+        elif not isinstance(outcome, Exception) and len(self._settled_outages) < len(self.store.outages):
+            self._woken_at[job.session_id] = self.clock.now()
 
     def _retry_if_failed(self, job: Job, outcome: Outcome) -> None:
         if isinstance(outcome, StoreError):
