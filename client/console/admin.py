@@ -4,16 +4,17 @@ import asyncio
 import json
 import sys
 from collections.abc import Callable, Iterable, Mapping
+from functools import partial
 from typing import Any
 
 import click
 from rich.text import Text
 
+from client import ConnectionFailed, LoginRefused, Message, Refused
 from client.console import flags
 from client.console.app import App
 from client.console.messages import printable
 from client.console.ui.layout import aligned
-from client.errors import ConnectionFailed, LoginRefused, Refused
 
 TOKEN_VARIABLE = "TURTLESHIP_ADMIN_TOKEN"
 READ_ONLY = {"sessions", "show", "queues", "history"}
@@ -23,10 +24,10 @@ Row = Mapping[str, Any]
 
 
 def admin_flags(*, from_environment: bool = False) -> list[click.Parameter]:
-    token_help = f"The broker's token.  [default: ${TOKEN_VARIABLE}]"
+    own = partial(flags.flag, from_environment=from_environment)
     return [
-        flags.flag("--admin-token", "admin_token", from_environment=from_environment, help=token_help),
-        flags.flag("--json", "as_json", is_flag=True, help="Print the broker's answer as JSON."),
+        own("--admin-token", "admin_token", f"The broker's token.  [default: ${TOKEN_VARIABLE}]"),
+        own("--json", "as_json", "Print the broker's answer as JSON.", is_flag=True, from_environment=False),
         *(flag for flag in flags.common_flags() if flag.name in ("url", "ca_file")),
     ]
 
@@ -122,11 +123,7 @@ def unsubscribe(name: str) -> None:
 @queue_argument
 def purge(queue: str) -> None:
     """Delete the messages that are waiting in a queue."""
-    run(
-        "purge",
-        {"queue": queue},
-        lambda answer: [f"Messages deleted from {answer['name']}: {answer['purged']}."],
-    )
+    run("purge", {"queue": queue}, lambda it: [f"Messages deleted from {it['name']}: {it['purged']}."])
 
 
 for command in admin.commands.values():
@@ -152,19 +149,17 @@ async def ask(app: App, verb: str, body: Row) -> Row:
     async with app.connect() as client:
         if verb == "peek":
             found = await client.browse(body["queue"], limit=body["limit"])
-            return {
-                "messages": [
-                    {"body": each.body.decode(errors="backslashreplace"), "headers": each.headers}
-                    for each in found
-                ]
-            }
+            return {"messages": list(map(as_row, found))}
         answer = await client._ask_as_admin(verb, body, resend=verb in READ_ONLY)
         while answer.get("next") is not None:  # a history comes in pages
-            page = await client._ask_as_admin(
-                verb, {**body, "sessionId": answer["sessionId"], "from": answer["next"]}, resend=True
-            )
+            following = {"sessionId": answer["sessionId"], "from": answer["next"]}
+            page = await client._ask_as_admin(verb, following, resend=True)
             answer = page | {"lines": answer["lines"] + page["lines"]}
         return answer
+
+
+def as_row(message: Message) -> Row:
+    return {"body": message.body.decode(errors="backslashreplace"), "headers": message.headers}
 
 
 def explain(failure: Refused | ConnectionFailed, url: str) -> str:

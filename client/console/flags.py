@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable
+from functools import partial
 from ssl import create_default_context
 from typing import Any
 
@@ -57,44 +58,28 @@ def certificates(path: str) -> str:
     return path
 
 
-FLAGS: dict[tuple[str, str], dict[str, Any]] = {
-    ("--url", "url"): {
-        "type": CheckedText(websocket_url),
-        "metavar": "URL",
-        "help": f"The broker: host, host:port, http://… or ws://…  [default: {DEFAULT_URL}]",
-    },
-    ("--name", "name"): {
-        "type": text("name", 64, visible_text),
-        "help": "What others call you.  [default: the name given at the menu, or your user name]",
-    },
-    ("--lang", "lang"): {
-        "type": click.Choice(LANGUAGES, case_sensitive=False),
-        "help": "The language.  [default: the locale's]",
-    },
-    ("--login", "login"): {"metavar": "NAME[:PASSCODE]", "help": "Log in. A missing passcode is asked for."},
-    ("--token", "token"): {"metavar": "JWT", "help": "Log in with a token."},
-    ("--ca-file", "ca_file"): {
-        "type": CheckedText(certificates),
-        "metavar": "PEM",
-        "help": "Trust these certificates for wss://.",
-    },
-    ("--ascii", "ascii_only"): {"is_flag": True, "help": "Draw minefields with # . F *"},
-    ("--stay", "stay"): {
-        "is_flag": True,
-        "help": "In a script, stay connected after a game, for chat and a rematch.",
-    },
-}
-
-
-def flag(name: str, setting: str, *, from_environment: bool = False, **details: Any) -> click.Option:
+def flag(name: str, setting: str, purpose: str, *, from_environment: bool, **details: Any) -> click.Option:
     """A flag whose value goes to the App."""
-    variable = f"TURTLESHIP_{name[2:].replace('-', '_').upper()}" if from_environment else None
-    return click.Option([name, setting], envvar=variable, callback=_store, expose_value=False, **details)
+    details["envvar"] = f"TURTLESHIP_{name[2:].replace('-', '_').upper()}" if from_environment else None
+    return click.Option([name, setting], help=purpose, callback=_store, expose_value=False, **details)
 
 
 def common_flags(*, from_environment: bool = False) -> list[click.Parameter]:
     """Only the group reads the environment, or a variable would beat a flag that came before the command."""
-    return [flag(*names, from_environment=from_environment, **details) for names, details in FLAGS.items()]
+    common = partial(flag, from_environment=from_environment)
+    url_help = f"The broker: host, host:port, http://… or ws://…  [default: {DEFAULT_URL}]"
+    name_help = "What others call you.  [default: the name given at the menu, or your user name]"
+    languages = click.Choice(LANGUAGES, case_sensitive=False)
+    return [
+        common("--url", "url", url_help, type=CheckedText(websocket_url), metavar="URL"),
+        common("--name", "name", name_help, type=text("name", 64, visible_text)),
+        common("--lang", "lang", "The language.  [default: the locale's]", type=languages),
+        common("--login", "login", "Log in. A missing passcode is asked for.", metavar="NAME[:PASSCODE]"),
+        common("--token", "token", "Log in with a token.", metavar="JWT"),
+        common("--ca-file", "ca_file", "A PEM file to trust for wss://.", type=CheckedText(certificates)),
+        common("--ascii", "ascii_only", "Draw minefields with # . F *", is_flag=True),
+        common("--stay", "stay", "In a script, stay after a game, for chat and a rematch.", is_flag=True),
+    ]
 
 
 def _store(context: click.Context, flag: click.Parameter, value: object) -> None:

@@ -5,7 +5,7 @@ from contextlib import suppress
 from client.console.app import Activity, App
 from client.console.games.minesweeper.solo import play_minesweeper
 from client.console.games.twenty48.solo import play_2048
-from client.console.messages import Abandoned, UserError, commands, common
+from client.console.messages import Abandoned, Phrase, UserError, commands, common
 from client.console.online import launcher
 from client.console.online.replay import replay
 from client.console.saved.profile import save_name, saved_name
@@ -13,42 +13,6 @@ from client.console.ui.layout import heading, lines
 from client.console.ui.typed import is_command
 from game import Refusal
 from game.wire.text import visible_text
-
-
-async def run_menu(app: App) -> None:
-    screen = app.screen
-    while True:
-        entries = menu_entries(app)
-        screen.say(lines("", heading(common.TITLE())))
-        if not (label := await screen.choose(list(entries), way_out=common.MENU_QUIT)):
-            return
-        try:
-            with suppress(Abandoned):
-                await entries[label](app)
-                if screen.live and screen.has_unread_output:  # the menu would push it off the screen
-                    await screen.ask(common.BACK_TO_MENU())
-        except UserError as error:
-            screen.warn(str(error))
-
-
-def menu_entries(app: App) -> dict[str, Activity]:
-    """Scripts rely on the numbers, so a new entry goes last."""
-    entries: dict[str, Activity] = {
-        common.MENU_CREATE(): named(host_coin_game),
-        common.MENU_JOIN(): named(launcher.join),
-        common.MENU_SINGLE(): play_minesweeper,
-        common.MENU_MULTI(): named(launcher.duel),
-        common.MENU_2048(): play_2048,
-        common.MENU_RACE(): named(lambda app: launcher.create(app, "2048")),
-        common.MENU_BOTS(): named(launcher.against_bots),
-        common.MENU_WATCH(): launcher.watch,
-        common.MENU_RESUME(): launcher.resume,
-        common.MENU_ROOMS(): named(launcher.rooms),
-        common.MENU_CREATE_ANY(): named(launcher.create_any),
-    }
-    if app.screen.live:
-        entries |= {common.MENU_NAME(name=app.player_name): ask_name, common.MENU_REPLAY(): replay}
-    return entries
 
 
 def named(activity: Activity) -> Activity:
@@ -81,3 +45,37 @@ def read_text(answer: str, longest: int = 64) -> str:
         return visible_text(answer, "name", longest)
     except Refusal:
         raise UserError(common.BAD_TEXT(longest=longest)) from None
+
+
+# Scripts rely on the numbers, so a new entry goes last.
+MENU: dict[Phrase, Activity] = {
+    Phrase("Lee Soon Sin: host a game", "이순신 게임: 방 만들기"): named(host_coin_game),
+    Phrase("Join a game by its entry code", "입장 코드로 참여하기"): named(launcher.join),
+    Phrase("Minesweeper: single play", "지뢰 찾기: 싱글플레이"): play_minesweeper,
+    Phrase("Minesweeper: multi play", "지뢰 찾기: 멀티플레이"): named(launcher.duel),
+    Phrase("2048: single play", "2048: 싱글플레이"): play_2048,
+    Phrase("2048: host a race", "2048: 경주 방 만들기"): named(lambda app: launcher.create(app, "2048")),
+    Phrase("Play against bots", "봇과 플레이하기"): named(launcher.against_bots),
+    Phrase("Watch a game", "관전하기"): launcher.watch,
+    Phrase("Resume a game", "하던 게임으로 돌아가기"): launcher.resume,
+    Phrase("Find an open room", "열린 방 찾기"): named(launcher.rooms),
+    Phrase("Host any game, with options", "게임과 옵션을 골라 방 만들기"): named(launcher.create_any),
+}
+
+
+async def run_menu(app: App) -> None:
+    screen = app.screen
+    while True:
+        entries = {phrase(): activity for phrase, activity in MENU.items()}
+        if screen.live:
+            entries |= {common.MENU_NAME(name=app.player_name): ask_name, common.MENU_REPLAY(): replay}
+        screen.say(lines("", heading(common.TITLE())))
+        if not (label := await screen.choose(list(entries), way_out=common.MENU_QUIT)):
+            return
+        try:
+            with suppress(Abandoned):
+                await entries[label](app)
+                if screen.live and screen.has_unread_output:  # the menu would push it off the screen
+                    await screen.ask(common.BACK_TO_MENU())
+        except UserError as error:
+            screen.warn(str(error))

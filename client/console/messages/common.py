@@ -19,17 +19,6 @@ OPTION_WORDS = {
     "value.hard": Phrase("hard", "어려움"),
 }
 
-MENU_CREATE = Phrase("Lee Soon Sin: host a game", "이순신 게임: 방 만들기")
-MENU_JOIN = Phrase("Join a game by its entry code", "입장 코드로 참여하기")
-MENU_SINGLE = Phrase("Minesweeper: single play", "지뢰 찾기: 싱글플레이")
-MENU_MULTI = Phrase("Minesweeper: multi play", "지뢰 찾기: 멀티플레이")
-MENU_2048 = Phrase("2048: single play", "2048: 싱글플레이")
-MENU_RACE = Phrase("2048: host a race", "2048: 경주 방 만들기")
-MENU_BOTS = Phrase("Play against bots", "봇과 플레이하기")
-MENU_WATCH = Phrase("Watch a game", "관전하기")
-MENU_RESUME = Phrase("Resume a game", "하던 게임으로 돌아가기")
-MENU_ROOMS = Phrase("Find an open room", "열린 방 찾기")
-MENU_CREATE_ANY = Phrase("Host any game, with options", "게임과 옵션을 골라 방 만들기")
 MENU_REPLAY = Phrase("Replay a recent game", "지난 게임 다시 보기")
 MENU_NAME = Phrase("Change your name ({name})", "이름 바꾸기 ({name})")
 MENU_QUIT = Phrase("Quit", "종료")

@@ -43,9 +43,7 @@ async def download(app: App, name: str, kind: type[T], **query: str) -> T | None
 async def fetch_games(app: App) -> Games:
     """With no broker, or behind a proxy that passes only its WebSocket: the games installed here."""
     document = await download(app, "games.json", dict[str, list[Description]]) or {}
-    return {game.name: game for game in document["games"]} if "games" in document else local_games()
-
-
-def local_games() -> Games:
-    described = describe_games(installed_games(lambda *_: None))["games"]
-    return {game.name: game for game in msgspec.convert(described, list[Description])}
+    games = document.get("games")
+    if games is None:
+        games = msgspec.convert(describe_games(installed_games(lambda *_: None))["games"], list[Description])
+    return {game.name: game for game in games}

@@ -55,6 +55,8 @@ def program(module: str, script: str) -> str:
     if Path(sys.argv[0]).stem == "turtleship" and shutil.which(script):
         return script
     python = Path(sys.executable)
-    return shlex.join(
-        [python.name if shutil.which(python.name) == str(python) else str(python), "-m", module]
-    )
+    if shutil.which(python.name) == sys.executable:
+        python = Path(python.name)
+    elif python.parent.parent.is_relative_to(Path.cwd()):  # as in a checkout, which a friend has too
+        python = python.relative_to(Path.cwd())
+    return shlex.join([str(python), "-m", module])

@@ -13,10 +13,10 @@ from client.console.games.plugin.form import Form, TypedOptions
 from client.console.messages import Abandoned, Phrase, UserError, common, printable
 from client.console.messages.errors import explain
 from client.console.online.connecting import connected
-from client.console.online.downloads import fetch_games, local_games
+from client.console.online.downloads import fetch_games
 from client.console.online.player import Player
 from client.console.saved.seats import UNDER_WAY, SavedSeat, SeatStore
-from client.console.ui.typed import normalize
+from client.console.ui.typed import look_up, normalize
 from game import ErrorType, ListedSessionDto, Phase
 
 RETRYABLE = {
@@ -27,6 +27,7 @@ RETRYABLE = {
     ErrorType.RATE_LIMIT_EXCEEDED,
 }
 ROOM_SECONDS, SOLO_SECONDS = 86_400, 30 * 86_400  # how long each is kept
+COIN_GAME = dict.fromkeys(["lee-soon-sin", *common.GAMES["lee-soon-sin"]], True)  # its names
 BOTS = {"lee-soon-sin": 2, "minesweeper": 1, "2048": 1}  # in the order of the menu
 
 
@@ -42,7 +43,7 @@ async def create(
     """Host a game, and get its entry code."""
     options: dict[str, object] = {}
     if real_coins or forfeit or turn_seconds:
-        if find_game(game, local_games()).name != "lee-soon-sin":
+        if not look_up(game.replace("_", "-"), COIN_GAME):
             raise UsageError("--real-coins, --forfeit and --turn-seconds are for lee-soon-sin only")
         options = {"serverCoins": not real_coins, "forfeit": forfeit, "turnSeconds": turn_seconds or 0}
     async with connected(app) as player:
@@ -95,7 +96,7 @@ async def join(app: App, code: str = "") -> None:
 
 
 async def watch(app: App, session_id: str = "") -> None:
-    """Follow a game without playing, by its entry code or session id."""
+    """Follow a game by its entry code or session id."""
     await enter_by_code(app, common.ASK_SESSION, session_id, lambda player, code: player.client.watch(code))
 
 

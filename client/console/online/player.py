@@ -103,8 +103,10 @@ class Player:
             await seat.close()
         else:
             new = await seat.rematch(**choices)
-        self._release(seat)
-        self._save(new)
+        earlier, self._saved = self._saved, None
+        self._save(new)  # first, so that one of the two is always saved
+        if earlier:
+            self._retire(earlier, seat.state.game)
         return new
 
     async def _come_back(self, saved: SavedSeat) -> Seat:

@@ -19,7 +19,7 @@ HANGUL = re.compile("[가-힣]")
 def every_phrase():
     for module in pkgutil.walk_packages(client.console.__path__, "client.console."):
         for value in vars(importlib.import_module(module.name)).values():
-            candidates = value.values() if isinstance(value, dict) else [value]
+            candidates = [*value, *value.values()] if isinstance(value, dict) else [value]
             candidates = value if isinstance(value, UserCommand) else candidates
             yield from (each for each in candidates if isinstance(each, Phrase))
 
