@@ -3,8 +3,11 @@ import socket
 import pytest
 import trustme
 
+from broker.embedding.threaded import ThreadedBroker
+from broker.settings import Settings
 from client import connect
 from tests.client.cable import Cable
+from tests.support.processes import free_port
 
 
 @pytest.fixture
@@ -24,6 +27,13 @@ async def remote(cable):
     """A client whose network the test can break."""
     async with connect(cable.url) as client:
         yield client
+
+
+@pytest.fixture
+def broker_on_one_port():
+    """Makes brokers that take each other's place. They start much sooner than a process does."""
+    port = free_port()
+    return lambda store="memory", **settings: ThreadedBroker(Settings(port=port, store=store, **settings))
 
 
 @pytest.fixture

@@ -22,13 +22,6 @@ from game.rules.lee_soon_sin import LeeSoonSin
 from game.store.errors import StoreSilent
 from game.store.sqlite.store import SqliteStore
 from tests.client.seats import coin_game, next_news
-from tests.support.processes import free_port
-
-
-@pytest.fixture
-def broker_on_one_port():
-    port = free_port()
-    return lambda store="memory", **settings: ThreadedBroker(Settings(port=port, store=store, **settings))
 
 
 async def test_a_command_whose_answer_was_lost_applies_once(cable, remote):

@@ -79,8 +79,8 @@ def test_a_format_1_seats_file_resumes(start, saved, turtleship_broker):
     start("resume").expect("Mina (you, president)")
 
 
-def test_quit_is_heard_while_the_broker_is_away(start):
-    with BrokerProcess() as broker:
+def test_quit_is_heard_while_the_broker_is_away(start, broker_on_one_port):
+    with broker_on_one_port() as broker:
         mina = start("--url", broker.url, "create")
         mina.expect("Waiting room")
     mina.expect("reconnecting")
@@ -89,18 +89,17 @@ def test_quit_is_heard_while_the_broker_is_away(start):
     assert "Your seat is kept" in mina.output
 
 
-def test_a_console_that_comes_back_after_the_end_still_shows_the_tally(start, tmp_path):
-    with BrokerProcess("--store", f"sqlite:{tmp_path}/games.db") as broker:
+def test_a_console_that_comes_back_after_the_end_still_shows_the_tally(start, broker_on_one_port, tmp_path):
+    store = f"sqlite:{tmp_path}/games.db"
+    with broker_on_one_port(store) as broker:
         mina = start("--url", broker.url, "--name", "Mina", "create", "--real-coins")
         jun = start("--url", broker.url, "--name", "Jun", "join", mina.entry_code())
         mina.expect("Jun joined.")
         mina.type("start", "register", "play force", "coin first head", "coin second head")
         jun.expect("Mina pays the forfeit.")
-
-        broker.stop(signal.SIGINT)
-        jun.expect("reconnecting")
-        os.kill(jun.process.pid, signal.SIGSTOP)
-        broker.start()
+    jun.expect("reconnecting")
+    os.kill(jun.process.pid, signal.SIGSTOP)
+    with broker_on_one_port(store):
         mina.type("continue", "end")
         assert mina.wait() == 0
         os.kill(jun.process.pid, signal.SIGCONT)
@@ -108,27 +107,21 @@ def test_a_console_that_comes_back_after_the_end_still_shows_the_tally(start, tm
     assert jun.output.endswith("Forfeits\n  1  Mina\n  0  Jun (you)\nThe president ended the game.\n")
 
 
-def back_up(broker, folder):
-    """Returns a function that restarts the broker on the store as it is now."""
+def back_up(folder):
+    """Returns a store that stays as the running one is now."""
     with closing(sqlite3.connect(folder / "games.db")) as source:
         source.execute("VACUUM INTO ?", [str(folder / "backup.db")])
-
-    def restore():
-        broker.stop(signal.SIGINT)
-        (folder / "backup.db").replace(folder / "games.db")
-        broker.start()
-
-    return restore
+    return f"sqlite:{folder}/backup.db"
 
 
-def test_a_console_plays_on_from_a_restored_store_even_after_the_end(start, tmp_path):
-    with BrokerProcess("--store", f"sqlite:{tmp_path}/games.db") as broker:
+def test_a_console_plays_on_from_a_restored_store_even_after_the_end(start, broker_on_one_port, tmp_path):
+    with broker_on_one_port(f"sqlite:{tmp_path}/games.db") as broker:
         mina = start("--url", broker.url, "--stay", "create")
         mina.expect("Waiting room")
-        restore = back_up(broker, tmp_path)
+        backup = back_up(tmp_path)
         mina.type("bot", "bot", "start", "end")
         mina.expect("The president ended the game.")
-        restore()
+    with broker_on_one_port(backup):
         mina.expect("gone back to an earlier point")
         mina.expect("Waiting room")
         mina.type("bot", "end")
@@ -136,15 +129,17 @@ def test_a_console_plays_on_from_a_restored_store_even_after_the_end(start, tmp_
         mina.expect("The president ended the game.")
 
 
-def test_a_console_goes_back_to_the_last_game_if_the_store_has_lost_its_rematch(start, tmp_path):
-    with BrokerProcess("--store", f"sqlite:{tmp_path}/games.db") as broker:
+def test_a_console_goes_back_to_the_last_game_if_the_store_has_lost_its_rematch(
+    start, broker_on_one_port, tmp_path
+):
+    with broker_on_one_port(f"sqlite:{tmp_path}/games.db") as broker:
         mina = start("--url", broker.url, "--stay", "create", "--game", "minesweeper-solo")
         mina.type("flag 1 1")
         mina.expect("Flags left: 9")
-        restore = back_up(broker, tmp_path)
+        backup = back_up(tmp_path)
         mina.type("end", "rematch difficulty=hard")
         mina.expect("Flags left: 80")
-        restore()
+    with broker_on_one_port(backup):
         mina.expect("Flags left: 9")
         mina.type("flag 2 2")
         mina.expect("Flags left: 8")
