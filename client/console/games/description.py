@@ -33,8 +33,8 @@ class Description(Struct, rename="camel"):
         """A built-in game has its title and options in the console's words."""
         if self.name in common.GAMES:
             self.title, self.summary = common.GAMES[self.name]._asdict(), {}
-            for lang in LANGUAGES:
-                self.words[lang] = {key: getattr(word, lang) for key, word in common.OPTION_WORDS.items()}
+            words = common.OPTION_WORDS.get(self.name, {})
+            self.words = {lang: {key: getattr(words[key], lang) for key in words} for lang in LANGUAGES}
 
     def shown_title(self) -> str:
         return printable(translated(self.title) or self.name)

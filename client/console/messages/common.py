@@ -9,15 +9,18 @@ GAMES = {
     "minesweeper-solo": Phrase("Minesweeper solo", "지뢰 찾기 솔로"),
     "2048": Phrase("2048", "2048"),
 }
-OPTION_WORDS = {
+COIN_WORDS = {
     "field.forfeit": Phrase("Forfeit", "벌칙"),
     "field.serverCoins": Phrase("The broker tosses the coins", "서버가 동전을 던짐"),
     "field.turnSeconds": Phrase("Seconds for a turn, or 0 for no limit", "차례당 제한 시간(초, 0은 무제한)"),
+}
+MINE_WORDS = {
     "field.difficulty": Phrase("Difficulty", "난이도"),
     "value.easy": Phrase("easy", "쉬움"),
     "value.normal": Phrase("normal", "보통"),
     "value.hard": Phrase("hard", "어려움"),
 }
+OPTION_WORDS = {"lee-soon-sin": COIN_WORDS, "minesweeper-solo": MINE_WORDS}
 
 MENU_REPLAY = Phrase("Replay a recent game", "지난 게임 다시 보기")
 MENU_NAME = Phrase("Change your name ({name})", "이름 바꾸기 ({name})")

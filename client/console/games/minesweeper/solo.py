@@ -25,7 +25,7 @@ from game.rules.minesweeper.solo import Solo
 from game.rules.minesweeper.solver import deal_without_guessing, safe_cell
 from game.testing.table import START_MS
 
-LEVELS = {level: common.OPTION_WORDS[f"value.{level}"] for level in DIFFICULTIES}
+LEVELS = {level: common.MINE_WORDS[f"value.{level}"] for level in DIFFICULTIES}
 LEVEL_NAMES = {name: level for n, level in enumerate(LEVELS, 1) for name in (str(n), *LEVELS[level])}
 
 

@@ -24,7 +24,6 @@ MOST_CHOICES_SHOWN = 12
 # A game that does not mark its seat fields still needs an id there, and players only ever see names.
 SEAT_FIELD = re.compile(r"(?i:target|player|user|seat)s?(_?[iI]ds?)?")
 
-
 TypedOptions = Sequence[tuple[str, str]]
 
 
@@ -89,12 +88,7 @@ class Form:
         pairs = [(mark[1], text[mark.end() : end]) for mark, end in zip(marks, starts[1:], strict=True)]
         body = self.read_named(pairs)
         words = Words(text[: starts[0]])
-        unnamed = [name for name in self.fields if name not in body]
-        for name in unnamed:
-            if (unknown := NAMED.match(words.rest)) and not is_text(self.fields[name]):
-                raise self._no_such_field(unknown[1])
-            if words.rest or name in self._required:
-                body[name] = self._value(name, self.fields[name], words, last=name == unnamed[-1])
+        body |= self._in_order([name for name in self.fields if name not in body], words, last=True)
         words.finish()
         return body
 
@@ -149,9 +143,8 @@ class Form:
             return "|".join(map(self.shown, choices))
         if schema.get("type") == "boolean":
             return f"{common.YES()}|{common.NO()}"
-        return (
-            messages.SEAT() if is_seat(schema) else self._game.label("field", name).upper().replace(" ", "-")
-        )
+        label = self._game.label("field", name)
+        return messages.SEAT() if is_seat(schema) else label.upper().replace(" ", "-")
 
     def shown(self, value: object) -> str:
         return DataWriter(self._game, self._roster).value(value)
@@ -166,6 +159,16 @@ class Form:
     def _no_such_field(self, typed: str) -> UserError:
         sentence = messages.NO_SUCH_FIELD if self.fields else messages.NO_FIELDS
         return not_one_of(sentence(name=typed, known=", ".join(self.fields)), typed, self.fields)
+
+    def _in_order(self, names: list[str], words: Words, *, last: bool) -> dict[str, object]:
+        body = {}
+        for name in names:
+            schema = self.fields[name]
+            if (unknown := NAMED.match(words.rest)) and not is_text(schema):
+                raise self._no_such_field(unknown[1])
+            if name in self._required or (words.rest and last):
+                body[name] = self._value(name, schema, words, last=last and name == names[-1])
+        return body
 
     def _value(self, name: str, schema: Schema, words: Words, *, last: bool) -> object:
         """Tries each form that a value may take. The last value of a line may have spaces in it."""
@@ -189,18 +192,13 @@ class Form:
             return yes_or_no(words.take())
         if (roster := self._roster) and is_seat(schema):
             return words.take_longest(roster.find, last=last)
-        for read in self._guesses(name):
+        with words.trying():  # a choice of this moment, or a player's name, beats taking it as text
+            return words.take_longest(lambda it: self._choice(it, self._choices.get(name, ())), last=last)
+        if roster and SEAT_FIELD.fullmatch(name):
             with words.trying():
-                return words.take_longest(read, last=last)
+                return words.take_longest(partial(roster.find, whole_name=True), last=last)
         text = words.take_up_to(len(words.rest)) if last else words.take()
         return text if kind == "string" else json_or_text(text)
-
-    def _guesses(self, name: str) -> list[Callable[[str], object]]:
-        """Readings of a free field that beat taking it as text."""
-        guesses: list[Callable[[str], object]] = [lambda it: self._choice(it, self._choices.get(name, ()))]
-        if (roster := self._roster) and SEAT_FIELD.fullmatch(name):
-            guesses.append(lambda it: roster.find(it, whole_name=True))
-        return guesses
 
     def _compound(self, name: str, schema: Schema, words: Words, last: bool) -> object:
         if words.rest[0] in "[{":
@@ -210,12 +208,7 @@ class Form:
             return value
         if schema["type"] == "object":
             inner = Form(schema, self._game, self._roster)
-            needed = [key for key in inner.fields if key in inner._required or last]
-            return {
-                key: inner._value(key, inner.fields[key], words, last=last and key == needed[-1])
-                for key in needed
-                if words.rest or key in inner._required
-            }
+            return inner._in_order(list(inner.fields), words, last=last)
         if "prefixItems" in schema:
             return [self._value(name, item, words, last=False) for item in schema["prefixItems"]]
         items = []

@@ -81,6 +81,10 @@ def test_a_name_or_forfeit_that_looks_like_markup_is_shown_as_typed(start, turtl
     sees(f"Forfeit: {forfeit}")
 
 
+def test_a_forfeit_that_is_another_games_word_is_not_translated(transcript, turtleship_broker):
+    assert "벌칙: easy" in transcript("--lang", "ko", "create", "--forfeit", "easy")
+
+
 def test_an_escape_from_a_broker_that_checks_nothing_reaches_no_terminal(
     start, turtleship_broker, monkeypatch
 ):
