@@ -76,7 +76,9 @@ def common_flags(*, from_environment: bool = False) -> list[click.Parameter]:
         common("--lang", "lang", "The language.  [default: the locale's]", type=languages),
         common("--login", "login", "Log in. A missing passcode is asked for.", metavar="NAME[:PASSCODE]"),
         common("--token", "token", "Log in with a token.", metavar="JWT"),
-        common("--ca-file", "ca_file", "A PEM file to trust for wss://.", type=CheckedText(certificates)),
+        common(
+            "--ca-file", "ca_file", "Certificates to trust.", type=CheckedText(certificates), metavar="PEM"
+        ),
         common("--ascii", "ascii_only", "Draw minefields with # . F *", is_flag=True),
         common("--stay", "stay", "In a script, stay after a game, for chat and a rematch.", is_flag=True),
     ]
