@@ -3,10 +3,10 @@
 import os
 import zlib
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from zipfile import ZIP_DEFLATED, BadZipFile, ZipFile, is_zipfile
+from zipfile import ZIP_DEFLATED, BadZipFile, ZipFile
 
 import msgspec
 from msgspec import Struct
@@ -30,7 +30,7 @@ def writing(path: Path, contents: dict[str, int]) -> Iterator[Callable[[str, byt
     """Gives a function that adds a page to a part. Count in `contents` meanwhile."""
     if not path.parent.is_dir():
         raise StoreError(f"there is no folder {path.parent}")
-    if path.exists() and not (path.is_file() and (is_zipfile(path) or not path.stat().st_size)):
+    if path.exists() and not (path.is_file() and (_is_backup(path) or not path.stat().st_size)):
         raise StoreError(f"{path} exists and is not a backup: choose another name")
     with whole_file(path) as draft, ZipFile(draft, "w", ZIP_DEFLATED, compresslevel=1) as file:
         yield lambda part, page: file.writestr(f"{part}/{len(file.filelist)}", page)
@@ -51,6 +51,12 @@ def reading(path: Path) -> Iterator[tuple[dict[str, int], Iterator[tuple[str, by
         if manifest.format > FORMAT:
             raise StoreError(f"{path} has format {manifest.format}, newer than {FORMAT}: upgrade Turtleship")
         yield manifest.contents, ((name.partition("/")[0], file.read(name)) for name in manifest.pages)
+
+
+def _is_backup(path: Path) -> bool:
+    with suppress(BadZipFile), ZipFile(path) as file:
+        return MANIFEST in file.namelist()
+    return False
 
 
 @contextmanager

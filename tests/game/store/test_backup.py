@@ -210,5 +210,7 @@ async def test_a_backup_that_fails_leaves_the_last_one_and_never_overwrites_a_st
     with pytest.raises(StoreError, match="the engine holds no store"):
         await back_up(store_at(engine.url), file)
     assert (list(file.parent.iterdir()), file.read_bytes()) == ([file], last)
-    with pytest.raises(StoreError, match="exists and is not a backup"):
-        await back_up(store_at(f"sqlite:{path}"), path)
+    ZipFile(photos := file.with_name("photos.zip"), "w").close()
+    for other in path, photos:
+        with pytest.raises(StoreError, match="exists and is not a backup"):
+            await back_up(store_at(f"sqlite:{path}"), other)
