@@ -2,6 +2,7 @@
 
 import asyncio
 
+from broker.access.grants import FrameCommand
 from broker.destinations.handler import Connection
 from broker.destinations.queues import headers as rules
 from broker.destinations.queues.delivery import QueueDelivery
@@ -51,6 +52,11 @@ class QueueHandler(QueueDelivery):
 
     def accepts_subscription(self, destination: str) -> bool:
         return destination.startswith(SUBSCRIPTION) or self.accepts_send(destination)
+
+    def needs_grant(self, command: FrameCommand, destination: str) -> bool:
+        """No grant would let anyone but the admin subscribe to these."""
+        is_results = destination.removeprefix(QUEUE) == self.settings.results
+        return command == "SEND" or not (is_results or destination.startswith(SUBSCRIPTION))
 
     def send(self, connection: Connection, send: Send) -> None:
         self.rounds.defer(connection, self._put_for(connection, send))

@@ -14,6 +14,7 @@ from broker.stomp.messages import StompSubscription
 from game.store.queues import REPLY_QUEUE, Declaration
 
 ADDRESS_BYTES = 16
+MOST_WITH_NO_GRANT = 4  # temporary queues of a connection that can only reply
 
 # By name, oldest first. The value is the subscription that `reply-to` made, unless the client has its own.
 TempQueues = dict[str, StompSubscription | None]
@@ -24,7 +25,6 @@ class ReplyHandler(Handler):
 
     def __init__(self, delivery: QueueDelivery) -> None:
         self._delivery = delivery
-        self._most = delivery.settings.max_subscriptions
         self._key = secrets.token_bytes()
         self._stored: dict[Connection, TempQueues] = {}
 
@@ -51,8 +51,7 @@ class ReplyHandler(Handler):
         own = self._stored.setdefault(connection, {})
         if name not in own:
             subscribed = {each.destination for each in connection.subscriptions}
-            if len(own) >= self._most > 0:
-                self._make_room(connection, subscribed)
+            self._make_room(connection, subscribed)
             self._delivery.use(queue)
             self._delivery.rounds.change(Declaration(queue, idle_ms=0))
             implied = own[name] = None if name in subscribed else connection.auto_subscription(name)
@@ -92,11 +91,14 @@ class ReplyHandler(Handler):
 
     def _make_room(self, connection: Connection, subscribed: set[str]) -> None:
         """Some clients use a new queue for each request, and unsubscribe after the reply."""
-        own = self._stored[connection]
+        own, may_ask = self._stored[connection], connection.grants.everything or connection.grants.send
+        most = self._delivery.settings.max_subscriptions if may_ask else MOST_WITH_NO_GRANT
+        if not len(own) >= most > 0:
+            return
         for name, implied in own.items():
             if not (implied or name in subscribed):
                 del own[name]
                 self._delivery.release(self._address(connection, name))
                 return
-        detail = f"A connection may have {self._most} temporary queues"
+        detail = f"A connection may have {most} temporary queues"
         raise Fault("too-many-subscriptions", detail, limit="max-subscriptions")

@@ -114,6 +114,12 @@ def test_the_results_queue_is_closed_to_other_clients(broker_on, running, name, 
     assert wire.fault().headers["message"] == "admin-only"
 
 
+@pytest.mark.parametrize("name", ["/queue/results", "/subscription/a"])
+def test_no_grant_is_advised_for_what_only_the_admin_may_read(broker_on, running, name):
+    stranger = QueueClient(running(broker_on("memory", results="results")), name, **REMOTE)
+    assert stranger.refused("SUBSCRIBE", browser="true").headers["message"] == "admin-only"
+
+
 @pytest.mark.parametrize("name", ["/queue/", "DLQ", "/topic/results"])
 def test_results_need_a_queue_of_their_own(name):
     with pytest.raises(ValueError, match="--results must name a queue"):

@@ -79,6 +79,13 @@ def test_neither_side_needs_a_grant_for_the_reply(broker_on, running):
     assert asker.refused("SEND", destination="/queue/b").headers["message"] == "not-allowed"
 
 
+def test_a_connection_that_can_only_reply_has_few(broker_on, running):
+    stranger = QueueClient(running(broker_on("memory")), "/reply-queue/nobody", **REMOTE)
+    for number in range(4):
+        stranger.send("?", **{"reply-to": f"{TEMP}{number}"})
+    assert stranger.refused("SEND", **ASK).headers["message"] == "too-many-subscriptions"
+
+
 def test_a_program_has_no_temporary_queue(broker, queue):
     with pytest.raises(RuntimeError, match="reply-to"):
         broker.publish(queue, "?", ASK)
