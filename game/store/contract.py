@@ -25,7 +25,6 @@ class Store(ABC):
 
     queues: Queues  # once it is open
     history: HistoryLog  # likewise
-    starts_empty = False  # nothing outlasts the broker
     bus: Bus | None = None  # None where there is one broker only
     topic_bus: Bus | None = None  # for clients' own messages, so that they cannot hold up the games
 

@@ -28,7 +28,7 @@ class DurableSubscriptions:
 
     def __init__(self, delivery: QueueDelivery) -> None:
         self.names: set[str] = set()
-        self.is_stale = not delivery.store.starts_empty
+        self.is_stale = True
         self._delivery = delivery
         self._rounds = delivery.rounds
         self._bus = delivery.store.topic_bus

@@ -3,10 +3,10 @@
 from collections.abc import AsyncIterator
 
 from game.store.contract import Store
-from game.store.sessions import Write
+from game.store.sessions import Key
 
 SESSIONS_PER_PAGE = 200
 NOT_EMPTY = "already holds games, messages or history: give --replace to delete them"
 
-# A store, and pages of the writes that would make its sessions, all as they were at one moment.
-Source = tuple[Store, AsyncIterator[list[Write]]]
+SessionPage = list[tuple[str, int, bytes, int, list[Key]]]  # each id, version, document, deadline and keys
+Source = tuple[Store, AsyncIterator[SessionPage]]  # a store, and its sessions as they were at one moment

@@ -6,14 +6,11 @@ from types import ModuleType
 
 import msgspec
 
-from game.store.backup import archive
+from game.store.backup import SessionPage, archive
 from game.store.base_queues import QueuePage
 from game.store.contract import Store
 from game.store.errors import StoreError
-from game.store.sessions import Key, Verdict, Write
-
-# A session's id, version, document, deadline and keys.
-_decode_sessions = msgspec.msgpack.Decoder(list[tuple[str, int, bytes, int, list[Key]]]).decode
+from game.store.sessions import Verdict, Write
 
 
 async def back_up(store: Store, path: Path) -> dict[str, int]:
@@ -22,13 +19,9 @@ async def back_up(store: Store, path: Path) -> dict[str, int]:
     with archive.writing(path, contents) as add:
         async with _kind_of(store).source(store, path.parent) as (readable, sessions):
             # Sessions go first, so that a game that has ended is sure to have its result and its history.
-            async for writes in sessions:
-                rows = [
-                    (each.session_id, each.version, each.document, each.wake_at, each.added)
-                    for each in writes
-                ]
+            async for rows in sessions:
                 add("sessions", msgspec.msgpack.encode(rows))
-                contents["sessions"] += sum(bool(each.added) for each in writes)  # a room's chat has no keys
+                contents["sessions"] += sum(bool(keys) for *_, keys in rows)  # a room's chat has no keys
             async for page in readable.queues.export():
                 add("queues", page)
                 contents["messages"] += len(msgspec.msgpack.decode(page, type=QueuePage).puts)
@@ -52,7 +45,7 @@ async def restore(store: Store, path: Path, *, replace: bool) -> dict[str, int]:
 async def _restore_sessions(store: Store, page: bytes) -> None:
     writes = [
         Write(session_id, 0, version, document, wake_at, added=keys)
-        for session_id, version, document, wake_at, keys in _decode_sessions(page)
+        for session_id, version, document, wake_at, keys in msgspec.msgpack.decode(page, type=SessionPage)
     ]
     if set(await store.commit(writes)) - {Verdict.STORED}:
         raise StoreError("the backup has two sessions with one id or key")

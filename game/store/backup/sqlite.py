@@ -5,11 +5,10 @@ from contextlib import asynccontextmanager, contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from game.store.backup import NOT_EMPTY, SESSIONS_PER_PAGE, Source
+from game.store.backup import NOT_EMPTY, SESSIONS_PER_PAGE, SessionPage, Source
 from game.store.backup.archive import whole_file
 from game.store.contract import Store
 from game.store.errors import StoreError
-from game.store.sessions import Write
 from game.store.sqlite.database import Database
 from game.store.sqlite.file import connect, require_ours, require_readable, sole_use
 from game.store.sqlite.file_store import FileStore
@@ -56,7 +55,7 @@ def _copy_at(path: Path, original: Path | None = None) -> Iterator[SqliteStore]:
         yield store
 
 
-async def _sessions(database: Database) -> AsyncIterator[list[Write]]:
+async def _sessions(database: Database) -> AsyncIterator[SessionPage]:
     database.rows("CREATE INDEX keys_by_session ON keys (session_id)")
     keys = "SELECT name, key FROM keys WHERE session_id = ?"
     page = (
@@ -67,8 +66,7 @@ async def _sessions(database: Database) -> AsyncIterator[list[Write]]:
     while rows := database.rows(page, after, SESSIONS_PER_PAGE):
         after = rows[-1][0]
         yield [
-            Write(session_id, 0, version, document, wake_at, added=database.rows(keys, session_id))
-            for session_id, version, document, wake_at in rows
+            (name, version, document, at, database.rows(keys, name)) for name, version, document, at in rows
         ]
 
 

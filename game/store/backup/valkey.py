@@ -5,10 +5,10 @@ from collections import defaultdict
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 
-from game.store.backup import NOT_EMPTY, SESSIONS_PER_PAGE, Source
+from game.store.backup import NOT_EMPTY, SESSIONS_PER_PAGE, SessionPage, Source
 from game.store.contract import FORMAT, Store
 from game.store.errors import StoreError
-from game.store.sessions import HELD_BY, Key, Write
+from game.store.sessions import HELD_BY, Key
 from game.store.valkey.engine import PREFIX
 from game.store.valkey.store import FORMAT_KEY, LEASES, RESTORING, ValkeyStore, index_key
 
@@ -63,7 +63,7 @@ async def _is_in_use(store: ValkeyStore) -> bool:
     return bool(await store.engine.call("ZCOUNT", LEASES, await store.time(), "(+inf"))
 
 
-async def _sessions(store: ValkeyStore) -> AsyncIterator[list[Write]]:
+async def _sessions(store: ValkeyStore) -> AsyncIterator[SessionPage]:
     """As they were at the start. Each thing is read first, and then what it replaced, if it has changed."""
     engine = store.engine
     engine.register("start-backup", "shared", "start_backup")
@@ -83,15 +83,12 @@ async def _sessions(store: ValkeyStore) -> AsyncIterator[list[Write]]:
                     "the backup was held up for a minute, or the engine lost its keys: try again"
                 )
             page = []
-            for session_id, (version, document), old in zip(some, now, before, strict=True):
-                wake_at = deadlines[session_id]
+            for each, (version, document), old in zip(some, now, before, strict=True):
+                wake_at = deadlines[each]
                 if old:
                     version, wake_at, document = old.split(b" ", 2)
                 if old != b"" and document:
-                    added = list(keys[session_id])
-                    page.append(
-                        Write(session_id, 0, int(version), document, int(float(wake_at)), added=added)
-                    )
+                    page.append((each, int(version), document, int(float(wake_at)), [*keys[each]]))
             yield page
     finally:
         with suppress(StoreError):  # it then expires

@@ -170,8 +170,6 @@ class FileDatabase(Database):
 class FileStore(SqliteStore):
     """The store of the one broker that has the file open."""
 
-    starts_empty = False
-
     def __init__(self, path: Path, warn: Warn, *, fsync: bool) -> None:
         super().__init__()
         self.path = path

@@ -22,7 +22,6 @@ class SqliteStore(Store):
 
     queues: SqliteQueues
     history: SqliteHistoryLog
-    starts_empty = True
 
     async def open(self, now: int) -> None:
         connection = sqlite3.connect(":memory:", isolation_level=None, check_same_thread=False)

@@ -56,23 +56,23 @@ end
 
 local function apply(session, write, document)
   if is_backing_up then
-    remember_session(session, write.id)
+    remember_session(session, write.session_id)
   end
   if document == "" then
     redis.call("DEL", session)
-    redis.call("ZREM", deadlines, write.id)
+    redis.call("ZREM", deadlines, write.session_id)
   else
     redis.call("HSET", session, "version", write.version, "document", document)
-    redis.call("ZADD", deadlines, write.wake_at, write.id)
+    redis.call("ZADD", deadlines, write.wake_at, write.session_id)
   end
   for _, key in ipairs(write.removed) do
-    remove_key(key, write.id)
+    remove_key(key, write.session_id)
   end
   for _, key in ipairs(write.added) do
     if write.takes_from ~= "" then
       remove_key(key, write.takes_from)
     end
-    add_key(key, write.id)
+    add_key(key, write.session_id)
   end
   if write.notice ~= "" then
     redis.call("PUBLISH", channel_prefix .. write.channel, write.notice .. document)
@@ -104,14 +104,14 @@ end
 
 local verdicts, at = {}, 5
 for number, write in ipairs(writes) do
-  local session = prefix .. "session:" .. write.id
+  local session = prefix .. "session:" .. write.session_id
   verdicts[number] = judge(session, write)
   if verdicts[number] == STORED then
     apply(session, write, ARGV[at])
     enqueue(write.messages, at)
   end
   at = at + 1 + #write.messages
-  if write.has_chunk then
+  if write.history then
     if verdicts[number] == STORED then
       append_chunk(cjson.decode(ARGV[at]), ARGV[at + 1])
     end

@@ -212,20 +212,14 @@ class ValkeyStore(Store):
 
 
 def _outline(write: Write) -> dict[str, object]:
-    return {
-        "id": write.session_id,
-        "follows": write.follows,
-        "version": write.version,
-        "wake_at": write.wake_at,
-        "added": write.added,
-        "removed": write.removed,
-        "takes_from": write.takes_from,
-        "caps": write.caps,
+    """The write without its payloads, which are not JSON."""
+    return msgspec.structs.asdict(write) | {
+        "document": None,
+        "history": write.history is not None,
+        "messages": [(put.queue, put.expires_at) for put in write.messages],
         "channel": session_channel(write.session_id),
         "notice": (write.notice or b"").decode(),
-        "messages": [(put.queue, put.expires_at) for put in write.messages],
         "frees_room": write.frees_room,
-        "has_chunk": write.history is not None,
     }
 
 
