@@ -228,6 +228,10 @@ NO = Phrase("no", "아니요")
 Y_N = Phrase("(y/n)", "(예/아니요)")
 YES_OR_NO = Phrase("Answer yes or no.", "예 또는 아니요로 답하세요.")
 CONFIRM_END = Phrase("End the game for everyone?", "모두의 게임을 끝낼까요?")
+CONFIRM_KICK = Phrase(
+    "Without {name}, the game may end. Remove them?",
+    "{name} 님이 빠지면 게임이 끝날 수 있습니다. 내보낼까요?",
+)
 CONFIRM_QUIT = Phrase(
     "If you leave, the game ends for everyone. Leave?", "나가면 모두의 게임이 끝납니다. 나갈까요?"
 )

@@ -1,5 +1,6 @@
 """The commands that every online game has."""
 
+from contextlib import suppress
 from typing import Any
 
 from msgspec.structs import fields
@@ -12,7 +13,7 @@ from client.console.games.view import GameView
 from client.console.messages import Phrase, UserCommand, UserError, commands, common
 from client.console.messages.commands import BOT, END, GAME, HELP, QUIT, SET
 from client.console.messages.errors import explain
-from client.console.ui.typed import is_command
+from client.console.ui.typed import is_command, parse
 from client.session.seat import ROOM_VERBS
 from game import ErrorType, RoomOptions
 
@@ -64,6 +65,11 @@ def warning(typed: str, view: GameView) -> str | None:
     too_few = not view.is_waiting and view.needs_every_seat()
     if is_command(typed, QUIT) and (too_few or (can_end and not has_successor)):
         return view.quit_question()
+    with suppress(UserError):  # the command itself reports that
+        command, name = parse(typed, all_commands(view), view.implied_command(typed))
+        is_removal = command in (commands.KICK, commands.REMOVE)
+        if is_removal and can_end and too_few and (target := view.roster.find(name)) != view.user_id:
+            return common.CONFIRM_KICK(name=view.roster.name(target))
     return common.CONFIRM_END() if is_command(typed, END) and can_end else None
 
 

@@ -35,6 +35,8 @@ def test_a_korean_host_plays_from_the_menu_with_enter_and_is_asked_before_ending
 
     host.type("ㅂ")
     host.see("나갈까요? (예/아니요)\n> [Enter 키: 아니요]")
+    host.type("", "kick jun")
+    host.see("게임이 끝날 수 있습니다. 내보낼까요?")
     host.type("", "끝내기", "글쎄", "ㅜ", "도움말")
     host.see("동전 두 개를 던집니다")
     assert jun.state()["result"] is None
