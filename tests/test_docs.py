@@ -5,6 +5,7 @@ import re
 import shlex
 import subprocess
 import sys
+from posixpath import normpath
 
 import click
 import pytest
@@ -15,7 +16,7 @@ from broker import Settings
 from tests.support.manual import DOCS, page, snippets
 from tests.support.pages import fetch
 
-PAGES = ["../README.md", *(file.name for file in sorted(DOCS.glob("*.md")))]
+PAGES = ["../README.md", "../CHANGELOG.md", *(file.name for file in sorted(DOCS.glob("*.md")))]
 PROGRAMS = {"broker": broker.__main__.main, "client": client.__main__.main}
 
 
@@ -92,7 +93,7 @@ def test_every_metric_is_listed(turtleship_broker):
 
 @pytest.mark.parametrize("name", PAGES)
 def test_a_pages_links_lead_somewhere_and_the_readme_leads_to_it(name):
-    assert name == PAGES[0] or f"(docs/{name})" in page(PAGES[0])
+    assert name == PAGES[0] or f"({normpath(f'docs/{name}')})" in page(PAGES[0])
     for path, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page(name)):
         target = (DOCS / name).parent / path if path else DOCS / name
         assert target.exists(), path
