@@ -70,6 +70,7 @@ HEADER_RULES: dict[FrameCommand, list[HeaderRule]] = {
         HeaderRule(DURABLE_FLAGS, "Only a plain topic or a queue keeps messages.", (TOPIC, QUEUE)),
         HeaderRule((*DURABLE_NAMES, "x-queue-name"), "Only a plain topic can be durable.", (TOPIC,), ()),
         HeaderRule(("selector",), "Use a destination for each kind of message.", harmless=()),
+        HeaderRule(("activemq.selector", "activemq.browser"), "Of these, only a plain `browser` works."),
         HeaderRule(("no-local", "activemq.noLocal"), "Mark your own messages with a header, and skip them."),
         HeaderRule(("exclusive",), _ONE_QUEUE_EACH, (TOPIC, USER, TEMP_QUEUE)),
         HeaderRule(("activemq.exclusive", "x-single-active-consumer"), _ONE_QUEUE_EACH),
@@ -97,7 +98,8 @@ NAME_RULES = {
     r"^/queue/.*::": "names an Artemis address. Use the queue's name alone",
     r"\?(consumer|producer)\.": "has ActiveMQ's destination options",
     r"^/queue/Consumer\.[^.]+\.VirtualTopic\.": "is a virtual topic's queue. Use a durable subscription",
-    r"^/(queue/ActiveMQ\.DLQ|topic/ActiveMQ\.Advisory\.)": "is ActiveMQ's own. Dead letters go to /queue/DLQ",
+    r"^/queue/ActiveMQ\.DLQ": "is ActiveMQ's own. Dead letters go to /queue/DLQ",
+    r"^/\w+/ActiveMQ\.(Advisory|Scheduler|Statistics)\.": "is ActiveMQ's own. Use the admin's commands",
 }
 RULED = {command: {name for rule in rules for name in rule.names} for command, rules in HEADER_RULES.items()}
 

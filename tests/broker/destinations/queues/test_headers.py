@@ -28,6 +28,7 @@ def fresh(broker_on, running):
         ("SUBSCRIBE", "/temp-queue/a", "selector:a=1 browser:true"),
         ("SUBSCRIBE", "/queue/a", "exclusive:true activemq.exclusive:true activemq.subscriptionName:n"),
         ("SUBSCRIBE", "/queue/a", "x-queue-type:stream activemq.priority:5 subscription-type:MULTICAST"),
+        ("SUBSCRIBE", "/queue/a", "activemq.browser:true activemq.selector:a=1"),
         ("SEND", "/queue/a", "JMSXGroupID:g AMQ_SCHEDULED_REPEAT:9 priority:9 x-dead-letter-exchange:x"),
         ("SEND", "/queue/a", "_AMQ_DUPL_ID:7 destination-type:MULTICAST reply-to:/temp-topic/a"),
         ("SEND", "/topic/a", "AMQ_SCHEDULED_DELAY:5 AMQ_SCHEDULED_CRON:*"),
@@ -63,9 +64,8 @@ def test_other_brokers_special_names_are_refused(fresh, command):
     names = (
         "/queue/a,/queue/b /queue/a,b /topic/a,/topic/b /queue/a.* /queue/> /queue/a?consumer.exclusive=true"
     )
-    for (
-        name
-    ) in f"{names} /queue/Consumer.A.VirtualTopic.b /queue/ActiveMQ.DLQ /exchange/a /temp-topic/a".split():
+    names += " /queue/Consumer.A.VirtualTopic.b /queue/ActiveMQ.DLQ /topic/ActiveMQ.Scheduler.Management"
+    for name in f"{names} /exchange/a /temp-topic/a".split():
         error = fresh(name).refused(command)
         assert error.headers["message"] == "bad-destination" and name in error.body.decode()
 
