@@ -15,6 +15,7 @@ import { awaitAnswer } from "../ui/waiting.js";
 import { enter, hasCode, hasReason, isSeatGone } from "./entrances.js";
 import { newClientId, newSeat, newUserId } from "./identity.js";
 import { giveUp, leavingTickets, markLeaving, withCancelledSeat } from "./leaving.js";
+import { pauseKeptGames } from "./pausing.js";
 import { discardTicket, isOwn, saveTicket, tabTicket } from "./tickets.js";
 
 /** @import { Client, Session, TurtleshipError } from "../turtleship.js" */
@@ -63,13 +64,13 @@ export class SeatMachine {
   enter(ticket, takeOver = true) {
     this.#letGo();
     this.phase = "entering";
-    this.#keep(withCancelledSeat(this.client, ticket));
+    this.#keep({ ...withCancelledSeat(this.client, ticket), pausing: false });
     this.#startJob(() => this.#enter(takeOver));
   }
 
   goHome() {
     this.#letGo();
-    this.#startJob(() => this.#giveUpAll());
+    this.#startJob(() => this.#tidyUp());
   }
 
   leave() {
@@ -147,6 +148,13 @@ export class SeatMachine {
     } catch (error) {
       return () => this.#refused(ticket, /** @type {TurtleshipError} */ (error), takeOver);
     }
+  }
+
+  /** @returns {Promise<undefined>} */
+  async #tidyUp() {
+    const { client } = this;
+    await this.#giveUpAll(client);
+    await pauseKeptGames(client);
   }
 
   /** @returns {Promise<undefined>} */

@@ -23,6 +23,7 @@ import { isText, storedForBroker } from "../storage.js";
  * @property {{bots: number}} [alone] no other person is expected, so the page starts the game
  * @property {boolean} [hadTurn] in the last state received
  * @property {boolean} [displaced] another connection took the seat: never resume unasked
+ * @property {boolean} [pausing] the game was kept for later: see pausing.js
  * @property {boolean} [leaving] the player has left or cancelled: see leaving.js
  * @property {number} [leftAt] when the broker first had no such seat
  */

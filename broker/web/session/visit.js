@@ -99,7 +99,9 @@ export class Visit {
   /** Stop the clock of a game alone. The page goes home without waiting for the answer. */
   putAway() {
     const { me, isSolo, state, session } = this.room;
-    if (me && isSolo && !state.result) session.send("pause").catch(() => {});
+    if (!me || !isSolo || state.result) return;
+    this.#machine.note({ pausing: true });
+    session.send("pause").catch(() => {});
   }
 
   /** Take a new seat, in place of one that was lost. */

@@ -207,6 +207,20 @@ def test_a_game_alone_has_no_party_wording_and_is_kept_for_a_month_with_its_cloc
     mina.sees("The game of Minesweeper that you kept is no longer on the server.")
 
 
+def test_a_game_that_is_kept_in_a_dead_spot_has_its_clock_stopped_when_the_link_is_back(open_tab, broker):
+    mina, watcher = open_tab(PHONE), Player(broker.url)
+    mina.create("Mina", "Easy")
+    expect(mina.page.get_by_role("grid")).to_be_visible()
+    ticket = mina.page.evaluate("JSON.parse(sessionStorage.getItem('turtleship.ticket@/')).value")
+    watcher.watch(ticket["sessionId"])
+    mina.network.cut()
+    mina.press("Leave", "Keep for later")
+    mina.come_back()
+    watcher.until(lambda state: state.get("paused"))
+    mina.touch(mina.page.get_by_role("button", name="Return as"))
+    watcher.until(lambda state: not state.get("paused"))
+
+
 @pytest.mark.turtleship(max_kept_sessions=1)
 def test_a_game_still_opens_when_the_broker_will_keep_no_more(open_tab, monkeypatch):
     monkeypatch.setattr("game.service.requests.Caller.quota", "kept:one-address")  # loopback has none
