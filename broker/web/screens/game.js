@@ -18,7 +18,7 @@
  * @property {Record<string, any>} moves a JSON Schema for each verb
  * @property {string[]} presidentOnly
  * @property {Record<string, Record<string, string>>} words by language
- * @property {{module: string, style: string | null} | null} screen
+ * @property {{module: string, style: string | null, checksum: number} | null} screen
  */
 
 /**

@@ -41,7 +41,11 @@ class BlackMarket(Market):
     def view(self, state, room):
         public = {"hoard": None, "motto": "Trust us"}
         own = {each: public | {"hoard": f"Gold of {each}"} for each in state.traders}
-        return View(board=public, private_boards=own)
+        return View(board=public, private_boards=own, moves={each: {"haggle": {}} for each in own})
+
+
+class DrawnBlackMarket(BlackMarket):
+    """Given a screen too."""
 
 
 def tip_offs(state, haggler):
@@ -60,9 +64,15 @@ def script(tmp_path):
 def turtleship_settings(tmp_path, monkeypatch, script):
     for language, code in snippets(page("game-screens.md")):
         script.with_suffix(f".{language}").write_text(code, encoding="utf-8")
-    for game in (Drawn, DrawnMarket):
+    for game in (Drawn, DrawnMarket, DrawnBlackMarket):
         monkeypatch.setattr(game, "screen", script.parent)
-    games = {"market": "Market", "drawn": "Drawn", "drawn-market": "DrawnMarket", "black": "BlackMarket"}
+    games = {
+        "market": "Market",
+        "drawn": "Drawn",
+        "drawn-market": "DrawnMarket",
+        "black": "BlackMarket",
+        "drawn-black": "DrawnBlackMarket",
+    }
     entry_points = {name: f"{__name__}:{kind}" for name, kind in games.items()}
     monkeypatch.syspath_prepend(install_games(tmp_path, HIGHER_LOWER | entry_points))
     return {"seed": 1}
@@ -139,6 +149,7 @@ def test_a_game_gets_forms_a_board_a_clock_and_its_own_words(open_tab, broker):
     expect(board(mina)).to_contain_text("Motto<b>fresh</b>First traderMina")
     expect(board(mina).get_by_role("row")).to_contain_text(["CoinsBroke", "Mina7No", "Sora7No", "Ben7No"])
     expect(mina.page.get_by_role("group", name="Accuse")).to_have_count(0)
+    mina.keep_toasts()
     mina.press("Haggle")
     expect(mina.toasts).to_contain_text("Prices are fixed today.")
 
@@ -203,12 +214,32 @@ def test_private_values_and_news_stay_inside_the_closed_card(open_tab, broker):
     sora.do("haggle")
     card = mina.page.locator(".secrets")
     expect(card).to_contain_text(re.compile("HoardGold of .*Sora is desperate."))
-    assert not re.search("Gold|desperate", mina.page.locator("body").inner_text())
+    assert not re.search("Gold|desperate|Haggle", mina.page.locator("body").inner_text())
 
     mina.page.reload()
     mina.touch(card.get_by_text("For your eyes only"))
     mina.sees("Gold of")
     mina.sees("Sora is desperate.")
+    sora.wire.subscribe(f"/topic/session/{sora.session_id}/events")
+    mina.press("Haggle")
+    assert next_announcement(sora, "tip-off")["who"] != "sora"
+
+    sora.do("delete")
+    mina.press("Replay")
+    mina.page.get_by_role("slider").fill("0")
+    expect(card).to_contain_text("Gold of")
+    assert not re.search("Gold|Haggle", mina.page.locator("body").inner_text())
+
+
+def test_the_closed_card_has_the_private_news_of_a_game_with_its_own_screen(open_tab, broker, script):
+    script.write_text("export default () => ({ draw() {} });")
+    mina, sora = open_tab(PHONE), Player(broker.url, "sora")
+    mina.join("Mina", sora.create(game="drawn-black")["entryCode"])
+    expect(mina.roster).to_have_count(2)
+    sora.do("start-game")
+    sora.do("haggle")
+    expect(mina.page.locator(".secrets")).to_contain_text("Sora is desperate.")
+    assert "desperate" not in mina.page.locator("body").inner_text()
 
 
 def test_the_manuals_screen_plays_and_a_broken_one_gives_way_to_the_generic_screen(open_tab, broker, script):

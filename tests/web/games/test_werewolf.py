@@ -1,6 +1,7 @@
-"""docs/werewolf, installed beside the wheel and played to its end on five phones."""
+"""docs/werewolf, installed with pip and played to its end on five phones."""
 
 import json
+import os
 import re
 import sys
 from itertools import chain
@@ -11,7 +12,7 @@ from playwright.sync_api import expect
 from tests.support.manual import DOCS
 from tests.support.players import Player
 from tests.support.processes import BrokerProcess
-from tests.support.wheel import install_wheel, output
+from tests.support.wheel import output
 from tests.web.tabs import PHONE
 
 NAMES = ("Ann", "Bo", "Cy", "Di", "Ed")
@@ -21,13 +22,11 @@ HOWL = "A line that only wolves may hear"
 
 @pytest.fixture
 def broker(tmp_path, monkeypatch):
-    packages, pip = install_wheel(tmp_path), [sys.executable, "-m", "pip", "--disable-pip-version-check"]
+    packages, pip = tmp_path / "packages", [sys.executable, "-m", "pip", "--disable-pip-version-check"]
     offline = ["--no-index", "--no-deps", "--no-build-isolation"]
     output(*pip, "install", *offline, "--target", packages, DOCS / "werewolf")
-    monkeypatch.chdir(tmp_path)
-    broker = BrokerProcess()
-    broker.command[:3] = [tmp_path / "bin" / "turtleship-broker"]
-    with broker:
+    monkeypatch.setenv("PYTHONPATH", str(packages), prepend=os.pathsep)
+    with BrokerProcess() as broker:
         yield broker
 
 
@@ -106,6 +105,7 @@ def test_five_phones_play_it_to_the_end_and_nobody_receives_anothers_secret(open
     choose((seer, wolf), (first, second), (second, seer), (survivor, seer), (wolf, first))
     all_see(phones, f"{first.name} (Villager) was killed in the night.")
     seer.tab.sees(f"{wolf.name}: 🐺 Wolf")
+    expect(seer.tab.page.locator(".stage details")).to_have_count(1)
     seer.turn_card()
     expect(seer.tab.page.get_by_text(re.compile(r"Wolf|Seer")).filter(visible=True)).to_have_count(0)
     first.say("It was the wolf")
@@ -135,6 +135,11 @@ def test_five_phones_play_it_to_the_end_and_nobody_receives_anothers_secret(open
         expect(phone.tab.result).to_contain_text("You lose" if phone is wolf else "You win!")
         expect(phone.button_of(seer)).to_contain_text("Seer")
     expect(wolf.tab.result).to_contain_text(re.compile(f"Won by .*{seer.name}"))
+
+    seer.tab.press("Replay")
+    seer.tab.page.get_by_role("slider").fill("0")
+    expect(seer.button_of(first)).to_have_text(first.name)  # alive again, and with no role on show
+    assert seer.look_at_card() == "Seer"
 
     def who_received(text):
         return {viewer for viewer, frames in received.items() if any(text in frame for frame in frames)}

@@ -4,11 +4,19 @@ import { words } from "../../text/language.js";
 import { h } from "../../ui/dom.js";
 import { redraw } from "../../ui/redraw.js";
 
-/** @import { Room } from "../../screens/game.js" */
+/** @import { Description, Room } from "../../screens/game.js" */
 /** @import { GameEvent, GameState } from "../../session/dto.js" */
 /** @import { Wording } from "./wording.js" */
 
-/** @typedef {{draw: (state: GameState, me: string | null) => unknown, event?: (event: GameEvent) => unknown}} Hooks */
+/**
+ * @typedef {object} Hooks
+ * @property {(state: GameState, me: string | null) => unknown} draw
+ * @property {(event: GameEvent) => unknown} [event]
+ * @property {boolean} [showsSecrets]
+ */
+
+/** @type {Map<string, number>} the checksum of each screen that this page has imported */
+const imported = new Map();
 
 /** @type {{folder: string, fail: () => void} | undefined} the screen that was started last */
 let running;
@@ -37,7 +45,7 @@ export class OwnScreen {
   #drawn = [];
 
   /**
-   * @param {{module: string, style: string | null}} files
+   * @param {NonNullable<Description["screen"]>} files
    * @param {Room} room
    * @param {Wording} wording
    */
@@ -45,6 +53,11 @@ export class OwnScreen {
     this.#files = files;
     this.#room = room;
     this.#wording = wording;
+  }
+
+  /** Whether the page must show private announcements for it. */
+  get needsClosedCard() {
+    return Boolean(this.#hooks) && !this.#hooks?.showsSecrets;
   }
 
   /** Its place in the page, or undefined once it has failed. */
@@ -75,7 +88,11 @@ export class OwnScreen {
   }
 
   async #start() {
-    const url = new URL(this.#files.module, document.baseURI);
+    const { module: path, checksum } = this.#files;
+    // The screen has been edited or upgraded, and a page cannot import the same files twice.
+    if (imported.has(path) && imported.get(path) !== checksum) return location.reload();
+    imported.set(path, checksum);
+    const url = new URL(path, document.baseURI);
     running = { folder: new URL(".", url).href, fail: () => this.#fail() };
     const [module] = await Promise.all([import(url.href), this.#loadStyles()]);
     const hooks = await module.default(this.#root, {

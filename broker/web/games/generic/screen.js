@@ -36,14 +36,26 @@ export function genericScreen(description, room) {
     return open !== null && h("section.card.facts", props, readable(open, wording));
   }
 
-  /** @param {boolean} hasOwnView which shows the board in its own way */
-  function secrets(hasOwnView) {
+  // Every seat that could have a secret gets the closed card, or having one would give a player away.
+  function boardAndMoves() {
+    const { privateFields, availableMoves } = room.state;
     const { secret } = boardParts();
-    const news = record.items({ isPrivate: true, onlyWorded: hasOwnView });
-    const facts = !hasOwnView && secret !== null && readable(secret, wording);
-    // Every seat that could have a secret gets the card, or having one would give a player away.
-    const mayFill = !hasOwnView || (wording.hasAnnouncements && !room.isReplay);
-    return (news.length > 0 || (room.state.privateFields && mayFill)) && closedCard(facts, news);
+    const facts = secret !== null && readable(secret, wording);
+    const news = record.items({ isPrivate: true, onlyWorded: false });
+    const buttons = moves.draw();
+    // Moves that are listed seat by seat may depend on a secret, such as a role or a hand of cards.
+    if (privateFields && availableMoves && !room.isReplay && !room.state.result) {
+      return [closedCard(phrases().generic.secretsAndMoves, [facts, buttons], news), boardCard()];
+    }
+    const hasCard = privateFields || news.length > 0;
+    return [hasCard && closedCard(phrases().generic.secrets, [facts], news), boardCard(), buttons];
+  }
+
+  /** Beside a game's own screen, which shows the board in its own way. */
+  function privateNews() {
+    const news = record.items({ isPrivate: true, onlyWorded: true });
+    const mayFill = room.state.privateFields && wording.hasAnnouncements && !room.isReplay;
+    return (news.length > 0 || mayFill) && closedCard(phrases().generic.secrets, [], news);
   }
 
   /** @param {boolean} hasOwnView */
@@ -66,9 +78,9 @@ export function genericScreen(description, room) {
         "div.generic",
         {},
         !result && h("div.table-head", {}, !ownView && !room.isSolo && players(room), timeLeft(room)),
-        ownView ?? [secrets(false), boardCard(), moves.draw()],
+        ownView ?? boardAndMoves(),
         recordCard(Boolean(ownView)),
-        ownView && secrets(true),
+        ownView && own?.needsClosedCard && privateNews(),
       );
     },
     drawShared({ result }) {

@@ -24,19 +24,20 @@ export function splitBoard(board, privateFields) {
 
 /**
  * Closed, it looks the same whatever it holds.
- * @param {Child} facts
+ * @param {string} title
+ * @param {Child[]} parts
  * @param {Child[]} news
  */
-export const closedCard = (facts, news) =>
+export const closedCard = (title, parts, news) =>
   h(
     "details.secrets",
     {},
-    h("summary", {}, phrases().generic.secrets),
+    h("summary", {}, title),
     h(
       "div.facts",
       {},
-      facts,
+      parts,
       news.length > 0 && h("ol.announcements", {}, news),
-      !facts && news.length === 0 && h("p.help", {}, phrases().generic.nothingYet),
+      !parts.some(Boolean) && news.length === 0 && h("p.help", {}, phrases().generic.nothingYet),
     ),
   );

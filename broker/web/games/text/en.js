@@ -253,6 +253,7 @@ export const en = {
     moves: "Moves",
     record: "What happened",
     secrets: "For your eyes only",
+    secretsAndMoves: "For your eyes only: open to play",
     nothingYet: "Nothing yet.",
     turnOrder: "At the table",
     yes: "Yes",

@@ -210,6 +210,7 @@ export const ko = {
     moves: "할 수 있는 행동",
     record: "지금까지",
     secrets: "나만 보기",
+    secretsAndMoves: "나만 보기: 열어서 플레이하세요",
     nothingYet: "아직 없습니다.",
     turnOrder: "함께하는 사람",
     yes: "예",

@@ -41,7 +41,8 @@ export default function werewolfScreen(root, { send, nameOf, word }) {
   function drawPlayer(id, { board, availableMoves }, me, mine) {
     const { alive, revealed = {}, votes = {} } = board;
     const voters = Object.keys(votes).filter((voter) => votes[voter] === id);
-    const note = revealed[id] ? roleName(revealed[id]) : voters.map((each) => `✋ ${nameOf(each)}`).join("\n");
+    const hands = voters.length ? `${"✋".repeat(voters.length)} ${voters.map(nameOf).join(", ")}` : "";
+    const note = revealed[id] ? roleName(revealed[id]) : hands;
     const button = buttonFor(id);
     button.replaceChildren(element("bdi", "name", nameOf(id)), element("small", "", note));
     button.className = alive.includes(id) ? "player" : "player dead";
@@ -56,6 +57,7 @@ export default function werewolfScreen(root, { send, nameOf, word }) {
   }
 
   return {
+    showsSecrets: true, // the card has the seer's findings, so the page need not add a card for them
     draw(state, me) {
       const { board, result } = state;
       const mine = (board.votes ?? board.choices)?.[me];
