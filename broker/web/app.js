@@ -183,6 +183,7 @@ export class App {
    */
   openReplay(sessionId, seat) {
     this.replay?.close();
+    clearToasts();
     this.replay = new Replay(this.client, sessionId, seat);
   }
 

@@ -23,7 +23,8 @@ app.start();
 ignoreDoubleTaps();
 
 drawWith(() => {
-  document.documentElement.lang = words.tag;
+  // Setting the language restyles the whole page, even if it is the same one.
+  if (document.documentElement.lang !== words.tag) document.documentElement.lang = words.tag;
   document.documentElement.dataset.theme = theme();
   if (document.title !== pageTitle(app)) document.title = pageTitle(app);
   keepingFocus(() => render(root, page(app)));

@@ -27,11 +27,21 @@ export function login(app, { code, message }) {
       signIn,
       h("h1", {}, words.login.title),
       needsToken ? tokenField() : loginFields(),
-      wasRefused && problem(hasExpired ? words.login.expired : words.login.refused),
+      wasRefused &&
+        problem(hasExpired ? words.login.expired : words.login.refused, { mounted: selectSecret }),
       app.seat.ticket?.seat && h("p.help", {}, words.login.seatKept),
       submitButton(words.login.submit),
     ),
   );
+}
+
+/**
+ * So that what is typed or pasted next replaces what was refused.
+ * @param {HTMLElement} refusal
+ */
+function selectSecret(refusal) {
+  const secret = refusal.parentElement?.querySelector("[name=token], [name=passcode]");
+  if (secret instanceof HTMLInputElement) secret.select();
 }
 
 const FIRST_FIELD = { ...VERBATIM, required: true, "data-next": true };

@@ -37,7 +37,7 @@ function label({ members, formerMembers = [], awaitedPlayers = [], standings = [
     });
   }
   present.forEach((player, index) => {
-    const fullName = namesakes[index] ? `${player.name} (${namesakes[index]})` : player.name;
+    const fullName = namesakes[index] ? `${player.name}\u00a0(${namesakes[index]})` : player.name;
     people.set(player.userId, { ...player, fullName, initials: initials[index] });
   });
   return people;

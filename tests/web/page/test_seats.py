@@ -160,7 +160,7 @@ def test_a_signed_in_player_changes_device_and_the_next_user_sees_nothing_of_the
     phone.sees("That was not accepted.")
     sign_in(phone, jwt.encode({"sub": "미나", "exp": 1}, SECRET))
     phone.sees("That token has expired.")
-    phone.field("Access token").fill(f"Bearer {token} ")
+    phone.page.keyboard.insert_text(f"Bearer {token} ")  # pasted over the refused one
     phone.press("Sign in")
     phone.create("Mina", "Race friends")
     code = phone.entry_code()

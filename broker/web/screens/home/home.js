@@ -20,7 +20,8 @@ const VISIBLE = /[^\p{Default_Ignorable_Code_Point}\p{White_Space}\u2800]/u;
 
 /** @param {App} app */
 export function home(app) {
-  const [title, lead] = app.invitation
+  const isInvited = app.invitation && !app.ticketsFor(app.invitation).length;
+  const [title, lead] = isInvited
     ? [words.home.invited, words.home.invitedLead]
     : [words.home.title, words.home.lead];
   const seats = app.directory.seats(app.client);
