@@ -2,6 +2,7 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 
 from tests.support.needs import program
+from tests.web.bundle import serving_a_bundle
 from tests.web.devices import PATIENCE_MS, DevicePool
 from tests.web.tabs import CHROMIUM_FLAGS, LAPTOP, Tab
 
@@ -11,7 +12,7 @@ def devices():
     """They end with this package, since Playwright's event loop would be in the way of async tests."""
     chromium = program("chromium-headless-shell", "chromium", "chromium-browser")
     expect.set_options(timeout=PATIENCE_MS)
-    with sync_playwright() as playwright:
+    with serving_a_bundle(), sync_playwright() as playwright:
         pool = DevicePool(playwright.chromium.launch(executable_path=chromium, args=CHROMIUM_FLAGS))
         yield pool
         pool.close()

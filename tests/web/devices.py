@@ -7,8 +7,16 @@ from tests.web.tabs import NO_DOUBLE_TAPS
 
 PATIENCE_MS = 20_000
 
-# The page may still be running, and must not save anything after this.
-CLEAR_STORAGE = "localStorage.clear(); sessionStorage.clear(); Storage.prototype.setItem = undefined"
+# Cheaper than going to a blank page. The new history entry makes the next visit a fresh one.
+STOP_AND_FORGET = """() => {
+    for (let timer = setTimeout(() => {}); timer > 0; timer--) clearTimeout(timer);
+    window.setTimeout = window.queueMicrotask = Storage.prototype.setItem = () => {};
+    window.fetch = () => new Promise(() => {});
+    localStorage.clear();
+    sessionStorage.clear();
+    document.body.replaceChildren();
+    history.pushState(null, "", "stopped");
+}"""
 
 
 class Device:
@@ -24,11 +32,11 @@ class Device:
 
     def reset(self):
         """Forget all but the cache. False if the test has left it in a state where that cannot be done."""
-        is_on_site = f":{self.network.port}/" in self.page.url
-        if self.context.pages != [self.page] or not is_on_site:
+        if f":{self.network.port}/" not in self.page.url:
             return False
-        self.page.evaluate(CLEAR_STORAGE)
-        self.page.goto("about:blank")
+        for other in self.context.pages[1:]:
+            other.close()
+        self.page.evaluate(STOP_AND_FORGET)
         self.page.emulate_media(reduced_motion=self.options["reduced_motion"])
         if self.page.viewport_size != self.options["viewport"]:
             self.page.set_viewport_size(self.options["viewport"])

@@ -3,7 +3,9 @@
 import socket
 import time
 
-from playwright.sync_api import expect
+from playwright.sync_api import Error, expect
+
+from tests.support.waiting import until
 
 # A name that the broker knows as its own, and the browser maps to loopback.
 # Not `localhost`, so that the browser withholds what it withholds on a LAN.
@@ -17,6 +19,10 @@ CHROMIUM_FLAGS = [
     "--no-proxy-server",
     "--disable-gpu",
     "--disable-software-rasterizer",
+    # Fewer processes to start, and to pass each request between.
+    "--disable-site-isolation-trials",
+    "--enable-features=NetworkServiceInProcess2",
+    "--in-process-gpu",
 ]
 
 # A test is quicker than a double tap. Any other key in between tells the page that it is not one.
@@ -25,6 +31,11 @@ NO_DOUBLE_TAPS = """addEventListener(
     () => window.isSecondTap || dispatchEvent(new KeyboardEvent("keydown", { key: "Shift" })),
     { capture: true },
 )"""
+
+KEEP_TOASTS = """() => {
+    const [later, toastMs] = [setTimeout, 4000];
+    window.setTimeout = (run, ms) => later(run, ms === toastMs ? 600_000 : ms);
+}"""
 
 
 class Tab:
@@ -103,8 +114,8 @@ class Tab:
         for key in keys:
             self.page.keyboard.press(key)
 
-    def drag(self, target, across=0, down=0, until=lambda: None):
-        """Put a finger on the middle of the target, move it, wait for `until`, and lift it."""
+    def drag(self, target, across=0, down=0, hold=lambda: None):
+        """Put a finger on the middle of the target, move it, call `hold`, and lift it."""
         target.scroll_into_view_if_needed()
         box = target.bounding_box()
         x, y = box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
@@ -116,7 +127,7 @@ class Tab:
         finger("touchStart", {"x": x, "y": y})
         if across or down:
             finger("touchMove", {"x": x + across, "y": y + down})
-        until()
+        hold()
         finger("touchEnd")
 
     def sees(self, text):
@@ -157,7 +168,20 @@ class Tab:
 
     def stop_clock(self):
         """Hold the clock that the test installed, so that only `run_for` makes a timer go off."""
-        self.page.clock.pause_at(self.page.evaluate("Date.now()") / 1000 + 3)
+
+        def try_to_stop():
+            try:
+                self.page.clock.pause_at(self.page.evaluate("Date.now()") / 1000 + 1)
+            except Error as error:
+                assert "past" in error.message  # a busy machine took longer than that second
+                return False
+            return True
+
+        until(try_to_stop)
+
+    def keep_toasts(self):
+        """From now on a toast outlasts the test, however slowly that runs."""
+        self.page.evaluate(KEEP_TOASTS)
 
     def call_coins(self, first, second):
         for coin, side in (("First coin", first), ("Second coin", second)):

@@ -163,6 +163,10 @@ def test_a_countdown_ends_a_race_and_the_ranking_has_those_who_left(open_tab, br
     expect(joon.result).to_contain_text("Top score: Sora")
     expect(ranking(joon)).to_contain_text(["Sora", "Ben · Left the race", "Joon0"])
 
+    joon.press("Replay")
+    joon.page.get_by_role("slider").fill("0")
+    assert sum(map(bool, values_of(board_of(joon, "Sora").tiles))) == 2
+
 
 def test_a_solo_game_keeps_the_first_releases_best_score_and_fits_a_small_screen(open_tab):
     mina = open_tab(PHONE)

@@ -70,6 +70,10 @@ def test_no_double_tap_acts_twice_and_news_covers_nothing(open_tab, broker):
     # This one is meant to be pressed several times, so each tap counts.
     mina.double_tap(mina.button("Add a bot"), lambda: expect(mina.roster).to_have_count(3))
     expect(mina.roster).to_have_count(4)
+    mina.network.hold_answers()
+    mina.press(*["Add a bot"] * 3)
+    mina.network.restore()
+    expect(mina.roster).to_have_count(7)
     mina.press("Start game")
     expect(mina.button("Take the next place")).to_be_enabled()
     sora.do("register-order")
@@ -77,8 +81,9 @@ def test_no_double_tap_acts_twice_and_news_covers_nothing(open_tab, broker):
     mina.double_tap(mina.button("Take the next place"), lambda: expect(next_button).to_be_enabled())
     expect(next_button).to_be_enabled()
     state = sora.state()
-    assert (state["gameState"], len(state["members"])) == ("ORDER_REGISTER", 4)
+    assert (state["gameState"], len(state["members"])) == ("ORDER_REGISTER", 7)
 
+    mina.keep_toasts()
     sora.do("leave")
     expect(mina.toasts).to_have_text("Sora left.")
     for width, height in ((360, 640), (640, 360)):
