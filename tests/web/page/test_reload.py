@@ -8,6 +8,8 @@ from tests.support.processes import BrokerProcess
 from tests.web.tabs import PHONE
 
 SOURCE = """
+from pathlib import Path
+
 from msgspec import Struct
 
 from game import Announcement, Game, Move, Result, View
@@ -37,6 +39,16 @@ class Counter(Game[Count]):
 
     def say(self, state, room, user_id, text):
         return Announcement("chat", {"text": text}, to=[user_id])
+
+
+class Drawn(Counter):
+    screen = Path(__file__).with_name("screen")
+"""
+
+SCREEN = """
+import { label } from "./label.js";
+
+export default (root) => ({ draw: ({ board }) => root.replaceChildren(`${label}: ${board.note}`) });
 """
 
 
@@ -44,7 +56,11 @@ class Counter(Game[Count]):
 def broker(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     (tmp_path / "counter.py").write_text(SOURCE)
-    process = BrokerProcess("--game", "counter:Counter", "--reload", "--store", "sqlite:store").start()
+    (tmp_path / "screen").mkdir()
+    (tmp_path / "screen/screen.js").write_text(SCREEN)
+    (tmp_path / "screen/label.js").write_text('export const label = "First draft";')
+    games = "--game", "counter:Counter", "--game", "counter:Drawn"
+    process = BrokerProcess(*games, "--reload", "--store", "sqlite:store").start()
     yield process
     process.stop()
 
@@ -69,4 +85,18 @@ def test_a_page_carries_on_with_the_new_moves_and_its_private_chat(open_tab, bro
     mina.page.reload()
     expect(mina.result).to_be_visible()
     expect(mina.chat).to_have_text(["Mina Hello", "private Mina A note to myself"])
-    mina.page.goto("about:blank")
+
+
+def test_a_page_follows_an_edit_to_any_file_of_the_games_screen(open_tab, broker, tmp_path):
+    (host,) = seat_table(broker.url, "sora", game="drawn")
+    mina = open_tab(PHONE)
+    mina.join("Mina", host.code)
+    expect(mina.roster).to_have_count(2)
+    host.do("start-game")
+    host.do("one")
+    mina.sees("First draft: Counted 1")
+
+    mina.network.has_failed = True
+    (tmp_path / "screen/label.js").write_text('export const label = "Second draft";')
+    mina.sees("Second draft: Counted 1")
+    expect(mina.roster.last).to_contain_text("Minayou")
