@@ -1,5 +1,6 @@
 """Describes the installed games as JSON, so that a client can offer one that it does not know."""
 
+import zlib
 from collections.abc import Iterator, Mapping
 from enum import EnumMeta
 from functools import cache
@@ -70,7 +71,9 @@ def _screen(name: str, game: Game[Any]) -> Json | None:
     if game.screen is None:
         return None
     style = f"games/{name}/screen.css" if (game.screen / "screen.css").is_file() else None
-    return {"module": f"games/{name}/screen.js", "style": style}
+    files = sorted(file for file in game.screen.rglob("*") if file.is_file())
+    checksum = zlib.crc32(b"".join(file.read_bytes() for file in files))  # an open page follows an edit
+    return {"module": f"games/{name}/screen.js", "style": style, "checksum": checksum}
 
 
 def _choices_in(kind: Any, outer: tuple[Any, ...] = ()) -> Iterator[list[Any]]:

@@ -4,6 +4,7 @@ import json
 from enum import Enum
 from types import MappingProxyType
 from typing import Annotated, Literal
+from unittest.mock import ANY
 
 import jsonschema
 import pytest
@@ -112,6 +113,6 @@ def test_texts_words_and_a_screen_are_passed_on(tmp_path):
     found = described(title={"ko": "카드"}, summary="Give it away.", words=words, screen=tmp_path)
     assert (found["title"], found["summary"]) == ({"ko": "카드"}, {"en": "Give it away."})
     assert found["words"] == {"ko": {"move.give": "주기"}}
-    assert found["screen"] == {"module": "games/some-game/screen.js", "style": None}
+    assert found["screen"] == {"module": "games/some-game/screen.js", "style": None, "checksum": ANY}
     (tmp_path / "screen.css").touch()
     assert described(screen=tmp_path)["screen"]["style"] == "games/some-game/screen.css"
