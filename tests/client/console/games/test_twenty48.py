@@ -1,6 +1,7 @@
 import json
 import os
 import re
+from itertools import cycle
 
 import pytest
 
@@ -141,7 +142,7 @@ def test_a_race_counts_down_when_nobody_moves_and_keeps_a_leavers_board(start, t
     mina = start("--name", "Mina", "join", code, terminal=True)
     mina.see("Waiting room")
     jun.do("start-game")
-    for direction in ["up", "left", "down", "right"] * 100:
+    for direction in cycle(["up", "left", "down", "right"]):  # until Jun is stuck
         if not jun.command("move", direction=direction)[-1].get("isMyTurn", True):
             break
     sora.do("leave")
