@@ -25,16 +25,20 @@ def report(results):
 
 
 def summary(results):
-    """The figures for the manual."""
-    rows = [(goal, row) for goal, row, _ in comparisons(results) if BASELINE not in goal.against]
-    neighbours = [[goal.measure, row[2]] for goal, row in rows if goal.workload == "neighbours"]
-    return "\n\n".join(
-        [
-            table(COMPARISON, [row for goal, row in rows if goal.workload != "neighbours"]),
-            table(["`neighbours`: what others do", "A bystander's slowest move"], neighbours),
-            conditions(results),
-        ]
-    )
+    """The figures for the manual: a row for each of ours, with all that it is compared with."""
+    rivals, neighbours = {}, {}
+    for goal, (*ours, rival, ratio), value in comparisons(results):
+        if goal.workload == "neighbours":
+            neighbours[f"{ours[-1]} beside {goal.measure}"] = value
+        elif BASELINE not in goal.against:
+            rivals.setdefault(tuple(ours), []).extend([f"{rival} ({ratio})"] if rival else [])
+    rows = [[*ours, "; ".join(others)] for ours, others in rivals.items()]
+    if slowest := sorted(neighbours, key=neighbours.get, reverse=True)[:3]:
+        measure = f"a bystander's slowest move, in the worst 3 of {len(neighbours)} cases"
+        rows.append(["`neighbours`", measure, "; ".join(slowest), ""])
+    header = [*COMPARISON[:3], "Compared with (and our ratio to it)"]
+    lines = [f"| {' | '.join(row)} |" for row in (header, ["---"] * len(header), *rows)]
+    return "\n".join([*lines, "", conditions(results)])
 
 
 def conditions(results):
