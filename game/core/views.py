@@ -30,10 +30,9 @@ _BLANK = GameStateDto(**_UNSET_FIELDS)  # it encodes as {}
 
 # A state ends with its two flags. With no secrets, a seat's copy differs only there.
 _FLAGS = {
-    (turn, president): encode({"isMyTurn": turn, "isPresident": president})[1:]
+    (turn, president): b"," + encode({"isMyTurn": turn, "isPresident": president})[1:]
     for turn, president in product([False, True], repeat=2)
 }
-_BEFORE_FLAGS = -len(_FLAGS[False, False])
 
 
 def state_for(draft: Draft, view: View, user_id: str | None, token: str | None = None) -> GameStateDto:
@@ -50,18 +49,19 @@ def encode_state(draft: Draft, user_id: str | None, token: str | None = None) ->
 def encode_states(draft: Draft, view: View) -> States:
     template = _template(draft, view)
     state = _watchers_state(draft, view, template, _BLANK)
+    shown = encode(state)[1:-1]
     claims, viewers = draft.session.claims, draft.seating.viewers
     if draft.actor not in viewers and draft.actor in claims:  # it may be a connection's second seat
         viewers = viewers_of(claims, draft.actor)
     if view.private_boards or view.moves is not None or _secret_options(draft):
         # Even a dropped seat's state is encoded, to check it.
         own = {viewers.get(each): encode(_as_seen_by(draft, each, state, view))[1:] for each in claims}
-        return States(template.start, encode(state)[1:], own)
+        return States(template.start, shown + _FLAGS[False, False], own)
     president = draft.session.president
     ends = {viewers.get(president): _FLAGS[False, True]}
     for mover in view.current, *view.movers:
         ends[viewers.get(mover)] = _FLAGS[True, mover == president]
-    return States(template.start + encode(state)[1:_BEFORE_FLAGS], _FLAGS[False, False], ends)
+    return States(template.start + shown, _FLAGS[False, False], ends)
 
 
 def _as_seen_by(
@@ -120,8 +120,6 @@ def _watchers_state(draft: Draft, view: View, template: Template, base: GameStat
         board=view.board,
         grace_remaining_ms=_grace_remaining_ms(draft) if draft.seating.away else None,
         stage=view.stage,
-        is_my_turn=False,
-        is_president=False,
     )
 
 
@@ -161,7 +159,9 @@ def _new_template(draft: Draft, order: tuple[str, ...] | None) -> Template:
         turn_order=tuple(each.user_id for each in ordered) if len(ordered) > len(players) else (),
     )
     places: dict[str | None, int] = {each.user_id: place for place, each in enumerate(players)}
-    return Template(order, places, state, encode(state)[:-1] + b",")
+    return Template(
+        order, places, replace(state, is_my_turn=False, is_president=False), encode(state)[:-1] + b","
+    )
 
 
 def _grace_remaining_ms(draft: Draft) -> dict[str, int] | None:
