@@ -36,23 +36,30 @@ Fields = tuple[Any, ...]
 
 def take_step(session: Session | None, event: Input, context: Context) -> Step:
     """The core's `apply`, with the step recorded."""
+    step = seeded_step(session, event, context)
+    record(session, event, context, step)
+    return step
+
+
+def seeded_step(session: Session | None, event: Input, context: Context) -> Step:
+    """The core's `apply`, with the step ready for `record`."""
     random = context.random
     assert isinstance(random, StepRandom)
     random.restart()
     step = apply(session, event, context)
-    if context.policy.history_days and (step.write or step.failures):
-        record(session, event, context, step, random.step_seed)
+    step.seed = random.step_seed
+    if step.failures and not step.write and step.session and context.policy.history_days:
+        # Stored once for a version, or a player who kept trying would push the game out of its history.
+        is_stored = (step.session.history or _NEW).failed_version == step.session.version
+        quiet = step if is_stored else guarded(draft_of(step.session, context), _store_unchanged, None)
+        step.session, step.write = quiet.session, quiet.write
     return step
 
 
-def record(before: Session | None, event: Input, context: Context, step: Step, seed: int = 0) -> None:
+def record(before: Session | None, event: Input, context: Context, step: Step) -> None:
     trail = (before and before.history) or _NEW
-    if step.failures and not step.write and step.session and trail.failed_version != step.session.version:
-        # Stored once for a version, or a player who kept trying would push the game out of its history.
-        quiet = guarded(draft_of(step.session, context), _store_unchanged, None)
-        step.session, step.write = quiet.session, quiet.write
     write, after = step.write, step.session
-    if write is None:
+    if write is None or not context.policy.history_days:
         return
     if after is None or write.document is None:
         if trail is not _NEW:
@@ -71,7 +78,7 @@ def record(before: Session | None, event: Input, context: Context, step: Step, s
         kind, fields = type(event).__name__, _fields_of(event)
     # An Entry's fields, in order. Those after the seed are left out where they have their defaults.
     checksums = state_checksum(after), view_checksum(after, step.view) if step.view else 0
-    entry: Fields = after.version, context.now, *checksums, step.user_id, kind, fields, seed
+    entry: Fields = after.version, context.now, *checksums, step.user_id, kind, fields, step.seed
     new_setting = setting if needs_document or setting != trail.setting else None
     if new_setting or context.outages or context.down_since(before.writer) or isinstance(event, Entrance):
         entry += new_setting, _outages(before, context), _first_token(event, after, step.user_id)

@@ -88,6 +88,7 @@ class Step(Struct):
     rematch: Join | None = None  # for the room's latest session
     line: ChatLine | None = None  # the shell stores it, and only then sends the messages
     asks_for_chat: bool = False
+    seed: int = 0  # of its random numbers, for the history
 
 
 def encode_error(
