@@ -123,7 +123,10 @@ class Log:
 
 
 def _render_json(records: list[Record]) -> str:
-    return _NOT_PLAIN.sub(lambda text: json.dumps(text[0])[1:-1], _encode_lines(records).decode())
+    lines = _encode_lines(records).decode()
+    if lines.isascii() and "\x7f" not in lines:  # the search below would cost each move 3%
+        return lines
+    return _NOT_PLAIN.sub(lambda text: json.dumps(text[0])[1:-1], lines)
 
 
 def _console_renderer(on_terminal: bool) -> Callable[[list[Record]], str]:
