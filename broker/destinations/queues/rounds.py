@@ -147,13 +147,15 @@ class Rounds:
 
     def _add_backlog(self, exchange: Exchange) -> bool:
         """Move as much as one round has room for, in order. Returns whether that was all."""
-        room, queues = ROUND_BYTES * self.growth, set[str]()
+        room, most_queues, queues = ROUND_BYTES * self.growth, ROUND_QUEUES * self.growth, set[str]()
         for waiting, share in zip(self.pending.backlog, exchange.backlog, strict=True):
             for item in waiting:
-                if room < 0 or len(queues) >= ROUND_QUEUES * self.growth:
+                if item.queue not in queues and len(queues) < most_queues:
+                    queues.add(item.queue)
+                if room < 0 or item.queue not in queues:
+                    room = -1  # so that no later part overtakes this one
                     break
                 share.append(item)
-                queues.add(item.queue)
                 room -= getattr(item, "size", 0) + FRAME_OVERHEAD_BYTES
             del waiting[: len(share)]
         self._to_look_at |= {put.queue: None for put in exchange.offers if put.queue in self.consumed}

@@ -32,13 +32,14 @@ class QueueTotals(dict[str, Total]):
         return total
 
     def add(self, queue: str, messages: int, size: int) -> None:
-        own = self[queue]
+        own, every = self[queue], self[ALL]
         if self._queues is not None:
             self._queues += bool(own.messages + messages) - bool(own.messages)
-        for total in own, self[ALL]:
-            total.messages += messages
-            total.size += size
-            total.is_changed = True
+        own.messages += messages
+        own.size += size
+        every.messages += messages
+        every.size += size
+        own.is_changed = every.is_changed = True
 
     def count_in(self, put: Put, limits: QueueLimits, awaited: Container[str]) -> str | None:
         """Count a message, or name the limit that it would pass. `max_queues` refuses no awaited queue."""

@@ -246,8 +246,8 @@ class SqliteQueues(Queues):
             state = (
                 DELAYED if put.not_before else HELD if position <= held_up_to.get(put.queue, 0) else WAITING
             )
-            times = -1 if put.expires_at is None else put.expires_at, put.not_before or -1
-            rows.append((position, put.queue, state, put.attempts, *times, bytearray(put.payload)))
+            expires_at, payload = -1 if put.expires_at is None else put.expires_at, bytearray(put.payload)
+            rows.append((position, put.queue, state, put.attempts, expires_at, put.not_before or -1, payload))
         self._last_position += len(puts)
         self._database.execute_many(INSERT, rows)
 
