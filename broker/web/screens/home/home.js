@@ -19,9 +19,11 @@ import { shortList } from "./short-list.js";
 const VISIBLE = /[^\p{Default_Ignorable_Code_Point}\p{White_Space}\u2800]/u;
 
 /** @param {App} app */
+const isInvited = (app) => Boolean(app.invitation) && !app.ticketsFor(app.invitation).length;
+
+/** @param {App} app */
 export function home(app) {
-  const isInvited = app.invitation && !app.ticketsFor(app.invitation).length;
-  const [title, lead] = isInvited
+  const [title, lead] = isInvited(app)
     ? [words.home.invited, words.home.invitedLead]
     : [words.home.title, words.home.lead];
   const seats = app.directory.seats(app.client);
@@ -62,13 +64,13 @@ export function home(app) {
 
 /** @param {App} app */
 function joinForm(app) {
-  const { setback, invitation } = app;
+  const { setback } = app;
   const name = {
     id: "name",
     value: savedName.read(),
     maxlength: 64,
     autocomplete: "nickname",
-    "data-next": Boolean(invitation),
+    "data-next": isInvited(app),
     "aria-invalid": setback?.field === "name",
   };
   const code = {
