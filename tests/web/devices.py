@@ -7,6 +7,13 @@ from tests.web.tabs import NO_DOUBLE_TAPS
 
 PATIENCE_MS = 20_000
 
+# No test looks at pixels, and a clear page is laid out and takes taps but is not painted. See `Tab.paint`.
+NO_PAINTING = """{
+    const sheet = new CSSStyleSheet();
+    sheet.replaceSync("html { opacity: 0 }");
+    document.adoptedStyleSheets = [sheet];
+}"""
+
 # Cheaper than going to a blank page. The new history entry makes the next visit a fresh one.
 STOP_AND_FORGET = """() => {
     for (let timer = setTimeout(() => {}); timer > 0; timer--) clearTimeout(timer);
@@ -27,6 +34,7 @@ class Device:
         self.context = browser.new_context(**self.options)
         self.context.set_default_timeout(PATIENCE_MS)
         self.context.add_init_script(NO_DOUBLE_TAPS)
+        self.context.add_init_script(NO_PAINTING)
         self.page = self.context.new_page()
         self.network = Network()
 

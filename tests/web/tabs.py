@@ -23,6 +23,8 @@ CHROMIUM_FLAGS = [
     "--disable-site-isolation-trials",
     "--enable-features=NetworkServiceInProcess2",
     "--in-process-gpu",
+    # No page lives long enough to repay the optimising compilers.
+    "--js-flags=--max-opt=1 --min-semi-space-size=16 --no-flush-bytecode",
 ]
 
 # A test is quicker than a double tap. Any other key in between tells the page that it is not one.
@@ -178,6 +180,10 @@ class Tab:
             return True
 
         until(try_to_stop)
+
+    def paint(self):
+        """Until the next load: for a check of opacity, or for a screenshot."""
+        self.page.evaluate("document.adoptedStyleSheets = []")
 
     def keep_toasts(self):
         """From now on a toast outlasts the test, however slowly that runs."""

@@ -233,6 +233,7 @@ def test_every_name_in_the_order_can_be_read_and_the_moves_fit_a_small_screen(op
         const isWhole = name.scrollHeight <= name.clientHeight + 2;
         return isUncovered && isWhole && name.checkVisibility({ opacityProperty: true });
     }"""
+    tab.paint()
     for size in SMALL_SCREENS:
         tab.page.set_viewport_size(size)
         assert is_above_the_fold(tab, ".coin-table, .moves button")

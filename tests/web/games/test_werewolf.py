@@ -23,7 +23,7 @@ HOWL = "A line that only wolves may hear"
 @pytest.fixture
 def broker(tmp_path, monkeypatch):
     packages, pip = tmp_path / "packages", [sys.executable, "-m", "pip", "--disable-pip-version-check"]
-    offline = ["--no-index", "--no-deps", "--no-build-isolation"]
+    offline = ["--no-index", "--no-deps", "--no-build-isolation", "--no-compile"]
     output(*pip, "install", *offline, "--target", packages, DOCS / "werewolf")
     monkeypatch.setenv("PYTHONPATH", str(packages), prepend=os.pathsep)
     with BrokerProcess() as broker:
