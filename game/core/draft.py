@@ -92,10 +92,8 @@ class Draft(Struct, gc=False):
         has_stand_in = any(each.stand_in for each in session.members if each.user_id == user_id)
         if dropped_at is None or session.paused or is_kept_alone or has_stand_in:
             return None
-        since, own = (
-            max(dropped_at, session.clock.unpaused_at if session.clock else 0),
-            self.own_grace_seconds(),
-        )
+        since = max(dropped_at, session.clock.unpaused_at if session.clock else 0)
+        own = self.own_grace_seconds()
         return self.wait_ends(since, self.context.policy.grace_seconds if own is None else own)
 
     def own_grace_seconds(self) -> float | None:

@@ -11,7 +11,7 @@ from game.core import seats
 from game.core.apply import guarded
 from game.core.draft import decoder_of, draft_of, encode
 from game.core.model.inputs import Context
-from game.core.model.migrations import migrated
+from game.core.model.migrations import from_format_1
 from game.core.model.seating import document_start, seating_of
 from game.core.model.session import FORMAT, Progress, Session
 from game.core.model.step import Close, Step
@@ -46,8 +46,9 @@ def load(document: bytes, games: Catalog, earlier: Session | None = None) -> Ses
         elif decoder_of(_Format)(document).format > FORMAT:
             raise Unreadable("a newer release wrote it")
         else:
-            session = migrated(decoder_of(Session)(document))
-            session = replace(session, seating=seating_of(session))
+            session = decoder_of(Session)(document)
+            session = from_format_1(session) if session.format == 1 else session
+            session = replace(session, format=FORMAT, seating=seating_of(session))
         if (game := games.get(session.game)) is None:
             raise Unreadable(f"its game, {session.game}, is not installed")
         if session.state_format > game.state_format:

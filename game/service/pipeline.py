@@ -56,8 +56,7 @@ class Pipeline:
         self._shares = 1
         self._near = 0  # the scheduler finds later deadlines in the store by itself
         self._unrecorded: list[tuple[Session | None, Input, Context, Step]] = []
-        self._to_reread: set[str] = set()
-        self._stale: dict[str, int] = {}  # versions that the store has just refused to follow
+        self._to_reread: dict[str, int | None] = {}  # with any version that the store refused to follow
 
     async def run(self) -> None:
         jobs = self.jobs
@@ -111,13 +110,12 @@ class Pipeline:
         except StoreError as error:
             self.scheduler.note_failure(error)
             return dict.fromkeys(session_ids, error)
-        self._to_reread.difference_update(session_ids)
         found = {each: self._load(each, stored) for each, stored in zip(session_ids, documents, strict=True)}
         self.publisher.catch_up({each: got for each, got in found.items() if not isinstance(got, Exception)})
         return found
 
     def _load(self, session_id: str, document: bytes | None) -> Found:
-        stale = self._stale.pop(session_id, None)
+        stale = self._to_reread.pop(session_id, None)
         try:
             is_chat = session_id.startswith(CHAT_PREFIX)  # a client can name any id
             session = load(document, self.context().games) if document and not is_chat else None
@@ -150,7 +148,7 @@ class Pipeline:
                 return step
             if self.store.bus and session_id not in found:
                 # A write checks its own version. An answer without one needs the latest.
-                self._to_reread.add(session_id)
+                self._to_reread.setdefault(session_id, None)
                 break
             session = step.session or session
             self._settle(session_id, step)
@@ -193,8 +191,7 @@ class Pipeline:
             if verdict is Verdict.STORED:
                 self._settle(session_id, step)
             elif verdict is Verdict.STALE and step.write:
-                self._to_reread.add(session_id)
-                self._stale[session_id] = step.write.follows
+                self._to_reread[session_id] = step.write.follows
             else:
                 self._settle(session_id, Collision(verdict))
 

@@ -115,10 +115,8 @@ class StepPublisher:
     def attach_notices(self, steps: Iterable[Step]) -> None:
         for step in steps:
             if write := step.write:
-                origin, revision, has_states = self.store.broker_id, write.follows + 1, bool(step.states)
-                write.notice = StepNotice(
-                    origin, revision, step.messages, step.closes, step.user_id, has_states
-                ).encode()
+                effects = step.messages, step.closes, step.user_id, bool(step.states)
+                write.notice = StepNotice(self.store.broker_id, write.follows + 1, *effects).encode()
 
     def read_notices(self) -> None:
         notices, self._notices = self._notices, []

@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import Awaitable, Callable, Coroutine
 from contextlib import suppress
+from dataclasses import dataclass
 from random import Random
 from typing import Any, cast
 
@@ -40,35 +41,29 @@ from game.wire.times import local_time
 LONGEST_SESSION_ID = 64
 
 
+@dataclass
 class SessionService:
     """Hosts the sessions of one store."""
 
-    def __init__(
-        self,
-        games: Catalog,
-        store: Store,
-        policy: inputs.Policy,
-        clock: Clock,
-        random: Random,
-        delivery: Delivery,
-        close_connections: Callable[[str], None],
-        log: Logger,
-    ) -> None:
-        self._games = games
-        self._store = store
-        self._policy = policy
-        self._clock = clock
-        self._random = StepRandom(random)
-        self._delivery = delivery
-        self._close_connections = close_connections
-        self._log = log
+    games: Catalog
+    store: Store
+    policy: inputs.Policy
+    clock: Clock
+    random: Random
+    delivery: Delivery
+    close_connections: Callable[[str], None]
+    log: Logger
+
+    def __post_init__(self) -> None:
+        self._step_random = StepRandom(self.random)
         self._tasks: set[asyncio.Task[None]] = set()
         self._failure_to_fake: list[ErrorType] = []
         jobs = self._jobs = JobQueue()
+        store, clock, delivery, log = self.store, self.clock, self.delivery, self.log
         publisher = self._publisher = StepPublisher(store, delivery, self._context, jobs.has_work.set, log)
         self._chats = Chats(jobs, store, publisher, clock)
         scheduler = self._scheduler = Scheduler(
-            games, jobs, store, clock, self._close_old_connections, self._chats.sweep, log
+            self.games, jobs, store, clock, self._close_old_connections, self._chats.sweep, log
         )
         self._pipeline = Pipeline(jobs, store, publisher, scheduler, self._context, log)
         self._joining = Joining(jobs, store, publisher, scheduler, delivery, self._context)
@@ -115,7 +110,7 @@ class SessionService:
             self.conclude(request, refusal)
             return
         request.session_id, caller, verb = session_id, request.caller, request.verb
-        too_fast = verb == SAY and caller.chat_rate.wait(self._clock.now() / 1000) > 0
+        too_fast = verb == SAY and caller.chat_rate.wait(self.clock.now() / 1000) > 0
         quota = caller.quota if verb == SET_OPTIONS else ""
         command = inputs.Command(caller.id, verb, request.body, request.request_id, too_fast, quota)
         self._jobs.submit(Job(session_id, command, self._command_done, request))
@@ -125,9 +120,9 @@ class SessionService:
         step = outcome if isinstance(outcome, Step) else self._failed(request, outcome)
         reply, refusal, user_id = step.reply, step.refusal, step.user_id or request.user_id
         if refusal:
-            reply = encode_error(refusal, request.session_id, user_id, self._policy, refusal.reason)
+            reply = encode_error(refusal, request.session_id, user_id, self.policy, refusal.reason)
         if request.logged:
-            self._log.info(
+            self.log.info(
                 "command",
                 verb=request.verb,
                 outcome=refusal.error_type.value if refusal else "ok",
@@ -135,7 +130,7 @@ class SessionService:
                 user_id=None if step.is_secret else user_id,
                 connection=None if step.is_secret else request.caller.id,
             )
-        self._delivery.conclude(request, reply, refusal)
+        self.delivery.conclude(request, reply, refusal)
 
     def disconnect(self, caller: Caller) -> None:
         """A connection has ended, with no command in flight."""
@@ -145,13 +140,13 @@ class SessionService:
 
     async def census(self) -> dict[tuple[str, Phase], int]:
         """How many sessions the store holds, by game and phase."""
-        count = self._store.count
+        count = self.store.count
         return {
-            (game, phase): await count(census_index(game, phase)) for game in self._games for phase in Phase
+            (game, phase): await count(census_index(game, phase)) for game in self.games for phase in Phase
         }
 
     async def summaries(self, game: str | None, most: int) -> list[dict[str, object]]:
-        return await listing.summaries(self._store, self._games, game and game_named(self._games, game), most)
+        return await listing.summaries(self.store, self.games, game and game_named(self.games, game), most)
 
     async def inspect(self, session_id: str) -> bytes:
         """The state as a watcher sees it."""
@@ -184,45 +179,45 @@ class SessionService:
     async def reset(self) -> None:
         """Forget every session."""
         self._failure_to_fake = []
-        self._store.forget_tallies()
-        session_ids = await self._store.sessions_in(EVERY_SESSION)
+        self.store.forget_tallies()
+        session_ids = await self.store.sessions_in(EVERY_SESSION)
         await asyncio.gather(
             *(self._run_or_discard(each, inputs.Delete(only_if_finished=False)) for each in session_ids)
         )
-        await self._store.history.prune(NEVER, 0, NEVER)
+        await self.store.history.prune(NEVER, 0, NEVER)
 
     async def _run_or_discard(self, session_id: str, ending: inputs.End | inputs.Delete) -> None:
         """No step can end a session that cannot be read, so it is removed as it is."""
         try:
             await self._jobs.run(session_id, ending)
         except Unreadable:
-            await self._store.discard(session_id)
+            await self.store.discard(session_id)
 
     def _context(self) -> inputs.Context:
-        store = self._store
+        store = self.store
         return inputs.Context(
-            self._games,
-            self._policy,
-            self._clock.now(),
-            self._random,
+            self.games,
+            self.policy,
+            self.clock.now(),
+            self._step_random,
             store.broker_id,
             store.outages,
             store.down_since,
             self._scheduler.store_failed_at,
-            self._clock.jumped_at,
+            self.clock.jumped_at,
             local_time,
         )
 
     def _is_entrance(self, request: Request) -> bool:
         """A game's move of the same name wins, if the body names a session."""
-        if request.verb in ENTRANCES and any(request.verb in game.moves for game in self._games.values()):
+        if request.verb in ENTRANCES and any(request.verb in game.moves for game in self.games.values()):
             with suppress(Refusal):
-                return "sessionId" not in read_fields(request.body, self._policy)
+                return "sessionId" not in read_fields(request.body, self.policy)
         return request.verb in ENTRANCES
 
     def _failed(self, request: Request, error: Exception) -> Step:
         is_secret = any(
-            request.verb in (SAY, *game.moves) and not game.public_refusals for game in self._games.values()
+            request.verb in (SAY, *game.moves) and not game.public_refusals for game in self.games.values()
         )
         return Step(None, is_secret=is_secret, refusal=self.refusal_for(error))
 
@@ -238,7 +233,7 @@ class SessionService:
     def _work_after(self, request: Request, step: Step) -> Awaitable[Step] | None:
         """The rest of a command that takes more than a step of its own session."""
         session = step.session
-        if request.verb == GET_HISTORY and not (session and GET_HISTORY in self._games[session.game].moves):
+        if request.verb == GET_HISTORY and not (session and GET_HISTORY in self.games[session.game].moves):
             request.reply_kind = "history"
             return self.archive.answer(request, session)
         if session and step.rematch:
@@ -250,7 +245,7 @@ class SessionService:
             return self._chats.answer(request, step, session)
         if session and step.write and session.keep_ms and session.result:
             return self._joining.decline(session, step)
-        if step.refusal and step.messages and session and self._store.bus:
+        if step.refusal and step.messages and session and self.store.bus:
             self._spawn(self._publisher.tell_other_brokers(session.id, step.messages))
         return None
 
@@ -267,7 +262,7 @@ class SessionService:
             case Refusal():
                 return error
             case Collision(verdict=Verdict.FULL):  # only asking to keep a room can collide in a command
-                return too_many_kept(self._policy)
+                return too_many_kept(self.policy)
             case Collision():
                 return Refusal(ErrorType.WRONG_GAME_STATE, "Another room has this one's entry code by now.")
             case StoreSilent():
@@ -276,17 +271,17 @@ class SessionService:
                 )
             case StoreError():
                 return Refusal(ErrorType.INTERNAL_SERVER_ERROR, "The store failed, so nothing has changed.")
-        self._log.error("internal-error", exc_info=error)
+        self.log.error("internal-error", exc_info=error)
         return Refusal(ErrorType.INTERNAL_SERVER_ERROR, "The broker has a bug. Nothing has changed.")
 
     def _session_in_body(self, request: Request) -> str:
         """With no session to check a verb against, it is checked against every game, before the body."""
         try:
-            session_id = read_fields(request.body, self._policy).get("sessionId")
+            session_id = read_fields(request.body, self.policy).get("sessionId")
             if not isinstance(session_id, str) or not session_id.strip():
                 raise invalid_request("`sessionId` is required, as a string.")
         except Refusal:
-            known = dict.fromkeys(verb for game in self._games.values() for verb in verbs_of(game))
+            known = dict.fromkeys(verb for game in self.games.values() for verb in verbs_of(game))
             if request.verb not in known:
                 raise unknown_verb([*ENTRANCES, *known]) from None
             raise
@@ -294,11 +289,11 @@ class SessionService:
 
     async def _close_old_connections(self) -> None:
         """The lease is lost, so their players may have resumed elsewhere. Nothing that they sent applies."""
-        drops_at = self._clock.now() + ORPHAN_MS
+        drops_at = self.clock.now() + ORPHAN_MS
         for callers in self._publisher.seated.values():
             for caller in callers.values():
                 caller.drops_at = drops_at
-        self._close_connections("lease-lost")
+        self.close_connections("lease-lost")
         await self._drain()  # the store refuses it all, until the next lease
 
     def _read_all_again(self) -> None:

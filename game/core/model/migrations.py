@@ -3,16 +3,10 @@
 import msgspec
 from msgspec.structs import replace
 
-from game.core.model.session import FORMAT, Session, keys_of, queue_index
+from game.core.model.session import Session, keys_of, queue_index
 
 
-def migrated(session: Session) -> Session:
-    if session.format == 1:
-        session = _from_format_1(session)
-    return session if session.format == FORMAT else replace(session, format=FORMAT)
-
-
-def _from_format_1(session: Session) -> Session:
+def from_format_1(session: Session) -> Session:
     # It did not keep the options that a rematch needs, but a game may have kept them in its state.
     state = msgspec.json.decode(session.state)
     options = state.get("options") if isinstance(state, dict) else None
