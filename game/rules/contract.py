@@ -13,8 +13,7 @@ from typing import Annotated, Any, Generic, TypeVar
 
 from msgspec import Meta, Struct
 
-from game.wire.coins import Coins
-from game.wire.dto import FormerMemberDto, GameStateDto, MemberDto, Phase, Result, RoomOptions
+from game.wire.dto import Coins, FormerMemberDto, GameStateDto, MemberDto, Phase, Result, RoomOptions
 from game.wire.errors import ErrorType
 
 State = TypeVar("State")

@@ -5,8 +5,8 @@ from typing import Annotated, Any, Literal
 
 from msgspec import UNSET, Meta, Struct, UnsetType, field
 
-from game.wire.coins import CoinState
-
+CoinState = Literal["head", "tail"]
+Coins = tuple[CoinState | None, CoinState | None]
 Status = Literal["pending", "ordering", "onGoing", "finished"]
 
 

@@ -14,7 +14,7 @@ from client.console.messages.commands import END
 from client.console.ui.layout import lines
 from client.console.ui.typed import look_up
 from game import GameStateDto, Phase, Result
-from game.wire.coins import CoinState
+from game.wire.dto import CoinState
 
 VERBS = {REGISTER: "register-order", NEXT: "next-turn", SKIP: "skip-turn", CONTINUE: "continue-lee-soon-sin"}
 COIN_WORDS = {word: value for value, phrase in (messages.PLACES | messages.SIDES).items() for word in phrase}
