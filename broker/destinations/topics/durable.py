@@ -6,6 +6,7 @@ broker catches up with that bus after it publishes. So no later message misses t
 """
 
 import asyncio
+from contextlib import suppress
 
 from broker.access.names import escape_name
 from broker.destinations.handler import Connection
@@ -81,14 +82,15 @@ class DurableSubscriptions:
         name = identity + subscription.destination
         if len(name) > LONGEST_NAME:
             raise Fault("bad-header", f"A durable subscription's names may total {LONGEST_NAME} characters.")
-        is_lasting = _is_durable(headers) or "auto-delete" in headers  # `x-queue-name` alone only shares it
         declaration = rules.declaration_in(headers, name, self._delivery.clock.now())
-        declaration = declaration or Declaration(name, FOREVER if is_lasting else 0)
+        only_shares = not (declaration or _is_durable(headers) or "auto-delete" in headers)
+        declaration = declaration or Declaration(name, 0 if only_shares else FOREVER)
         self._delivery.add(connection, subscription, name, rules.prefetch_in(headers))
         subscription.omit_destination()
         # As in JMS, a name has one topic at a time.
         replaced = identity if _first_of(headers, rules.DURABLE_NAMES) else name
-        connection.wait_for(self._change(connection, replaced, declaration))
+        change = self._share if only_shares else self._change
+        connection.wait_for(change(connection, replaced, declaration))
         return True
 
     def remove(self, connection: Connection, headers: dict[str, str], ended: list[StompSubscription]) -> None:
@@ -100,6 +102,13 @@ class DurableSubscriptions:
         if not (is_named or topic):
             raise Fault("missing-header", "To remove a subscription that is not open, give `destination`.")
         connection.wait_for(self._change(connection, identity if is_named else identity + topic))
+
+    async def _share(self, connection: Connection, target: str, new: Declaration) -> None:
+        """`x-queue-name` alone makes one that ends with its last subscriber, but shortens no other's life."""
+        with suppress(StoreError):  # `_change` reports it
+            await self.refresh(anew=True)
+        if self.is_stale or target not in self.names:
+            await self._change(connection, target, new)
 
     async def _change(self, connection: Connection, target: str, new: Declaration | None = None) -> None:
         """Delete the subscriptions that have this name or identity, but for a new one."""

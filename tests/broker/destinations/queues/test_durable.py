@@ -45,6 +45,13 @@ def test_coming_back_gives_what_was_missed_until_it_is_removed(member, broker, t
     assert (listed(broker, topic), reader.subscribe(**headers).rest()) == ([], [])
 
 
+def test_a_queue_name_alone_shares_a_subscription_and_does_not_end_a_durable_one(member):
+    member().subscribe(durable="true", **{"x-queue-name": "kept"}).unsubscribe()
+    for name, missed in ("kept", ["while away"]), ("new", []):
+        reader = member().subscribe(**{"x-queue-name": name}).unsubscribe().send("while away")
+        assert reader.subscribe(**{"x-queue-name": name}).rest() == missed
+
+
 def test_it_belongs_to_its_user(member):
     member().subscribe(**NAMED).unsubscribe().send("for ann")
     assert member("bob").subscribe(**NAMED).unsubscribe(**NAMED).rest() == []
