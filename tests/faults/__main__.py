@@ -10,8 +10,8 @@ import click
 import uvloop
 
 from tests.faults.audit import CHECKS
-from tests.faults.queue_traffic import Ledger
 from tests.faults.run import Run
+from tests.faults.traffic.queue_traffic import Ledger
 
 SAMPLES = 15
 

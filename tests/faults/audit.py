@@ -6,8 +6,8 @@ from itertools import pairwise
 from msgspec.structs import replace
 
 from client import GameStateDto, Phase
-from tests.faults.scripts import CLOCK_SECONDS, CoinScript, losses
-from tests.faults.table import READER
+from tests.faults.traffic.scripts import CLOCK_SECONDS, CoinScript, losses
+from tests.faults.traffic.table import READER
 
 
 def game_played_out(history):

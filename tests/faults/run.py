@@ -7,8 +7,8 @@ from itertools import cycle
 from random import Random
 
 from tests.bench.meter import resident_kib
-from tests.faults.cluster import Cluster
-from tests.faults.workload import FLAGS, Breach, Workload
+from tests.faults.processes.cluster import Cluster
+from tests.faults.traffic.workload import FLAGS, Breach, Workload
 
 KILLS_PER_ENGINE_KILL = 3
 KILLS_PER_OUTAGE = 2

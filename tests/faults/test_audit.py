@@ -12,9 +12,9 @@ from broker.settings import Settings
 from client import GameErrorDto, Phase
 from game.wire.dto import Result
 from tests.faults.audit import audit
-from tests.faults.queue_traffic import Ledger
-from tests.faults.scripts import CLOCK_SECONDS, SCRIPTS
-from tests.faults.table import READER, Table
+from tests.faults.traffic.queue_traffic import Ledger
+from tests.faults.traffic.scripts import CLOCK_SECONDS, SCRIPTS
+from tests.faults.traffic.table import READER, Table
 
 
 @pytest.fixture(scope="module")

@@ -3,7 +3,7 @@
 import pytest
 
 from tests.faults.run import Run
-from tests.faults.workload import TABLES
+from tests.faults.traffic.workload import TABLES
 
 
 @pytest.mark.parametrize("store", ["sqlite", "redis"])

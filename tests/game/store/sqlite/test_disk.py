@@ -12,7 +12,7 @@ from game.store import store_at
 from game.store.errors import StoreFull
 from game.store.queues import Exchange, Held, Put
 from game.store.sessions import Verdict, Write
-from tests.faults.disk import Disk
+from tests.faults.processes.disk import Disk
 from tests.game.store.probes import health
 from tests.support.players import Player, Wire, seat_table
 from tests.support.processes import BrokerProcess

@@ -4,11 +4,18 @@ import asyncio
 from collections import Counter
 
 from tests.faults.audit import audit
-from tests.faults.evening import Evening
-from tests.faults.kept_room import KeptRoom
-from tests.faults.queue_traffic import ADMIN_TOKEN, RESULTS, Ledger, QueueTraffic
-from tests.faults.scripts import CLOCK_SECONDS, SCRIPTS, CoinScript, EveningScript, KeptRoomScript, losses
-from tests.faults.table import Table
+from tests.faults.traffic.evening import Evening
+from tests.faults.traffic.kept_room import KeptRoom
+from tests.faults.traffic.queue_traffic import ADMIN_TOKEN, RESULTS, Ledger, QueueTraffic
+from tests.faults.traffic.scripts import (
+    CLOCK_SECONDS,
+    SCRIPTS,
+    CoinScript,
+    EveningScript,
+    KeptRoomScript,
+    losses,
+)
+from tests.faults.traffic.table import Table
 
 FLAGS = (
     "--game-seconds",

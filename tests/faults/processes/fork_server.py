@@ -1,6 +1,6 @@
 """A broker that restarts in milliseconds: a parent imports the code once, and forks a child for each life.
 
-`python -m tests.faults.fork_server FLAGS…` is that parent. For each line of input it forks, prints
+`python -m tests.faults.processes.fork_server FLAGS…` is that parent. For each line of input it forks, prints
 the child's id, waits for its end, and prints its exit code.
 """
 

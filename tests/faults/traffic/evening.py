@@ -4,7 +4,7 @@ import asyncio
 from contextlib import AsyncExitStack, suppress
 
 from client import ConnectionFailed, GameErrorDto, GameEventDto, Refused
-from tests.faults.table import ROOM_OPTIONS, Table, persist
+from tests.faults.traffic.table import ROOM_OPTIONS, Table, persist
 
 EVENING_OPTIONS = ROOM_OPTIONS | {"handover": True, "lateJoin": True, "listed": True}
 

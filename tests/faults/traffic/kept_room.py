@@ -4,8 +4,8 @@ import asyncio
 from contextlib import AsyncExitStack, suppress
 
 from client import Refused
-from tests.faults.evening import Evening
-from tests.faults.table import ROOM_OPTIONS, persist
+from tests.faults.traffic.evening import Evening
+from tests.faults.traffic.table import ROOM_OPTIONS, persist
 
 DROP_SECONDS = 0.5  # a drop that a killed broker missed takes much longer
 

@@ -8,9 +8,9 @@ from contextlib import AsyncExitStack, contextmanager, suppress
 from redis import Redis
 
 from game.store.valkey.store import LEASE_MS
-from tests.faults.balancer import Balancer
-from tests.faults.disk import Disk
-from tests.faults.fork_server import ForkedBroker
+from tests.faults.processes.balancer import Balancer
+from tests.faults.processes.disk import Disk
+from tests.faults.processes.fork_server import ForkedBroker
 from tests.support.processes import EngineProcess
 
 BROKERS_ON_AN_ENGINE = 3

@@ -7,7 +7,7 @@ from contextlib import AsyncExitStack, suppress
 from dataclasses import dataclass, field
 
 from client import ConnectionFailed, GameStateDto, Notice, Refused, connect
-from tests.faults.scripts import Script
+from tests.faults.traffic.scripts import Script
 
 READER = "reader"  # who looks at the finished game afterwards
 ROOM_OPTIONS = {"graceSeconds": 600}  # or a long outage would end a duel by its rules

@@ -7,7 +7,7 @@ from contextlib import AsyncExitStack, suppress
 from itertools import count
 from time import monotonic
 
-from tests.faults.table import connected
+from tests.faults.traffic.table import connected
 
 WORK, RESULTS, ADMIN_TOKEN = "/queue/work", "/queue/results", "the-fault-run-is-the-admin"
 NEWS = "/topic/news"
