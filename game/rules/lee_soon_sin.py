@@ -7,8 +7,7 @@ from msgspec import Meta, Struct
 from msgspec.structs import replace
 
 from game.rules.contract import Event, Game, Move, NoFields, Outcome, Room, View
-from game.wire.coins import Coins, CoinState
-from game.wire.dto import GameStateDto, Phase
+from game.wire.dto import Coins, CoinState, GameStateDto, Phase
 from game.wire.errors import ErrorType, Refusal
 from game.wire.text import clean_optional_text
 
