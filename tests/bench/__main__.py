@@ -9,7 +9,7 @@ import msgspec
 
 from tests.bench.chart import chart
 from tests.bench.installation import HOME, ROOT, prefer_local_programs
-from tests.bench.ledger import RunFailed
+from tests.bench.load.ledger import RunFailed
 from tests.bench.plan import TRIALS, with_baseline
 from tests.bench.report import report, with_summary
 from tests.bench.results import Results

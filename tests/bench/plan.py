@@ -5,10 +5,11 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import partial
 
-from tests.bench import installation, neighbours, party, queues, servers, topics
-from tests.bench.crowd import Crowd
-from tests.bench.games import games, games_on_peer, history_bytes
-from tests.bench.stock import stock
+from tests.bench import installation, servers
+from tests.bench.load.crowd import Crowd
+from tests.bench.workloads import neighbours, party, queues, topics
+from tests.bench.workloads.games import games, games_on_peer, history_bytes
+from tests.bench.workloads.stock import stock
 
 OURS = "Turtleship"
 BASELINE = "Baseline"  # an earlier commit, which is for contributors and is never published

@@ -9,7 +9,7 @@ from tempfile import TemporaryDirectory
 import uvloop
 
 from tests.bench.installation import HOME, Missing
-from tests.bench.ledger import RunFailed
+from tests.bench.load.ledger import RunFailed
 from tests.bench.plan import MEASURES
 from tests.bench.results import Results, describe_hardware, describe_ourselves, figure
 

@@ -14,10 +14,10 @@ from pathlib import Path
 import uvloop
 
 from tests.bench.installation import baseline_python, node_command
-from tests.bench.ledger import RunFailed
-from tests.bench.meter import with_descendants
-from tests.bench.nats import NatsWire
-from tests.bench.wire import Wire
+from tests.bench.load.ledger import RunFailed
+from tests.bench.load.meter import with_descendants
+from tests.bench.load.nats import NatsWire
+from tests.bench.load.wire import Wire
 from tests.support.processes import EngineProcess, free_port
 from tests.support.waiting import until
 

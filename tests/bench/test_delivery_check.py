@@ -4,11 +4,11 @@ from functools import partial
 
 import pytest
 
-from tests.bench.crowd import Crowd
-from tests.bench.ledger import RunFailed, settle
+from tests.bench.load.crowd import Crowd
+from tests.bench.load.ledger import RunFailed, settle
+from tests.bench.load.table import seat_four
 from tests.bench.servers import Server
-from tests.bench.table import seat_four
-from tests.bench.topics import Topic
+from tests.bench.workloads.topics import Topic
 from tests.support.processes import BrokerProcess
 
 

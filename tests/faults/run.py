@@ -6,7 +6,7 @@ from functools import partial
 from itertools import cycle
 from random import Random
 
-from tests.bench.meter import resident_kib
+from tests.bench.load.meter import resident_kib
 from tests.faults.processes.cluster import Cluster
 from tests.faults.traffic.workload import FLAGS, Breach, Workload
 

@@ -3,9 +3,9 @@
 import asyncio
 from functools import partial
 
-from tests.bench.crowd import Crowd, in_batches
-from tests.bench.ledger import Ledger, settle
-from tests.bench.meter import closed_loop_cost, resident_kib
+from tests.bench.load.crowd import Crowd, in_batches
+from tests.bench.load.ledger import Ledger, settle
+from tests.bench.load.meter import closed_loop_cost, resident_kib
 
 BODY_BYTES = 500
 IDLE_CONNECTIONS = 5_000

@@ -15,11 +15,12 @@ from functools import partial
 
 import uvloop
 
-from tests.bench import nuisances, servers
-from tests.bench.crowd import Crowd
-from tests.bench.ledger import RunFailed
-from tests.bench.meter import resident_kib
-from tests.bench.table import seat_four
+from tests.bench import servers
+from tests.bench.load.crowd import Crowd
+from tests.bench.load.ledger import RunFailed
+from tests.bench.load.meter import resident_kib
+from tests.bench.load.table import seat_four
+from tests.bench.workloads import nuisances
 from tests.support.processes import EngineProcess, free_port
 
 PAUSE_SECONDS = 0.005  # between the bystanders' moves

@@ -6,7 +6,7 @@ import os
 from collections import deque
 from itertools import count
 
-from tests.bench.ledger import RunFailed
+from tests.bench.load.ledger import RunFailed
 
 TEXT, BINARY, CLOSE, PING, PONG = 0x1, 0x2, 0x8, 0x9, 0xA
 NO_MASK = bytes(4)  # a legal key, which leaves the payload as it is

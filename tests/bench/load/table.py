@@ -5,8 +5,8 @@ from functools import cache, partial
 
 import msgspec
 
-from tests.bench.ledger import Ledger, RunFailed
-from tests.bench.wire import frame
+from tests.bench.load.ledger import Ledger, RunFailed
+from tests.bench.load.wire import frame
 
 SEATS = range(4)
 PRESIDENT = 0

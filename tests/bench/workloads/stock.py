@@ -1,8 +1,8 @@
 """Fills a store with games in play whose players are away, as a busy evening leaves it."""
 
-from tests.bench.crowd import Crowd, in_batches
-from tests.bench.table import read_state, seat_request
-from tests.bench.wire import frame
+from tests.bench.load.crowd import Crowd, in_batches
+from tests.bench.load.table import read_state, seat_request
+from tests.bench.load.wire import frame
 
 GAMES_PER_CONNECTION = 50  # two seats each, and a connection may hold a hundred
 

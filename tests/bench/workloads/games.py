@@ -5,11 +5,11 @@ import sqlite3
 from contextlib import closing, suppress
 from subprocess import PIPE
 
-from tests.bench.crowd import Crowd, in_batches
 from tests.bench.installation import node_command
-from tests.bench.ledger import RunFailed
-from tests.bench.meter import closed_loop_cost, cost
-from tests.bench.table import seat_four
+from tests.bench.load.crowd import Crowd, in_batches
+from tests.bench.load.ledger import RunFailed
+from tests.bench.load.meter import closed_loop_cost, cost
+from tests.bench.load.table import seat_four
 
 GAMES = 250
 

@@ -7,7 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 from statistics import median
 
-from tests.bench.ledger import RunFailed, settle
+from tests.bench.load.ledger import RunFailed, settle
 
 USER_TICKS, SYSTEM_TICKS, RESIDENT_PAGES = 11, 12, 21  # fields of `stat`, counted after the name
 

@@ -1,7 +1,7 @@
 """NATS's own text protocol over WebSocket, so that the topic workloads can load it too."""
 
-from tests.bench.ledger import RunFailed
-from tests.bench.wire import BINARY, Wire, packet
+from tests.bench.load.ledger import RunFailed
+from tests.bench.load.wire import BINARY, Wire, packet
 
 
 def subject(topic):

@@ -9,11 +9,11 @@ import heapq
 import time
 from itertools import count
 
-from tests.bench.crowd import Crowd, in_batches
-from tests.bench.ledger import RunFailed, settle
-from tests.bench.meter import cpu_seconds, resident_kib, sync_milliseconds
-from tests.bench.table import seat_four
-from tests.bench.wire import packet
+from tests.bench.load.crowd import Crowd, in_batches
+from tests.bench.load.ledger import RunFailed, settle
+from tests.bench.load.meter import cpu_seconds, resident_kib, sync_milliseconds
+from tests.bench.load.table import seat_four
+from tests.bench.load.wire import packet
 
 GAMES = 3_750
 PERIOD = 2

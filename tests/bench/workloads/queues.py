@@ -3,11 +3,11 @@
 import re
 import time
 
-from tests.bench.crowd import Crowd, in_batches
-from tests.bench.ledger import Ledger, RunFailed
-from tests.bench.meter import closed_loop_cost, resident_kib
-from tests.bench.topics import BODY_BYTES
-from tests.bench.wire import frame
+from tests.bench.load.crowd import Crowd, in_batches
+from tests.bench.load.ledger import Ledger, RunFailed
+from tests.bench.load.meter import closed_loop_cost, resident_kib
+from tests.bench.load.wire import frame
+from tests.bench.workloads.topics import BODY_BYTES
 
 QUEUES = 20
 IN_FLIGHT = 50  # for each queue

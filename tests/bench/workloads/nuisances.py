@@ -5,10 +5,10 @@ import json
 import time
 from contextlib import suppress
 
-from tests.bench.crowd import Crowd, in_batches
-from tests.bench.ledger import RunFailed
-from tests.bench.table import read_state
-from tests.bench.wire import NO_MASK, PING, frame, packet
+from tests.bench.load.crowd import Crowd, in_batches
+from tests.bench.load.ledger import RunFailed
+from tests.bench.load.table import read_state
+from tests.bench.load.wire import NO_MASK, PING, frame, packet
 
 MIB = 2**20
 TOPIC = "/topic/crowded"
