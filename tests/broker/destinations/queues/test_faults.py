@@ -169,7 +169,7 @@ def test_rounds_grow_on_a_slow_disk(running):
     async def slow(each):
         result = await exchange(each)
         sizes.append(len(result.taken.get("a", ())))
-        await asyncio.sleep(0.1 if sizes[-1] else 0)
+        await asyncio.sleep(0.25 if sizes[-1] else 0)
         return result
 
     store, sizes = store_at("memory"), []
