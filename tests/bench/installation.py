@@ -14,6 +14,14 @@ ROOT = Path(__file__).parents[2]
 HOME = ROOT / ".bench"
 SCRIPTS = Path(__file__).with_name("node")
 NODE_HOME = HOME / "node"
+OUR_ENVIRONMENT = "ours"
+_VERSIONS = """
+import platform, sqlite3
+from importlib.metadata import version
+libraries = ", ".join(f"{name} {version(name)}" for name in ("uvloop", "websockets", "msgspec"))
+python = platform.python_version()
+print(f"Turtleship {version('turtleship')} on Python {python}, {libraries}, SQLite {sqlite3.sqlite_version}")
+"""
 CONDA_PACKAGES = "rabbitmq-server=4.2.5 nodejs=22 valkey-server"
 GET_PROGRAMS = f"micromamba create -y -p $PWD/.bench/env -c conda-forge {CONDA_PACKAGES}"
 GET_PACKAGES = (
@@ -60,16 +68,27 @@ def describe_package(name):
     return f"{name} {json.loads(manifest.read_text())['version']} on Node.js {node}"
 
 
-def baseline_python(commit):
-    return HOME / commit / "bin" / "python"
+def python_of(name):
+    return HOME / name / "bin" / "python"
+
+
+def _install(name, requirement):
+    venv.create(HOME / name, symlinks=True)
+    subprocess.run(
+        [sys.executable, "-m", "pip", "--python", HOME / name, "install", "-q", requirement], check=True
+    )
+
+
+def install_ours():
+    """As a user would: the test tools in a developer's environment slow the search for games at launch."""
+    _install(OUR_ENVIRONMENT, f"{ROOT}[redis]")
+    return subprocess.check_output([python_of(OUR_ENVIRONMENT), "-P", "-c", _VERSIONS], text=True).strip()
 
 
 def install_baseline(commit):
-    """An earlier commit of this repository, in an environment of its own."""
-    if not baseline_python(commit).with_name("turtleship-broker").exists():
-        venv.create(HOME / commit, symlinks=True)
-        pip = [sys.executable, "-m", "pip", "--python", HOME / commit]
-        subprocess.run([*pip, "install", "--quiet", f"git+{ROOT.as_uri()}@{commit}"], check=True)
+    """An earlier commit of this repository."""
+    if not python_of(commit).with_name("turtleship-broker").exists():
+        _install(commit, f"git+{ROOT.as_uri()}@{commit}")
     return f"baseline {commit}"
 
 

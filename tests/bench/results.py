@@ -3,8 +3,6 @@
 import os
 import platform
 import re
-import sqlite3
-from importlib.metadata import version
 from pathlib import Path
 from statistics import median
 
@@ -35,14 +33,6 @@ def describe_hardware():
     gib = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE") / 2**30
     cores = len(os.sched_getaffinity(0))
     return f"{cores} cores of {model[1] if model else 'a CPU'} ({platform.machine()}), {gib:.0f} GiB, Linux"
-
-
-def describe_ourselves():
-    libraries = ", ".join(f"{name} {version(name)}" for name in ("uvloop", "websockets", "msgspec"))
-    return (
-        f"Turtleship {version('turtleship')} on Python {platform.python_version()}, "
-        f"{libraries}, SQLite {sqlite3.sqlite_version}"
-    )
 
 
 def figure(value, unit=""):

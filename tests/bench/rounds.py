@@ -8,10 +8,10 @@ from tempfile import TemporaryDirectory
 
 import uvloop
 
-from tests.bench.installation import HOME, Missing
+from tests.bench.installation import HOME, Missing, install_ours
 from tests.bench.load.ledger import RunFailed
 from tests.bench.plan import MEASURES
-from tests.bench.results import Results, describe_hardware, describe_ourselves, figure
+from tests.bench.results import Results, describe_hardware, figure
 
 
 def progress(words, end="\n"):
@@ -20,7 +20,7 @@ def progress(words, end="\n"):
 
 def installed(trials):
     """The trials that can run, and the versions of what they run on. Says how to install the rest."""
-    ready, versions = [], [describe_ourselves()]
+    ready, versions = [], [install_ours()]
     for trial in trials:
         try:
             versions += [trial.describe()] if trial.describe else []

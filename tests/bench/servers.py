@@ -5,7 +5,6 @@ import shutil
 import signal
 import socket
 import subprocess
-import sys
 import time
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, field
@@ -13,7 +12,7 @@ from pathlib import Path
 
 import uvloop
 
-from tests.bench.installation import baseline_python, node_command
+from tests.bench.installation import OUR_ENVIRONMENT, node_command, python_of
 from tests.bench.load.ledger import RunFailed
 from tests.bench.load.meter import with_descendants
 from tests.bench.load.nats import NatsWire
@@ -69,16 +68,17 @@ def serving(command, port, folder, env=None):
             process.wait()
 
 
-def turtleship(folder, *flags, store=None, python=(sys.executable,)):
+def turtleship(folder, *flags, store=None, environment=OUR_ENVIRONMENT):
     """Our broker as shipped, but for the rate limit."""
     port = free_port()
     store = store or f"sqlite:{folder / 'sessions.db'}"
+    python = python_of(environment), "-P"  # or it would import this tree
     command = [*python, "-m", "broker", "--port", port, "--store", store, "--rate-limit", 0, *flags]
     return serving(command, port, folder)
 
 
 def baseline(commit, folder, *flags):
-    return turtleship(folder, *flags, python=(baseline_python(commit), "-P"))  # or it would import this tree
+    return turtleship(folder, *flags, environment=commit)
 
 
 def stocked_turtleship(folder, fill, count):
