@@ -8,7 +8,7 @@ import asyncio
 from collections.abc import Callable
 from dataclasses import dataclass
 from itertools import islice
-from time import perf_counter
+from time import perf_counter, thread_time
 
 from game.core.loading import Unreadable, load
 from game.core.model.inputs import BotMove, Command, ConnectionEnded, Context, Input
@@ -175,7 +175,7 @@ class Pipeline:
     async def _commit(self, steps: dict[str, Step]) -> None:
         if self.store.bus:
             self.publisher.attach_notices(steps.values())
-        began = perf_counter()
+        idle_before = perf_counter() - thread_time()  # the loop's other work is no sign of a slow disk
         try:
             verdicts = await self.store.commit([step.write for step in steps.values() if step.write])
         except StoreError as error:
@@ -183,7 +183,8 @@ class Pipeline:
             for session_id in steps:
                 self._settle(session_id, error)
             return
-        self._shares = min(1 + int((perf_counter() - began) / COMMIT_SECONDS_PER_SHARE), MOST_SHARES)
+        waited = max(0, perf_counter() - thread_time() - idle_before)
+        self._shares = min(1 + int(waited / COMMIT_SECONDS_PER_SHARE), MOST_SHARES)
         for number, (session_id, verdict) in enumerate(zip(list(steps), verdicts, strict=True)):
             if number and not number % PUBLISHED_PER_TURN:
                 await asyncio.sleep(0)

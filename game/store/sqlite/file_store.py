@@ -137,15 +137,18 @@ class FileDatabase(Database):
 
         timer = loop.call_later(PAUSE_EVERY_SECONDS, pause)
         self._read = self._reader.execute
-        done = loop.run_in_executor(self._thread, work)
+        # An event wakes the caller one turn of the loop sooner than a shielded future would.
+        done, job = asyncio.Event(), self._thread.submit(work)
+        job.add_done_callback(lambda _: loop.call_soon_threadsafe(done.set))
         try:
-            await asyncio.shield(done)
+            await done.wait()
         finally:
             timer.cancel()
-            while not done.done():
+            while not done.is_set():
                 with suppress(asyncio.CancelledError):
-                    await asyncio.wait([done])
+                    await done.wait()
             self._read = self.execute
+        job.result()
 
     def _checkpoint(self, mode: str) -> None:
         self._log_starts_again, self._reserved_pages = True, 0  # it may cut both files
