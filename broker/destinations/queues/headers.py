@@ -114,7 +114,7 @@ def check_headers(command: FrameCommand, row: str, destination: str, headers: di
                 raise Fault("unsupported-header", detail)
 
 
-@lru_cache(maxsize=256)
+@lru_cache(maxsize=2048)  # every SEND is checked
 def check_name(destination: str) -> None:
     for pattern, reason in NAME_RULES.items():
         if re.search(pattern, destination):
