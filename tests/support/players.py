@@ -2,6 +2,7 @@
 
 import json
 import socket
+import ssl
 from itertools import count
 from typing import NamedTuple
 
@@ -40,6 +41,9 @@ class Wire:
     """A WebSocket. `close_code` is set once the broker has closed it."""
 
     def __init__(self, url, **options):
+        if "ssl" in options:
+            # This client reads on a thread. A TLS 1.3 ticket that arrives during its first write can lose it.
+            options["ssl"].maximum_version = ssl.TLSVersion.TLSv1_2
         self.socket = connect(
             url, max_size=None, max_queue=None, ping_interval=None, proxy=None, legacy=True, **options
         )
