@@ -20,7 +20,7 @@ TESTS = [
     "tests/client/console/messages/test_messages.py",  # rich
     "tests/client/console/ui/test_terminal_shortcuts.py",  # prompt-toolkit
     "tests/client/console/saved/test_saved_files.py",  # filelock
-    "tests/game/store/test_engine_faults.py",  # redis
+    "tests/game/store/valkey/test_faults.py",  # redis
     "tests/game/store/test_kept_stores.py",  # msgspec
 ]
 
