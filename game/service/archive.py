@@ -146,7 +146,7 @@ def _tokens_of(
     """The hashes that mark the asker's seat. Its `userId` would not do, since another may have had it."""
     claims = session.claims.values() if session else ()
     if token is None:
-        held = (each for each in claims if request.caller.id in (each.holder, *each.earlier_holders))
+        held = (each for each in claims if request.caller.id in each.holders)
         return set(next((each.token_hashes for each in held), ()))
     own = hash_token(token)
     uses = [each for each in entries if each.kind in INPUTS and each.input.get("token") == own]
