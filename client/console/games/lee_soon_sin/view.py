@@ -137,9 +137,8 @@ class CoinView(GameView):
         )
 
     def ending(self, result: Result) -> Iterator[Text]:
-        people = [*self.state.members, *(each for each in self.state.former_members if not each.bot)]
-        losses = dict.fromkeys((person.user_id for person in people), 0)
-        losses |= self._board.get("losses", {})
+        """Someone who has gone is listed only if they paid a forfeit, since they may never have played."""
+        losses = {member.user_id: 0 for member in self.state.members} | self._board.get("losses", {})
         yield Text(messages.TALLY(), "bold cyan")
         for user_id in sorted(losses, key=lambda user_id: -losses[user_id]):
             yield Text.assemble((f"{losses[user_id]:3}  ", "bold"), self.roster.label(user_id))

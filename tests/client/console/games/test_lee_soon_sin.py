@@ -157,6 +157,17 @@ def test_play_waits_for_everyone_unless_forced(start, turtleship_broker):
     mina.expect("[Mina (you)] → Jun")
 
 
+def test_the_tally_leaves_out_someone_who_was_kicked_in_the_waiting_room(start, turtleship_broker):
+    mina = start("--name", "Mina", "create", "--real-coins")
+    code = mina.entry_code()
+    for name in "pest", "jun":
+        Player(turtleship_broker.url, name).join(code)
+    mina.expect("Jun joined.")
+    mina.type("kick Pest", "start", "register", "play force", "coin head head", "end")
+    assert mina.wait() == 0
+    assert mina.output.endswith("Forfeits\n  1  Mina (you)\n  0  Jun\nThe president ended the game.\n")
+
+
 def test_quit_gives_the_seat_up_and_namesakes_are_told_apart(start, saved, turtleship_broker):
     first = start("--name", "Kim", "create")
     second = start("--name", "Kim", "join", first.entry_code())
