@@ -3,18 +3,17 @@
 import re
 import secrets
 from collections.abc import AsyncIterator, Mapping
-from contextlib import asynccontextmanager
+from contextlib import aclosing, asynccontextmanager
 from ssl import SSLContext
-from typing import Any
 
-from client.connection.address import RETRY_SECONDS, Endpoint, websocket_url
-from client.connection.reconnect import Dialer, ReconnectingConnection, call_alone
+from client.connection.address import RETRY_SECONDS, Endpoint, claims_of, websocket_url
+from client.connection.dialer import Dialer, TokenSupplier
+from client.connection.reconnect import ReconnectingConnection, call_alone
 from client.connection.stomp_connection import StompConnection
-from client.connection.tokens import TokenSupplier, claims_of
 from client.errors import refused
 from client.messaging import TEMP_QUEUE, Message, Subscription, collect, durable_headers, refuse_temporary
 from client.session.follower import Observer, SessionFollower, resume_command
-from client.session.request import PATH_SEGMENT, RetriedCommand, ask, new_token
+from client.session.request import PATH_SEGMENT, Body, RetriedCommand, new_token
 from client.session.seat import Seat
 from game.wire.dto import HistoryDto, HistoryStepDto, ListedSessionDto, SessionListDto
 from game.wire.errors import ErrorType
@@ -41,14 +40,10 @@ async def connect(
     repeat, as stale, or as somebody else's refusal.
     """
     jwt, supplier = (None, token) if callable(token) else (token, None)
-    dialer = Dialer(
-        Endpoint(websocket_url(url), login, passcode, jwt, ssl, admin_token, retry_seconds), supplier
-    )
-    await dialer.check()
-    try:
+    endpoint = Endpoint(websocket_url(url), login, passcode, jwt, ssl, admin_token, retry_seconds)
+    async with aclosing(Dialer(endpoint, supplier)) as dialer:
+        await dialer.check()
         yield Client(dialer, on_receive)
-    finally:
-        await dialer.close()
 
 
 class Client:
@@ -112,7 +107,7 @@ class Client:
     async def list_sessions(self, game: str | None = None) -> list[ListedSessionDto]:
         """The listed rooms that can be joined."""
         question = RetriedCommand("list-sessions", {"game": game})
-        return (await ask(self._dialer, question, "/user/queue/sessions", SessionListDto)).sessions
+        return (await question.ask(self._dialer, "/user/queue/sessions", SessionListDto)).sessions
 
     async def history(
         self, session_id: str, *, resume_token: str | None = None
@@ -120,9 +115,8 @@ class Client:
         """Each version of a finished game, as that session's `resume_token` saw it, or else as a watcher."""
         body: dict[str, object] = {"sessionId": session_id, "resumeToken": resume_token, "limit": 100}
         while True:
-            page = await ask(
-                self._dialer, RetriedCommand("get-history", body), "/user/queue/history", HistoryDto
-            )
+            question = RetriedCommand("get-history", body)
+            page = await question.ask(self._dialer, "/user/queue/history", HistoryDto)
             for step in page.steps:
                 yield step
             if page.next is None:
@@ -180,19 +174,11 @@ class Client:
             if prefetch is not None or not ack:  # one that is fetched and never read is a failed delivery
                 headers["prefetch-count"] = str(1 if prefetch is None else prefetch)
         subscription = Subscription(self._dialer, destination, headers, ack)
-        await subscription._connection.open()
-        try:
+        async with aclosing(subscription._connection) as connection:
+            await connection.open()
             yield subscription
-        finally:
-            await subscription._connection.close()
 
-    async def _ask_as_admin(self, verb: str, body: Mapping[str, object], *, resend: bool) -> dict[str, Any]:
-        question = RetriedCommand(f"admin/{verb}", body)
-        return await ask(self._dialer, question, "/app/admin/replies", dict[str, Any], resend)
-
-    async def _enter(
-        self, verb: str, body: Mapping[str, object], name: str, user_id: str | None, image: str | None
-    ) -> Seat:
+    async def _enter(self, verb: str, body: Body, name: str, user_id: str | None, image: str | None) -> Seat:
         if user_id is None:
             user_id = self._subject() or secrets.token_hex(8)
         player = {"userId": user_id, "name": name, "profileImageUrl": image, "resumeToken": new_token()}

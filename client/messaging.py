@@ -2,13 +2,13 @@
 
 import asyncio
 from collections import deque
-from collections.abc import Mapping
 from typing import Self
 
-from client.connection.frames import ServerFrame
-from client.connection.reconnect import Dialer, ReconnectingConnection
+from client.connection.dialer import Dialer
+from client.connection.frames import Headers, ServerFrame
+from client.connection.reconnect import ReconnectingConnection
 from client.connection.stomp_connection import StompConnection
-from client.errors import Closed, ConnectionFailed
+from client.errors import Closed, ConnectionFailed, Refused
 
 TEMP_QUEUE = "/temp-queue/"
 
@@ -25,7 +25,7 @@ class Message:
         return f"Message({self.headers.get('destination')!r}, {self.body!r})"
 
     @property
-    def headers(self) -> Mapping[str, str]:
+    def headers(self) -> Headers:
         """The sender's headers and the broker's, such as `destination` and `redelivered`."""
         return self._frame.headers
 
@@ -53,7 +53,7 @@ class Message:
             self._settled = False
             try:
                 await stomp.confirm(command, delivery | headers)
-            except ConnectionFailed:
+            except (ConnectionFailed, Refused):
                 return False
             self._settled = True
         return self._settled
@@ -62,7 +62,7 @@ class Message:
 class Subscription:
     """Comes from `Client.subscribe`. Iterate over it for messages, until it is closed."""
 
-    def __init__(self, dialer: Dialer, destination: str, headers: Mapping[str, str], ack: bool) -> None:
+    def __init__(self, dialer: Dialer, destination: str, headers: Headers, ack: bool) -> None:
         self._connection = ReconnectingConnection(dialer, self._subscribe)
         self._destination = destination
         self._headers = headers
@@ -110,7 +110,7 @@ def refuse_temporary(destination: str) -> None:
 
 
 async def collect(
-    stomp: StompConnection, destination: str, headers: Mapping[str, str], limit: int
+    stomp: StompConnection, destination: str, headers: Headers, limit: int
 ) -> asyncio.Future[list[Message]]:
     """Subscribe. The future has the first `limit` messages, or all those that a browser is shown."""
     messages: list[Message] = []

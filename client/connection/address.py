@@ -1,8 +1,13 @@
 """A broker's address, as people type it, and the credentials that go with it."""
 
+import base64
+import json
+import math
+import time
 from dataclasses import dataclass, field
 from ipaddress import ip_address
 from ssl import SSLContext
+from typing import Any
 from urllib.parse import urlsplit
 
 DEFAULT_PORT = 8080
@@ -58,3 +63,17 @@ def is_loopback(url: str) -> bool:
         return ip_address(host).is_loopback
     except ValueError:
         return host == "localhost"
+
+
+def claims_of(token: str | None) -> dict[str, Any]:
+    """Empty unless it is a JWT. The broker verifies it; we need not."""
+    try:
+        _, claims, _ = (token or "").split(".")
+        return dict(json.loads(base64.urlsafe_b64decode(claims + "==")))
+    except (ValueError, TypeError):
+        return {}
+
+
+def seconds_left(token: str | None) -> float:
+    expiry = claims_of(token).get("exp")
+    return expiry - time.time() if isinstance(expiry, int | float) else math.inf

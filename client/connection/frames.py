@@ -7,6 +7,7 @@ from typing import NamedTuple
 import stomper
 
 VERSION = "1.1"
+Headers = Mapping[str, str]
 
 _ESCAPES = {"\\": r"\\", "\n": r"\n", ":": r"\c"}
 _ESCAPE = str.maketrans(_ESCAPES)
@@ -23,7 +24,8 @@ class ServerFrame(NamedTuple):
     body: bytes
 
 
-def pack(command: str, headers: Mapping[str, str], body: bytes = b"") -> bytes:
+def pack(command: str, headers: Headers, body: str | bytes = b"") -> bytes:
+    body = body.encode() if isinstance(body, str) else body
     for name, value in headers.items():
         if _UNCARRIED.search(name + value):
             raise ValueError(f"the header {name!r} holds a carriage return or a NUL, which cannot be sent")

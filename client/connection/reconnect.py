@@ -1,71 +1,42 @@
 """A connection that is opened again whenever it fails. It knows nothing of games."""
 
 import asyncio
-import secrets
-from collections.abc import Awaitable, Callable, Coroutine, Iterator
-from contextlib import contextmanager
-from dataclasses import dataclass, replace
-from itertools import count
+import random
+import time
+from collections.abc import Awaitable, Callable
+from contextlib import aclosing
+from dataclasses import dataclass
 from typing import TypeVar
 
-from client.connection.address import Endpoint
-from client.connection.backoff import Backoff
+from client.connection.dialer import Dialer
 from client.connection.stomp_connection import StompConnection
-from client.connection.tokens import TokenCache, TokenSupplier
-from client.errors import Closed, ConnectionFailed, FrameRejected, LoginRefused, UnreadableAnswer, refused
-from game.wire.errors import ErrorType
+from client.errors import Closed, ConnectionFailed, LoginRefused, UnreadableAnswer
 
 T = TypeVar("T")
+Operation = Callable[[StompConnection], Awaitable[T]]
+
+FIRST_PAUSE = 0.1
+LONGEST_PAUSE = 2.0  # well inside the 15 seconds for which a restarted broker holds a seat
 
 
-class Dialer:
-    """Opens the connections of one client, and closes them all at its end."""
+class Backoff:
+    """Pauses that double, with jitter, so that a restarted broker's clients do not all return at once."""
 
-    def __init__(self, endpoint: Endpoint, supplier: TokenSupplier | None) -> None:
-        self.endpoint = endpoint
-        self._tokens = supplier and TokenCache(supplier)
-        self.is_closed = False
-        # Numbered, so that a request that is late on an old connection cannot take a seat from a new one.
-        self._sequences = map(f"{secrets.token_urlsafe(9)}.{{}}".format, count(1))
-        self._spare: StompConnection | None = None
-        self._tasks: set[asyncio.Task[None]] = set()
+    def __init__(self, seconds: float) -> None:
+        self._give_up_at = time.monotonic() + seconds
+        self._pause = FIRST_PAUSE
 
-    async def check(self) -> None:
-        """Prove the address and the login, and keep that connection for the first `dial`."""
-        self._spare = await self.dial()
-
-    async def dial(self) -> StompConnection:
-        spare, self._spare = self._spare, None
-        if spare and spare.is_open:
-            return spare
-        if not self._tokens:
-            return await StompConnection.open(self.endpoint, next(self._sequences))
-        try:
-            stomp = await self._open_with(await self._tokens.get())
-        except LoginRefused:  # the kept token may have expired by the broker's clock, or lost its key
-            stomp = await self._open_with(await self._tokens.get(fresh=True))
-        stomp.run_while_open(self._tokens.keep_renewing(stomp))
-        return stomp
-
-    async def _open_with(self, token: str) -> StompConnection:
-        self.endpoint = replace(self.endpoint, token=token)
-        return await StompConnection.open(self.endpoint, next(self._sequences))
-
-    def start(self, work: Coroutine[None, None, None]) -> asyncio.Task[None]:
-        task = asyncio.create_task(work)
-        self._tasks.add(task)
-        task.add_done_callback(self._tasks.discard)
-        return task
-
-    async def close(self) -> None:
-        self.is_closed = True
-        for task in self._tasks:
-            task.cancel()
-        spare = [self._spare.close()] if self._spare else []
-        await asyncio.gather(*spare, *self._tasks, return_exceptions=True)
+    async def wait(self) -> bool:
+        """Pause, and say whether there is time for another try."""
+        left = self._give_up_at - time.monotonic()
+        if left <= 0:
+            return False
+        await asyncio.sleep(min(left, self._pause * random.uniform(0.5, 1)))
+        self._pause = min(LONGEST_PAUSE, self._pause * 2)
+        return True
 
 
-async def _nothing_to_restore(stomp: StompConnection) -> None:
+async def _do_nothing(stomp: StompConnection) -> None:
     pass
 
 
@@ -74,9 +45,7 @@ class ReconnectingConnection:
     """Carries calls through outages, one after another."""
 
     dialer: Dialer
-    restore: Callable[[StompConnection], Awaitable[None]] = (
-        _nothing_to_restore  # before any call goes through
-    )
+    restore: Operation[None] = _do_nothing  # before any call goes through
     on_outage: Callable[[], None] = lambda: None  # also after each failed try
     is_needed: Callable[[], bool] = lambda: True  # if not, it is open only during calls
     failure: BaseException | None = None  # why it has ended for good
@@ -86,7 +55,6 @@ class ReconnectingConnection:
         self._task: asyncio.Task[None] | None = None
         self._stomp: StompConnection | None = None  # set only while calls can go through
         self._one_at_a_time = asyncio.Lock()  # so that a retry never overtakes a later call
-        self._holders = 0
 
     @property
     def is_online(self) -> bool:
@@ -106,10 +74,9 @@ class ReconnectingConnection:
     async def open(self) -> None:
         """Connect now, and return once it is restored."""
         try:
-            with self._held_open():
-                await self._ready()
+            await self.call(_do_nothing)
         except BaseException:
-            await self.close()  # the caller gets nothing that it could close
+            await self.aclose()  # the caller gets nothing that it could close
             raise
 
     def connect(self) -> None:
@@ -120,33 +87,25 @@ class ReconnectingConnection:
             self._task = self.dialer.start(self._stay_connected())
             self._task.add_done_callback(self._on_task_done)
 
-    async def call(self, operation: Callable[[StompConnection], Awaitable[T]], *, resend: bool = True) -> T:
+    async def call(self, operation: Operation[T], *, resend: bool = True) -> T:
         """Run an operation once connected, and again after each reconnection until it is done."""
-        with self._held_open():
+        resending: Backoff | None = None
+        try:
             async with self._one_at_a_time:
-                resending: Backoff | None = None
                 while True:
                     stomp = await self._ready()
                     try:
-                        with _refusing_rejected_frames():
-                            return await operation(stomp)
+                        return await operation(stomp)
                     except ConnectionFailed:
                         resending = resending or Backoff(self.dialer.endpoint.retry_seconds)
                         if stomp.is_open or not resend or not await resending.wait():
                             raise
-
-    @contextmanager
-    def _held_open(self) -> Iterator[None]:
-        self._holders += 1
-        try:
-            yield
         finally:
-            self._holders -= 1
             self.hang_up_if_idle()
 
     def hang_up_if_idle(self) -> None:
         """Disconnect if nothing needs the connection. A later call opens it again."""
-        if self._task and not self._holders and not self.is_needed():
+        if self._task and not self._one_at_a_time.locked() and not self.is_needed():
             self._task.cancel()
             self._task = self._stomp = None
 
@@ -154,7 +113,7 @@ class ReconnectingConnection:
         self.failure = self.failure or failure
         self.changed.set()
 
-    async def close(self) -> None:
+    async def aclose(self) -> None:
         self.end(Closed("the connection is closed"))
         if task := self._task:
             task.cancel()
@@ -171,15 +130,11 @@ class ReconnectingConnection:
         outage: Backoff | None = None
         while True:
             try:
-                stomp = await self.dialer.dial()
-                try:
-                    with _refusing_rejected_frames():
-                        await self.restore(stomp)
+                async with aclosing(await self.dialer.dial()) as stomp:
+                    await self.restore(stomp)
                     self._stomp, outage = stomp, None
                     self.changed.set()
                     await stomp.wait_for(asyncio.Future())  # until it fails
-                finally:
-                    await stomp.close()
             except ConnectionFailed as failure:
                 self.on_outage()
                 outage = outage or Backoff(self.dialer.endpoint.retry_seconds)
@@ -192,20 +147,7 @@ class ReconnectingConnection:
             self.end(failure or Closed("the client is closed"))
 
 
-async def call_alone(
-    dialer: Dialer, operation: Callable[[StompConnection], Awaitable[T]], resend: bool = True
-) -> T:
+async def call_alone(dialer: Dialer, operation: Operation[T], resend: bool = True) -> T:
     """On a connection of its own, which ends with it."""
-    connection = ReconnectingConnection(dialer)
-    try:
+    async with aclosing(ReconnectingConnection(dialer)) as connection:
         return await connection.call(operation, resend=resend)
-    finally:
-        await connection.close()
-
-
-@contextmanager
-def _refusing_rejected_frames() -> Iterator[None]:
-    try:
-        yield
-    except FrameRejected as rejection:
-        raise refused(ErrorType.INVALID_REQUEST, str(rejection), rejection.reason) from None

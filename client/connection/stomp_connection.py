@@ -13,8 +13,9 @@ from websockets.frames import CloseCode
 from websockets.typing import Subprotocol
 
 from client.connection.address import Endpoint, is_loopback
-from client.connection.frames import VERSION, ServerFrame, pack, unpack
-from client.errors import ConnectionFailed, FrameRejected, LoginRefused, NobodyListening
+from client.connection.frames import VERSION, Headers, ServerFrame, pack, unpack
+from client.errors import ConnectionFailed, FrameRejected, LoginRefused, NobodyListening, refused
+from game.wire.errors import ErrorType
 
 T = TypeVar("T")
 
@@ -24,6 +25,7 @@ CONNECT_SECONDS = 10
 CLOSE_SECONDS = 1
 
 LOGIN_ERRORS = {"login-refused", "token-refused"}
+# Any other ERROR is the fault of a frame, and would come again if that frame were resent.
 PASSING_ERRORS = {
     "heart-beat-timeout",
     "idle-timeout",
@@ -33,18 +35,6 @@ PASSING_ERRORS = {
     "slow-reader",
     "store-unavailable",
     "token-expired",  # the next connection brings a new token, or is refused
-}
-# Any other ERROR that names a frame's receipt is that frame's fault. These are, even if they name none.
-FRAME_ERRORS = {
-    "bad-destination",
-    "bad-escape",
-    "frame-too-large",
-    "header-too-large",
-    "malformed-frame",
-    "missing-header",
-    "not-allowed",
-    "too-many-headers",
-    "too-many-subscriptions",
 }
 
 Handler = Callable[[ServerFrame], object]
@@ -70,7 +60,7 @@ class StompConnection:
             self.run_while_open(self._beat(max(wants, HEART_BEAT_MS) / 1000))
 
     @classmethod
-    async def open(cls, endpoint: Endpoint, sequence: str | None = None) -> Self:
+    async def open(cls, endpoint: Endpoint, sequence: str) -> Self:
         try:
             async with asyncio.timeout(CONNECT_SECONDS):
                 socket = await _open_socket(endpoint)
@@ -100,25 +90,21 @@ class StompConnection:
         self._handlers[name := next(self._ids)] = handler
         await _write(self._socket, pack("SUBSCRIBE", {"id": name, "destination": destination}))
 
-    async def subscribe_confirmed(
-        self, destination: str, handler: Handler, headers: Mapping[str, str]
-    ) -> None:
+    async def subscribe_confirmed(self, destination: str, handler: Handler, extra: Headers) -> None:
         self._handlers[name := next(self._ids)] = handler
         self.has_granted_subscription = True
-        await self.confirm("SUBSCRIBE", {**headers, "id": name, "destination": destination})
+        await self.confirm("SUBSCRIBE", {**extra, "id": name, "destination": destination})
 
     async def request(self, request_id: str, destination: str, body: bytes) -> Any:
         """SEND a JSON body, and return what a handler makes of the message that answers it."""
         headers = {"destination": destination, "content-type": "application/json", "request-id": request_id}
         return await self._exchange(request_id, pack("SEND", headers, body))
 
-    async def confirm(self, command: str, headers: Mapping[str, str], body: str | bytes = "") -> None:
+    async def confirm(self, command: str, headers: Headers, body: str | bytes = "") -> None:
         """Send a frame, and wait for its RECEIPT."""
         receipt = next(self._ids)
-        frame = pack(
-            command, {**headers, "receipt": receipt}, body.encode() if isinstance(body, str) else body
-        )
-        await self._exchange(receipt, frame, text=isinstance(body, str))
+        headers = {**headers, "receipt": receipt}
+        await self._exchange(receipt, pack(command, headers, body), text=isinstance(body, str))
 
     async def wait_for(self, result: asyncio.Future[T]) -> T:
         """Raises ConnectionFailed if the connection ends first, or whatever a handler raised."""
@@ -129,7 +115,7 @@ class StompConnection:
         failure = None if self._reader.cancelled() else self._reader.exception()
         raise failure or ConnectionFailed("the connection is closed")
 
-    async def close(self) -> None:
+    async def aclose(self) -> None:
         try:
             if self.is_open:
                 with suppress(TimeoutError):
@@ -145,6 +131,8 @@ class StompConnection:
         try:
             await _write(self._socket, frame, text=text)
             return await self.wait_for(answer)
+        except FrameRejected as rejection:
+            raise refused(ErrorType.INVALID_REQUEST, str(rejection), rejection.reason) from None
         finally:
             del self._waiting[key]
 
@@ -186,7 +174,7 @@ async def _open_socket(endpoint: Endpoint) -> ClientConnection:
     )
 
 
-async def _log_in(socket: ClientConnection, endpoint: Endpoint, sequence: str | None) -> str:
+async def _log_in(socket: ClientConnection, endpoint: Endpoint, sequence: str) -> str:
     """Returns the heart-beats that the broker agrees to."""
     headers: Mapping[str, str | None] = {
         "accept-version": VERSION,
@@ -233,6 +221,4 @@ def _failure_for(error: ServerFrame) -> ConnectionFailed:
     message = error.body.decode(errors="replace") or code
     if code in LOGIN_ERRORS:
         return LoginRefused(message)
-    if code in FRAME_ERRORS or ("receipt-id" in error.headers and code not in PASSING_ERRORS):
-        return FrameRejected(message, code)
-    return ConnectionFailed(message)
+    return ConnectionFailed(message) if code in PASSING_ERRORS else FrameRejected(message, code)

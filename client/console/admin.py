@@ -8,19 +8,30 @@ from functools import partial
 from typing import Any
 
 import click
+from click import Argument, Option
 from rich.text import Text
 
-from client import ConnectionFailed, LoginRefused, Message, Refused
+from client import ConnectionFailed, LoginRefused, Refused
 from client.console import flags
 from client.console.app import App
 from client.console.messages import printable
 from client.console.ui.layout import aligned
+from client.session.request import RetriedCommand
 
 TOKEN_VARIABLE = "TURTLESHIP_ADMIN_TOKEN"
 READ_ONLY = {"sessions", "show", "queues", "history"}
 SESSION_FIELDS = "sessionId", "entryCode", "game", "gameState", "presidentId"
+BODY_FIELDS = {"session": "sessionId", "user_id": "userId", "name": "queue"}  # where an argument's differs
+
+SESSION = Argument(["session"], type=flags.text("SESSION", 64))
+USER_ID = Argument(["user_id"], type=flags.text("USER_ID", 128))
+QUEUE = Argument(["queue"], type=flags.text("QUEUE", 8_192))
+NAME = Argument(["name"], type=flags.text("NAME", 8_192))
+GAME = Option(["--game"], type=flags.text("game", 64), help="List only this game's sessions.")
+LIMIT = Option(["--limit"], type=click.IntRange(1, 1_000), default=100, help="List at most this many.")
 
 Row = Mapping[str, Any]
+Describe = Callable[[Row], Iterable[str]]  # takes the answer, with the command's own fields
 
 
 def admin_flags(*, from_environment: bool = False) -> list[click.Parameter]:
@@ -37,129 +48,46 @@ def admin() -> None:
     """Inspect and manage a broker that has --admin-token."""
 
 
-session_argument = click.argument("session", type=flags.text("SESSION", 64))
-queue_argument = click.argument("queue", type=flags.text("QUEUE", 8_192))
-limit_option = click.option(
-    "--limit", type=click.IntRange(1, 1_000), default=100, show_default=True, help="List at most this many."
-)
+def command(verb: str, purpose: str, describe: Describe, *own: click.Parameter) -> None:
+    """The admin's flags work on either side of its name."""
+    params = [*own, *admin_flags()]
+    admin.add_command(click.Command(verb, None, partial(run, verb, describe), params, purpose))
 
 
-@admin.command()
-@click.option("--game", type=flags.text("game", 64), help="List only this game's sessions.")
-@limit_option
-def sessions(game: str | None, limit: int) -> None:
-    """List the sessions."""
-
-    def describe(answer: Row) -> Iterable[str]:
-        columns = *SESSION_FIELDS, "seats", "connected", "createdAt"
-        yield from table(answer["sessions"], columns, "No sessions.")
-        if len(answer["sessions"]) == limit:
-            yield f"These are the first {limit}. Use --limit or --game to see others."
-
-    run("sessions", {"game": game, "limit": limit}, describe)
-
-
-@admin.command()
-@session_argument
-def show(session: str) -> None:
-    """Show a session, by its id or entry code."""
-
-    def describe(state: Row) -> Iterable[str]:
-        for name in (*SESSION_FIELDS, "createdAt", "version", "roomOptions", "result", "board"):
-            yield f"{name:<13}{cell(state[name])}"
-        yield ""
-        yield from table(state["members"], ("userId", "name", "connected", "bot"), "No seats.")
-
-    run("show", {"sessionId": session}, describe)
-
-
-@admin.command()
-@session_argument
-def end(session: str) -> None:
-    """End a session, with no winners or losers."""
-    run("end", {"sessionId": session}, lambda answer: [f"Ended {answer['sessionId']}."])
-
-
-@admin.command()
-@session_argument
-@click.argument("user_id", type=flags.text("USER_ID", 128))
-def kick(session: str, user_id: str) -> None:
-    """Remove a player or a bot from a session."""
-    body = {"sessionId": session, "userId": user_id}
-    run("kick", body, lambda answer: [f"Kicked {answer['userId']} from {answer['sessionId']}."])
-
-
-@admin.command()
-@session_argument
-def history(session: str) -> None:
-    """Write a session's whole record as JSON lines, even while it runs."""
-    run("history", {"sessionId": session}, lambda answer: map(json.dumps, answer["lines"]))
-
-
-@admin.command()
-def queues() -> None:
-    """List the queues that hold messages, and the durable subscriptions."""
-    columns = "name", "messages", "unacknowledged", "delayed", "dropped", "bytes"
-    run("queues", {}, lambda answer: table(answer["queues"], columns, "No queue holds a message."))
-
-
-@admin.command()
-@queue_argument
-@limit_option
-def peek(queue: str, limit: int) -> None:
-    """Show the messages that are waiting in a queue, and take none."""
-    body = {"queue": queue if queue.startswith("/") else f"/queue/{queue}", "limit": limit}
-    run("peek", body, lambda answer: table(answer["messages"], ("body", "headers"), "No message is waiting."))
-
-
-@admin.command()
-@click.argument("name", type=flags.text("NAME", 8_192))
-def unsubscribe(name: str) -> None:
-    """Remove a durable subscription, by the name that `queues` lists."""
-    run("unsubscribe", {"queue": name}, lambda answer: [f"Removed {answer['name']}."])
-
-
-@admin.command()
-@queue_argument
-def purge(queue: str) -> None:
-    """Delete the messages that are waiting in a queue."""
-    run("purge", {"queue": queue}, lambda it: [f"Messages deleted from {it['name']}: {it['purged']}."])
-
-
-for command in admin.commands.values():
-    command.params += admin_flags()  # so that they work on either side of its name
-
-
-def run(verb: str, body: Row, describe: Callable[[Row], Iterable[str]]) -> None:
+def run(verb: str, describe: Describe, **arguments: object) -> None:
     app = click.get_current_context().ensure_object(App)
     app.admin_token = (app.admin_token or "").strip()
     if not app.admin_token:
         raise click.UsageError(f"set {TOKEN_VARIABLE} to the broker's admin token, or give --admin-token")
+    body = {BODY_FIELDS.get(name, name): value for name, value in arguments.items()}
     try:
-        answer = asyncio.run(ask(app, verb, body))
+        answer = asyncio.run(peek(app, body) if verb == "peek" else ask(app, verb, body))
     except ValueError as error:
         raise click.UsageError(str(error)) from None
     except (Refused, ConnectionFailed) as failure:
         raise click.ClickException(printable(explain(failure, app.broker_url))) from None
-    for line in [json.dumps(answer)] if app.as_json else describe(answer):
+    for line in [json.dumps(answer)] if app.as_json else describe({**body, **answer}):
         click.echo(printable(line).encode(sys.stdout.encoding, errors="replace"))
 
 
 async def ask(app: App, verb: str, body: Row) -> Row:
+    history: list[object] = []  # it comes in pages
     async with app.connect() as client:
-        if verb == "peek":
-            found = await client.browse(body["queue"], limit=body["limit"])
-            return {"messages": list(map(as_row, found))}
-        answer = await client._ask_as_admin(verb, body, resend=verb in READ_ONLY)
-        while answer.get("next") is not None:  # a history comes in pages
-            following = {"sessionId": answer["sessionId"], "from": answer["next"]}
-            page = await client._ask_as_admin(verb, following, resend=True)
-            answer = page | {"lines": answer["lines"] + page["lines"]}
-        return answer
+        while True:
+            question = RetriedCommand(f"admin/{verb}", body, once=verb not in READ_ONLY)
+            answer = await question.ask(client._dialer, "/app/admin/replies", dict[str, Any])
+            history += answer.get("lines", [])
+            if answer.get("next") is None:
+                return answer | {"lines": history} if history else answer
+            body = {"sessionId": answer["sessionId"], "from": answer["next"]}
 
 
-def as_row(message: Message) -> Row:
-    return {"body": message.body.decode(errors="backslashreplace"), "headers": message.headers}
+async def peek(app: App, body: Row) -> Row:
+    queue = body["queue"] if body["queue"].startswith("/") else f"/queue/{body['queue']}"
+    async with app.connect() as client:
+        found = await client.browse(queue, limit=body["limit"])
+    rows = [{"body": each.body.decode(errors="backslashreplace"), "headers": each.headers} for each in found]
+    return {"messages": rows}
 
 
 def explain(failure: Refused | ConnectionFailed, url: str) -> str:
@@ -181,3 +109,49 @@ def table(rows: list[Row], columns: tuple[str, ...], if_empty: str) -> list[str]
 
 def cell(value: object) -> str:
     return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+
+
+def sentence(template: str) -> Describe:
+    return lambda answer: [template.format_map(answer)]
+
+
+def session_list(answer: Row) -> Iterable[str]:
+    yield from table(answer["sessions"], (*SESSION_FIELDS, "seats", "connected", "createdAt"), "No sessions.")
+    if len(answer["sessions"]) == answer["limit"]:
+        yield f"These are the first {answer['limit']}. Use --limit or --game to see others."
+
+
+def session_details(state: Row) -> Iterable[str]:
+    for name in (*SESSION_FIELDS, "createdAt", "version", "roomOptions", "result", "board"):
+        yield f"{name:<13}{cell(state[name])}"
+    yield ""
+    yield from table(state["members"], ("userId", "name", "connected", "bot"), "No seats.")
+
+
+def history_lines(answer: Row) -> Iterable[str]:
+    return map(json.dumps, answer["lines"])
+
+
+def queue_list(answer: Row) -> Iterable[str]:
+    columns = "name", "messages", "unacknowledged", "delayed", "dropped", "bytes"
+    return table(answer["queues"], columns, "No queue holds a message.")
+
+
+def message_list(answer: Row) -> Iterable[str]:
+    return table(answer["messages"], ("body", "headers"), "No message is waiting.")
+
+
+ended = sentence("Ended {sessionId}.")
+kicked = sentence("Kicked {userId} from {sessionId}.")
+removed = sentence("Removed {name}.")
+purged = sentence("Messages deleted from {name}: {purged}.")
+
+command("sessions", "List the sessions.", session_list, GAME, LIMIT)
+command("show", "Show a session, by its id or entry code.", session_details, SESSION)
+command("end", "End a session, with no winners or losers.", ended, SESSION)
+command("kick", "Remove a player or a bot from a session.", kicked, SESSION, USER_ID)
+command("history", "Write a session's record as JSON lines, even while it runs.", history_lines, SESSION)
+command("queues", "List the queues that hold messages, and the durable subscriptions.", queue_list)
+command("peek", "Show the messages that are waiting in a queue, and take none.", message_list, QUEUE, LIMIT)
+command("unsubscribe", "Remove a durable subscription, by the name that `queues` lists.", removed, NAME)
+command("purge", "Delete the messages that are waiting in a queue.", purged, QUEUE)

@@ -3,82 +3,73 @@
 import re
 import secrets
 from collections.abc import Mapping
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 import msgspec
 from msgspec.structs import replace
 
-from client.connection.backoff import Backoff
+from client.connection.dialer import Dialer
 from client.connection.frames import ServerFrame
-from client.connection.reconnect import Dialer, call_alone
+from client.connection.reconnect import Backoff, call_alone
 from client.connection.stomp_connection import StompConnection
 from client.errors import Refused, UnreadableAnswer
 from game.wire.dto import GameErrorDto
 from game.wire.errors import ErrorType
 
 T = TypeVar("T")
+Body = Mapping[str, object]
 
 PATH_SEGMENT = re.compile(r"[\w-]+")
 OWN_ERRORS = "/user/queue/errors"
 
 
 class RetriedCommand:
-    """`vital` means that abandoning it would lose the seat."""
+    """`vital` means that abandoning it would lose the seat, and `once` that a repeat would apply again."""
 
-    def __init__(self, verb: str, body: Mapping[str, object], *, vital: bool = False) -> None:
+    def __init__(self, verb: str, body: Body, *, vital: bool = False, once: bool = False) -> None:
         self._destination = f"/app/{verb}"
         self._body = msgspec.json.encode(body)
         self._request_id = secrets.token_urlsafe(12)
         self._vital = vital
+        self._once = once
         self._times_sent = 0
 
-    async def send_once(self, stomp: StompConnection) -> Any:
-        """Return the answer, or raise Refused."""
-        self._times_sent += 1
-        answer = await stomp.request(self._request_id, self._destination, self._body)
-        if isinstance(answer, msgspec.DecodeError):
-            raise UnreadableAnswer(f"the broker's answer is unreadable: {answer}")
-        if isinstance(answer, GameErrorDto):
-            raise Refused(answer)
-        return answer
-
     async def send(self, stomp: StompConnection) -> Any:
-        """As `send_once`, but try again while the broker's trouble may pass."""
+        """Return the answer, or raise Refused. It tries again while the broker's trouble may pass."""
         retrying = Backoff(stomp.endpoint.retry_seconds)
         while True:
-            try:
-                return await self.send_once(stomp)
-            except Refused as refusal:
-                if not (self._is_worth_a_retry(refusal) and await retrying.wait()):
-                    raise
+            self._times_sent += 1
+            answer = await stomp.request(self._request_id, self._destination, self._body)
+            if isinstance(answer, msgspec.DecodeError):
+                raise UnreadableAnswer(f"the broker's answer is unreadable: {answer}")
+            if not isinstance(answer, GameErrorDto):
+                return answer
+            if self._once or not self._is_worth_a_retry(answer) or not await retrying.wait():
+                raise Refused(answer)
 
-    def _is_worth_a_retry(self, refusal: Refused) -> bool:
-        if refusal.code == ErrorType.NETWORK_TIMEOUT:
+    def _is_worth_a_retry(self, refusal: GameErrorDto) -> bool:
+        if refusal.error_type == ErrorType.NETWORK_TIMEOUT:
             return True
         may_have_applied = self._times_sent > 1
         # An internal error has a reason when the session or its game is at fault, rather than the store.
-        may_pass = refusal.code == ErrorType.RATE_LIMIT_EXCEEDED or (
-            refusal.code == ErrorType.INTERNAL_SERVER_ERROR and not refusal.reason
+        may_pass = refusal.error_type == ErrorType.RATE_LIMIT_EXCEEDED or (
+            refusal.error_type == ErrorType.INTERNAL_SERVER_ERROR and not refusal.reason
         )
         return may_pass and (self._vital or may_have_applied)
 
+    async def ask(self, dialer: Dialer, reply_to: str, kind: type[T]) -> T:
+        """Send it outside any session. The answer comes on the destination `reply_to`."""
 
-async def ask(
-    dialer: Dialer, question: RetriedCommand, reply_to: str, kind: type[T], resend: bool = True
-) -> T:
-    """Ask outside any session. The answer comes on the destination `reply_to`."""
+        def on_answer(frame: ServerFrame) -> object:
+            is_refusal = frame.headers.get("outcome", "ok") != "ok"  # the admin's come here too
+            return decode_error(frame) if is_refusal else decode(frame, kind)
 
-    def on_answer(frame: ServerFrame) -> object:
-        is_refusal = frame.headers.get("outcome", "ok") != "ok"  # the admin's come here too
-        return decode_error(frame) if is_refusal else decode(frame, kind)
+        async def exchange(stomp: StompConnection) -> T:
+            await stomp.subscribe(OWN_ERRORS, decode_error)
+            await stomp.subscribe(reply_to, on_answer)
+            return cast(T, await self.send(stomp))
 
-    async def exchange(stomp: StompConnection) -> Any:
-        await stomp.subscribe(OWN_ERRORS, decode_error)
-        await stomp.subscribe(reply_to, on_answer)
-        return await (question.send if resend else question.send_once)(stomp)
-
-    answer: T = await call_alone(dialer, exchange, resend)
-    return answer
+        return await call_alone(dialer, exchange, resend=not self._once)
 
 
 def new_token() -> str:

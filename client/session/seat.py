@@ -123,7 +123,7 @@ class Seat:
 
     async def close(self) -> None:
         """Disconnect. The broker keeps the seat for its grace period."""
-        await self._connection.close()
+        await self._connection.aclose()
 
     def __aiter__(self) -> Self:
         return self

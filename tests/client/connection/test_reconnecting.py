@@ -17,7 +17,7 @@ from client import (
     Refused,
     connect,
 )
-from client.connection import backoff, stomp_connection
+from client.connection import reconnect, stomp_connection
 from game.rules.lee_soon_sin import LeeSoonSin
 from game.store.errors import StoreSilent
 from game.store.sqlite.store import SqliteStore
@@ -230,8 +230,8 @@ async def test_pauses_double_up_to_a_ceiling_and_no_two_are_alike(monkeypatch):
     async def note(seconds):
         pauses.append(seconds)
 
-    monkeypatch.setattr(backoff.asyncio, "sleep", note)
-    retrying = backoff.Backoff(600)
+    monkeypatch.setattr(reconnect.asyncio, "sleep", note)
+    retrying = reconnect.Backoff(600)
     for _ in range(10):
         assert await retrying.wait()
     assert all(earlier <= later for earlier, later in pairwise(pauses[:5]))
