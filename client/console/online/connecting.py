@@ -3,8 +3,7 @@
 from collections.abc import AsyncIterator, Iterator
 from contextlib import AsyncExitStack, asynccontextmanager, contextmanager
 
-from client.connection.address import is_loopback, websocket_url
-from client.connection.tokens import seconds_left
+from client.connection.address import is_loopback, seconds_left, websocket_url
 from client.console.app import App
 from client.console.messages import UserError, common
 from client.console.messages.errors import explain

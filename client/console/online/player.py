@@ -7,7 +7,7 @@ from typing import Any
 from msgspec.structs import replace
 
 from client import Client, ConnectionFailed, Refused, Seat
-from client.connection.tokens import claims_of
+from client.connection.address import claims_of
 from client.console.app import App
 from client.console.games.description import Games
 from client.console.messages import Abandoned, UserError, common
