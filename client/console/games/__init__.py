@@ -1,1 +1,1 @@
-"""One folder for each game: its messages, its view of an online session, and any offline play."""
+"""Each game's view of a session, any offline play, and what the views share."""

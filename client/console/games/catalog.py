@@ -1,9 +1,9 @@
 """Which view shows which game."""
 
 from client.console.games.description import Games, find_game
-from client.console.games.lee_soon_sin.view import CoinView
-from client.console.games.minesweeper.view import DuelView, FieldView
-from client.console.games.plugin.view import PluginView
+from client.console.games.lee_soon_sin import CoinView
+from client.console.games.minesweeper.view import FieldView
+from client.console.games.plugin import PluginView
 from client.console.games.twenty48.view import RaceView
 from client.console.games.view import GameView, Send
 from client.console.ui.screen import Screen
@@ -11,7 +11,7 @@ from game import GameStateDto
 
 VIEWS: dict[str, type[GameView]] = {
     "lee-soon-sin": CoinView,
-    "minesweeper": DuelView,
+    "minesweeper": FieldView,
     "minesweeper-solo": FieldView,
     "2048": RaceView,
 }

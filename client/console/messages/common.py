@@ -139,7 +139,7 @@ NEEDS_PLAYERS = Phrase(
     "It takes {count} players: invite friends, or add bots.",
     "{count}명이 필요합니다. 친구를 부르거나 봇을 추가하세요.",
 )
-WAITING_FOR_PLAYERS = Phrase("The game starts when every seat is taken.", "자리가 다 차면 시작합니다.")
+WAITING_FOR_PLAYERS = Phrase("Waiting for another player...", "다른 플레이어를 기다리는 중...")
 JOINED = Phrase("{name} joined.", "{name} 님이 들어왔습니다.")
 CAME_BACK = Phrase("{name} is back.", "{name} 님이 돌아왔습니다.")
 LEFT = Phrase("{name} left the game.", "{name} 님이 게임에서 나갔습니다.")

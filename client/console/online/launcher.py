@@ -9,7 +9,7 @@ from click import UsageError
 from client import Refused, Seat
 from client.console.app import App
 from client.console.games.description import DEFAULT_OPTIONS, Description, find_game
-from client.console.games.plugin.form import Form, TypedOptions
+from client.console.games.form import Form, TypedOptions
 from client.console.messages import Abandoned, Phrase, UserError, common, printable
 from client.console.messages.errors import explain
 from client.console.online.connecting import connected

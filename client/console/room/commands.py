@@ -7,7 +7,7 @@ from msgspec.structs import fields
 
 from client import Refused
 from client.console.games.description import DEFAULT_OPTIONS, Description, Games, find_game
-from client.console.games.plugin.form import NAMED, Form
+from client.console.games.form import NAMED, Form
 from client.console.games.roster import is_here
 from client.console.games.view import GameView
 from client.console.messages import Phrase, UserCommand, UserError, commands, common

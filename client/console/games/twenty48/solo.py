@@ -7,19 +7,23 @@ from rich.text import Text
 
 from client.console.app import App
 from client.console.games.offline import YOU, OfflineView
-from client.console.games.twenty48 import messages
-from client.console.games.twenty48.view import RaceView, board_lines
+from client.console.games.twenty48.view import VERDICTS, RaceView, board_lines
+from client.console.messages import Phrase
 from client.console.saved.games import GamesFile, SavedGame, SaveSlot
 from client.console.ui.layout import heading, lines
 from game import Move, Result, Room
-from game.rules.twenty48.board import Board, Status
+from game.rules.twenty48.board import Board, Status, Tiles
 from game.rules.twenty48.race import Lane, Race, Slide, Track
+
+SCORE = Phrase("Score {score}", "점수 {score}")
+BEST = Phrase("Best {score}", "최고 점수 {score}")
+WIN = Phrase("WIN! You made 2048.", "WIN! 2048을 만들었습니다.")
 
 
 class SavedBoard(SavedGame):
     """An entry of `2048.json`."""
 
-    tiles: list[list[int]]
+    tiles: Tiles
     score: int
 
     def is_playable(self) -> bool:
@@ -34,20 +38,16 @@ class OfflineRaceView(RaceView, OfflineView):
 
     def snapshot(self) -> SavedBoard:
         board = self._boards[YOU]
-        return SavedBoard(list(map(list, board.tiles)), board.score)
+        return SavedBoard(board.tiles, board.score)
 
     def draw(self) -> Text:
         board = self._boards[YOU]
-        scores = messages.SCORE(score=board.score), messages.BEST(score=self._scores.best.best_2048)
+        scores = SCORE(score=board.score), BEST(score=self._scores.best.best_2048)
         return lines(heading("2048", *scores), *board_lines(board.tiles, large=self.screen.live))
 
     def ending(self, result: Result) -> Iterator[Text]:
         yield lines("", self.draw())
-        yield (
-            Text(messages.WIN(), "bold green")
-            if result.winner_ids
-            else Text(messages.GAME_OVER(), "bold red")
-        )
+        yield (Text(WIN(), "bold green") if result.winner_ids else Text(VERDICTS["no-moves"](), "bold red"))
 
 
 async def play_2048(app: App, seed: int | None = None) -> None:

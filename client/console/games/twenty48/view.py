@@ -8,15 +8,41 @@ from rich.cells import cell_len
 from rich.text import Text
 
 from client import Refused
-from client.console.games.twenty48 import messages
 from client.console.games.view import GameView
-from client.console.messages import UserCommand
+from client.console.messages import Phrase, UserCommand
 from client.console.messages.errors import explain
 from client.console.saved.profile import Scores
 from client.console.ui.layout import aligned, lines
 from game import GameStateDto, Result
-from game.rules.twenty48.board import SIZE, Direction, Status
+from game.rules.twenty48.board import SIZE, Status
 from game.rules.twenty48.race import PlayerBoard, RaceBoard
+
+HOW_TO_SLIDE = Phrase("Slide with the arrow keys, WASD or hjkl.", "방향키, WASD, hjkl로 타일을 움직입니다.")
+ENDS_IN = Phrase("The race ends in {seconds} s.", "{seconds}초 뒤에 경주가 끝납니다.")
+MOVE_OR_ENDS_IN = Phrase(
+    "Move, or the race ends in {seconds} s.", "움직이지 않으면 {seconds}초 뒤에 경주가 끝납니다."
+)
+LEFT_TAG = Phrase("left", "나감")
+STUCK = Phrase(
+    "Your board is stuck. The others play on.", "더 움직일 수 없습니다. 다른 플레이어를 기다립니다."
+)
+VERDICTS = {
+    "reached-2048": Phrase("WIN! {names} made 2048.", "WIN! {names} 님이 2048을 만들었습니다."),
+    "no-moves": Phrase("GAME_OVER: no move is left.", "GAME_OVER: 더 움직일 수 없습니다."),
+    "time-up": Phrase(
+        "Time is up: the highest score wins.", "시간이 다 되었습니다. 점수가 가장 높은 사람이 이깁니다."
+    ),
+}
+
+SLIDE = Phrase("slide every tile that way", "모든 타일을 그쪽으로 밉니다")
+SLIDES = (
+    UserCommand(Phrase("up", "위"), SLIDE, aliases=("w", "k", "위쪽")),
+    UserCommand(Phrase("down", "아래"), SLIDE, aliases=("s", "j", "아래쪽")),
+    UserCommand(Phrase("left", "왼쪽"), SLIDE, aliases=("a", "h")),
+    UserCommand(Phrase("right", "오른쪽"), SLIDE, aliases=("d", "l")),
+)
+# The arrow keys, like the rules, use the English names of the directions.
+KEYS = {key: command.name.en for command in SLIDES for key in command.words if key.isascii()}
 
 # Text on background, from the 256-colour palette so that no two values ever look alike.
 TILE_STYLES = {
@@ -35,15 +61,6 @@ TILE_STYLES = {
 }
 LARGE_TILE, SMALL_TILE = 7, 5
 SMALL_BOARD = SIZE * SMALL_TILE
-
-SLIDES = {
-    messages.UP: Direction.UP,
-    messages.DOWN: Direction.DOWN,
-    messages.LEFT: Direction.LEFT,
-    messages.RIGHT: Direction.RIGHT,
-}
-# The arrow keys use the English names of their directions.
-KEYS = {key: command.name.en for command in SLIDES for key in command.words if key.isascii()}
 GAP = 3
 OTHER_LINES = 5  # a blank, the title, the key hint, the commands and the prompt
 Block = list[Text]
@@ -62,7 +79,7 @@ def board_lines(tiles: Sequence[Sequence[int]], *, large: bool) -> list[Text]:
 class RaceView(GameView):
     """Shows every board of a 2048 race, and turns keys into moves."""
 
-    commands = tuple(SLIDES)
+    commands = SLIDES
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -74,7 +91,7 @@ class RaceView(GameView):
 
     async def move(self, command: UserCommand, arguments: str) -> None:
         try:
-            await self.send("move", direction=SLIDES[command])
+            await self.send("move", direction=command.name.en)
         except Refused as refusal:
             if refusal.reason != "no-change":
                 raise
@@ -95,9 +112,9 @@ class RaceView(GameView):
 
     def command_hint(self) -> Text:
         if self.keys() and not self.state.is_my_turn:
-            return lines(messages.STUCK(), super().command_hint())
+            return lines(STUCK(), super().command_hint())
         if self.keys() and self.screen.live:
-            return lines(Text(messages.KEYS(), "dim"), super().command_hint())
+            return lines(Text(HOW_TO_SLIDE(), "dim"), super().command_hint())
         return super().command_hint()
 
     def draw(self) -> Text:
@@ -114,26 +131,21 @@ class RaceView(GameView):
         return lines(self._title(), *drawn)
 
     def ending(self, result: Result) -> Iterator[Text]:
-        if self._boards:
-            yield self.draw()
-        if result.reason == "reached-2048":
-            yield Text(messages.REACHED(names=self.roster.names(result.winner_ids)), "bold")
-        elif result.reason == "no-moves":
-            yield Text(messages.GAME_OVER(), "bold")
-        elif result.reason == "time-up":
-            yield Text(messages.TIME_UP(), "bold")
+        yield self.draw()
+        if verdict := VERDICTS.get(result.reason):
+            yield Text(verdict(names=self.roster.names(result.winner_ids)), "bold")
         yield from self.win_or_loss(result)
 
     def _title(self) -> Text:
         if self.state.remaining_ms is None or self.state.result:
             return self.title()
-        warning = messages.MOVE_OR_ENDS_IN if self.state.is_my_turn else messages.ENDS_IN
+        warning = MOVE_OR_ENDS_IN if self.state.is_my_turn else ENDS_IN
         seconds = max(0, self.seconds_left(self.state.remaining_ms))
         return Text.assemble(self.title(), " · ", (warning(seconds=seconds), "bold red"))
 
     def _block(self, user_id: str, board: PlayerBoard, *, large: bool) -> Block:
         drawn = board_lines(board.tiles, large=large)
-        status = messages.LEFT_TAG() if board.left else "" if board.status is Status.RUNNING else board.status
+        status = LEFT_TAG() if board.left else "" if board.status is Status.RUNNING else board.status
         score = f" {board.score} {status}".rstrip()
         name = Text(self.roster.label(user_id), "bold")
         name.truncate(drawn[0].cell_len - cell_len(score), overflow="ellipsis")

@@ -8,7 +8,7 @@ from msgspec import Meta, Struct
 
 from client.console.games.data_writer import DataWriter
 from client.console.games.description import Description
-from client.console.games.plugin.form import Form
+from client.console.games.form import Form
 from client.console.games.roster import Roster
 from client.console.messages import UserError
 from game import PlayerDto, UserId

@@ -6,7 +6,7 @@ import unicodedata
 
 import pytest
 
-from client.console.games.lee_soon_sin.view import CoinView
+from client.console.games.lee_soon_sin import CoinView
 from client.console.games.minesweeper.solo import OfflineFieldView
 from client.console.games.minesweeper.view import FieldView
 from client.console.games.twenty48.view import RaceView

@@ -1,1 +1,0 @@
-"""Lee Soon Sin, the coin game."""

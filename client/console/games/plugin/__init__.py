@@ -1,1 +1,0 @@
-"""Any game that is not built in."""
