@@ -26,6 +26,8 @@ GAME_OPTIONS = Option(
     help="One of the game's own options. Repeat it for more.",
 )
 
+run = click.make_pass_decorator(App, ensure=True)(App.run)
+
 
 @click.group(
     invoke_without_command=True,
@@ -37,10 +39,6 @@ def main() -> None:
     """Play Lee Soon Sin, Minesweeper and 2048. With no command, a menu."""
     if click.get_current_context().invoked_subcommand is None:
         run(run_menu)
-
-
-def run(activity: Activity, **arguments: object) -> None:
-    click.get_current_context().ensure_object(App).run(activity, **arguments)
 
 
 def command(name: str, activity: Activity, *own: click.Parameter) -> None:
@@ -58,9 +56,10 @@ command(
         type=flags.text("game", 64),
         help="minesweeper, 2048, or any other installed game.",
     ),
-    Option(["--real-coins"], is_flag=True, help="Coin game: toss real coins, and type the result."),
+    # These three are named as the game's options are.
+    Option(["--real-coins", "serverCoins"], flag_value=False, default=None, help="Coin game: real coins."),
     Option(["--forfeit"], type=flags.text("forfeit", 200), help="Coin game: what the loser has to do."),
-    Option(["--turn-seconds"], type=flags.Seconds(0, 86_400), help="Coin game: the longest turn."),
+    Option(["--turn-seconds", "turnSeconds"], type=flags.Seconds(0, 86_400), help="Coin game: longest turn."),
     GAME_OPTIONS,
     Option(["--listed"], is_flag=True, help="Show the room to anyone who runs `rooms`."),
 )

@@ -1,7 +1,6 @@
 """What the library raises."""
 
-from game.wire.dto import GameErrorDto
-from game.wire.errors import ErrorType
+from game import ErrorType, GameErrorDto
 
 
 class Refused(Exception):

@@ -1,27 +1,35 @@
-"""One run of the console: its flags, its screen and its exit code."""
+"""One run of the console: its flags, its way to the broker, its screen and its exit code."""
 
 import asyncio
 import getpass
 import io
 import os
+import re
 import signal
 import sys
 from collections.abc import Awaitable, Callable
 from contextlib import AbstractAsyncContextManager, suppress
 from dataclasses import dataclass, field
+from http.client import HTTPException
 from ssl import SSLContext, create_default_context
+from typing import TypeVar
+from urllib.parse import urlencode, urlsplit
+from urllib.request import HTTPSHandler, ProxyHandler, build_opener
 
 import click
+import msgspec
 
 from client import Client, connect
-from client.connection.address import RETRY_SECONDS, Endpoint
+from client.connection.address import RETRY_SECONDS, Endpoint, is_loopback
 from client.console.messages import Abandoned, UserError, common, language, locale_language
-from client.console.saved.profile import saved_name
+from client.console.saved import saved_name
 from client.console.ui.screen import Screen
 
 DEFAULT_URL = "ws://127.0.0.1:8080/ws"
 FAILED, INTERRUPTED = 1, 130
+DOWNLOAD_SECONDS, DOWNLOAD_BYTES = 5, 8_000_000
 
+T = TypeVar("T")
 Activity = Callable[..., Awaitable[None]]  # takes the App, and then its command's own arguments
 
 
@@ -55,7 +63,7 @@ class App:
         except (KeyError, OSError):  # a user id with no name, as in many containers
             return f"player-{os.getpid()}"
 
-    def tls(self) -> SSLContext | None:
+    def _tls(self) -> SSLContext | None:
         secure = self.broker_url.startswith("wss:")
         return create_default_context(cafile=self.ca_file) if secure and self.ca_file else None
 
@@ -66,12 +74,30 @@ class App:
             login=self.login,
             passcode=self.passcode,
             token=self.token,
-            ssl=self.tls(),
+            ssl=self._tls(),
             retry_seconds=RETRY_SECONDS if patient else 5,
             admin_token=self.admin_token,
         )
 
-    def run(self, activity: Activity, **arguments: object) -> None:
+    async def download(self, name: str, kind: type[T], **query: str) -> T | None:
+        """From beside the WebSocket's path, so that a proxy's prefix is kept. None if it cannot be had."""
+        parts = urlsplit(self.broker_url)
+        folder = re.sub(r"/(ws(/websocket)?/?)?$", "", parts.path)
+        scheme = parts.scheme.replace("ws", "http")
+        url = f"{scheme}://{parts.netloc}{folder}/{name}?{urlencode(query | {'path': folder})}"
+        proxies = ProxyHandler({} if is_loopback(url) else None)
+        opener = build_opener(proxies, HTTPSHandler(context=self._tls()))
+
+        def read() -> T:
+            with opener.open(url, timeout=DOWNLOAD_SECONDS) as answer:
+                return msgspec.json.decode(answer.read(DOWNLOAD_BYTES), type=kind)
+
+        try:
+            return await asyncio.to_thread(read)
+        except (OSError, HTTPException, ValueError, RecursionError):
+            return None
+
+    def run(self, /, activity: Activity, **arguments: object) -> None:
         """Run one command, and exit with its code."""
         language.set(self.lang or locale_language())
         if isinstance(sys.stdout, io.TextIOWrapper):
@@ -102,7 +128,7 @@ class App:
         if os.isatty(0) and os.isatty(1) and os.environ.get("TERM") != "dumb":
             from client.console.ui.terminal import TerminalScreen  # slow to import, and of no use to a pipe
 
-            self.screen = TerminalScreen(interrupt=task.cancel)
+            self.screen = TerminalScreen(interrupt=lambda _: task.cancel())
         self.screen.ascii_only = self.ascii_only
         async with self.screen.opened():
             try:

@@ -5,8 +5,8 @@ import math
 import sys
 import time
 from collections import Counter
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Awaitable, Iterable
+from contextlib import suppress
 from itertools import count
 
 from client import Client, ConnectionFailed, Notice, Phase, Refused, Seat
@@ -29,12 +29,12 @@ async def load(app: App, games: int, players: int, seconds: float, pause: float)
     with explaining_failures(app):
         async with app.connect() as client:
             reporting = asyncio.create_task(test.report_every_second())
-            await asyncio.gather(*(test.seat_a_table(client, players) for _ in range(games)))
+            await test.run_all(test.seat_a_table(client, players) for _ in range(games))
             began, cpu_began = time.monotonic(), time.process_time()
-            await asyncio.gather(*(test.play(table, began + seconds, pause) for table in test.tables))
+            await test.run_all(test.play(table, began + seconds, pause) for table in test.tables)
             reporting.cancel()
             seconds, cpu_seconds = time.monotonic() - began, time.process_time() - cpu_began
-            await asyncio.gather(*(test.end(table[0]) for table in test.tables))
+            await test.run_all(table[0].send("delete") for table in test.tables)
     test.report(seconds, is_busy=cpu_seconds > BUSY_CORE * seconds)
 
 
@@ -49,42 +49,42 @@ class LoadTest:
         self._errors: Counter[str] = Counter()
         self._watchers: set[asyncio.Task[None]] = set()
 
+    async def run_all(self, tasks: Iterable[Awaitable[object]]) -> None:
+        """One table's failure is counted, and the others go on."""
+        for outcome in await asyncio.gather(*tasks, return_exceptions=True):
+            if isinstance(outcome, Exception):
+                self._errors[str(outcome) or repr(outcome)] += 1
+
     async def seat_a_table(self, client: Client, players: int) -> None:
         async with self._seating:
-            with self._counting_errors():
-                seats = [await client.create("load 1", options={"serverCoins": True})]
-                for number in range(2, players + 1):
-                    seats.append(await client.join(seats[0].state.entry_code, f"load {number}"))
-                await seats[0].send("start-game")
-                for seat in seats:
-                    await seat.send("register-order")
-                    self._watchers.add(asyncio.create_task(self._count_notices(seat)))
-                await seats[0].send("start-playing")
-                self.tables.append(seats)
+            seats = [await client.create("load 1", options={"serverCoins": True})]
+            for number in range(2, players + 1):
+                seats.append(await client.join(seats[0].state.entry_code, f"load {number}"))
+            await seats[0].send("start-game")
+            for seat in seats:
+                await seat.send("register-order")
+                self._watchers.add(asyncio.create_task(self._count_notices(seat)))
+            await seats[0].send("start-playing")
+            self.tables.append(seats)
 
     async def play(self, table: list[Seat], stop_at: float, pause: float) -> None:
         seats = {seat.user_id: seat for seat in table}
         state = table[0].state
-        with self._counting_errors():
-            while state.current_player and (sent_at := time.monotonic()) < stop_at:
-                send = seats[state.current_player.user_id].send
-                try:
-                    if state.game_state is Phase.LEE_SOON_SIN:
-                        state = await send("continue-lee-soon-sin")
-                    elif state.second_coin_state:
-                        state = await send("next-turn")
-                    else:
-                        state = await send("coin", coinType="second" if state.first_coin_state else "first")
-                    self._latencies.append(time.monotonic() - sent_at)
-                except Refused as refusal:
-                    self._errors[refusal.code] += 1
-                    await asyncio.sleep(PAUSE_AFTER_REFUSAL)
-                    state = table[0].state
-                await asyncio.sleep(min(pause, stop_at - time.monotonic()))
-
-    async def end(self, president: Seat) -> None:
-        with self._counting_errors():
-            await president.send("delete")
+        while state.current_player and (sent_at := time.monotonic()) < stop_at:
+            send = seats[state.current_player.user_id].send
+            try:
+                if state.game_state is Phase.LEE_SOON_SIN:
+                    state = await send("continue-lee-soon-sin")
+                elif state.second_coin_state:
+                    state = await send("next-turn")
+                else:
+                    state = await send("coin", coinType="second" if state.first_coin_state else "first")
+                self._latencies.append(time.monotonic() - sent_at)
+            except Refused as refusal:
+                self._errors[refusal.code] += 1
+                await asyncio.sleep(PAUSE_AFTER_REFUSAL)
+                state = table[0].state
+            await asyncio.sleep(min(pause, stop_at - time.monotonic()))
 
     async def report_every_second(self) -> None:
         for seconds in count(1):
@@ -116,13 +116,6 @@ class LoadTest:
             async for update in seat:
                 if update in (Notice.RECONNECTING, Notice.STALE_STATE):
                     self._errors[update.name] += 1
-
-    @contextmanager
-    def _counting_errors(self) -> Iterator[None]:
-        try:
-            yield
-        except (ConnectionFailed, Refused) as error:
-            self._errors[str(error)] += 1
 
 
 def allow_many_sockets() -> None:

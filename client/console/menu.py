@@ -8,22 +8,11 @@ from client.console.games.twenty48.solo import play_2048
 from client.console.messages import Abandoned, Phrase, UserError, commands, common
 from client.console.online import launcher
 from client.console.online.replay import replay
-from client.console.saved.profile import save_name, saved_name
+from client.console.saved import save_name, saved_name
 from client.console.ui.layout import heading, lines
 from client.console.ui.typed import is_command
 from game import Refusal
 from game.wire.text import visible_text
-
-
-def named(activity: Activity) -> Activity:
-    """For an entry that shows the player's name to others. A pipe's next line is meant for the game."""
-
-    async def with_a_name(app: App) -> None:
-        if app.screen.live and not (app.chosen_name or app.name or saved_name(app.screen.warn)):
-            await ask_name(app)
-        await activity(app)
-
-    return with_a_name
 
 
 async def host_coin_game(app: App) -> None:
@@ -49,18 +38,19 @@ def read_text(answer: str, longest: int = 64) -> str:
 
 # Scripts rely on the numbers, so a new entry goes last.
 MENU: dict[Phrase, Activity] = {
-    Phrase("Lee Soon Sin: host a game", "이순신 게임: 방 만들기"): named(host_coin_game),
-    Phrase("Join a game by its entry code", "입장 코드로 참여하기"): named(launcher.join),
+    Phrase("Lee Soon Sin: host a game", "이순신 게임: 방 만들기"): host_coin_game,
+    Phrase("Join a game by its entry code", "입장 코드로 참여하기"): launcher.join,
     Phrase("Minesweeper: single play", "지뢰 찾기: 싱글플레이"): play_minesweeper,
-    Phrase("Minesweeper: multi play", "지뢰 찾기: 멀티플레이"): named(launcher.duel),
+    Phrase("Minesweeper: multi play", "지뢰 찾기: 멀티플레이"): launcher.duel,
     Phrase("2048: single play", "2048: 싱글플레이"): play_2048,
-    Phrase("2048: host a race", "2048: 경주 방 만들기"): named(lambda app: launcher.create(app, "2048")),
-    Phrase("Play against bots", "봇과 플레이하기"): named(launcher.against_bots),
+    Phrase("2048: host a race", "2048: 경주 방 만들기"): lambda app: launcher.create(app, "2048"),
+    Phrase("Play against bots", "봇과 플레이하기"): launcher.against_bots,
     Phrase("Watch a game", "관전하기"): launcher.watch,
     Phrase("Resume a game", "하던 게임으로 돌아가기"): launcher.resume,
-    Phrase("Find an open room", "열린 방 찾기"): named(launcher.rooms),
-    Phrase("Host any game, with options", "게임과 옵션을 골라 방 만들기"): named(launcher.create_any),
+    Phrase("Find an open room", "열린 방 찾기"): launcher.rooms,
+    Phrase("Host any game, with options", "게임과 옵션을 골라 방 만들기"): launcher.create_any,
 }
+NEED_NO_NAME = {play_minesweeper, play_2048, launcher.watch, launcher.resume, replay, ask_name}
 
 
 async def run_menu(app: App) -> None:
@@ -74,6 +64,9 @@ async def run_menu(app: App) -> None:
             return
         try:
             with suppress(Abandoned):
+                has_name = app.chosen_name or app.name or saved_name(screen.warn)
+                if screen.live and not has_name and entries[label] not in NEED_NO_NAME:
+                    await ask_name(app)  # never in a pipe, whose next line is meant for the game
                 await entries[label](app)
                 if screen.live and screen.has_unread_output:  # the menu would push it off the screen
                     await screen.ask(common.BACK_TO_MENU())

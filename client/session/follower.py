@@ -13,8 +13,7 @@ from client.connection.reconnect import ReconnectingConnection
 from client.connection.stomp_connection import StompConnection
 from client.errors import Refused, refused
 from client.session.request import OWN_ERRORS, RetriedCommand, decode, decode_error
-from game.wire.dto import ChatLineDto, GameErrorDto, GameEventDto, GameStateDto, Phase
-from game.wire.errors import ErrorType
+from game import ChatLineDto, ErrorType, GameErrorDto, GameEventDto, GameStateDto, Phase
 
 KICKED = "kicked"
 UNREAD_UPDATES = 1_000  # a program that never iterates must not grow without bound

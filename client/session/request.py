@@ -13,8 +13,7 @@ from client.connection.frames import ServerFrame
 from client.connection.reconnect import Backoff, call_alone
 from client.connection.stomp_connection import StompConnection
 from client.errors import Refused, UnreadableAnswer
-from game.wire.dto import GameErrorDto
-from game.wire.errors import ErrorType
+from game import ErrorType, GameErrorDto
 
 T = TypeVar("T")
 Body = Mapping[str, object]

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import dataclass
 from typing import TypeGuard
 
 from rich.cells import cell_len
@@ -17,12 +18,12 @@ LONGEST_LINE = 70
 DEEPEST = 8
 
 
+@dataclass
 class DataWriter:
     """Writes values, boards and announcements for one game."""
 
-    def __init__(self, game: Description, roster: Roster | None = None) -> None:
-        self._game = game
-        self._roster = roster
+    _game: Description
+    _roster: Roster | None = None
 
     def value(self, value: object, depth: int = 0) -> str:
         """On one line."""

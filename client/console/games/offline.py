@@ -10,7 +10,7 @@ from client.console.games.description import Description
 from client.console.games.view import GameView
 from client.console.messages import common
 from client.console.messages.commands import EXIT, HELP, NEW, RETRY
-from client.console.saved.games import SavedGame, SaveSlot
+from client.console.saved import SavedGame, SaveSlot
 from client.console.ui.layout import command_list, help_table, lines
 from client.console.ui.screen import Screen, Shortcuts
 from client.console.ui.typed import is_command, not_one_of, parse, words_of
@@ -61,7 +61,7 @@ class OfflineView(GameView):
                 if not (typed := await screen.read()):
                     continue
                 with self.showing_errors():
-                    command, arguments = parse(typed, commands, self.implied_command(typed))
+                    command, arguments = parse(typed, commands, self.implied)
                     if command is HELP:
                         screen.say(help_table(commands))
                     elif command in self.commands:

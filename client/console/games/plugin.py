@@ -33,17 +33,13 @@ BROKERS_RESULTS = {"deleted", "idle", "insufficient-players", "president-left"}
 class PluginView(GameView):
     """Shows a game that is not built in, and reads its moves, in the game's own words."""
 
-    quit_question = common.CONFIRM_QUIT_MAY_END
-
     def __post_init__(self) -> None:
         super().__post_init__()
         self._writer = DataWriter(self.game, self.roster)
         self._verbs = {self._command(verb): verb for verb in self.game.moves}
         self.commands = list(self._verbs)
-
-    def implied_command(self, typed: str) -> UserCommand | None:
-        has_one_move = len(self.commands) == 1 and self.commands[0].arguments
-        return self.commands[0] if has_one_move and typed[0].isdecimal() else None
+        if len(self.commands) == 1 and self.commands[0].arguments:
+            self.implied = self.commands[0]
 
     async def move(self, command: UserCommand, arguments: str) -> None:
         verb = self._verbs[command]

@@ -46,20 +46,16 @@ class Roster:
     def find(self, typed: str, *, whole_name: bool = False) -> str:
         """The id of the seat with this name, or with the only name that starts so. Raises UserError."""
         seats = {self._names[user_id]: user_id for user_id in self._seated}
-        found = [user_id for name, user_id in seats.items() if name == typed]
-        found = found or [
-            user_id for name, user_id in seats.items() if look_up(_joined(typed), {_joined(name): True})
-        ]
-        found = found or [user_id for user_id in self._names if user_id == typed]
-        if typed and not (found or whole_name):
-            found = [
-                user_id for name, user_id in seats.items() if normalize(name).startswith(normalize(typed))
-            ]
-        if len(found) == 1:
-            return found[0]
-        if found or not typed:
-            raise UserError(common.WHICH_PLAYER(names=self.names(found or self._seated)))
-        raise not_one_of(common.NO_SUCH_PLAYER(name=typed), typed, seats)
+        exact = [seats[typed]] if typed in seats else []
+        alike = [seats[name] for name in seats if look_up(_joined(typed), {_joined(name): True})]
+        by_id = [typed] if self.knows(typed) else []
+        begun = [seats[name] for name in seats if normalize(name).startswith(normalize(typed))]
+        found = exact or alike or by_id or ([] if whole_name else begun)
+        if not found:
+            raise not_one_of(common.NO_SUCH_PLAYER(name=typed), typed, seats)
+        if len(found) > 1 or not typed:
+            raise UserError(common.WHICH_ONE(names=self.names(found)))
+        return found[0]
 
     def listing(self, state: GameStateDto) -> list[Text]:
         awaited = (

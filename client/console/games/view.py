@@ -5,8 +5,7 @@ import time
 from abc import ABC, abstractmethod
 from collections.abc import Awaitable, Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
-from typing import ClassVar
+from dataclasses import dataclass, field
 
 from rich.text import Text
 
@@ -33,8 +32,7 @@ class GameView(ABC):
     user_id: str | None  # None for a watcher
     state: GameStateDto  # the one on show, which can be behind the seat's
     send: Send
-
-    quit_question: ClassVar = common.CONFIRM_QUIT
+    implied: UserCommand | None = field(init=False, default=None)  # by a line that starts with a number
 
     def __post_init__(self) -> None:
         self.commands: Sequence[UserCommand]  # the game's own
@@ -79,10 +77,6 @@ class GameView(ABC):
     def explain_refusal(self, refusal: Refused) -> str:
         """For a command that the game's rules may have refused."""
         return explain(refusal.code, refusal.message, refusal.reason)
-
-    def implied_command(self, typed: str) -> UserCommand | None:
-        """The command of a line that may leave it out."""
-        return None
 
     def keys(self) -> Mapping[str, str]:
         """Keys that type a whole line."""
@@ -149,7 +143,8 @@ class GameView(ABC):
             yield
         except (Refused, UserError) as error:
             self.screen.warn(self.explain_refusal(error) if isinstance(error, Refused) else str(error))
-            self.screen.say_if_piped(self.command_hint())
+            if not self.screen.live:  # where the panel shows it already
+                self.screen.say(self.command_hint())
 
     def waiting_room_commands(self) -> list[UserCommand]:
         return [START] * (not self.game.starts_by_itself) + [BOT] * self.game.bots

@@ -64,9 +64,6 @@ PASSCODE = Phrase("Passcode for {login}", "{login}의 암호")
 ASK_CODE = Phrase(
     "Type the six-digit entry code, or 'quit':", "여섯 자리 입장 코드 또는 '종료'를 입력하세요:"
 )
-ASK_SESSION = Phrase(
-    "Type the entry code or the session id, or 'quit':", "입장 코드나 세션 ID 또는 '종료'를 입력하세요:"
-)
 PRIVATE_BROKER = Phrase(
     "No broker to use at {url}, so this console starts its own.",
     "{url}에 쓸 수 있는 서버가 없어 직접 서버를 실행합니다.",
@@ -89,12 +86,9 @@ RESUME_NEEDS_TOKEN = Phrase(
     "No seat with that code is saved here. Taking one from another device needs --token.",
     "그 코드의 자리가 저장되어 있지 않습니다. 다른 기기의 자리를 가져오려면 --token이 필요합니다.",
 )
-TO_JOIN_AGAIN = Phrase(
-    "The others are still playing. To join them:", "게임은 계속되고 있습니다. 다시 참여하려면:"
-)
-ASK_JOIN_AGAIN = Phrase(
-    "The others are still playing. Join them?", "게임은 계속되고 있습니다. 다시 참여할까요?"
-)
+STILL_PLAYING = Phrase("The others are still playing.", "게임은 계속되고 있습니다.")
+TO_JOIN_AGAIN = Phrase("To join them:", "다시 참여하려면:")
+ASK_JOIN_AGAIN = Phrase("Join them?", "다시 참여할까요?")
 NOTHING_TO_RESUME = Phrase("There is no game to resume.", "돌아갈 게임이 없습니다.")
 NO_SEAT_FOR_NAME = Phrase(
     "{name} has no game to resume. There is one for: {others}",
@@ -162,9 +156,6 @@ YOU_WIN = Phrase("You win!", "승리했습니다!")
 YOU_LOSE = Phrase("You lose.", "패배했습니다.")
 
 REMATCH_OPEN = Phrase("A rematch is open.", "재대결 방이 열렸습니다.")
-REMATCH_CODE = Phrase(
-    "A rematch is open, with the entry code {code}.", "재대결 방이 열렸습니다. 입장 코드: {code}"
-)
 REMATCH_TOO_EARLY = Phrase(
     "A rematch comes after the end of the game.", "재대결은 게임이 끝난 뒤에 할 수 있습니다."
 )
@@ -174,7 +165,7 @@ CHAT_LENGTH = Phrase(
 )
 PRIVATE = Phrase("(private)", "(비공개)")
 NEXT_GAME = Phrase("The next game is {game}.", "다음 게임: {game}")
-WHICH_GAME = Phrase("Name one of: {games}.", "다음 중에서 고르세요: {games}.")
+WHICH_ONE = Phrase("Name one of: {names}.", "다음 중에서 고르세요: {names}.")
 WHAT_TO_SET = Phrase("You can set: {options}", "바꿀 수 있는 항목: {options}")
 ONLY_WHILE_WAITING = Phrase("That can change only in the waiting room.", "대기실에서만 바꿀 수 있습니다.")
 ROOM_OPTIONS = {
@@ -194,15 +185,10 @@ NOT_AWAY = Phrase(
 )
 STANDINGS = Phrase("Standings|Games|Wins|Losses", "순위|게임|승|패")
 NO_SUCH_PLAYER = Phrase("Nobody here is called '{name}'.", "'{name}' 님은 이 방에 없습니다.")
-WHICH_PLAYER = Phrase("Name one of: {names}.", "다음 중 한 명의 이름을 입력하세요: {names}.")
 KICK_YOURSELF = Phrase("To leave the game yourself, type 'quit'.", "직접 나가려면 '종료'를 입력하세요.")
 CANNOT_PRESIDE = Phrase(
     "{name} cannot become the president: choose another connected person.",
     "{name} 님에게는 넘길 수 없습니다. 접속 중인 다른 사람에게만 넘길 수 있습니다.",
-)
-NO_END_IN_CONTEST = Phrase(
-    "This game cannot be ended once it has started. 'quit' leaves it.",
-    "이 게임은 시작한 뒤에는 끝낼 수 없습니다. 나가려면 '종료'를 입력하세요.",
 )
 
 RECONNECTING = Phrase("Connection lost, reconnecting...", "연결이 끊겨 다시 접속하는 중...")
@@ -220,6 +206,7 @@ YOU_CAN_TYPE = Phrase("Type:", "입력:")
 ON_ENTER = Phrase("[Enter: {line}]", "[Enter 키: {line}]")
 TYPING_A_COMMAND = Phrase("[Enter runs this, Esc clears it]", "[Enter 키로 실행, Esc 키로 지우기]")
 UNKNOWN_COMMAND = Phrase("There is no command '{word}'.", "존재하지 않는 명령어입니다: '{word}'.")
+PRESIDENTS_HELP = Phrase("The president can also type:", "방장 명령어:")
 SEE_HELP = Phrase("'?' lists them.", "?를 입력하면 목록을 볼 수 있습니다.")
 DID_YOU_MEAN = Phrase("Did you mean '{word}'?", "혹시 '{word}'인가요?")
 NO_ARGUMENTS = Phrase("Type '{word}' with nothing after it.", "'{word}' 뒤에는 아무것도 붙이지 마세요.")
@@ -233,9 +220,6 @@ CONFIRM_KICK = Phrase(
     "{name} 님이 빠지면 게임이 끝날 수 있습니다. 내보낼까요?",
 )
 CONFIRM_QUIT = Phrase(
-    "If you leave, the game ends for everyone. Leave?", "나가면 모두의 게임이 끝납니다. 나갈까요?"
-)
-CONFIRM_QUIT_MAY_END = Phrase(
     "If you leave, the game may end for everyone. Leave?", "나가면 모두의 게임이 끝날 수 있습니다. 나갈까요?"
 )
 CONTINUING = Phrase(

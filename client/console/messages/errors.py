@@ -57,8 +57,7 @@ SENTENCES: dict[str, Phrase] = {
     ),
 }
 
-MOVE_REASONS = {
-    "out-of-range": Phrase("That cell is off the board.", "좌표가 범위를 벗어났습니다."),
+REASONS = {
     "already-open": Phrase("That cell is already open.", "이미 열린 칸입니다."),
     "flagged": Phrase(
         "That cell has a flag. Take it off first.", "깃발이 꽂힌 칸은 열 수 없습니다. 먼저 깃발을 뽑으세요."
@@ -69,8 +68,6 @@ MOVE_REASONS = {
         "주변 열기는 숫자만큼 깃발이 꽂혀 있고 열 칸이 남은 숫자 칸에서만 쓸 수 있습니다.",
     ),
     "no-change": Phrase("Nothing moves that way.", "그 방향으로는 움직일 타일이 없습니다."),
-}
-REASONS = {
     "kicked": Phrase("The president removed you from the game.", "방장이 나를 게임에서 내보냈습니다."),
     "not-allowed": Phrase(
         "The broker does not let you do that: {detail}", "서버가 허용하지 않습니다: {detail}"
@@ -95,7 +92,6 @@ UNKNOWN = Phrase("{detail} ({code})", "서버 알림: {detail} ({code})")
 
 def explain(code: str, detail: str, reason: str | None = None, name: str = "?") -> str:
     """Our own sentence. For a code or reason that came after this release, the broker's."""
-    is_moves = code == ErrorType.INVALID_MOVE
-    phrase = (MOVE_REASONS if is_moves else REASONS).get(reason or "")
-    phrase = phrase or (None if is_moves and reason else SENTENCES.get(code))
-    return (phrase or UNKNOWN)(code=code, detail=detail, name=name)
+    is_games_own = code == ErrorType.INVALID_MOVE and reason
+    phrase = REASONS.get(reason or "", UNKNOWN if is_games_own else SENTENCES.get(code, UNKNOWN))
+    return phrase(code=code, detail=detail, name=name)

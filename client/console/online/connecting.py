@@ -1,17 +1,35 @@
-"""Connects to a broker, says why that failed, and asks for another address while it is out of reach."""
+"""Connects to a broker. While it is out of reach, asks for another address or starts a private one."""
 
+import asyncio
+import os
+import re
+import sys
+import tempfile
 from collections.abc import AsyncIterator, Iterator
 from contextlib import AsyncExitStack, asynccontextmanager, contextmanager
+from dataclasses import replace
+
+import msgspec
 
 from client.connection.address import is_loopback, seconds_left, websocket_url
 from client.console.app import App
+from client.console.games.description import Description, Games
 from client.console.messages import UserError, common
 from client.console.messages.errors import explain
-from client.console.online.downloads import fetch_games
 from client.console.online.invitation import program, suggest
 from client.console.online.player import Player
-from client.console.online.private_broker import private_broker
 from client.errors import ConnectionFailed, LoginRefused, NobodyListening, Refused
+from game.plugins.catalog import installed_games
+from game.plugins.description import describe_games
+
+# `python -m broker`, tied to a pipe that only we hold: however the console ends, the pipe closes.
+# Its store is in memory, so there is nothing to stop gently for.
+CHILD_PROGRAM = """
+import os, runpy, threading
+threading.Thread(target=lambda: (os.read(0, 1), os._exit(0)), daemon=True).start()
+runpy.run_module("broker", run_name="__main__", alter_sys=True)
+"""
+FLAGS = ("--port", "0", "--store", "memory", "--log-level", "error")
 
 
 @asynccontextmanager
@@ -31,6 +49,14 @@ async def connected(app: App, *, or_private: bool = False) -> AsyncIterator[Play
                 else:
                     await _ask_for_an_address(app, failure)
         yield Player(app, client, await fetch_games(app))
+
+
+async def fetch_games(app: App) -> Games:
+    """Behind a proxy that passes only the WebSocket: the games that are installed here."""
+    games = (await app.download("games.json", dict[str, list[Description]]) or {}).get("games")
+    if games is None:
+        games = msgspec.convert(describe_games(installed_games(lambda *_: None))["games"], list[Description])
+    return {game.name: game for game in games}
 
 
 @contextmanager
@@ -62,3 +88,31 @@ async def _ask_for_an_address(app: App, failure: Exception) -> None:
             return
         except ValueError as error:
             app.screen.warn(common.BAD_ADDRESS(cause=error))
+
+
+@asynccontextmanager
+async def private_broker(app: App) -> AsyncIterator[App]:
+    """The same console, aimed at that broker for as long as it runs."""
+    app.screen.say(common.PRIVATE_BROKER(url=app.broker_url), "dim")
+    with tempfile.TemporaryFile() as log:
+        child = await asyncio.create_subprocess_exec(
+            *(sys.executable, "-P", "-c", CHILD_PROGRAM, *FLAGS),
+            stdin=asyncio.subprocess.PIPE,
+            stdout=asyncio.subprocess.PIPE,
+            stderr=log,
+            # Settings meant for a shared broker, such as a login or a host, are not for this one.
+            env={name: value for name, value in os.environ.items() if not name.startswith("TURTLESHIP_")},
+            start_new_session=True,  # Ctrl-C is for the console
+        )
+        assert child.stdin and child.stdout
+        try:
+            if not (address := re.search(rb"ws://\S+/ws", await child.stdout.readline())):
+                log.seek(0)
+                last_line = log.read().decode(errors="replace").strip().rpartition("\n")[2]
+                raise UserError(common.PRIVATE_BROKER_FAILED(cause=last_line))
+            yield replace(
+                app, url=address[0].decode(), login=None, passcode=None, token=None, is_private=True
+            )
+        finally:
+            child.stdin.close()
+            await child.wait()

@@ -12,7 +12,6 @@ from rich.text import Text
 from client.connection.address import is_loopback, websocket_url
 from client.console.app import App
 from client.console.messages import Phrase, common, printable
-from client.console.online.downloads import download
 from game import GameStateDto
 
 
@@ -33,7 +32,7 @@ async def invite(app: App, state: GameStateDto) -> None:
 
 async def public_link(app: App, code: str) -> str | None:
     """The page's address for others: the broker's --public-url, or its address on the network."""
-    link = (await download(app, "invite.json", dict[str, str], code=code) or {}).get("url", "")
+    link = (await app.download("invite.json", dict[str, str], code=code) or {}).get("url", "")
     # Behind a TLS proxy that it does not trust, the broker takes itself for plain HTTP.
     schemes = ("https://",) if app.broker_url.startswith("wss:") else ("https://", "http://")
     return link if link.startswith(schemes) and not is_loopback(link) else None

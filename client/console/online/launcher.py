@@ -1,8 +1,8 @@
 """The online commands. Each takes a seat and plays it, or raises Abandoned or UserError."""
 
-from collections.abc import Awaitable, Callable, Iterable, Mapping
+from collections.abc import Awaitable, Callable, Iterable
 from contextlib import suppress
-from functools import partial
+from typing import Any
 
 from click import UsageError
 
@@ -10,71 +10,49 @@ from client import Refused, Seat
 from client.console.app import App
 from client.console.games.description import DEFAULT_OPTIONS, Description, find_game
 from client.console.games.form import Form, TypedOptions
-from client.console.messages import Abandoned, Phrase, UserError, common, printable
+from client.console.messages import Abandoned, UserError, common, printable
 from client.console.messages.errors import explain
 from client.console.online.connecting import connected
-from client.console.online.downloads import fetch_games
 from client.console.online.player import Player
-from client.console.saved.seats import UNDER_WAY, SavedSeat, SeatStore
+from client.console.saved import UNDER_WAY, SavedSeat, SeatStore
 from client.console.ui.typed import look_up, normalize
-from game import ErrorType, ListedSessionDto, Phase
+from game import ListedSessionDto, Phase
 
-RETRYABLE = {
-    ErrorType.INVALID_ENTRY_CODE,
-    ErrorType.SESSION_NOT_FOUND,
-    ErrorType.GAME_IN_PROGRESS,
-    ErrorType.SESSION_FULL,
-    ErrorType.RATE_LIMIT_EXCEEDED,
-}
-ROOM_SECONDS, SOLO_SECONDS = 86_400, 30 * 86_400  # how long each is kept
 COIN_GAME = dict.fromkeys(["lee-soon-sin", *common.GAMES["lee-soon-sin"]], True)  # its names
 BOTS = {"lee-soon-sin": 2, "minesweeper": 1, "2048": 1}  # in the order of the menu
 
 
-async def create(
-    app: App,
-    game: str,
-    typed: TypedOptions = (),
-    listed: bool = False,
-    real_coins: bool = False,
-    forfeit: str | None = None,
-    turn_seconds: float | None = None,
-) -> None:
+async def create(app: App, game: str, typed: TypedOptions = (), listed: bool = False, **coins: Any) -> None:
     """Host a game, and get its entry code."""
-    options: dict[str, object] = {}
-    if real_coins or forfeit or turn_seconds:
-        if not look_up(game.replace("_", "-"), COIN_GAME):
-            raise UsageError("--real-coins, --forfeit and --turn-seconds are for lee-soon-sin only")
-        options = {"serverCoins": not real_coins, "forfeit": forfeit, "turnSeconds": turn_seconds or 0}
+    options = {name: value for name, value in coins.items() if value is not None}  # the coin game's flags
+    if options and not look_up(game.replace("_", "-"), COIN_GAME):
+        raise UsageError("--real-coins, --forfeit and --turn-seconds are for lee-soon-sin only")
     async with connected(app) as player:
         chosen = find_game(game, player.games)
         options |= Form(chosen.options, chosen).read_named(typed)
-        await player.play(await open_room(player, chosen, options, listed=listed))
+        await player.play(await player.open_room(chosen, options, listed=listed))
 
 
 async def create_any(app: App) -> None:
     """Asks which game, and on a terminal for its options."""
     async with connected(app) as player:
         game = await ask_game(app, player.games.values())
-    options, listed = {}, False
-    if app.screen.live:
-        options = await Form(game.options, game).ask(app.screen, DEFAULT_OPTIONS.get(game.name, {}))
-        listed = game.max_players > 1 and await app.screen.confirm(common.ASK_LISTED())
-    async with connected(app) as player:
-        await player.play(await open_room(player, game, options, listed=listed))
+        options, listed = {}, False
+        if app.screen.live:
+            options = await Form(game.options, game).ask(app.screen, DEFAULT_OPTIONS.get(game.name, {}))
+            listed = game.max_players > 1 and await app.screen.confirm(common.ASK_LISTED())
+        await player.play(await player.open_room(game, options, listed=listed))
 
 
 async def against_bots(app: App, game: str | None = None, typed: TypedOptions = ()) -> None:
     """Play any GAME against bots. Starts a broker if none is running."""
-    if game is None:
-        games = await fetch_games(app)
-        in_order = (games[each] for each in BOTS | games if each in games)
-        game = (await ask_game(app, (each for each in in_order if each.bots))).name
     async with connected(app, or_private=True) as player:
-        chosen = find_game(game, player.games)
+        games = player.games
+        offered = [games[name] for name in BOTS | games if name in games and games[name].bots]
+        chosen = find_game(game, games) if game else await ask_game(app, offered)
         if not chosen.bots:
             raise UserError(common.NO_BOTS(game=chosen.shown_title()))
-        seat = await open_room(player, chosen, Form(chosen.options, chosen).read_named(typed), alone=True)
+        seat = await player.open_room(chosen, Form(chosen.options, chosen).read_named(typed), alone=True)
         needed = chosen.max_players - 1 if chosen.starts_by_itself else max(1, chosen.min_players - 1)
         for _ in range(BOTS.get(chosen.name, needed)):
             await seat.send("add-bot")
@@ -92,12 +70,12 @@ async def duel(app: App, code: str = "") -> None:
 
 async def join(app: App, code: str = "") -> None:
     """Join a game by its entry code."""
-    await enter_by_code(app, common.ASK_CODE, code, Player.join)
+    await enter_by_code(app, code, Player.join)
 
 
 async def watch(app: App, session_id: str = "") -> None:
     """Follow a game by its entry code or session id."""
-    await enter_by_code(app, common.ASK_SESSION, session_id, lambda player, code: player.client.watch(code))
+    await enter_by_code(app, session_id, lambda player, code: player.client.watch(code))
 
 
 async def rooms(app: App, game: str | None = None) -> None:
@@ -124,49 +102,24 @@ async def resume(app: App, code: str = "") -> None:
         async with connected(app) as player:
             await player.resume(saved)
     elif code and (app.token or app.passcode):
-        await enter_by_code(app, common.ASK_CODE, code, lambda it, code: it.client.resume_by_code(code))
+        await enter_by_code(app, code, lambda it, code: it.client.resume_by_code(code))
     else:
         raise UserError(common.RESUME_NEEDS_TOKEN() if code else common.NOTHING_TO_RESUME())
 
 
-async def enter_by_code(
-    app: App, question: Phrase, code: str, enter: Callable[[Player, str], Awaitable[Seat]]
-) -> None:
-    """Asks again after a wrong code. It connects after each, since the broker may go meanwhile."""
+async def enter_by_code(app: App, code: str, enter: Callable[[Player, str], Awaitable[Seat]]) -> None:
+    """Asks again after a refusal. It connects after each answer, since the broker may go meanwhile."""
     while True:
         while not code:
-            code = await app.screen.ask_or_abandon(question())
+            code = await app.screen.ask_or_abandon(common.ASK_CODE())
         async with connected(app) as player:
             try:
                 seat = await enter(player, printable(code))
             except Refused as refusal:
-                if refusal.code not in RETRYABLE:
-                    raise
                 app.screen.warn(explain(refusal.code, refusal.message, refusal.reason))
                 code = ""
             else:
                 return await player.play(seat)
-
-
-async def open_room(
-    player: Player,
-    game: Description,
-    options: Mapping[str, object],
-    *,
-    listed: bool = False,
-    alone: bool = False,
-) -> Seat:
-    """A room that cannot be kept, because this address has too many, is still worth playing in."""
-    options = {**DEFAULT_OPTIONS.get(game.name, {}), **options}
-    create = partial(player.client.create, player.app.player_name, game=game.name, options=options)
-    room = {"handover": True, "lateJoin": True, "listed": listed}
-    kept = SOLO_SECONDS if alone or game.max_players == 1 else ROOM_SECONDS
-    try:
-        return await create(room_options={**room, "keepSeconds": kept})
-    except Refused as refusal:
-        if refusal.reason != "too-many-kept":
-            raise
-        return await create(room_options={**room, "keepSeconds": 0})
 
 
 async def ask_game(app: App, games: Iterable[Description]) -> Description:

@@ -2,6 +2,7 @@
 
 from asyncio import CancelledError
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 from msgspec.structs import replace
@@ -9,14 +10,15 @@ from msgspec.structs import replace
 from client import Client, ConnectionFailed, Refused, Seat
 from client.connection.address import claims_of
 from client.console.app import App
-from client.console.games.description import Games
+from client.console.games.description import DEFAULT_OPTIONS, Description, Games
 from client.console.messages import Abandoned, UserError, common
 from client.console.online.invitation import console_command, invite, suggest
 from client.console.room.game_loop import GameLoop
-from client.console.saved.seats import RECENT, UNDER_WAY, SavedSeat, SeatStore
+from client.console.saved import RECENT, UNDER_WAY, SavedSeat, SeatStore
 from game import ErrorType, Phase
 
 SEAT_LOST = (ErrorType.PLAYER_NOT_FOUND, ErrorType.SESSION_NOT_FOUND)
+ROOM_SECONDS, SOLO_SECONDS = 86_400, 30 * 86_400  # how long each is kept
 
 
 @dataclass
@@ -40,9 +42,8 @@ class Player:
         loop = GameLoop(self._screen, seat, self.games, self._stays, self._rematch)
         try:
             is_guest = seat.user_id and not seat.state.is_president
-            if seat.state.game_state is Phase.WAITING_ROOM and not (
-                is_guest or at_once or self.app.is_private
-            ):
+            expects_friends = not (is_guest or at_once or self.app.is_private)
+            if expects_friends and seat.state.game_state is Phase.WAITING_ROOM:
                 await invite(self.app, seat.state)
             await loop.run(at_once)
         except (ConnectionFailed, CancelledError):
@@ -56,6 +57,21 @@ class Player:
             await self.play(await self._come_back(saved))
         else:  # a seat that was resumed elsewhere is of use to whoever has it
             self._release(loop.seat, keep=not loop.seat.resume_token)
+
+    async def open_room(
+        self, game: Description, options: dict[str, Any], *, listed: bool = False, alone: bool = False
+    ) -> Seat:
+        """A room that cannot be kept, because this address has too many, is still worth playing in."""
+        options = DEFAULT_OPTIONS.get(game.name, {}) | options
+        create = partial(self.client.create, self.app.player_name, game=game.name, options=options)
+        room = {"handover": True, "lateJoin": True, "listed": listed}
+        kept = SOLO_SECONDS if alone or game.max_players == 1 else ROOM_SECONDS
+        try:
+            return await create(room_options={**room, "keepSeconds": kept})
+        except Refused as refusal:
+            if refusal.reason != "too-many-kept":
+                raise
+            return await create(room_options={**room, "keepSeconds": 0})
 
     async def resume(self, saved: SavedSeat) -> None:
         await self.play(await self._resume(saved) or await self._come_back(saved))
@@ -130,6 +146,7 @@ class Player:
         )
         if is_open or state.rematch:
             code = (state.rematch or state).entry_code
+            self._screen.say(common.STILL_PLAYING())
             if not self._screen.live:
                 suggest(self.app, common.TO_JOIN_AGAIN, console_command(self.app, "join", code))
             elif await self._screen.confirm(common.ASK_JOIN_AGAIN(), default=True):

@@ -9,7 +9,7 @@ from client.console.games.description import Games
 from client.console.messages import Phrase, UserCommand, UserError, clock, common, printable
 from client.console.messages.commands import HELP, QUIT
 from client.console.online.connecting import connected
-from client.console.saved.seats import RECENT, SavedSeat, SeatStore
+from client.console.saved import RECENT, SavedSeat, SeatStore
 from client.console.ui.layout import command_list, help_table, lines
 from client.console.ui.screen import Screen, Shortcuts
 from client.console.ui.typed import parse
@@ -39,10 +39,8 @@ async def replay(app: App) -> None:
             step async for step in player.client.history(seat.session_id, resume_token=seat.resume_token)
         ]
     end = next((n for n, step in enumerate(steps) if step.state.result), len(steps))  # then people only leave
-    try:
-        await step_through(app.screen, steps[: end + 1], seat.user_id, player.games)
-    finally:
-        app.screen.show(None)
+    await step_through(app.screen, steps[: end + 1], seat.user_id, player.games)
+    app.screen.show(None)
 
 
 async def step_through(screen: Screen, steps: list[HistoryStepDto], user_id: str, games: Games) -> None:

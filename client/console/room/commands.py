@@ -4,6 +4,7 @@ from contextlib import suppress
 from typing import Any
 
 from msgspec.structs import fields
+from rich.text import Text
 
 from client import Refused
 from client.console.games.description import DEFAULT_OPTIONS, Description, Games, find_game
@@ -11,14 +12,15 @@ from client.console.games.form import NAMED, Form
 from client.console.games.roster import is_here
 from client.console.games.view import GameView
 from client.console.messages import Phrase, UserCommand, UserError, commands, common
-from client.console.messages.commands import BOT, END, GAME, HELP, QUIT, SET
+from client.console.messages.commands import BOT, END, GAME, HELP, QUIT, REMATCH, SAY, SET, START, WHO
 from client.console.messages.errors import explain
+from client.console.ui.layout import help_table, lines
 from client.console.ui.typed import is_command, parse
 from client.session.seat import ROOM_VERBS
 from game import ErrorType, RoomOptions
 
 VERBS: dict[UserCommand, tuple[str, dict[str, Any]]] = {
-    commands.START: ("start-game", {}),
+    START: ("start-game", {}),
     BOT: ("add-bot", {}),
     END: ("delete", {}),
     commands.KICK: ("kick", {}),
@@ -31,13 +33,13 @@ VERBS: dict[UserCommand, tuple[str, dict[str, Any]]] = {
     commands.PAUSE: ("pause", {}),
     commands.UNPAUSE: ("unpause", {}),
 }
-FIRST = [QUIT, HELP, commands.START, BOT, END]
+FIRST = [QUIT, HELP, START, BOT, END]
 # A game's own move wins over these, as it does on the broker.
-LAST = [commands.SAY, commands.WHO, *(each for each in VERBS if each not in FIRST), commands.REMATCH]
+LAST = [SAY, WHO, *(each for each in VERBS if each not in FIRST), REMATCH]
 BETWEEN_GAMES = [command for command, (verb, _) in VERBS.items() if verb in ROOM_VERBS]
 REFUSALS: dict[tuple[str, str], Phrase] = {  # by verb, where the code's own sentence would mislead
     ("add-bot", ErrorType.INVALID_REQUEST): common.NOT_AWAY,
-    ("delete", ErrorType.GAME_IN_PROGRESS): common.NO_END_IN_CONTEST,
+    ("delete", ErrorType.GAME_IN_PROGRESS): common.NOT_IN_CONTEST,
     ("kick", ErrorType.GAME_IN_PROGRESS): common.NOT_IN_CONTEST,
     ("kick", ErrorType.INVALID_REQUEST): common.KICK_YOURSELF,
     ("kick", ErrorType.PLAYER_NOT_FOUND): common.NO_SUCH_PLAYER,
@@ -55,6 +57,12 @@ def all_commands(view: GameView) -> list[UserCommand]:
     return [*FIRST, *view.commands, *LAST]
 
 
+def help_text(view: GameView) -> Text:
+    anyones = help_table([*view.commands, SAY, WHO, REMATCH, QUIT])
+    presidents = [*view.waiting_room_commands(), *(each for each in VERBS if each not in (START, BOT))]
+    return lines(view.game.shown_summary(), anyones, common.PRESIDENTS_HELP(), help_table(presidents))
+
+
 def warning(typed: str, view: GameView) -> str | None:
     """The question to ask first, if this line would end the game for other people."""
     state = view.state
@@ -64,9 +72,9 @@ def warning(typed: str, view: GameView) -> str | None:
     has_successor = state.room_options.handover and any(map(is_here, view.other_people))
     too_few = not view.is_waiting and view.needs_every_seat()
     if is_command(typed, QUIT) and (too_few or (can_end and not has_successor)):
-        return view.quit_question()
+        return common.CONFIRM_QUIT()
     with suppress(UserError):  # the command itself reports that
-        command, name = parse(typed, all_commands(view), view.implied_command(typed))
+        command, name = parse(typed, all_commands(view), view.implied)
         is_removal = command in (commands.KICK, commands.REMOVE)
         if is_removal and can_end and too_few and (target := view.roster.find(name)) != view.user_id:
             return common.CONFIRM_KICK(name=view.roster.name(target))

@@ -178,4 +178,4 @@ class SessionDisplay:
         standings = self.view.roster.standings(state) if is_a_series else []
         self._screen.say(lines("", *ending, *standings, common.YOU_LEFT() if self._has_left else closing()))
         if self._is_done and not self.follows and (rematch := state.rematch):
-            self._screen.say(common.REMATCH_CODE(code=rematch.entry_code))
+            self._screen.say(f"{common.REMATCH_OPEN()} {common.ENTRY_CODE(code=rematch.entry_code)}")

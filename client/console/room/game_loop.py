@@ -9,10 +9,10 @@ from typing import Any
 from client import ConnectionFailed, Seat
 from client.console.games.description import Games
 from client.console.messages import UserCommand, UserError, common
-from client.console.messages.commands import END, GAME, HELP, QUIT, REMATCH, SAY, WHO
+from client.console.messages.commands import GAME, HELP, QUIT, REMATCH, SAY, WHO
 from client.console.room import commands
 from client.console.room.display import SessionDisplay
-from client.console.ui.layout import help_table, lines
+from client.console.ui.layout import lines
 from client.console.ui.screen import Screen, Shortcuts
 from client.console.ui.typed import is_command, parse, words_of
 
@@ -97,7 +97,7 @@ class GameLoop:
             view = self._display.view
             # The display learns of a failed connection too, and reports it.
             with suppress(ConnectionFailed), view.showing_errors():
-                command, arguments = parse(typed, commands.all_commands(view), view.implied_command(typed))
+                command, arguments = parse(typed, commands.all_commands(view), view.implied)
                 await self._run_command(command, arguments, stage)
             self._busy = False
             self._screen.refresh()
@@ -107,13 +107,12 @@ class GameLoop:
         if command is QUIT:
             await self._display.leave()
         elif command is HELP:
-            table = help_table([*view.waiting_room_commands(), *view.commands, *commands.LAST, END, QUIT])
-            self._screen.say(lines(*filter(None, [view.game.shown_summary()]), table))
+            self._screen.say(commands.help_text(view))
         elif command is WHO:
             people = *view.roster.listing(view.state), *view.roster.standings(view.state)
             self._screen.say(lines(view.title(*view.entry_code()), *people))
         elif command is GAME and not arguments:
-            raise UserError(common.WHICH_GAME(games=", ".join(self._games)))
+            raise UserError(common.WHICH_ONE(names=", ".join(self._games)))
         elif command is REMATCH or (command is GAME and view.state.result):
             await self._play_again(arguments, at_once=self._screen.live and command is REMATCH)
         elif self.seat.user_id is None:

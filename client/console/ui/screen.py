@@ -8,7 +8,7 @@ from collections.abc import AsyncIterator, Callable, Mapping, Sequence
 from contextlib import asynccontextmanager, suppress
 from typing import NamedTuple, TypeVar
 
-from rich.console import Console, ConsoleDimensions
+from rich.console import Console
 from rich.text import Text
 
 from client.console.messages import Abandoned, Phrase, UserError, common, printable
@@ -39,15 +39,11 @@ class Screen:
     ascii_only = False
 
     def __init__(self) -> None:
-        self._console = Console(soft_wrap=True, highlight=False)
+        self.console = Console(soft_wrap=True, highlight=False)
         self._lines: asyncio.Queue[str | None] = asyncio.Queue()
         self._last_panel: Text | None = None
         self.line_stage: str | None = None  # when the latest line got its first key, if someone types them
         self.has_unread_output = False  # whether anything was said after the last line was read
-
-    @property
-    def size(self) -> ConsoleDimensions:
-        return self._console.size
 
     @asynccontextmanager
     async def opened(self) -> AsyncIterator[None]:
@@ -70,17 +66,12 @@ class Screen:
         if isinstance(text, str):
             text = Text(text, style)
             if self.live:
-                text = Text("\n").join(text.wrap(self._console, self.size.width))
+                text = Text("\n").join(text.wrap(self.console, self.console.width))
         self._write(self._render(text) + "\n")
         self.has_unread_output = True
 
     def warn(self, sentence: str) -> None:
         self.say(sentence, "red")
-
-    def say_if_piped(self, text: Text) -> None:
-        """Say what a live panel makes plain already."""
-        if not self.live:
-            self.say(text)
 
     async def read(self) -> str:
         """The next line, tidied and fit to send or show. Raises EOFError at the end of the input."""
@@ -137,8 +128,8 @@ class Screen:
         return await self.ask_until_valid(common.CHOOSE(), read)
 
     def _render(self, text: Text) -> str:
-        with self._console.capture() as capture:
-            self._console.print(text, end="")
+        with self.console.capture() as capture:
+            self.console.print(text, end="")
         return capture.get()
 
     def _write(self, rendered: str) -> None:

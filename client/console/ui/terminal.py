@@ -32,7 +32,7 @@ class TerminalScreen(Screen):
 
     live = True
 
-    def __init__(self, interrupt: Callable[[], object]) -> None:
+    def __init__(self, interrupt: Callable[[object], object]) -> None:
         super().__init__()
         self._interrupt = interrupt
         self._panel: Panel | None = None
@@ -45,9 +45,6 @@ class TerminalScreen(Screen):
             accept_handler=self._accept,
             input_processors=[AfterInput(self._line_hint, "dim")],
         )
-        self._line_is_empty = Condition(lambda: not self._field.text)
-        self._was_typing = False
-        self._field.buffer.on_text_changed += self._note_first_key
         panel = Window(FormattedTextControl(self._draw_panel), wrap_lines=True, dont_extend_height=True)
         parts = [ConditionalContainer(panel, Condition(lambda: self._panel is not None)), self._field]
         output = create_output()
@@ -60,6 +57,7 @@ class TerminalScreen(Screen):
             refresh_interval=REDRAW_SECONDS,
             output=output,
         )
+        self._app.key_processor.before_key_press += self._note_first_key
 
     @asynccontextmanager
     async def opened(self) -> AsyncIterator[None]:
@@ -68,12 +66,12 @@ class TerminalScreen(Screen):
             self._app.run_async(pre_run=started.set, handle_sigint=False, set_exception_handler=False)
         )
         running.add_done_callback(lambda _: started.set())
-        running.add_done_callback(self._stop)
+        running.add_done_callback(self._interrupt)
         await started.wait()
         try:
             yield
         finally:
-            running.remove_done_callback(self._stop)
+            running.remove_done_callback(self._interrupt)
             if not running.done():
                 self._app.exit()
             with suppress(EOFError, OSError):
@@ -104,10 +102,9 @@ class TerminalScreen(Screen):
         self._app.output.flush()
         self._app.invalidate()
 
-    def _note_first_key(self, buffer: Buffer) -> None:
-        if not self._was_typing:
+    def _note_first_key(self, _: object) -> None:
+        if not self._field.text:
             self.line_stage = self._shortcuts().stage
-        self._was_typing = bool(buffer.text)
 
     def _draw_panel(self) -> StyleAndTextTuples:
         """A window keeps its cursor in view, so a panel that is too tall loses its top, not its commands."""
@@ -130,7 +127,6 @@ class TerminalScreen(Screen):
         return common.ON_ENTER(line=line) if line else ""
 
     def _accept(self, buffer: Buffer) -> bool:
-        self._was_typing = False
         typed = buffer.text.strip(" ") or self._on_enter() or ""
         if self._question:
             self.say(self._question, "bold")
@@ -143,8 +139,9 @@ class TerminalScreen(Screen):
 
     def _key_bindings(self) -> KeyBindings:
         keys = KeyBindings()
-        keys.add("c-d", filter=self._line_is_empty)(lambda _: self._lines.put_nowait(None))
-        keys.add("c-c")(self._stop)
+        line_is_empty = Condition(lambda: not self._field.text)
+        keys.add("c-d", filter=line_is_empty)(lambda _: self._lines.put_nowait(None))
+        keys.add("c-c")(self._interrupt)
         keys.add("c-z")(lambda _: self._app.suspend_to_background())
         has_game_keys = Condition(lambda: bool(self._shortcuts_now().keys))
         keys.add("escape", filter=has_game_keys, eager=True)(lambda _: self._field.buffer.reset())
@@ -177,6 +174,3 @@ class TerminalScreen(Screen):
             for typed in (normalize(start), keys_pressed(start))
             for word in self._shortcuts_now().words
         )
-
-    def _stop(self, _: object) -> None:
-        self._interrupt()

@@ -70,7 +70,7 @@ def parse(
 ) -> tuple[UserCommand, str]:
     """The first command that fits the line, and the rest of the line as typed. Raises UserError.
 
-    `implied` is a command that may be left out, as in `3 4` for `open 3 4`.
+    `implied` is a command that may be left out before a number, as in `3 4` for `open 3 4`.
     """
     line = typed.removeprefix("/")
     ends = [word.end() for word in islice(WORD.finditer(line), LONGEST_NAME)] or [len(line)]
@@ -80,7 +80,7 @@ def parse(
         fitting = [command for command in commands if command.arguments is not None or not rest]
         if command := look_up(line[:end], _by_word(fitting)):
             return command, rest
-    if implied:
+    if implied and line.lstrip("(（ ")[:1].isdecimal():
         return implied, line
     first = line[: ends[0]] or typed
     if command := look_up(first, _by_word(commands)):

@@ -12,8 +12,7 @@ from client.console.games.minesweeper.view import TOTAL_TIME, FieldView, draw_fi
 from client.console.games.offline import YOU, OfflineView
 from client.console.messages import Phrase, UserCommand, clock, common
 from client.console.messages.commands import EXIT
-from client.console.saved.games import GamesFile, SavedGame, SaveSlot
-from client.console.saved.profile import Scores
+from client.console.saved import GamesFile, SavedGame, SaveSlot, Scores
 from client.console.ui.layout import heading, lines, numbered
 from client.console.ui.screen import Screen
 from client.console.ui.typed import is_command, look_up, not_one_of

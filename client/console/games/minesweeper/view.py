@@ -7,7 +7,6 @@ from collections.abc import Iterator, Sequence
 import msgspec
 from rich.text import Text
 
-from client import Refused
 from client.console.games.view import GameView
 from client.console.messages import Phrase, UserCommand, UserError, clock
 from client.console.ui.layout import lines
@@ -86,27 +85,20 @@ class FieldView(GameView):
     """Shows a minefield on a broker, and turns typed commands into its moves."""
 
     commands: Sequence[UserCommand] = (OPEN_CELL, FLAG_CELL, CHORD_CELL)
+    implied = OPEN_CELL
 
     @property
     def _board(self) -> MineBoard:
         return msgspec.convert(self.state.board, MineBoard)
 
-    def implied_command(self, typed: str) -> UserCommand | None:
-        """A bare `3,4` opens."""
-        first = WORD.search(typed)
-        return OPEN_CELL if first and first[0].isdecimal() else None
-
     async def move(self, command: UserCommand, arguments: str) -> None:
         x, y = read_cell(command, arguments, self._board)
+        seen = self._board.rows[y][x]
+        if command is FLAG_CELL and seen.isdigit():  # the rules would not tell this from opening it
+            raise UserError(FLAG_ON_OPEN())
         # From what the player saw, so that two who flag one cell at once do not cancel out.
-        wanted = {"on": self._board.rows[y][x] != FLAG} if command is FLAG_CELL else {}
-        try:
-            await self.send(command.name.en, x=x, y=y, **wanted)
-        except Refused as refusal:
-            # The rules have one reason for opening and for flagging an open cell. People get two sentences.
-            if command is FLAG_CELL and refusal.reason == "already-open":
-                raise UserError(FLAG_ON_OPEN()) from None
-            raise
+        wanted = {"on": seen != FLAG} if command is FLAG_CELL else {}
+        await self.send(command.name.en, x=x, y=y, **wanted)
 
     def moves_now(self) -> list[UserCommand | str]:
         return list(self.commands)

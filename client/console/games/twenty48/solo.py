@@ -9,7 +9,7 @@ from client.console.app import App
 from client.console.games.offline import YOU, OfflineView
 from client.console.games.twenty48.view import VERDICTS, RaceView, board_lines
 from client.console.messages import Phrase
-from client.console.saved.games import GamesFile, SavedGame, SaveSlot
+from client.console.saved import GamesFile, SavedGame, SaveSlot
 from client.console.ui.layout import heading, lines
 from game import Move, Result, Room
 from game.rules.twenty48.board import Board, Status, Tiles

@@ -10,8 +10,7 @@ from rich.text import Text
 from client import Refused
 from client.console.games.view import GameView
 from client.console.messages import Phrase, UserCommand
-from client.console.messages.errors import explain
-from client.console.saved.profile import Scores
+from client.console.saved import Scores
 from client.console.ui.layout import aligned, lines
 from game import GameStateDto, Result
 from game.rules.twenty48.board import SIZE, Status
@@ -93,9 +92,8 @@ class RaceView(GameView):
         try:
             await self.send("move", direction=command.name.en)
         except Refused as refusal:
-            if refusal.reason != "no-change":
+            if not (self.screen.live and refusal.reason == "no-change"):  # the board shows that
                 raise
-            self.screen.say_if_piped(Text(explain(refusal.code, refusal.message, refusal.reason)))
 
     def update(self, state: GameStateDto) -> list[Text]:
         news = super().update(state)
@@ -119,14 +117,15 @@ class RaceView(GameView):
 
     def draw(self) -> Text:
         """On a terminal the player's own board comes first, and is large if there is room."""
-        boards, me, width = self._boards, self.user_id, self.screen.size.width
+        boards, me = self._boards, self.user_id
+        width, height = self.screen.console.size
         small = {user_id: self._block(user_id, board, large=False) for user_id, board in boards.items()}
         if not (self.screen.live and me in boards):
             return lines(self._title(), *in_rows(list(small.values()), width))
         mine, others = small.pop(me), list(small.values())
         large = self._block(me, boards[me], large=True)
         drawn = side_by_side([large, in_rows(others, width - large[-1].cell_len - GAP)]) if others else large
-        if len(drawn) + OTHER_LINES > self.screen.size.height or any(line.cell_len > width for line in drawn):
+        if len(drawn) + OTHER_LINES > height or any(line.cell_len > width for line in drawn):
             drawn = in_rows([mine, *others], width)
         return lines(self._title(), *drawn)
 

@@ -3,7 +3,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from client.console.saved.profile import Scores
+from client.console.saved import Scores
 from tests.client.console.reading import assert_in_order, cells, minefields, tile_boards
 
 

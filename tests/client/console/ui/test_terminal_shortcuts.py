@@ -69,7 +69,7 @@ def test_a_duellist_is_asked_before_ctrl_d_ends_the_duel(start, turtleship_broke
     jun = start("join", mina.create(game="minesweeper")["entryCode"], terminal=True)
     jun.see("Flags left")
     jun.press("\x04")
-    jun.see("If you leave, the game ends for everyone. Leave?")
+    jun.see("If you leave, the game may end for everyone. Leave?")
     assert mina.state()["result"] is None
     jun.type("y")
     assert jun.wait() == 0

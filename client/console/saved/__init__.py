@@ -1,1 +1,0 @@
-"""What the console keeps between runs, in the user's state directory."""
