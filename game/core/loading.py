@@ -33,19 +33,23 @@ class Unreadable(Refusal):
 
 
 class _Format(Struct):
-    """The one field that every format of the document has."""
+    """The one field that every format of a document has."""
 
     format: int
+
+
+def require_format(document: bytes, newest: int) -> None:
+    if decoder_of(_Format)(document).format > newest:
+        raise Unreadable("a newer release wrote it")
 
 
 def load(document: bytes, games: Catalog, earlier: Session | None = None) -> Session:
     """If only its Progress differs from an `earlier` version's, the two share the rest."""
     try:
-        if earlier and document.startswith(document_start(earlier) + b'"state":'):
-            session = replace(earlier, **asdict(decoder_of(Progress)(document)))
-        elif decoder_of(_Format)(document).format > FORMAT:
-            raise Unreadable("a newer release wrote it")
+        if earlier and (rest := document.removeprefix(document_start(earlier))).startswith(b'"state":'):
+            session = replace(earlier, **asdict(decoder_of(Progress)(b"{" + rest)))
         else:
+            require_format(document, FORMAT)
             session = decoder_of(Session)(document)
             session = from_format_1(session) if session.format == 1 else session
             session = replace(session, format=FORMAT, seating=seating_of(session))

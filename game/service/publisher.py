@@ -119,10 +119,10 @@ class StepPublisher:
                 write.notice = StepNotice(self.store.broker_id, write.follows + 1, *effects).encode()
 
     def read_notices(self) -> None:
-        notices, self._notices = self._notices, []
+        notices, self._notices, context = self._notices, [], self.context()
         for session_id, message in notices:
             try:
-                self._read(session_id, message)
+                self._read(session_id, message, context)
             except (Unreadable, msgspec.DecodeError) as cause:
                 self.log.error("session-unreadable", session_id=session_id, cause=str(cause))
 
@@ -136,7 +136,7 @@ class StepPublisher:
         for session_id, session in found.items():
             shown = self.sessions.get(session_id)
             if session and (shown is None or shown.revision < session.revision):
-                self.publish(session_id, self._step_to(session, shown, None))
+                self.publish(session_id, self._step_to(session, None, self.context()))
             elif shown and not session:  # and no notice told of its deletion
                 self._go_back(session_id, None)
             self.missed.discard(session_id)
@@ -150,7 +150,7 @@ class StepPublisher:
         self.publish(session_id, Step(session))
         self.delivery.close_followers(session_id, callers)
 
-    def _read(self, session_id: str, message: bytes) -> None:
+    def _read(self, session_id: str, message: bytes, context: Context) -> None:
         line, _, document = message.partition(b"\n")
         notice, shown = _decode_notice(line), self.sessions.get(session_id)
         if not notice.revision:
@@ -159,19 +159,20 @@ class StepPublisher:
         elif not document:
             self.publish(session_id, Step(None))
         elif shown is None or shown.revision < notice.revision:
-            session = load(document, self.context().games, shown)
-            self.publish(session_id, self._step_to(session, shown, notice))
+            session = load(document, context.games, shown)
+            self.publish(session_id, self._step_to(session, notice, context))
 
-    def _step_to(self, session: Session, shown: Session | None, notice: StepNotice | None) -> Step:
+    def _step_to(self, session: Session, notice: StepNotice | None, context: Context) -> Step:
         """The step to a revision that this broker did not store, with its notice if that came."""
+        shown = self.sessions.get(session.id)
         if notice:
             is_new = notice.has_states or (shown and shown.version < session.version)
         else:
             is_new = shown.version < session.version if shown else session.id in self.missed
         follows_shown = notice and shown and shown.revision + 1 == session.revision
         actor, since = notice.actor if notice else None, None if follows_shown else shown
-        step = render(session, self.context(), actor, since) if is_new else Step(session)
-        if notice:
+        step = render(session, context, actor, since) if is_new else Step(session)
+        if notice and (notice.messages or notice.closes):
             step.messages, step.closes = [*step.messages, *notice.messages], [*step.closes, *notice.closes]
         return step
 

@@ -8,6 +8,7 @@ import msgspec
 from msgspec import Struct
 from msgspec.structs import replace
 
+from game.core.loading import Unreadable, require_format
 from game.core.model.inputs import Refresh
 from game.core.model.session import BY_SERIES, CHAT_PREFIX, EVERY_SESSION, Session
 from game.core.model.step import ChatLine, Step
@@ -55,6 +56,7 @@ class Chats:
         self._locks: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
         self._turns = asyncio.Semaphore(CHATS_AT_ONCE)
         self._batch: list[Write] = []
+        self._newer: set[str] = set()  # left for the release that wrote them
 
     async def answer(self, request: Request, step: Step, session: Session) -> Step:
         name = CHAT_PREFIX + (session.chat_id or session.id)
@@ -101,6 +103,7 @@ class Chats:
     async def sweep(self, due: list[tuple[int, str]]) -> list[tuple[int, str]]:
         """See to the chats among these deadlines, and return the rest."""
         names = [name for at, name in due if name.startswith(CHAT_PREFIX) and at <= self._clock.now()]
+        names = [name for name in names if name not in self._newer]
         with suppress(StoreError):  # they are still due next time, and the games' timers must go on
             if writes := [write for name in names[:CHATS_AT_ONCE] if (write := await self._check(name))]:
                 await self._store.commit(writes)
@@ -109,6 +112,9 @@ class Chats:
     async def _check(self, name: str) -> Write | None:
         try:
             document = await self._read(name)
+        except Unreadable:
+            self._newer.add(name)
+            return None
         except msgspec.DecodeError:
             await self._store.discard(name)
             return None
@@ -131,7 +137,10 @@ class Chats:
 
     async def _read(self, name: str, series: str = "") -> ChatDocument:
         [stored] = await self._store.load([name])
-        return msgspec.json.decode(stored, type=ChatDocument) if stored else ChatDocument(FORMAT, series)
+        if not stored:
+            return ChatDocument(FORMAT, series)
+        require_format(stored, FORMAT)
+        return msgspec.json.decode(stored, type=ChatDocument)
 
     def _write(self, name: str, document: ChatDocument) -> Write:
         after = replace(document, version=document.version + 1)

@@ -88,3 +88,17 @@ def test_a_full_store_makes_room_past_it(address, broker_on):
     with broker_on(address, max_sessions=2) as new:
         assert Player(new.url, "cy").create()["version"] == 1
         assert Player(new.url, "di").create()["errorType"] == "SESSION_CREATION_FAILED"
+
+
+def test_a_chat_in_a_newer_format_is_refused_and_kept(address, broker_on):
+    with broker_on(address) as old:
+        ann = Player(old.url)
+        ann.create()
+        ann.command("say", text="hello")
+    name = f"chat:{ann.session_id}"
+    newer = rewrite(address, name, with_fields(format=99, lines={"in": "another shape"}))
+    with broker_on(address) as new:
+        (ann,) = resumed(new, ann)
+        assert ann.refused("say", text="again") == "INTERNAL_SERVER_ERROR"
+        new.advance(48 * 3_600)
+    assert rewrite(address, name, lambda document: document) == newer
