@@ -17,6 +17,7 @@ Catalog = dict[str, Game[Any]]
 _GROUP = "turtleship.games"
 _WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|[0-9]+")
 _NAME = re.compile(r"[a-z0-9]+(-[a-z0-9]+)*")
+_HOOKS = {name: list(signature(hook).parameters) for name, hook in getmembers(Game, isfunction)}
 
 
 class _Attributes(msgspec.Struct):
@@ -64,10 +65,10 @@ def checked(name: str, game: object) -> Game[Any]:
         raise TypeError("it has no state_type")
     msgspec.json.Decoder(game.state_type)  # raises for a type that cannot be stored
     msgspec.convert(game, _Attributes, from_attributes=True)
-    for hook, model in getmembers(Game, isfunction):
-        parameters = list(signature(model).parameters)
+    for hook, parameters in _HOOKS.items():
         try:
-            signature(getattr(game, hook)).bind(*parameters[1:])
+            if has_hook(game, hook):
+                signature(getattr(game, hook)).bind(*parameters[1:])
         except TypeError:
             raise TypeError(f"its `{hook}` must be `def {hook}({', '.join(parameters)})`") from None
     for word in (name, *game.moves):

@@ -3,8 +3,7 @@
 from contextlib import suppress
 from itertools import product
 
-import msgspec
-
+from game.core.draft import decoder_of, encode
 from game.core.model.session import EVERY_SESSION, Session, census_index, listed_index
 from game.plugins.catalog import Catalog
 from game.store.contract import Store
@@ -12,8 +11,6 @@ from game.wire.dto import ListedSessionDto, Phase, SessionListDto
 from game.wire.times import local_time
 
 MOST_LISTED = 50
-
-_decode = msgspec.json.Decoder(Session).decode
 
 
 async def list_sessions(store: Store, games: Catalog, game: str | None) -> bytes:
@@ -32,7 +29,7 @@ async def list_sessions(store: Store, games: Catalog, game: str | None) -> bytes
         and session.game in games
         and any(claim.dropped_at is None for claim in session.claims.values())
     ]
-    return msgspec.json.encode(SessionListDto(rooms))
+    return encode(SessionListDto(rooms))
 
 
 async def summaries(store: Store, games: Catalog, only: str | None, most: int) -> list[dict[str, object]]:
@@ -61,5 +58,5 @@ async def read_sessions(store: Store, session_ids: list[str]) -> list[Session]:
     sessions = []
     for document in filter(None, await store.load(session_ids) if session_ids else ()):
         with suppress(ValueError):  # it is logged as unreadable when it is next used
-            sessions.append(_decode(document))
+            sessions.append(decoder_of(Session)(document))
     return sessions
