@@ -25,6 +25,7 @@ from game.store.sqlite.store import SqliteStore
 
 RETRY_SECONDS = 0.002
 PAUSE_EVERY_SECONDS, PAUSE_SECONDS = 0.002, 0.0001
+CHECKPOINT_COMMITS = 32  # small commits touch many different pages, and writes wait while those are copied
 LONG_LOG_BYTES = 48 * 1024 * 1024
 BALLAST_BYTES = 128 * 1024  # kept in the table `probe`, and dropped to make room on a full disk
 # SQLite reports a quota, or a limit on a file's size, as a failed write.
@@ -47,7 +48,8 @@ class FileDatabase(Database):
         self._thread = ThreadPoolExecutor(1, "turtleship-store")
         self._writing = asyncio.Lock()
         self._loss: str | None = None
-        self._log_is_long = self._log_starts_again = False
+        self._log_is_long = False
+        self._commits = 0  # since the last checkpoint
         self._changes_before = self._pages = self._reserved_pages = 0
 
     async def __aenter__(self) -> None:
@@ -56,7 +58,8 @@ class FileDatabase(Database):
         await self._writing.acquire()
         try:
             # On a nearly full disk, each transaction starts the log again, so that it need not grow.
-            if self._files.is_nearly_full or self._files.log_bytes > LOG_BYTES:
+            is_due = self._fsync and self._commits >= CHECKPOINT_COMMITS
+            if is_due or self._files.is_nearly_full or self._files.log_bytes > LOG_BYTES:
                 await self._on_thread(partial(self._checkpoint, "PASSIVE"))
             await self._begin()
         except BaseException as error:
@@ -70,8 +73,8 @@ class FileDatabase(Database):
                 # Asked here, since each statement on the thread would wait for the GIL again.
                 with suppress(StoreError):  # the commit then fails too
                     self._pages = self.value("PRAGMA page_count")
-            if self._pages and (self._fsync or self._log_starts_again):  # that always takes a sync
-                self._log_starts_again = False
+            self._commits += bool(self._pages)
+            if self._pages and (self._fsync or self._commits == 1):  # starting the log again takes a sync
                 await self._on_thread(partial(self._end, None))
             else:
                 self._end(error)
@@ -151,7 +154,7 @@ class FileDatabase(Database):
         job.result()
 
     def _checkpoint(self, mode: str) -> None:
-        self._log_starts_again, self._reserved_pages = True, 0  # it may cut both files
+        self._commits = self._reserved_pages = 0  # it may cut both files
         with suppress(sqlite3.Error):  # a full disk shows when a write fails
             self.execute(f"PRAGMA wal_checkpoint({mode})").fetchall()
 

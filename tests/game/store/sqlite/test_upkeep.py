@@ -16,7 +16,7 @@ from game.store.errors import StoreError
 from game.store.queues import Exchange, Put
 from game.store.sessions import Verdict, Write
 from game.store.sqlite.file import LOG_BYTES
-from game.store.sqlite.file_store import LONG_LOG_BYTES
+from game.store.sqlite.file_store import CHECKPOINT_COMMITS, LONG_LOG_BYTES
 
 STEP_BYTES = 250_000
 
@@ -118,6 +118,14 @@ async def test_the_log_stays_short_however_fast_a_game_writes(store, path, warne
         await write_much(store, versions, LOG_BYTES)
         assert log_size(path) < LOG_BYTES + 2 * STEP_BYTES
     assert (await store.load(["a"]), warned) == ([bytes([(next(versions) - 1) % 256]) * STEP_BYTES], [])
+
+
+async def test_small_commits_are_copied_from_the_log_a_few_at_a_time(store, path):
+    for version in range(2, 3 * CHECKPOINT_COMMITS):
+        await store.commit(step(version))
+    with closing(sqlite3.connect(f"file:{path}?immutable=1", uri=True)) as without_the_log:
+        (copied,) = without_the_log.execute("SELECT version FROM sessions").fetchone()
+    assert version - CHECKPOINT_COMMITS <= copied < version
 
 
 async def test_the_connection_that_writes_is_the_one_that_checkpoints(path, opened, monkeypatch):
