@@ -154,7 +154,7 @@ class Server:
         self._game_handler = GameHandler(self.service, followers, store.bus)
         self._queue_handler = QueueHandler(store, settings, self._clock, log)
         resources.push_async_callback(self._queue_handler.rounds.flush)  # what the last connections left
-        self._table = table = self._destinations(store, FanOut(work))
+        self._table = table = self._destinations(store)
         connections = Connections(store.broker_id, settings, table, authenticator, work, log)
         self._connections, self._is_serving = connections, True
 
@@ -173,7 +173,7 @@ class Server:
         for listener, accept in zip(listeners, acceptors, strict=False):
             self._servers.append(await serve(accept, sock=listener, ssl_handshake_timeout=patience))
 
-    def _destinations(self, store: Store, fan_out: FanOut) -> DestinationTable:
+    def _destinations(self, store: Store) -> DestinationTable:
         game_rows = [APP, SESSION_TOPIC, CREATED, JOINED, *(f"/user{name}" for name in BROKERS_OWN)]
         rows: dict[str, Handler] = dict.fromkeys(game_rows, self._game_handler)
         rows[REFRESH_TOKEN] = TokenHandler(self._authenticator)
@@ -188,15 +188,17 @@ class Server:
             from broker.destinations.admin import ADMIN, AdminHandler
 
             rows[ADMIN] = AdminHandler(self.service, store, self._policy, self._clock, self.log)
-        rows[QUEUE] = self._queue_handler  # with --no-relay, it serves the results queue alone
+        queues = rows[QUEUE] = self._queue_handler  # with --no-relay, it serves the results queue alone
         advice = "Send commands to /app/…, and subscribe to /topic/session/… and /user/queue/errors"
         if self._settings.no_relay:
-            return DestinationTable(rows, f"{advice}; plain topics are off, as are queues and user messages.")
-        queues = self._queue_handler
+            advice += "; plain topics are off, as are queues and user messages."
+            return DestinationTable(rows, queues, advice)
+        advice += ". Messages go to /topic/…, /queue/… or /user/NAME/queue/…."
+        fan_out = FanOut()
         rows |= {SUBSCRIPTION: queues, TEMP_QUEUE: queues.replies, REPLY_QUEUE: queues.replies}
         rows[TOPIC] = TopicHandler(fan_out, queues)
         rows[USER] = UserHandler(fan_out, queues)
-        return DestinationTable(rows, f"{advice}. Messages go to /topic/…, /queue/… or /user/NAME/queue/….")
+        return DestinationTable(rows, queues, advice)
 
     async def _advance(self, seconds: float) -> None:
         await self._queue_handler.rounds.catch_up()  # what has happened is timed before the move

@@ -33,7 +33,7 @@ class Authenticator:
     """Checks the credentials in CONNECT, in a renewal, or in an HTTP request."""
 
     def __init__(self, settings: Settings, log: Log) -> None:
-        self._login = _digest(*settings.login.split(":", 1)) if settings.login else None
+        self._login = _digest(*settings.login.split(":", 1)) if settings.login else b""
         self._admin_token = _digest(settings.admin_token.strip()) if settings.admin_token else b""
         self._for_everyone = EVERYTHING if settings.test_controls else _grants_in(settings)
         self._guesses = GuessLimit(settings.max_wrong_logins)
@@ -63,13 +63,15 @@ class Authenticator:
             return Identity(EVERYTHING, login)
         return Identity(self._for_everyone)
 
-    async def identify_bearer(self, authorization: str, address: Address) -> Identity:
-        """Check an HTTP request's token, which is a JWT or the admin's."""
-        if not _BEARER.match(authorization):
+    async def identify_request(self, headers: Mapping[str, str], address: Address) -> Identity:
+        """Check an HTTP request's headers: the admin's token, or a JWT and all else that CONNECT needs."""
+        if not _BEARER.match(authorization := headers.get("authorization", "")):
             raise Fault("token-refused", "Send a JWT or the admin token, as `Authorization: Bearer …`.")
         token = _BEARER.sub("", authorization)
         if self._admin_token and not (self._jwts and _JWT_SHAPE.fullmatch(token)):
             return await self._identify_admin(token, None, address)
+        if self._login and self._jwts:
+            await self._check_login(headers, address)
         return await self.identify_jwt(token, address)
 
     async def identify_jwt(self, token: str, address: Address) -> Identity:
@@ -94,21 +96,24 @@ class Authenticator:
     async def _log_in(
         self, headers: Mapping[str, str], address: Address, handshake_tokens: Sequence[str]
     ) -> Identity:
-        """Missing credentials are refused, but do not count as a guess."""
-        login, passcode = headers.get("login", ""), headers.get("passcode", "")
         if self._login:
-            if not (login or passcode):
-                raise Fault("login-refused", "This broker needs a login and its passcode.")
-            self._guesses.check(address.name)
-            if not hmac.compare_digest(self._login, _digest(login, passcode)):
-                fault = Fault("login-refused", "The login or its passcode is wrong.")
-                await self._refuse(fault, "passcode", address)
+            await self._check_login(headers, address)
         if not self._jwts:
-            return Identity(EVERYTHING, login or None)
+            return Identity(EVERYTHING, headers.get("login") or None)
         if not (token := _choose_jwt(headers, handshake_tokens)):
             advice = "This broker needs a JWT, as the passcode or as `Authorization:Bearer …`."
             raise Fault("token-refused", advice)
         return await self.identify_jwt(token, address)
+
+    async def _check_login(self, headers: Mapping[str, str], address: Address) -> None:
+        """Missing credentials are refused, but do not count as a guess."""
+        login, passcode = headers.get("login", ""), headers.get("passcode", "")
+        if not (login or passcode):
+            raise Fault("login-refused", "This broker needs a login and its passcode.")
+        self._guesses.check(address.name)
+        if not hmac.compare_digest(self._login, _digest(login, passcode)):
+            fault = Fault("login-refused", "The login or its passcode is wrong.")
+            await self._refuse(fault, "passcode", address)
 
     async def _refuse(self, fault: Fault, kind: str, address: Address, *, is_guess: bool = True) -> NoReturn:
         self._metrics.wrong_logins[kind] += 1

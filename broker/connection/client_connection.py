@@ -13,20 +13,21 @@ from broker.access.authentication import Identity
 from broker.access.grants import NOTHING
 from broker.access.names import new_session
 from broker.connection.connections import Connections
-from broker.destinations.handler import Handler
 from broker.runtime.work_queue import TURN_SECONDS
 from broker.stomp import actions
 from broker.stomp.actions import Ack, Action, Send
 from broker.stomp.frames import Fault
 from broker.stomp.messages import StompSubscription
 from broker.stomp.protocol import StompProtocol, connected_frame
+from broker.stomp.transactions import size_of
 from broker.transport.addresses import Address, address_of
 from broker.transport.base import Transport
 from broker.transport.sockets import peer_host
 
 ACTIONS_PER_TURN = 32
-DEFERRED_BYTES = 1 << 20  # of one connection's frames that may await a commit together
-LEAST_FRAME_BYTES = 1 << 10  # what a frame counts as
+# How much of one connection's may await a commit together.
+DEFERRED_FRAMES = 1_024
+DEFERRED_BYTES = 1 << 20
 
 State = Literal["idle", "running", "queued", "waiting", "stopped", "closing", "closed"]
 Event = Literal["run", "need-data", "yield", "wait", "resume", "stop", "close"]
@@ -57,8 +58,8 @@ class ClientConnection:
 
     __slots__ = (
         "_after_frame", "_all", "_deferred", "_deferred_bytes", "_ending", "_expires_at", "_handshake_tokens",
-        "_protocol", "_table", "address", "client_id", "grants", "id", "is_admin", "sequence", "session",
-        "state", "timer_slot", "transport", "user", "verified_user",
+        "_last_handler", "_protocol", "_table", "address", "client_id", "grants", "id", "is_admin",
+        "sequence", "session", "state", "timer_slot", "transport", "user", "verified_user",
     )  # fmt: skip
 
     def __init__(
@@ -83,12 +84,18 @@ class ClientConnection:
         self._protocol = StompProtocol(connections.settings, can_ping=kind.can_ping, text_only=kind.text_only)
         self._handshake_tokens = handshake_tokens  # until CONNECT
         self._after_frame: tuple[Callable[[], object], ...] = ()
-        self._deferred: list[tuple[int, str | None, bytes | None]] = []  # size, receipt id, RECEIPT frame
+        # For each frame: its size, its receipt's id, and its RECEIPT or an ACK that has yet to take effect.
+        self._deferred: list[tuple[int, str | None, bytes | Ack | None]] = []
         self._deferred_bytes = 0
+        self._last_handler: object = None  # of a SEND
         self._ending: tuple[int, str, bytes] | None = None  # close code, reason, last frame
         self.transport = kind(socket, connections, self._protocol.decoder, self)
         connections.timers.schedule(self, accepted_at + connections.settings.connect_seconds)
         connections.add(self)
+
+    @property
+    def client(self) -> str:
+        return f"{self.address.name} {self.user}"
 
     @property
     def subscriptions(self) -> Iterable[StompSubscription]:
@@ -132,8 +139,7 @@ class ClientConnection:
             self._all.work.add(partial(self.guard, step))
 
     def writable(self) -> None:
-        for handler in self._table.handlers:
-            self.guard(handler.writable, self)
+        self.guard(self._table.queues.writable, self)
 
     def auto_subscription(self, destination: str) -> StompSubscription:
         return self._protocol.auto_subscription(destination)
@@ -156,19 +162,21 @@ class ClientConnection:
             self.transport.request_data()
 
     def defer(self, size: int) -> None:
-        size = max(size, LEAST_FRAME_BYTES)
         self._deferred.append((size, self._protocol.receipt, self._protocol.take_receipt()))
         self._deferred_bytes += size
 
     def settle(self, fault: Fault | None = None) -> None:
         size, receipt, reply = self._deferred.pop(0)
         self._deferred_bytes -= size
-        if fault:
-            self._deferred = [(size, None, None) for size, _, _ in self._deferred]  # no RECEIPT may follow
+        if fault:  # no RECEIPT or ACK may follow
+            self._deferred = [(0, None, None) for *_, then in self._deferred if not isinstance(then, Ack)]
             self._protocol.receipt = receipt
             self.fail(fault)
-        elif reply:
+        elif isinstance(reply, bytes):
             self.transport.send(reply)
+        while self._deferred and isinstance(ack := self._deferred[0][2], Ack):
+            self._deferred_bytes -= self._deferred.pop(0)[0]
+            self.guard(self._table.queues.acknowledge, self, ack)
         if not self._deferred:
             self.resume()
 
@@ -241,9 +249,9 @@ class ClientConnection:
                 self._protocol.backlog.append(action)
                 self._change("wait")
             elif type(action) is Send and not action.over_rate:  # its handler paces its own work
-                handler = self._table.for_send(self, action)
+                handler = self._last_handler = self._table.for_send(self, action)
                 handler.send(self, action)
-                if handler.defers:
+                if handler is self._table.queues:  # which slows it to the store's pace instead
                     self._protocol.refund(1)
             else:
                 self._perform(action, now)
@@ -253,18 +261,25 @@ class ClientConnection:
             self.schedule(self._run, urgent=False)
 
     def _can_share_commit(self, action: Action) -> bool:
-        if self._deferred_bytes >= DEFERRED_BYTES:
+        """Only if it can still be undone when an earlier frame is refused."""
+        if self._deferred_bytes >= DEFERRED_BYTES or len(self._deferred) >= DEFERRED_FRAMES:
             return False
         if isinstance(action, Send):
-            return self._table.find(action.destination).shares_commit(action.destination)
-        return isinstance(action, (Ack, actions.Hold))
+            handler, queues = self._table.find(action.destination), self._table.queues
+            may_be_refused = self._deferred_bytes and self._last_handler is queues
+            return handler is queues or (not may_be_refused and handler.shares_commit(action.destination))
+        if isinstance(action, Ack):
+            return not self._deferred_bytes or self._protocol.receipt is None
+        return isinstance(action, actions.Hold)
 
     def _perform(self, action: Action, now: float) -> None:  # noqa: C901
         table = self._table
         match action:
+            case Ack() if self._deferred_bytes:  # if a SEND before it is refused, its job must stay
+                self._deferred.append((size := size_of(action), None, action))
+                self._deferred_bytes += size
             case Ack():
-                for handler in table.deferring:
-                    handler.acknowledge(self, action)
+                table.queues.acknowledge(self, action)
             case bytes():
                 self.transport.send(action)
             case Send():  # over the rate limit
@@ -274,7 +289,7 @@ class ClientConnection:
             case actions.Pause():
                 self.wait_for(asyncio.sleep(action.seconds))
             case actions.Hold():
-                if table.for_send(self, action.send).defers:
+                if table.for_send(self, action.send) is table.queues:
                     self._protocol.refund(1)
             case actions.Commit():
                 self._commit(action.actions)
@@ -310,23 +325,22 @@ class ClientConnection:
 
     def _commit(self, held: list[Send | Ack]) -> None:
         """What must be stored goes first, and together. If the store refuses it, nothing else happens."""
-        stored: dict[Handler, list[Send]] = {}
+        queues = self._table.queues
+        stored: list[Send] = []
         rest: list[Action] = []
         acks: list[Ack] = []
         for action in held:
             if isinstance(action, Ack):
                 acks.append(action)
-            elif (handler := self._table.for_send(self, action)).defers:  # a new token may grant less
-                stored.setdefault(handler, []).append(action)
+            elif self._table.for_send(self, action) is queues:  # a new token may grant less
+                stored.append(action)
             else:
                 rest.append(action)
         if stored or acks:
             self._protocol.refund(2)  # BEGIN and COMMIT
-        if rest and acks:  # the ACKs must not share a commit that may fail to store a reply or a topic's copy
-            rest.append(actions.Pause(0))
         self._protocol.backlog += reversed(rest + acks)  # a crash then repeats work, and loses none
-        for handler, sends in stored.items():
-            handler.send_together(self, sends)
+        if stored:
+            self.wait_for(queues.send_together(self, stored))
 
     def _unsubscribe(self, subscriptions: Iterable[StompSubscription]) -> None:
         for subscription in subscriptions:
@@ -344,7 +358,7 @@ class ClientConnection:
         if (token_seconds := self._expires_at - time()) <= 0:
             raise Fault("token-expired", "The JWT has expired. Renew it in time, at /app/refresh-token.")
         heard_at = transport.last_heard(now)
-        at_work = any(handler.holds_delivery(self) for handler in self._table.deferring)
+        at_work = self._table.queues.holds_delivery(self)
         beat, ping = liveness.check(now, heard_at, transport.spoke_at, at_work)
         if beat:
             transport.send(b"\n")

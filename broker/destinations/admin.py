@@ -10,8 +10,7 @@ from msgspec.structs import replace
 from broker.destinations.handler import Connection, Handler
 from broker.destinations.queues.headers import QUEUE
 from broker.stomp.actions import Send
-from broker.stomp.frames import Fault
-from broker.stomp.messages import OutgoingMessage, StompSubscription
+from broker.stomp.messages import OutgoingMessage
 from game.core.bodies import convert, read_fields, user_id_of
 from game.core.model.inputs import Policy
 from game.core.model.session import BY_CODE
@@ -51,6 +50,7 @@ class AdminHandler(Handler):
     policy: Policy
     clock: Clock
     log: Logger
+    admin_only = (REPLIES, *(ADMIN + verb for verb in VERBS))
 
     def accepts_send(self, destination: str) -> bool:
         return destination.removeprefix(ADMIN) in VERBS
@@ -58,13 +58,7 @@ class AdminHandler(Handler):
     def accepts_subscription(self, destination: str) -> bool:
         return destination == REPLIES
 
-    def subscribe(
-        self, connection: Connection, subscription: StompSubscription, headers: dict[str, str]
-    ) -> None:
-        _require_admin(connection)
-
     def send(self, connection: Connection, send: Send) -> None:
-        _require_admin(connection)
         connection.wait_for(self._answer(connection, send))
 
     async def _answer(self, connection: Connection, send: Send) -> None:
@@ -139,8 +133,3 @@ class AdminHandler(Handler):
 
 def _destination_of(queue: str) -> str:
     return queue if queue.startswith(PRIVATE) else QUEUE + queue
-
-
-def _require_admin(connection: Connection) -> None:
-    if not connection.is_admin:
-        raise Fault("admin-only", f"{ADMIN}… needs the admin token, in CONNECT's `admin-token` header.")

@@ -1,11 +1,11 @@
 """What a destination's handler is told, and what it may do with a connection."""
 
-from collections.abc import Awaitable, Callable, Iterable, Mapping
+from collections.abc import Awaitable, Callable, Collection, Iterable, Mapping
 from typing import Protocol
 
 from broker.access.authentication import Identity
 from broker.access.grants import FrameCommand, Grants
-from broker.stomp.actions import Ack, Send
+from broker.stomp.actions import Send
 from broker.stomp.frames import Fault
 from broker.stomp.messages import StompSubscription
 from broker.transport.addresses import Address
@@ -13,7 +13,7 @@ from broker.transport.base import Transport
 
 
 class Connection(Protocol):
-    """A client's connection, as a handler sees it. No call here runs a frame or calls a handler."""
+    """A client's connection, as a handler sees it. Only `settle` and `renew` call a handler."""
 
     id: str  # unique among all brokers
     address: Address
@@ -27,11 +27,15 @@ class Connection(Protocol):
     transport: Transport
 
     @property
+    def client(self) -> str:
+        """Its address and its user: who a limit applies to, however often they connect."""
+
+    @property
     def subscriptions(self) -> Iterable[StompSubscription]: ...
 
     @property
     def has_room(self) -> bool:
-        """Whether it is open and keeps up with its messages. If it is behind, `writable` follows."""
+        """Whether it is open and keeps up with its messages. If not, the queues hear when it does."""
 
     @property
     def is_mid_frame(self) -> bool:
@@ -49,13 +53,13 @@ class Connection(Protocol):
         """`wait` until this is done. If it raises a Fault, that is the client's ERROR."""
 
     def defer(self, size: int) -> None:
-        """As `wait`, but ACKs, and SENDs to a handler that `defers`, go on, so that they share a commit."""
+        """As `wait`, but the frames that can share this one's commit go on. The size is what it stores."""
 
     def settle(self, fault: Fault | None = None) -> None:
-        """End the oldest deferred frame, with its RECEIPT or with an ERROR. Call it once for each."""
+        """End the oldest deferred frame, and carry out the ACKs behind it. Call it once for each."""
 
     def renew(self, identity: Identity) -> None:
-        """Take new grants and a new expiry. This alone calls handlers, to end what is no longer granted."""
+        """Take new grants and a new expiry, and end the subscriptions that are no longer granted."""
 
     def fail(self, fault: Fault) -> None:
         """Send an ERROR and close."""
@@ -72,9 +76,7 @@ class Connection(Protocol):
 class Handler:
     """Serves the destinations under a prefix. A Fault from any method is the client's ERROR."""
 
-    # Whether it calls `Connection.defer`, and never `wait`, in `send` and `acknowledge`.
-    # That slows a sender to the store's pace, so its SENDs are outside the rate limit.
-    defers = False
+    admin_only: Collection[str] = ()  # destinations that no grant opens
 
     def accepts_send(self, destination: str) -> bool:
         return False
@@ -87,20 +89,10 @@ class Handler:
         return not destination.startswith("/app/")
 
     def shares_commit(self, destination: str) -> bool:
-        """Whether a SEND here may start while earlier frames are deferred."""
-        return self.defers
+        """Whether a SEND here is deferred, and so may start while earlier frames are."""
+        return False
 
     def send(self, connection: Connection, send: Send) -> None: ...
-
-    def send_together(self, connection: Connection, sends: list[Send]) -> None:
-        """If it `defers`: store all of a transaction's SENDs or none, and have the connection wait."""
-
-    def acknowledge(self, connection: Connection, ack: Ack) -> None:
-        """If it `defers`: called for every ACK and NACK, whoever delivered the message."""
-
-    def holds_delivery(self, connection: Connection) -> bool:
-        """If it `defers`: whether the connection has yet to acknowledge a message, so may be at work."""
-        return False
 
     def refuse_over_rate(self, connection: Connection, send: Send) -> bool:
         """Answer a SEND that is over the rate limit. If this returns False, the connection is closed."""
@@ -119,9 +111,6 @@ class Handler:
         self, connection: Connection, headers: dict[str, str], subscriptions: list[StompSubscription]
     ) -> None:
         """An UNSUBSCRIBE frame has ended these subscriptions, which may be none."""
-
-    def writable(self, connection: Connection) -> None:
-        """A connection that had no room has caught up."""
 
     def closed(self, connection: Connection) -> Mapping[str, object] | None:
         """The last call about a connection. May return fields for its line in the log."""

@@ -1,16 +1,18 @@
 """Messages from senders with no connection: the program that embeds the broker, and HTTP requests."""
 
-import asyncio
-from collections.abc import Awaitable
+from collections.abc import Awaitable, Callable
 from typing import cast
 
 import msgspec
 
 from broker.access.authentication import Identity
-from broker.destinations.handler import Connection, Handler
+from broker.destinations.handler import Connection
+from broker.destinations.queues.rounds import Outcome
 from broker.destinations.table import DestinationTable
 from broker.stomp.actions import Send
 from broker.stomp.frames import Fault
+
+ReadBody = Callable[[], Awaitable[bytes]]
 
 
 def encode_body(body: object) -> tuple[dict[str, str], bytes]:
@@ -29,22 +31,23 @@ def make_send(destination: str, headers: dict[str, str], body: bytes) -> Send:
     return Send(destination, headers, body)
 
 
-class Sender:
-    """Stands in for a connection, as far as the table and a handler need one to take a SEND."""
+class Publisher:
+    """Stands in for a connection, as far as the table and a handler need one to take one SEND."""
 
     session = ""
 
-    def __init__(self, identity: Identity) -> None:
+    def __init__(self, identity: Identity, address: str = "") -> None:
         self.grants, self.user, self.verified_user, self.is_admin, _ = identity
+        self.client = f"{address} {self.user}"
         self._work: Awaitable[object] | None = None
 
-    def handler_for(self, table: DestinationTable, send: Send) -> Handler:
+    async def send(self, table: DestinationTable, send: Send, read_body: ReadBody | None = None) -> None:
+        """Returns when a RECEIPT would be sent. A body is read only once the SEND is allowed."""
         if send.destination.startswith("/app/"):
             raise Fault("bad-destination", "Only a topic, a queue or a user can be published to.")
-        return table.for_send(cast(Connection, self), send)
-
-    async def send(self, handler: Handler, send: Send) -> None:
-        """Returns when a RECEIPT would be sent."""
+        handler = table.for_send(cast(Connection, self), send)
+        if read_body:
+            send.body = await read_body()
         handler.send(cast(Connection, self), send)
         if self._work:
             await self._work
@@ -53,12 +56,5 @@ class Sender:
         self._work = work
 
     def defer(self, size: int) -> None:
-        self._work = self._settled = asyncio.Future[None]()
-
-    def settle(self, fault: Fault | None = None) -> None:
-        if self._settled.cancelled():
-            return
-        if fault:
-            self._settled.set_exception(fault)
-        else:
-            self._settled.set_result(None)
+        self._work = outcome = Outcome()
+        self.settle = outcome.settle

@@ -9,10 +9,9 @@ from typing import Any
 
 from broker.access.authentication import Identity
 from broker.access.grants import EVERYTHING
-from broker.destinations.publishing import Sender, encode_body, make_send
+from broker.destinations.publishing import Publisher, encode_body, make_send
 from broker.destinations.routes import Function, Route, RouteHandler
 from broker.destinations.table import DestinationTable
-from broker.destinations.topics.fan_out import FanOut
 from broker.server import Server
 from broker.stomp.actions import Send
 from broker.stomp.frames import Fault
@@ -66,10 +65,10 @@ class Broker(Server):
 
     async def _send(self, send: Send) -> None:
         # Not as the admin, or a route's variables could lead its answer to the results queue.
-        sender = Sender(Identity(EVERYTHING, user=send.headers.get("user-id")))
+        publisher = Publisher(Identity(EVERYTHING, user=send.headers.get("user-id")))
         try:
             async with self._turn_to_publish:
-                await sender.send(sender.handler_for(self._table, send), send)
+                await publisher.send(self._table, send)
         except Fault as fault:
             self.log.error("publish-failed", destination=send.destination[:200], cause=str(fault))
             raise RuntimeError(str(fault)) from None
@@ -78,8 +77,8 @@ class Broker(Server):
     def _routes(self) -> dict[str, Route]:
         return {}
 
-    def _destinations(self, store: Store, fan_out: FanOut) -> DestinationTable:
-        table = super()._destinations(store, fan_out)
+    def _destinations(self, store: Store) -> DestinationTable:
+        table = super()._destinations(store)
         self._thread_id, self._turn_to_publish = threading.get_ident(), asyncio.Lock()
         self._route_handler = RouteHandler(self._routes, self.publish, self.log)
         table.add({route.row: self._route_handler for route in self._routes.values()})

@@ -121,7 +121,7 @@ class HttpExchange:
             raise BadRequest(400, advice) from None
         headers: dict[str, str] = {}
         for raw_name, raw_value in event.headers:
-            name, value = raw_name.decode(), raw_value.decode("latin-1")
+            name, value = raw_name.decode(), raw_value.decode(errors="replace")
             headers[name] = f"{headers[name]}, {value}" if name in headers else value
         self._request = HttpRequest(event.method.decode(), target.path or "/", query, headers, from_proxy)
         return self._request

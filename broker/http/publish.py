@@ -4,7 +4,7 @@ from urllib.parse import unquote
 
 from broker.access.names import escape_name
 from broker.connection.connections import Connections
-from broker.destinations.publishing import Sender, make_send
+from broker.destinations.publishing import Publisher, make_send
 from broker.destinations.queues.headers import HEADER_RULES
 from broker.http.exchange import HttpRequest, HttpResponse, ReadBody, no_content, plain
 from broker.stomp.actions import Send
@@ -33,12 +33,9 @@ async def publish(
     connections: Connections, request: HttpRequest, address: Address, read_body: ReadBody
 ) -> HttpResponse:
     try:
-        authorization = request.header("authorization")
-        sender = Sender(await connections.authenticator.identify_bearer(authorization, address))
+        identity = await connections.authenticator.identify_request(request.headers, address)
         send = _send_in(request, connections.settings.max_header_bytes)
-        handler = sender.handler_for(connections.table, send)
-        send.body = await read_body()  # only now, so that a stranger cannot fill the memory
-        await sender.send(handler, send)
+        await Publisher(identity, address.name).send(connections.table, send, read_body)
     except Fault as fault:
         connections.log.metrics.count_limit(fault.limit)
         response = plain(_STATUSES.get(fault.code, 503 if fault.limit else 400), f"{fault.code}: {fault}")

@@ -56,7 +56,7 @@ class Routes:
             response = self._get(request) or plain(404, "Not found. The page is at /, and STOMP at /ws.")
         if response.status in (204, 405):
             response.headers["Allow"] = response.headers["Access-Control-Allow-Methods"] = ", ".join(methods)
-            response.headers["Access-Control-Allow-Headers"] = "Authorization, Content-Type"
+            response.headers["Access-Control-Allow-Headers"] = "Authorization, Content-Type, Login, Passcode"
         return self._with_cors(request, response)
 
     async def _publish(self, request: HttpRequest, address: Address, read_body: ReadBody) -> HttpResponse:

@@ -165,7 +165,7 @@ class StompProtocol:
         send = Send(self._destination(frame), frame.headers, frame.body)
         if "transaction" not in frame.headers:
             return send
-        self._open_transactions().hold(frame.headers["transaction"], send, len(send.body))
+        self._open_transactions().hold(frame.headers["transaction"], send)
         return actions.Hold(send)
 
     def _subscribe(self, frame: Frame) -> actions.Subscribe:

@@ -21,10 +21,9 @@ class Transactions:
         self._open[name], self._sizes[name] = [], 0
         self._charge(name, len(name) + OVERHEAD_BYTES)
 
-    def hold(self, name: str, action: Send | Ack, body_bytes: int = 0) -> None:
+    def hold(self, name: str, action: Send | Ack) -> None:
         self._require(name)
-        headers = sum(len(key) + len(value) + OVERHEAD_BYTES for key, value in action.headers.items())
-        self._charge(name, headers + body_bytes)
+        self._charge(name, size_of(action))
         self._open[name].append(action)
 
     def end(self, name: str) -> list[Send | Ack]:
@@ -42,3 +41,8 @@ class Transactions:
         if self.held_bytes > self._max_bytes > 0:
             detail = f"Transactions may hold {self._max_bytes} bytes at most"
             raise Fault("transaction-too-large", detail, limit="max-transaction-bytes")
+
+
+def size_of(action: Send | Ack) -> int:
+    headers = sum(len(key) + len(value) + OVERHEAD_BYTES for key, value in action.headers.items())
+    return headers + (len(action.body) if isinstance(action, Send) else 0)

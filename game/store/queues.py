@@ -7,6 +7,7 @@ A delayed message joins the end of its queue when its time comes.
 A queue exists while it holds messages. One that needs a lifetime, or must exist while empty, is declared.
 """
 
+from collections import Counter
 from typing import Any
 
 import msgspec
@@ -15,6 +16,9 @@ from msgspec import Struct
 DEAD_LETTERS = "DLQ"
 # The names of private queues, which the broker makes for one user or one connection, start with these.
 SUBSCRIPTION, REPLY_QUEUE = PRIVATE = "/subscription/", "/reply-queue/"
+
+# The bus carries each new durable subscription's name here, or nothing to say that any may have changed.
+SUBSCRIPTIONS_CHANNEL = "subscriptions"
 
 FOREVER = 10**14  # as milliseconds, thousands of years
 IN_USE = 0  # the `ends_at` of a queue that has a consumer
@@ -128,6 +132,7 @@ class Exchange(Struct):
     offers: list[Put] = []  # to private queues; dropped if the queue is not declared, or at a limit
     sends: list[list[Put]] = []  # for each sender; a put that passes a limit ends its list
     atomic: list[int] = []  # the senders whose puts are stored all or none
+    spares: dict[int, int] = {}  # by sender, how many queues it may start beyond `max_queues`
     purges: dict[str, int] = {}  # the most to delete from each queue, of what is not held
     wants: dict[str, int] = {}  # the most to take from each queue; 0 withdraws an earlier want
     take_bytes: int = PACING.take_bytes
@@ -148,4 +153,5 @@ class ExchangeResult(Struct):
     purged: int = 0
     has_lost_subscription: bool = False  # an offer was for a durable subscription that has ended
     dropped: dict[str, int] = {}  # the counts above 0, of the private queues that were taken from
+    spares_used: Counter[int] = msgspec.field(default_factory=Counter)  # by sender
     next_due: int = FOREVER  # when a delay or a lifetime next needs an exchange

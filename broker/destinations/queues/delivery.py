@@ -76,6 +76,7 @@ class QueueDelivery(Handler):
         return True
 
     def holds_delivery(self, connection: Connection) -> bool:
+        """Whether the connection has yet to acknowledge a message, so may be at work."""
         return connection in self._clients and bool(self._clients[connection].holders)
 
     def acknowledge(self, connection: Connection, ack: Ack) -> None:
@@ -98,6 +99,7 @@ class QueueDelivery(Handler):
         self._offer_turn(consumer)
 
     def writable(self, connection: Connection) -> None:
+        """A connection that had no room has caught up."""
         if client := self._clients.get(connection):
             for consumer in client.consumers.values():
                 self._offer_turn(consumer)

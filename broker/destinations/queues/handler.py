@@ -26,10 +26,9 @@ REST_SECONDS = 0.02  # while a browser's connection is behind
 class QueueHandler(QueueDelivery):
     """Serves `/queue/…`, and lets the admin browse `/subscription/…`."""
 
-    defers = True
-
     def __init__(self, store: Store, settings: Settings, clock: Clock, log: Logger) -> None:
         super().__init__(store, settings, clock, log)
+        self.admin_only = [QUEUE + settings.results] if settings.results else []
         self.replies = ReplyHandler(self)
         self._browsers: dict[StompSubscription, asyncio.Task[None]] = {}
         self._browsing = asyncio.Lock()
@@ -54,20 +53,24 @@ class QueueHandler(QueueDelivery):
         return destination.startswith(SUBSCRIPTION) or self.accepts_send(destination)
 
     def needs_grant(self, command: FrameCommand, destination: str) -> bool:
-        """No grant would let anyone but the admin subscribe to these."""
-        is_results = destination.removeprefix(QUEUE) == self.settings.results
-        return command == "SEND" or not (is_results or destination.startswith(SUBSCRIPTION))
+        return not destination.startswith(SUBSCRIPTION)  # no grant would open it
 
     def send(self, connection: Connection, send: Send) -> None:
         self.rounds.defer(connection, self._put_for(connection, send))
 
-    def send_together(self, connection: Connection, sends: list[Send]) -> None:
-        connection.wait_for(self._store_together(connection, sends))
+    async def send_together(self, connection: Connection, sends: list[Send]) -> None:
+        """Store all of a transaction's SENDs, or none."""
+        puts = []
+        for number, send in enumerate(sends, 1):
+            puts.append(self._put_for(connection, send))
+            if not number % MESSAGES_PER_TURN:
+                await asyncio.sleep(0)
+        await self.rounds.stored(puts, connection.client)
 
     def subscribe(
         self, connection: Connection, subscription: StompSubscription, headers: dict[str, str]
     ) -> None:
-        queue = self._queue_of(connection, subscription.destination)
+        queue = subscription.destination.removeprefix(QUEUE)
         is_browser = rules.flag_in(headers, "browser")
         if subscription.destination.startswith(SUBSCRIPTION) and not (connection.is_admin and is_browser):
             raise Fault("admin-only", f"Only the admin may use {SUBSCRIPTION}…, with `browser:true`.")
@@ -113,18 +116,10 @@ class QueueHandler(QueueDelivery):
         except (Fault, StoreError):
             connection.fail(Fault("store-unavailable", "The store is down, so the queue cannot be browsed."))
 
-    async def _store_together(self, connection: Connection, sends: list[Send]) -> None:
-        puts = []
-        for number, send in enumerate(sends, 1):
-            puts.append(self._put_for(connection, send))
-            if not number % MESSAGES_PER_TURN:
-                await asyncio.sleep(0)
-        await self.rounds.store_together(puts)
-
     def _put_for(self, connection: Connection, send: Send) -> Put | None:
         """None if the message has expired already."""
         destination, headers = send.destination, send.headers
-        queue = self._queue_of(connection, destination)
+        queue = destination.removeprefix(QUEUE)
         rules.check_name(destination)
         if "reply-to" in headers:
             self.replies.give_address(connection, headers)
@@ -139,9 +134,3 @@ class QueueHandler(QueueDelivery):
         if declaration and queue in (DEAD_LETTERS, self.settings.results):
             raise Fault("unsupported-header", f"{QUEUE}{queue} takes neither `auto-delete` nor `x-expires`.")
         return declaration
-
-    def _queue_of(self, connection: Connection, destination: str) -> str:
-        name = destination.removeprefix(QUEUE)
-        if name == self.settings.results and not connection.is_admin:
-            raise Fault("admin-only", f"Only the admin may use {destination}: put `admin-token` in CONNECT.")
-        return name

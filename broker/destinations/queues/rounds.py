@@ -4,8 +4,8 @@ Rounds never overlap. A frame is settled, with its RECEIPT or an ERROR, once its
 """
 
 import asyncio
-from collections import OrderedDict
-from collections.abc import Callable
+from collections import Counter, OrderedDict
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from itertools import chain, islice
 from time import monotonic, thread_time
@@ -35,11 +35,26 @@ MOST_SHARES = 8
 BUSY_TURN_FRAMES = 8
 MOST_BUSY_TURNS = 8
 RETRY_SECONDS = 0.5
+SPARE_SHARE = 0.01  # of --max-queues: what each client may start in a minute beyond it
 CLOCK_SECONDS = 0.25  # how often to read the clock while something is due later, since it may be moved
 
 Frames = list[Put | None]  # one connection's deferred frames: for each, what it puts on a queue
 Dealer = Callable[[dict[str, int], ExchangeResult], None]  # hands out what a round took for its wants
-Sender = Connection | asyncio.Future[None]  # a future stands for frames that are stored all or none
+
+
+class Outcome(asyncio.Future[None]):
+    """Is settled as a connection's frames are, for a sender that awaits them all."""
+
+    client = ""
+
+    def settle(self, fault: Fault | None = None) -> None:
+        if fault and not self.done():
+            self.set_exception(fault)
+        elif not self.done():
+            self.set_result(None)
+
+
+Sender = Connection | Outcome  # an outcome's frames are stored all or none
 
 
 class Rounds:
@@ -63,6 +78,8 @@ class Rounds:
         self._timer: asyncio.TimerHandle | None = None
         self._work = asyncio.Event()
         self._is_failing = False
+        self._spares_used = Counter[str]()  # by client
+        self._spares_back_at = 0
         queues.listener = self._look_again
 
     def change(self, change: QueueChange) -> None:
@@ -85,16 +102,12 @@ class Rounds:
             self._frames[connection] = [put]
             self._work.set()
 
-    async def store_together(self, frames: Frames) -> None:
-        """Store all of these in one round, or none and raise a Fault."""
-        is_stored = asyncio.Future[None]()
-        self._frames[is_stored] = frames
+    async def stored(self, puts: Iterable[Put | None] = (), client: str = "") -> None:
+        """Return once all that was added before is stored, and these in one round. Or raise a Fault."""
+        outcome = Outcome()
+        outcome.client, self._frames[outcome] = client, [*puts] or [None]
         self._work.set()
-        await is_stored
-
-    async def stored(self) -> None:
-        """Return once all that was added before is stored, or raise a Fault."""
-        await self.store_together([])
+        await outcome
 
     async def catch_up(self) -> None:
         """Store what is pending, do what has become due, and deal it out."""
@@ -138,7 +151,8 @@ class Rounds:
         if self._add_backlog(exchange):
             senders = self._next_senders()
             exchange.sends = [[put for put in frames if put] for frames in senders.values()]
-            exchange.atomic = [at for at, each in enumerate(senders) if isinstance(each, asyncio.Future)]
+            exchange.atomic = [at for at, each in enumerate(senders) if isinstance(each, Outcome)]
+            exchange.spares = self._spares_left(senders, exchange.now)
             self._add_wants(exchange)
         if self._frames or self._to_look_at or any(self.pending.backlog):
             self._work.set()
@@ -185,13 +199,27 @@ class Rounds:
             self._to_look_at.move_to_end(name)
         if self.pending.removals:  # of what needs no acknowledgement
             self._work.set()
+        self._answer(senders, exchange, result)
+
+    def _answer(self, senders: dict[Sender, Frames], exchange: Exchange, result: ExchangeResult) -> None:
         for number, (sender, frames) in enumerate(senders.items()):
+            if number in result.spares_used:
+                self._spares_used[sender.client] += result.spares_used[number]
             if number in result.refusals:
                 refused, limit = result.refusals[number]
                 put = exchange.sends[number][refused]
-                self._settle(sender, frames, self._full(put.queue, limit), frames.index(put))
+                at = 0 if number in exchange.atomic else frames.index(put)
+                self._settle(sender, frames, self._full(put.queue, limit), at)
             else:
                 self._settle(sender, frames)
+
+    def _spares_left(self, senders: dict[Sender, Frames], now: int) -> dict[int, int]:
+        """So one client that uses up --max-queues cannot keep the others from starting a queue."""
+        if not 0 < self._spares_back_at - now <= PACING.quiet_ms:
+            self._spares_used.clear()
+            self._spares_back_at = now + PACING.quiet_ms
+        most = int(self._limits.max_queues * SPARE_SHARE)
+        return {number: most - self._spares_used.get(each.client, 0) for number, each in enumerate(senders)}
 
     def _watch_for(self, due_at: int) -> None:
         self._due_at = due_at
@@ -236,13 +264,8 @@ class Rounds:
     def _settle(self, sender: Sender, frames: Frames, fault: Fault | None = None, at: int = 0) -> None:
         """What it sent after a refused frame is dropped, so that no gap is left."""
         later = self._frames.pop(sender, []) if fault else []
-        if not isinstance(sender, asyncio.Future):
-            for number in range(len(frames) + len(later)):
-                sender.settle(fault if number == at else None)
-        elif fault and not sender.done():
-            sender.set_exception(fault)
-        elif not sender.done():
-            sender.set_result(None)
+        for number in range(len(frames) + len(later)):
+            sender.settle(fault if number == at else None)
 
     def _full(self, queue: str, limit: str) -> Fault:
         if not hasattr(self._limits, limit):

@@ -18,9 +18,8 @@ from broker.stomp.frames import Fault
 from broker.stomp.messages import StompSubscription
 from broker.stomp.wildcards import contains, is_pattern, split
 from game.store.errors import StoreError
-from game.store.queues import FOREVER, SUBSCRIPTION, Declaration, Deletion, Put
+from game.store.queues import FOREVER, SUBSCRIPTION, SUBSCRIPTIONS_CHANNEL, Declaration, Deletion, Put
 
-CHANNEL = "subscriptions"
 LONGEST_NAME = 1_000
 
 
@@ -128,7 +127,7 @@ class DurableSubscriptions:
             if new:
                 self._learn(kept)
                 if self._bus:
-                    await self._bus.publish(CHANNEL, kept.encode())
+                    await self._bus.publish(SUBSCRIPTIONS_CHANNEL, kept.encode())
             await self.refresh(anew=bool(doomed))
         except StoreError:
             raise Fault("store-unavailable", "The store is down, so this may or may not be stored.") from None
@@ -145,8 +144,14 @@ class DurableSubscriptions:
         if not self._is_listening:
             self._is_listening = True
             self._bus.listen_for_gaps(self._doubt)
-            self._bus.listen(CHANNEL, lambda name: self._learn(name.decode(errors="replace")))
+            self._bus.listen(SUBSCRIPTIONS_CHANNEL, self._hear)
         await self._bus.catch_up()
+
+    def _hear(self, name: bytes) -> None:
+        if name:
+            self._learn(name.decode(errors="replace"))
+        else:
+            self._doubt()
 
     def _learn(self, name: str) -> None:
         if name.startswith(SUBSCRIPTION) and name not in self.names:

@@ -177,7 +177,7 @@ class TopicHandler(RelayHandler):
     def _match_and_deliver(self, segments: wildcards.Segments, message: OutgoingMessage) -> Steps:
         for name, pattern in self._patterns.candidates(segments):
             if wildcards.contains(pattern, segments):
-                yield from deliveries(self._by_pattern.get(name, {}), message)
+                yield from deliveries(self._by_pattern.get(name, {}), [message])
             yield 1 + len(segments) * len(pattern) // 8
 
 

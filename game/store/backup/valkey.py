@@ -8,6 +8,7 @@ from contextlib import asynccontextmanager, suppress
 from game.store.backup import NOT_EMPTY, SESSIONS_PER_PAGE, SessionPage, Source
 from game.store.contract import FORMAT, Store
 from game.store.errors import StoreError
+from game.store.queues import SUBSCRIPTIONS_CHANNEL
 from game.store.sessions import HELD_BY, Key
 from game.store.valkey.engine import PREFIX
 from game.store.valkey.store import FORMAT_KEY, LEASES, RESTORING, ValkeyStore, index_key
@@ -53,6 +54,7 @@ async def target(store: ValkeyStore, *, replace: bool) -> AsyncIterator[Store]:
         async for keys in engine.keys(f"index:{HELD_BY}*"):
             for key in keys:
                 await engine.call("ZADD", LEASES, 0, key.decode().removeprefix(index_key(HELD_BY)))
+        await store.bus.publish(SUBSCRIPTIONS_CHANNEL, b"")
         await engine.call("ZREM", LEASES, store.broker_id)
         await engine.call("SET", FORMAT_KEY, FORMAT)
     finally:

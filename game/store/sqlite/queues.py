@@ -106,6 +106,9 @@ class SqliteQueues(Queues):
                 totals.save()
                 self._declarations.apply(change, now)
             admitted = self._admit(exchange, totals, result)
+            for put in admitted if result.unfinished else ():
+                if put.expires_at is not None and put.queue in self._declarations.consumed:
+                    put.expires_at = max(put.expires_at, now + PACING.handover_ms)
             for queue, most in exchange.purges.items():
                 purged, _ = self._some(f"state IN ({WAITING}, {DELAYED}) AND queue = ?", queue, most=most)
                 result.purged += self._delete(purged, totals)
@@ -228,16 +231,17 @@ class SqliteQueues(Queues):
                 admitted.append(put)
         for sender, puts in enumerate(exchange.sends):
             for count, put in enumerate(puts):
-                if limit := totals.count_in(put, limits, consumed):
+                limit = totals.count_in(put, limits, consumed)
+                if limit == "max_queues" and result.spares_used[sender] < exchange.spares.get(sender, 0):
+                    result.spares_used[sender] += 1
+                    totals.add(put.queue, 1, put.size)
+                elif limit:
                     result.refusals[sender] = count, limit
                     for _ in range(count if sender in exchange.atomic else 0):
                         undone = admitted.pop()
                         totals.add(undone.queue, -1, -undone.size)
                     break
                 admitted.append(put)
-        for put in admitted if result.unfinished else ():
-            if put.expires_at is not None and put.queue in consumed:
-                put.expires_at = max(put.expires_at, exchange.now + PACING.handover_ms)
         return admitted
 
     def _insert(self, puts: Sequence[Put], held_up_to: dict[str, int]) -> None:

@@ -57,13 +57,13 @@ local function count(total, messages, bytes)
   all.messages, all.bytes, all.changed = all.messages + messages, all.bytes + bytes, true
 end
 
--- Adds a message that has been counted. Each time is a number, or else nil or cjson.null.
+-- Adds a message that has been counted. Each time is a number, or else nil or false.
 local function append(queue, payload, expires_at, not_before, attempts)
-  local total = total_of(queue)
+  local total = totals[queue]
   last_position = last_position + 1
   local position = whole(last_position)
-  if tonumber(not_before) then
-    local expires = tonumber(expires_at) and whole(expires_at) or ""
+  if not_before then
+    local expires = expires_at and whole(expires_at) or ""
     redis.call("XADD", delayed(queue), position, "payload", payload, "attempts", attempts, "expires_at", expires)
     redis.call("ZADD", delays, not_before, position .. " " .. queue)
     total.delayed = total.delayed + 1
@@ -78,14 +78,15 @@ local function append(queue, payload, expires_at, not_before, attempts)
   else
     redis.call("XADD", stream(queue), position, "payload", payload)
   end
-  if tonumber(expires_at) then
+  if expires_at then
     redis.call("ZADD", expiries, expires_at, expiry(queue, last_position, #payload))
   end
 end
 
+-- Each time may also be cjson.null.
 local function put(queue, payload, expires_at, not_before, attempts)
   count(total_of(queue), 1, #payload)
-  append(queue, payload, expires_at, not_before, attempts or 0)
+  append(queue, payload, tonumber(expires_at), tonumber(not_before), attempts or 0)
 end
 
 -- The position, payload, attempts and time of expiry of a stream's entry. Only a delayed one has the last.

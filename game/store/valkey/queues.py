@@ -1,6 +1,7 @@
 """Queues on an engine, as streams. `messages.lua` and `declarations.lua` list the keys."""
 
 import asyncio
+from collections import Counter
 from itertools import chain
 
 import msgspec
@@ -36,7 +37,7 @@ class ValkeyQueues(Queues):
             payloads = b"".join(put.payload for put in chain(exchange.offers, *exchange.sends))
             answer = await self._engine.run("exchange", msgspec.json.encode(CONSTANTS | outline), payloads)
             self._answered = self._number
-        refusals, taken, drained, unfinished, purged, has_lost, dropped, next_due, fed = answer
+        refusals, taken, drained, unfinished, purged, has_lost, dropped, spares, next_due, fed = answer
         for queue in fed:
             self.announce(queue.decode())
         return ExchangeResult(
@@ -50,6 +51,7 @@ class ValkeyQueues(Queues):
             purged,
             bool(has_lost),
             {queue.decode(): count for queue, count in dropped},
+            Counter(spares),
             next_due,
         )
 
@@ -71,4 +73,10 @@ class ValkeyQueues(Queues):
 
 
 def _outline(puts: list[Put]) -> list[object]:
-    return [(put.queue, len(put.payload), put.expires_at, put.not_before, put.attempts) for put in puts]
+    """The payloads are not JSON. Most puts have nothing else to say, and the engine reads slowly."""
+    return [
+        (put.queue, put.size, put.expires_at or False, put.not_before or False, put.attempts)
+        if put.expires_at or put.not_before or put.attempts
+        else (put.queue, put.size)
+        for put in puts
+    ]

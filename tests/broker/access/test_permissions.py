@@ -153,14 +153,16 @@ def test_user_id_must_be_the_connections_user(dial, credentials, headers, expect
     assert outcome(wire, "SEND", "/queue/a", **headers) == expected
 
 
-@pytest.mark.turtleship(jwt_secret=SECRET, allow_send=["/queue/jobs"], allow_subscribe=["/topic/news"])
+@pytest.mark.turtleship(
+    jwt_secret=SECRET, admin_token="t", allow_send=["/queue/jobs"], allow_subscribe=["/topic/news"]
+)
 @pytest.mark.parametrize("name", ["reply-to", " reply-to"])
 def test_reply_to_cannot_make_a_worker_write_where_the_sender_may_not(dial, name):
-    refused = ["/queue/pay", " /queue/pay", "/topic/news", "/user/bo/queue/x", "/app/admin/end"]
+    refused = ["/queue/pay", " /queue/pay", "/topic/news", "/user/bo/queue/x", "/app/leave", "/app/admin/end"]
     allowed = ["/queue/jobs", "/temp-queue/x", "/reply-queue/1", "/user/ann/queue/x", "ticket 7"]
     for place in refused + allowed:
         wire = dial().connect({"passcode": signed()})
-        expected = "ok" if place in allowed else "not-allowed"
+        expected = "ok" if place in allowed else "admin-only" if "admin" in place else "not-allowed"
         assert outcome(wire, "SEND", "/queue/jobs", **{name: place}) == expected, place
 
 

@@ -56,6 +56,30 @@ class TestRenewal:
             "/user/inbox",
         ]
 
+    def test_a_durable_subscription_cannot_be_read_once_its_grant_is_withdrawn(self, turtleship_broker, dial):
+        durable, name = {"durable": "true", "x-queue-name": "n"}, "/subscription/ann//n/topic/a"
+        granted, withdrawn = (signed(stomp={"subscribe": [each, "/queue/**"]}) for each in ("/topic/a", "/b"))
+        wire = dial().connect({"passcode": granted})
+        wire.subscribe("/topic/a", ack="client", **durable)
+        turtleship_broker.publish("/topic/a", "unacknowledged")
+        assert wire.frame().body == b"unacknowledged"
+        assert wire.ask("SEND", REFRESH, json.dumps({"token": withdrawn})) == []
+        turtleship_broker.publish("/topic/a", "later")
+        assert wire.drain() == []
+        for destination, headers, code in [
+            ("/topic/a", durable, "not-allowed"),
+            ("/topic/*", durable, "not-allowed"),
+            (name, {"browser": "true"}, "admin-only"),
+            (f"/queue/{name}", {}, "bad-destination"),
+            ("/queue/DLQ", {}, "not-allowed"),
+        ]:
+            wire = dial().connect({"passcode": withdrawn})
+            wire.send("SUBSCRIBE", {"id": "s", "destination": destination} | headers)
+            assert wire.frame().headers["message"] == code
+        wire = dial().connect({"passcode": granted})
+        wire.send("SUBSCRIBE", {"id": "s", "destination": "/topic/a"} | durable)
+        assert [wire.frame().body for _ in range(2)] == [b"unacknowledged", b"later"]
+
     def test_an_open_transaction_does_not_keep_a_grant(self, dial):
         wire = dial().connect({"passcode": signed(stomp={"send": ["/queue/a"]})})
         wire.send("BEGIN", {"transaction": "t"})

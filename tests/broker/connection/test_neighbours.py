@@ -4,7 +4,9 @@ import asyncio
 import socket
 import ssl
 import sys
+from collections import defaultdict
 from contextlib import ExitStack, suppress
+from types import SimpleNamespace
 
 import pytest
 import trustme
@@ -12,6 +14,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from broker import Broker, Settings
+from broker.destinations.topics.fan_out import FanOut
 from broker.destinations.topics.handler import TopicHandler
 from broker.embedding.threaded import ThreadedBroker
 from broker.runtime.memory_budget import MemoryBudget
@@ -101,6 +104,23 @@ async def test_a_large_fan_out_lets_another_topic_through_and_keeps_its_own_orde
             assert [each.body for each in await asyncio.to_thread(crowd[-1].drain)] == [b"1"] * 999 + [
                 b"2"
             ] * 999
+
+
+async def test_a_flood_to_a_crowd_writes_few_sockets_in_a_turn_and_each_seldom():
+    def reader(number):
+        return SimpleNamespace(
+            transport=SimpleNamespace(deliver=lambda _, message: turns[-1][number].append(message.body))
+        )
+
+    fan_out, turns, bodies = FanOut(), [defaultdict(list)], [b"%d" % each for each in range(10)]
+    crowd = {number: reader(number) for number in range(1_100)}
+    for body in bodies:
+        fan_out.deliver("/topic/a", crowd, OutgoingMessage({}, body))
+    while fan_out.jobs:
+        turns.append(defaultdict(list))
+        await asyncio.sleep(0)
+    assert max(map(len, turns)) < 400 and sum(map(len, turns)) == 2 * len(crowd)
+    assert all([body for turn in turns for body in turn.get(each, ())] == bodies for each in crowd)
 
 
 @pytest.mark.turtleship(rate_limit=1, rate_burst=20)

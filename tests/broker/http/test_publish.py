@@ -97,6 +97,16 @@ def test_no_broker_is_so_open_that_it_needs_no_token(post):
     assert [post("topic/a", token=token)[0] for token in (None, "any", ANN)] == [401] * 3
 
 
+@pytest.mark.turtleship(login="team:암호")
+def test_a_jwt_needs_the_login_too_if_a_connection_would(post, admin):
+    admin.subscribe("/topic/a")
+    login = {"Login": "team", "Passcode": "암호".encode()}
+    for wrong in {}, login | {"Passcode": b"\xff"}, login | {"token": None}:
+        assert post("topic/a", **wrong)[0] == 401
+    assert [post("topic/a", **login)[0], post("topic/a", token="sesame")[0]] == [204, 204]
+    assert ["passcode" in each.headers for each in admin.drain()] == [False, False]
+
+
 def test_a_client_that_asks_first_is_told_to_go_on_and_may_pipeline(raw, admin):
     admin.subscribe("/topic/a")
     raw.sendall(HEAD + b"Expect: 100-continue\r\nContent-Length: 3\r\n\r\n")

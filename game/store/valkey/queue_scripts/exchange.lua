@@ -125,29 +125,37 @@ local function has_too_many_queues()
   return passes("max_queues", all.queues + 1 - (abandoned or 0))
 end
 
+local function most_under(limit)
+  return exchange.limits[limit] > 0 and exchange.limits[limit] or math.huge
+end
+
+-- Looked up once, since a commit checks thousands of puts while every game waits.
+local queue_messages, queue_bytes = most_under("max_queue_messages"), most_under("max_queue_bytes")
+local queued_messages, queued_bytes = most_under("max_queued_messages"), most_under("max_queued_bytes")
+
 local function limit_passed(own, size)
-  return passes("max_queue_messages", own.messages + 1)
-    or passes("max_queue_bytes", own.bytes + size)
-    or passes("max_queued_messages", all.messages + 1)
-    or passes("max_queued_bytes", all.bytes + size)
+  return (own.messages >= queue_messages and "max_queue_messages")
+    or (own.bytes + size > queue_bytes and "max_queue_bytes")
+    or (all.messages >= queued_messages and "max_queued_messages")
+    or (all.bytes + size > queued_bytes and "max_queued_bytes")
 end
 
 local payloads_read = 0
 
 -- Adds the next put, which has been counted, or only passes over its payload.
 local function add_next(each, is_admitted)
-  local queue, size, expires_at, not_before, attempts = unpack(each)
+  local queue, size, expires_at, not_before, attempts = each[1], each[2], each[3], each[4], each[5] or 0
   payloads_read = payloads_read + size
   if not is_admitted then
     return
   end
   -- This broker's own consumers get it in this exchange, unless it has other work left.
   local handed_over_at = exchange.now + exchange.handover_ms
-  if tonumber(expires_at) and expires_at < handed_over_at and is_consumed(queue, not is_expiring and broker) then
+  if expires_at and expires_at < handed_over_at and is_consumed(queue, not is_expiring and broker) then
     expires_at = handed_over_at
   end
   append(queue, string.sub(ARGV[5], payloads_read - size + 1, payloads_read), expires_at, not_before, attempts)
-  if tonumber(not_before) then
+  if not_before then
     postponed[queue] = true
   else
     changed[queue] = true
@@ -177,14 +185,21 @@ local function offer(each, full)
   add_next(each, is_admitted)
 end
 
+local spares_used = {} -- a sender, for each queue that it started beyond max_queues
+
 -- Adds to the totals as many of a sender's puts as fit. Returns how many, and the limit that the next passes.
-local function count_fitting(puts, full)
-  local fitting, limit = 0, nil
+local function count_fitting(sender, puts, full)
+  local fitting, limit, spares = 0, nil, exchange.spares[tostring(sender)] or 0
   for number, each in ipairs(puts) do
     local total = total_of(each[1])
     limit = full and "maxmemory" or limit_passed(total, each[2])
     if not limit and total.messages == 0 and has_too_many_queues() and not is_consumed(each[1]) then
-      limit = "max_queues"
+      if spares > 0 then
+        spares = spares - 1
+        table.insert(spares_used, sender)
+      else
+        limit = "max_queues"
+      end
     end
     if limit then
       break
@@ -201,7 +216,7 @@ local function send(full)
     is_atomic[sender + 1] = true
   end
   for sender, puts in ipairs(exchange.sends) do
-    local fitting, limit = count_fitting(puts, full)
+    local fitting, limit = count_fitting(sender - 1, puts, full)
     if limit then
       table.insert(refusals, { sender - 1, fitting, limit })
     end
@@ -429,4 +444,4 @@ for queue, has_changed in pairs(changed) do
 end
 local record = cjson.encode({ number = exchange.number, taken = taken_positions })
 redis.call("SET", last_exchange, record, "PX", LAST_EXCHANGE_KEPT_MS)
-return { refusals, taken, drained, (unfinished or is_expiring) and 1 or 0, purged, has_lost_subscription, dropped, next_due(), fed }
+return { refusals, taken, drained, (unfinished or is_expiring) and 1 or 0, purged, has_lost_subscription, dropped, spares_used, next_due(), fed }

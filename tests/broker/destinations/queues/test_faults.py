@@ -13,6 +13,7 @@ from broker.embedding.threaded import ThreadedBroker
 from broker.settings import Settings
 from game.store import store_at
 from game.store.errors import StoreError
+from game.store.valkey.store import ValkeyStore
 from tests.broker.destinations.queues.clients import ADMIN_TOKEN, QueueClient, ask_admin
 from tests.game.store.probes import ask, health
 from tests.support.processes import BrokerProcess
@@ -123,7 +124,7 @@ def test_every_feature_works_across_brokers(engine, broker_on, running):
 
 
 def test_a_running_broker_feeds_the_subscriptions_that_a_restore_brings(
-    engine, path, tmp_path, broker_on, running
+    engine, path, tmp_path, broker_on, running, monkeypatch
 ):
     def run(*command):
         subprocess.run([sys.executable, "-m", "broker", *command], check=True, capture_output=True)
@@ -132,9 +133,14 @@ def test_a_running_broker_feeds_the_subscriptions_that_a_restore_brings(
         QueueClient(old, "/topic/a").subscribe(durable="true")
     broker = running(broker_on(engine.url))
     before = QueueClient(broker, "/topic/a").send("so that it has read the subscriptions")
+    idle = QueueClient(broker, QUEUE)
     run("backup", tmp_path / "backup", "--store", f"sqlite:{path}")
-    run("restore", tmp_path / "backup", "--store", engine.url, "--replace")
-    assert before.wire.frame() is None
+    with monkeypatch.context() as between_pulses:
+        between_pulses.setattr(ValkeyStore, "pulse", lambda *_: asyncio.sleep(0))
+        run("restore", tmp_path / "backup", "--store", engine.url, "--replace")
+        before.wire.send("SEND", {"destination": "/topic/a", "receipt": "r"}, "it has no lease to store this")
+        assert before.wire.frame().headers.get("message") == "store-unavailable"
+    assert idle.wire.frame() is None
     until(lambda: health(broker) == 200)
     assert QueueClient(broker, "/topic/a").send("a").subscribe(durable="true").rest() == ["a"]
 

@@ -1,6 +1,7 @@
 """Full queues, slow consumers, and queues that are closed to clients."""
 
 import threading
+from itertools import count
 
 import pytest
 
@@ -120,6 +121,16 @@ def test_no_grant_is_advised_for_what_only_the_admin_may_read(broker_on, running
     assert stranger.refused("SUBSCRIBE", browser="true").headers["message"] == "admin-only"
 
 
+@pytest.mark.parametrize("grants", [["/queue/a"], ["/**"]])
+@pytest.mark.parametrize("header", ["destination", "reply-to"])
+def test_nor_does_any_let_a_client_write_to_the_results(broker_on, running, header, grants):
+    broker = running(broker_on("memory", results="results", allow_send=grants))
+    error = QueueClient(broker, "/queue/a", **REMOTE).refused(
+        "SEND", receipt="r", **{header: "/queue/results"}
+    )
+    assert error.headers["message"] == "admin-only" and b"--allow" not in error.body
+
+
 @pytest.mark.parametrize("name", ["/queue/", "DLQ", "/topic/results"])
 def test_results_need_a_queue_of_their_own(name):
     with pytest.raises(ValueError, match="--results must name a queue"):
@@ -207,3 +218,55 @@ def test_a_round_stores_only_so_much_of_what_a_consumer_held(running, monkeypatc
     assert [each.body.decode() for each in again] == bodies
     client.ack(again[-1])
     assert sum(sizes) >= 60 and max(sizes) < 15
+
+
+@pytest.mark.parametrize("receipt", [{}, {"receipt": "r"}])
+def test_a_job_is_kept_if_the_send_before_its_ack_is_refused(broker_on, running, receipt):
+    broker = running(broker_on("memory", max_queue_messages=3))
+    worker = QueueClient(broker, "/queue/a").send("full", "full", destination="/queue/b").send(*"123")
+    passed_on = pack("SEND", {"destination": "/queue/b"})
+    jobs = worker.subscribe().take(3)
+    worker.wire.write(b"".join(passed_on + pack("ACK", worker.naming(job) | receipt) for job in jobs))
+    assert list(iter(worker.wire.frame, None))[-1].headers["message"] == "queue-full"
+    assert QueueClient(broker, "/queue/a").subscribe().bodies(2) == ["2!", "3!"]
+
+
+def test_no_topic_message_or_reply_follows_a_refused_send(broker_on, running):
+    broker = running(broker_on("memory", max_queue_messages=1))
+    reader = QueueClient(broker, "/topic/a").subscribe(durable="true")
+    reader.send("?", destination="/queue/a", **{"reply-to": "/temp-queue/x"})
+    address = QueueClient(broker, "/queue/a").subscribe().take()[0].headers["reply-to"]
+    for later in "/topic/a", address:
+        wire = QueueClient(broker, "/queue/a").wire
+        wire.write(b"".join(pack("SEND", {"destination": each}) for each in ("/queue/a", later)))
+        assert wire.fault().headers["message"] == "queue-full"
+    assert reader.rest() == []
+
+
+def test_jobs_that_are_passed_on_still_share_commits(running):
+    store, rounds = store_at("memory"), []
+    broker = running(ThreadedBroker(Settings(port=0, log_level="critical"), store=store))
+    worker = QueueClient(broker, "/queue/a").send(*"x" * 100).subscribe()
+    passed_on, jobs, exchange = (
+        pack("SEND", {"destination": "/queue/b"}),
+        worker.take(100),
+        store.queues.exchange,
+    )
+    store.queues.exchange = lambda each: rounds.append(each) or exchange(each)
+    worker.wire.write(b"".join(passed_on + pack("ACK", worker.naming(job)) for job in jobs))
+    worker.unsubscribe()
+    assert sum(len(each.removals) for each in rounds) == 100 and len(rounds) <= 25
+
+
+def test_a_client_that_uses_up_the_queues_leaves_others_a_few(address, broker_on, running):
+    def queues_made_by(login, wanted):
+        wire = QueueClient(broker, "", connect_headers={"login": login}).wire
+        names = [f"/queue/{login}.{next(numbers)}" for _ in range(wanted)]
+        wire.write(b"".join(pack("SEND", {"destination": each, "receipt": "r"}) for each in names))
+        return next((made for made in range(wanted) if wire.frame().command == "ERROR"), wanted)
+
+    broker, numbers = running(broker_on(address, max_queues=200)), count()
+    assert [queues_made_by("greedy", wanted) for wanted in (203, 1)] == [202, 0]
+    assert [queues_made_by("ann", wanted) for wanted in (1, 2)] == [1, 1]
+    broker.advance(30)
+    assert queues_made_by("ann", 1) == 0
