@@ -7,11 +7,7 @@ from game.store.contract import Store, Warn
 from game.store.errors import StoreError
 
 
-def _ignore(event: str, /, *, cause: str) -> None:
-    pass
-
-
-def store_at(address: str, *, fsync: bool = True, warn: Warn = _ignore) -> Store:
+def store_at(address: str, *, fsync: bool = True, warn: Warn = lambda event, cause: None) -> Store:
     """The store that `--store` names, not yet open. Only its own module is imported."""
     scheme, _, rest = address.partition(":")
     if address == "memory":

@@ -2,8 +2,7 @@
 
 import secrets
 from abc import ABC, abstractmethod
-from collections.abc import Mapping, Sequence
-from typing import Protocol
+from collections.abc import Callable, Mapping, Sequence
 
 from game.store.base_queues import Queues
 from game.store.bus import Bus
@@ -13,11 +12,7 @@ from game.store.sessions import Verdict, Write
 
 FORMAT = 3  # of a SQLite file, and of an engine's keys
 
-
-class Warn(Protocol):
-    """Logs a risk that the store has noticed."""
-
-    def __call__(self, event: str, /, *, cause: str) -> object: ...
+Warn = Callable[..., object]  # logs a risk that the store has noticed: an event, and its `cause`
 
 
 class Store(ABC):

@@ -13,6 +13,7 @@ from game.store.sqlite.migrations import migrate
 from game.store.sqlite.queues import SqliteQueues
 
 VERSION = "SELECT version FROM sessions WHERE id = ?"
+FIND = "SELECT session_id FROM keys WHERE name = ? AND key = ?"
 UPDATE = "UPDATE sessions SET version = ?, document = ? WHERE id = ? AND version = ?"
 SCHEDULE = "INSERT OR REPLACE INTO deadlines VALUES (?, ?)"
 
@@ -75,7 +76,8 @@ class SqliteStore(Store):
         return [session_id for (session_id,) in rows]
 
     async def find(self, index: str, key: str) -> str | None:
-        return self._find(index, key)
+        found: str | None = self.database.value(FIND, index, key)
+        return found
 
     async def count(self, index: str) -> int:
         return self._sizes[index]
@@ -97,12 +99,6 @@ class SqliteStore(Store):
         keys = self.database.rows("SELECT name, key FROM keys WHERE session_id = ?", session_id)
         return Write(session_id, version, 0, None, removed=keys)
 
-    def _find(self, index: str, key: str) -> str | None:
-        found: str | None = self.database.value(
-            "SELECT session_id FROM keys WHERE name = ? AND key = ?", index, key
-        )
-        return found
-
     def _write(self, write: Write) -> Verdict:
         execute, session_id = self.database.execute, write.session_id
         if _is_plain(write):
@@ -111,7 +107,7 @@ class SqliteStore(Store):
             return Verdict.STALE
         if any(self._sizes[index] >= cap for index, cap in write.caps):
             return Verdict.FULL
-        if any(self._find(*key) not in (None, write.takes_from) for key in write.added):
+        if any(self.database.value(FIND, *key) not in (None, write.takes_from) for key in write.added):
             return Verdict.TAKEN
         self._write_keys(write)
         if write.messages:
@@ -154,11 +150,5 @@ class SqliteStore(Store):
 
 def _is_plain(write: Write) -> bool:
     """Whether it only replaces a document, and perhaps its deadline and history."""
-    return not (
-        write.added
-        or write.removed
-        or write.caps
-        or write.messages
-        or not write.follows
-        or write.document is None
-    )
+    has_more = write.added or write.removed or write.caps or write.messages
+    return write.follows > 0 and write.document is not None and not has_more
