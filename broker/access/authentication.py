@@ -5,7 +5,7 @@ import hashlib
 import hmac
 import math
 import re
-from collections.abc import Awaitable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple, NoReturn
 
 from broker.access.grants import EVERYTHING, Grants, check_pattern
@@ -50,16 +50,18 @@ class Authenticator:
         if self._jwts:
             self._jwts.load_keys()
 
-    def identify(
+    async def identify(
         self, headers: Mapping[str, str], address: Address, handshake_tokens: Sequence[str]
-    ) -> Identity | Awaitable[Identity]:
-        """Check CONNECT's headers. With no secret to check, the answer comes at once."""
+    ) -> Identity:
+        """Check CONNECT's headers."""
         login = headers.get("login") or None
         if self._admin_token and "admin-token" in headers:
-            return self._identify_admin(headers["admin-token"], login, address)
-        if self._login or self._jwts:
-            return self._log_in(headers, address, handshake_tokens)
-        if self._for_everyone.everything or (address.is_local and not address.is_forwarded):
+            return await self._identify_admin(headers["admin-token"], login, address)
+        if self._login:
+            await self._check_login(headers, address)
+        if self._jwts:
+            return await self.identify_jwt(_choose_jwt(headers, handshake_tokens), address)
+        if self._login or self._for_everyone.everything or (address.is_local and not address.is_forwarded):
             return Identity(EVERYTHING, login)
         return Identity(self._for_everyone)
 
@@ -93,18 +95,6 @@ class Authenticator:
             await self._refuse(Fault("login-refused", "The admin token is wrong."), "admin-token", address)
         return Identity(EVERYTHING, login, is_admin=True)
 
-    async def _log_in(
-        self, headers: Mapping[str, str], address: Address, handshake_tokens: Sequence[str]
-    ) -> Identity:
-        if self._login:
-            await self._check_login(headers, address)
-        if not self._jwts:
-            return Identity(EVERYTHING, headers.get("login") or None)
-        if not (token := _choose_jwt(headers, handshake_tokens)):
-            advice = "This broker needs a JWT, as the passcode or as `Authorization:Bearer …`."
-            raise Fault("token-refused", advice)
-        return await self.identify_jwt(token, address)
-
     async def _check_login(self, headers: Mapping[str, str], address: Address) -> None:
         """Missing credentials are refused, but do not count as a guess."""
         login, passcode = headers.get("login", ""), headers.get("passcode", "")
@@ -137,7 +127,9 @@ def _choose_jwt(headers: Mapping[str, str], handshake_tokens: Sequence[str]) -> 
     authorization = next((value for name, value in headers.items() if name.lower() == "authorization"), "")
     offered = (authorization, headers.get("passcode", ""), *handshake_tokens)
     tokens = [_BEARER.sub("", each.strip()) for each in offered if each.strip()]
-    return next(filter(_JWT_SHAPE.fullmatch, tokens), tokens[0] if tokens else "")
+    if not tokens:
+        raise Fault("token-refused", "This broker needs a JWT, as `passcode` or `Authorization:Bearer …`.")
+    return next(filter(_JWT_SHAPE.fullmatch, tokens), tokens[0])
 
 
 def _digest(*secrets: str) -> bytes:

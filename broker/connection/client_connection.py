@@ -19,7 +19,6 @@ from broker.stomp.actions import Ack, Action, Send
 from broker.stomp.frames import Fault
 from broker.stomp.messages import StompSubscription
 from broker.stomp.protocol import StompProtocol, connected_frame
-from broker.stomp.transactions import size_of
 from broker.transport.addresses import Address, address_of
 from broker.transport.base import Transport
 from broker.transport.sockets import peer_host
@@ -276,7 +275,7 @@ class ClientConnection:
         table = self._table
         match action:
             case Ack() if self._deferred_bytes:  # if a SEND before it is refused, its job must stay
-                self._deferred.append((size := size_of(action), None, action))
+                self._deferred.append((size := actions.size_of(action), None, action))
                 self._deferred_bytes += size
             case Ack():
                 table.queues.acknowledge(self, action)
@@ -302,26 +301,20 @@ class ClientConnection:
                 for handler in table.handlers:
                     handler.unsubscribed(self, action.headers, action.subscriptions)
             case actions.Connect():
-                tokens, self._handshake_tokens = self._handshake_tokens, ()
-                identity = self._all.authenticator.identify(action.headers, self.address, tokens)
-                if isinstance(identity, Identity):
-                    self._connect(action, identity)
-                else:
-                    self.wait_for(self._connect_when_known(action, identity))
+                self._all.timers.cancel(self)  # no heart-beat may go before the answer
+                self.wait_for(self._connect(action))
             case actions.Disconnect():
                 self.close(CloseCode.NORMAL_CLOSURE, "disconnect")
 
-    def _connect(self, connect: actions.Connect, identity: Identity) -> None:
+    async def _connect(self, connect: actions.Connect) -> None:
+        tokens, self._handshake_tokens = self._handshake_tokens, ()
+        identity = await self._all.authenticator.identify(connect.headers, self.address, tokens)
         self.grants, self.user, self.verified_user, self.is_admin, self._expires_at = identity
         self.sequence, self.client_id = connect.sequence, connect.headers.get("client-id", "").strip()
         self._protocol.is_slowed = self.grants.everything
         self._all.admit(self)
         self.transport.send(connected_frame(connect, self.session, self.user))
         self._check_timers(monotonic())
-
-    async def _connect_when_known(self, connect: actions.Connect, identity: Awaitable[Identity]) -> None:
-        self._all.timers.cancel(self)  # CONNECT has come, and no heart-beat may go before its answer
-        self._connect(connect, await identity)
 
     def _commit(self, held: list[Send | Ack]) -> None:
         """What must be stored goes first, and together. If the store refuses it, nothing else happens."""

@@ -3,7 +3,7 @@
 import asyncio
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field
-from typing import Annotated, Any
+from typing import Annotated
 
 import msgspec
 
@@ -17,23 +17,13 @@ from game.wire.errors import ErrorType
 TEST = "/app/test/"
 
 
-class _Advance(msgspec.Struct):
-    """The body of `advance`."""
+class _Body(msgspec.Struct, rename="camel"):
+    """The body of any control."""
 
-    seconds: Annotated[float, msgspec.Meta(ge=0, le=LONGEST_SECONDS)]
-
-
-class _Drop(msgspec.Struct, rename="camel"):
-    """The body of `drop`."""
-
-    session_id: str
-    user_id: str | int
-
-
-class _FailNext(msgspec.Struct, rename="camel"):
-    """The body of `fail-next`."""
-
-    error_type: str
+    seconds: Annotated[float, msgspec.Meta(ge=0, le=LONGEST_SECONDS)] | None = None
+    session_id: str = ""
+    user_id: str | int = ""
+    error_type: str = ""
 
 
 @dataclass(eq=False)
@@ -50,13 +40,19 @@ class ControlHandler(Handler):
         return True
 
     def send(self, connection: Connection, send: Send) -> None:
+        try:
+            body = msgspec.json.decode(send.body.decode("utf-8-sig") or "{}", type=_Body, strict=False)
+        except (ValueError, RecursionError) as error:
+            raise Fault("bad-test-control", f"Cannot read the control's body: {error}.") from None
         match send.destination.removeprefix(TEST):
             case "advance":
-                connection.wait_for(self.advance(_read(send.body, _Advance).seconds))
+                if body.seconds is None:
+                    raise Fault("bad-test-control", "`advance` needs `seconds`.")
+                connection.wait_for(self.advance(body.seconds))
             case "drop":
-                connection.wait_for(self._drop(connection, _read(send.body, _Drop)))
+                connection.wait_for(self._drop(connection, body))
             case "fail-next":
-                self._fail_next(_read(send.body, _FailNext).error_type)
+                self._fail_next(body.error_type)
             case "reset":
                 connection.wait_for(self.reset())
             case _:
@@ -66,7 +62,7 @@ class ControlHandler(Handler):
         if event := self._closes.pop(connection.id, None):
             event.set()
 
-    async def _drop(self, sender: Connection, seat: _Drop) -> None:
+    async def _drop(self, sender: Connection, seat: _Body) -> None:
         holder = await self.service.holder_of(seat.session_id.strip(), str(seat.user_id).strip())
         if holder is None or not self.cut(holder):
             raise Fault("bad-test-control", "No connected player has this `sessionId` and `userId`.")
@@ -79,10 +75,3 @@ class ControlHandler(Handler):
         if code not in ErrorType.__members__:
             raise Fault("bad-test-control", f"`errorType` must be one of {', '.join(ErrorType)}.")
         self.service.fail_next(ErrorType[code])
-
-
-def _read(body: bytes, kind: type[msgspec.Struct]) -> Any:
-    try:
-        return msgspec.json.decode(body.decode("utf-8-sig") or "{}", type=kind, strict=False)
-    except (ValueError, msgspec.DecodeError, RecursionError) as error:
-        raise Fault("bad-test-control", f"Cannot read the control's body: {error}.") from None

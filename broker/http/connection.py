@@ -9,8 +9,8 @@ from time import monotonic
 from broker.connection.client_connection import ClientConnection
 from broker.connection.connections import Connections
 from broker.http import handshake
-from broker.http.exchange import MOST_HEAD_BYTES, BadRequest, HttpExchange, HttpRequest, HttpResponse, plain
-from broker.http.origins import allows_origin
+from broker.http.exchange import MOST_HEAD_BYTES, HttpExchange, HttpRequest, HttpResponse, plain, refusal
+from broker.http.origins import allows_origin, cors_headers
 from broker.http.routes import Routes
 from broker.runtime.work_queue import WorkQueue
 from broker.stomp.frames import Fault
@@ -20,7 +20,6 @@ from broker.transport.sockets import Socket, peer_host
 BODY_SLICE_BYTES = 4_096  # read in one turn of the loop
 
 _FIRST_SEGMENT = re.compile(rb"[A-Z]{1,8} /[\w.]{0,32}|")
-_LIMIT_STATUS = {"max-address-connections": 429, "allow-origin": 403, "connect-seconds": 408}
 
 
 class HttpConnection(Socket):
@@ -88,8 +87,8 @@ class HttpConnection(Socket):
         try:
             if not self.closed:
                 work()
-        except BadRequest as error:
-            self._respond(plain(error.status, str(error)), close=True)
+        except Fault as fault:
+            self._refuse(fault)
         except Exception as error:
             self._connections.log.error("internal-error", exc_info=error)
             self._exchange = HttpExchange(0)
@@ -116,7 +115,10 @@ class HttpConnection(Socket):
         request = self._exchange.read(head, from_proxy=self._from_proxy)
         client = self._proxies.client_of(self._host, request.header("x-forwarded-for"))
         address = address_of(client, request.is_forwarded)
-        if request.header("upgrade").lower() == "websocket":
+        is_upgrade = request.header("upgrade").lower() == "websocket"
+        if self._connections.stopping and (is_upgrade or request.method == "POST"):
+            raise Fault("broker-stopping", "The broker is stopping.")
+        if is_upgrade:
             self._upgrade(request, address, monotonic() - seconds_used)  # time in the queue is not theirs
             return
         response = self._routes.respond(request, address, self._read_body)
@@ -136,7 +138,7 @@ class HttpConnection(Socket):
                     rest = exchange.read_body(await self._next_slice())
                     self._unread[:0] = rest
         except TimeoutError:
-            raise BadRequest(408, "The body came too slowly (limit: connect-seconds).") from None
+            raise Fault("connect-timeout", "The body came too slowly", limit="connect-seconds") from None
         finally:
             self._connections.budget.forget(self)
         return bytes(exchange.body)
@@ -166,8 +168,6 @@ class HttpConnection(Socket):
                 "give it as --public-url, and otherwise as --allow-origin"
             )
             self._refuse(Fault("origin-refused", advice, limit="allow-origin"))
-        elif self._connections.stopping:
-            self._respond(plain(503, "The broker is stopping."), close=True)
         elif full := self._connections.check(address):
             self._refuse(full)
         elif not self.socket.is_closing():
@@ -185,6 +185,7 @@ class HttpConnection(Socket):
         if self.closed or self.socket.is_closing():
             return
         exchange, self._exchange = self._exchange, HttpExchange(self._settings.max_frame_bytes)
+        response.headers |= cors_headers(self._settings, exchange.request)
         self.socket.writelines(exchange.write(response, close=close or self._connections.stopping))
         self._has_answered, self._is_busy = True, False
         if exchange.keeps_alive:
@@ -213,4 +214,4 @@ class HttpConnection(Socket):
         if not self.closed and fault.limit:
             self._connections.log.metrics.count_limit(fault.limit)
             self._connections.log.info("refused", address=self._address.name, limit=fault.limit)
-            self._respond(plain(_LIMIT_STATUS.get(fault.limit, 503), str(fault)), close=True)
+        self._respond(refusal(fault), close=True)

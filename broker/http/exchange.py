@@ -1,7 +1,6 @@
 """One HTTP/1.1 request and its response, with no I/O: h11, behind limits that bound its work."""
 
 import re
-from collections.abc import Awaitable, Callable
 from email.utils import formatdate
 from http import HTTPStatus
 from urllib.parse import parse_qsl, urlsplit
@@ -10,24 +9,28 @@ import h11
 import msgspec
 from msgspec import Struct
 
+from broker.stomp.frames import Fault
+
 MOST_HEAD_BYTES = 65_536
 MOST_HEAD_LINES = 200
 MOST_QUERY_FIELDS = 100
 MOST_TRAILER_BYTES = 1_024  # or of a chunk's first line. A head is not held to this, since it arrives whole
 
-ReadBody = Callable[[], Awaitable[bytes]]
+# By a Fault's limit, or else its code. Any other is the request's mistake or, with a limit, a full broker.
+_STATUSES = {
+    401: ["token-refused", "login-refused"],
+    403: ["not-allowed", "admin-only", "allow-origin"],
+    404: ["bad-destination"],
+    408: ["connect-seconds"],
+    413: ["max-frame-bytes"],
+    429: ["max-wrong-logins", "max-address-connections"],
+    431: ["header-too-large", "max-header-bytes"],
+    503: ["keys-unavailable", "store-unavailable", "broker-stopping"],
+}
 
 _HEAD_END = re.compile(rb"\n\r?\n")
 # h11 refuses these too, but after a long run of spaces it takes seconds to do so.
 _FORBIDDEN = re.compile(rb"[\0\v\f]|\r[^\n]")
-
-
-class BadRequest(Exception):
-    """A request that cannot be served. Its connection is closed after the response."""
-
-    def __init__(self, status: int, advice: str) -> None:
-        super().__init__(advice)
-        self.status = status
 
 
 class HttpRequest(Struct):
@@ -77,13 +80,21 @@ def json(document: object, status: int = 200) -> HttpResponse:
     return reply(status, msgspec.json.encode(document), "application/json")
 
 
+def refusal(fault: Fault) -> HttpResponse:
+    listed = (status for status, names in _STATUSES.items() if (fault.limit or fault.code) in names)
+    response = plain(next(listed, 503 if fault.limit else 400), str(fault))
+    if response.status == HTTPStatus.UNAUTHORIZED:
+        response.headers["WWW-Authenticate"] = "Bearer"
+    return response
+
+
 class HttpExchange:
     """Reads one request, and writes its response."""
 
     def __init__(self, most_body_bytes: int) -> None:
         self._most_body_bytes = most_body_bytes
         self._http = h11.Connection(h11.SERVER, MOST_TRAILER_BYTES)
-        self._request = HttpRequest("", "", {}, {}, from_proxy=False)
+        self.request = HttpRequest("", "", {}, {}, from_proxy=False)
         self._searched = 0  # how much of the input is known to hold no whole head
         self.body = bytearray()
         self.is_read = False  # to the end of its body
@@ -96,19 +107,19 @@ class HttpExchange:
     def take_head(self, data: bytearray) -> bytes:
         """Cut the head from the start of the data. Returns nothing if more must come."""
         if data and not data[:1].isalpha():
-            raise BadRequest(400, "This port speaks plain HTTP and WebSocket.")
+            raise Fault("bad-request", "This port speaks plain HTTP and WebSocket.")
         end = _HEAD_END.search(data, max(0, self._searched - 2), MOST_HEAD_BYTES)
         if not end and len(data) >= MOST_HEAD_BYTES:
-            raise BadRequest(431, f"A request may have at most {MOST_HEAD_BYTES} bytes of headers.")
+            raise Fault("header-too-large", f"A request may have at most {MOST_HEAD_BYTES} bytes of headers.")
         self._searched, head = len(data), bytes(data[: end.end() if end else 0])
         del data[: len(head)]
         return head
 
     def read(self, head: bytes, *, from_proxy: bool) -> HttpRequest:
         if head.count(b"\n") > MOST_HEAD_LINES:
-            raise BadRequest(431, f"A request may have at most {MOST_HEAD_LINES} lines of headers.")
+            raise Fault("header-too-large", f"A request may have at most {MOST_HEAD_LINES} lines of headers.")
         if _FORBIDDEN.search(head):
-            raise BadRequest(400, "The request contains a control character.")
+            raise Fault("bad-request", "The request contains a control character.")
         try:
             self._http.receive_data(head)
             event = self._http.next_event()
@@ -118,17 +129,17 @@ class HttpExchange:
             query = dict(parse_qsl(target.query, max_num_fields=MOST_QUERY_FIELDS))
         except (h11.RemoteProtocolError, ValueError) as error:
             advice = f"This is not valid HTTP: {str(error)[:100]}. STOMP over TCP uses a separate port."
-            raise BadRequest(400, advice) from None
+            raise Fault("bad-request", advice) from None
         headers: dict[str, str] = {}
         for raw_name, raw_value in event.headers:
             name, value = raw_name.decode(), raw_value.decode(errors="replace")
             headers[name] = f"{headers[name]}, {value}" if name in headers else value
-        self._request = HttpRequest(event.method.decode(), target.path or "/", query, headers, from_proxy)
-        return self._request
+        self.request = HttpRequest(event.method.decode(), target.path or "/", query, headers, from_proxy)
+        return self.request
 
     def ask_for_body(self) -> bytes:
         """What to write before the body is read: some clients wait for a go-ahead."""
-        self._check_body_size(int(self._request.header("content-length") or 0))
+        self._check_body_size(int(self.request.header("content-length") or 0))
         if not self._http.they_are_waiting_for_100_continue:
             return b""
         return self._http.send(h11.InformationalResponse(status_code=100, reason="Continue", headers=[]))
@@ -140,7 +151,7 @@ class HttpExchange:
             while isinstance(event := self._http.next_event(), h11.Data):
                 self.body += event.data
         except h11.RemoteProtocolError as error:
-            raise BadRequest(400, f"Cannot read the body: {str(error)[:100]}.") from None
+            raise Fault("bad-request", f"Cannot read the body: {str(error)[:100]}.") from None
         self._check_body_size(len(self.body))
         self.is_read = isinstance(event, h11.EndOfMessage)
         return self._http.trailing_data[0] if self.is_read else b""
@@ -155,11 +166,11 @@ class HttpExchange:
         events: list[h11.Event] = [
             h11.Response(status_code=status, reason=HTTPStatus(status).phrase, headers=[*headers.items()])
         ]
-        if response.body and self._request.method != "HEAD":
+        if response.body and self.request.method != "HEAD":
             events.append(h11.Data(response.body))
         events.append(h11.EndOfMessage())
         return [part for event in events for part in self._http.send_with_data_passthrough(event) or ()]
 
     def _check_body_size(self, size: int) -> None:
         if size > (most := self._most_body_bytes):
-            raise BadRequest(413, f"A body may have {most} bytes at most (limit: max-frame-bytes).")
+            raise Fault("frame-too-large", f"A body may have {most} bytes at most", limit="max-frame-bytes")

@@ -9,7 +9,8 @@ from websockets.datastructures import Headers
 from websockets.server import ServerProtocol
 from websockets.typing import Subprotocol
 
-from broker.http.exchange import BadRequest, HttpRequest
+from broker.http.exchange import HttpRequest
+from broker.stomp.frames import Fault
 from broker.transport.sockjs import SockJsTransport
 from broker.transport.websocket import QUIET, WebSocketTransport, discard
 
@@ -32,14 +33,14 @@ def transport_at(endpoints: Iterable[str], path: str) -> type[WebSocketTransport
         return WebSocketTransport
     if any(map(_SOCKJS_SESSION.fullmatch, rests)):
         return SockJsTransport
-    raise BadRequest(404, "The WebSocket is at /ws. Start the broker with --endpoint to add a path.")
+    raise Fault("bad-destination", "The WebSocket is at /ws. Start the broker with --endpoint to add a path.")
 
 
 def accept(request: HttpRequest) -> tuple[bool, bytes]:
     """Whether the handshake is good, and the response either way."""
     headers = {name: request.headers[name] for name in _HEADERS if name in request.headers}
     if not all(map(_HEADER_VALUE.fullmatch, headers.values())):
-        raise BadRequest(400, "A header of the WebSocket handshake is too long, or is not ASCII.")
+        raise Fault("bad-request", "A header of the WebSocket handshake is too long, or is not ASCII.")
     protocol = _Handshake(logger=QUIET)
     discard(protocol)
     response = protocol.accept(http11.Request(request.path, Headers(headers), request.method))

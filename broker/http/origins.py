@@ -1,4 +1,4 @@
-"""Which web pages may connect."""
+"""Which web pages may connect, and read the responses."""
 
 import socket
 from urllib.parse import urlsplit
@@ -26,6 +26,15 @@ def allows_origin(settings: Settings, request: HttpRequest) -> bool:
     # The page seems to be our own. But any site can point its name at this machine: DNS rebinding.
     has_login = settings.login is not None or settings.needs_jwt
     return has_login or (request.from_proxy and request.is_forwarded) or _is_our_name(settings, name)
+
+
+def cors_headers(settings: Settings, request: HttpRequest) -> dict[str, str]:
+    origin = request.header("origin")
+    if origin and origin.isascii() and origin.isprintable() and allows_origin(settings, request):
+        credentials = {"Access-Control-Allow-Credentials": "true"}  # SockJS always asks with them
+        return {"Access-Control-Allow-Origin": origin, "Vary": "Origin"} | credentials
+    # Any page may import the client; connecting is checked separately.
+    return {"Access-Control-Allow-Origin": "*"} if request.path == "/turtleship.js" else {}
 
 
 def _is_our_name(settings: Settings, name: str) -> bool:

@@ -4,9 +4,9 @@ from urllib.parse import unquote
 
 from broker.access.names import escape_name
 from broker.connection.connections import Connections
-from broker.destinations.publishing import Publisher, make_send
+from broker.destinations.publishing import Publisher, ReadBody, make_send
 from broker.destinations.queues.headers import HEADER_RULES
-from broker.http.exchange import HttpRequest, HttpResponse, ReadBody, no_content, plain
+from broker.http.exchange import HttpRequest, HttpResponse, no_content
 from broker.stomp.actions import Send
 from broker.stomp.frames import Fault
 from broker.transport.addresses import Address
@@ -15,33 +15,13 @@ from broker.transport.addresses import Address
 _RULED = {name for rule in HEADER_RULES["SEND"] for name in rule.names} - {"priority", "expires"}
 _FROM_HTTP = ["content-type", "user-id", *sorted(_RULED)]
 
-# Any other fault is the request's own mistake or, if it names a limit, a full broker.
-_STATUSES = {
-    "token-refused": 401,
-    "login-refused": 401,
-    "not-allowed": 403,
-    "admin-only": 403,
-    "bad-destination": 404,
-    "header-too-large": 431,
-    "too-many-logins": 429,
-    "keys-unavailable": 503,
-    "store-unavailable": 503,
-}
-
 
 async def publish(
     connections: Connections, request: HttpRequest, address: Address, read_body: ReadBody
 ) -> HttpResponse:
-    try:
-        identity = await connections.authenticator.identify_request(request.headers, address)
-        send = _send_in(request, connections.settings.max_header_bytes)
-        await Publisher(identity, address.name).send(connections.table, send, read_body)
-    except Fault as fault:
-        connections.log.metrics.count_limit(fault.limit)
-        response = plain(_STATUSES.get(fault.code, 503 if fault.limit else 400), f"{fault.code}: {fault}")
-        if response.status == 401:
-            response.headers["WWW-Authenticate"] = "Bearer"
-        return response
+    identity = await connections.authenticator.identify_request(request.headers, address)
+    send = _send_in(request, connections.settings.max_header_bytes)
+    await Publisher(identity, address.name).send(connections.table, send, read_body)
     return no_content()
 
 

@@ -4,15 +4,14 @@ import asyncio
 import io
 import re
 import secrets
-from collections.abc import Awaitable
+from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 
 from broker.connection.connections import Connections
-from broker.http.exchange import HttpRequest, HttpResponse, ReadBody, json, no_content, plain, reply
+from broker.http.exchange import HttpRequest, HttpResponse, json, no_content, plain, reply
 from broker.http.handshake import below_endpoints
-from broker.http.origins import allows_origin
 from broker.http.public_address import PublicAddress, asked_host, public_address
 from broker.http.static import MEDIA_TYPES, page_file, screen_file
 from broker.transport.addresses import EVERY_INTERFACE, Address, is_loopback, lan_address
@@ -39,32 +38,27 @@ class Routes:
         self._scrape: asyncio.Task[bytes] | None = None
 
     def respond(
-        self, request: HttpRequest, address: Address, read_body: ReadBody
+        self, request: HttpRequest, address: Address, read_body: Callable[[], Awaitable[bytes]]
     ) -> HttpResponse | Awaitable[HttpResponse]:
         methods = PUBLISH_METHODS if request.path.startswith("/publish/") else METHODS
         if request.method not in methods:
             response = plain(405, f"This path takes {', '.join(methods)}.")
         elif request.method == "POST":
-            return self._publish(request, address, read_body)
+            from broker.http.publish import publish
+
+            return publish(self._connections, request, address, read_body)
         elif request.method == "OPTIONS":
             # Some load balancers check health with OPTIONS.
             is_down = request.path == "/health" and not self._is_up()
             response = self._health() if is_down else no_content()
         elif request.path == "/metrics":
-            return self._metrics_page(request)
+            return self._metrics_page()
         else:
             response = self._get(request) or plain(404, "Not found. The page is at /, and STOMP at /ws.")
         if response.status in (204, 405):
             response.headers["Allow"] = response.headers["Access-Control-Allow-Methods"] = ", ".join(methods)
             response.headers["Access-Control-Allow-Headers"] = "Authorization, Content-Type, Login, Passcode"
-        return self._with_cors(request, response)
-
-    async def _publish(self, request: HttpRequest, address: Address, read_body: ReadBody) -> HttpResponse:
-        from broker.http.publish import publish
-
-        if self._connections.stopping:
-            return plain(503, "The broker is stopping.")
-        return self._with_cors(request, await publish(self._connections, request, address, read_body))
+        return response
 
     def _get(self, request: HttpRequest) -> HttpResponse | None:
         path, host, address = request.path, asked_host(request), public_address(request, self._settings)
@@ -87,17 +81,6 @@ class Routes:
             folder = game.screen if (game := self._games.get(found[1])) else None
             return screen_file(folder, found[2], host) if isinstance(folder, Path) else None
         return page_file(path, host) or self._sockjs_page(path)
-
-    def _with_cors(self, request: HttpRequest, response: HttpResponse) -> HttpResponse:
-        origin = request.header("origin")
-        is_printable = origin and origin.isascii() and origin.isprintable()
-        if is_printable and allows_origin(self._settings, request):
-            response.headers["Access-Control-Allow-Origin"] = origin
-            response.headers["Access-Control-Allow-Credentials"] = "true"  # SockJS always asks with them
-            response.headers["Vary"] = "Origin"
-        elif request.path == "/turtleship.js":  # any page may import it; connecting is checked separately
-            response.headers["Access-Control-Allow-Origin"] = "*"
-        return response
 
     def _is_up(self) -> bool:
         return self._service.store_is_up and not self._connections.stopping
@@ -123,10 +106,10 @@ class Routes:
 
         return describe_games(self._games)
 
-    async def _metrics_page(self, request: HttpRequest) -> HttpResponse:
+    async def _metrics_page(self) -> HttpResponse:
         if self._scrape is None or self._scrape.done():  # requests that overlap share the work
             self._scrape = asyncio.create_task(self._render_metrics())
-        return self._with_cors(request, reply(200, await self._scrape, METRICS_TYPE))
+        return reply(200, await self._scrape, METRICS_TYPE)
 
     async def _render_metrics(self) -> bytes:
         service, census = self._service, {}

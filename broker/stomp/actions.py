@@ -4,6 +4,8 @@ from msgspec import Struct
 
 from broker.stomp.messages import StompSubscription
 
+OVERHEAD_BYTES = 200  # about what it takes to hold even an empty transaction or header
+
 
 class Connect(Struct):
     """Check these headers, and answer with CONNECTED if they are good."""
@@ -51,9 +53,10 @@ class Ack(Struct, gc=False):
 
 
 class Commit(Struct):
-    """What a transaction held, in the order sent."""
+    """What a transaction has held, in the order sent."""
 
-    actions: list[Send | Ack]
+    actions: list[Send | Ack] = []
+    size: int = 0
 
 
 class Pause(Struct):
@@ -68,3 +71,8 @@ class Disconnect(Struct):
 
 # Bytes are a RECEIPT to send.
 Action = Connect | Subscribe | Unsubscribe | Send | Hold | Ack | Commit | bytes | Pause | Disconnect
+
+
+def size_of(action: Send | Ack) -> int:
+    headers = sum(len(key) + len(value) + OVERHEAD_BYTES for key, value in action.headers.items())
+    return headers + (len(action.body) if isinstance(action, Send) else 0)

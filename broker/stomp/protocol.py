@@ -15,7 +15,6 @@ from broker.stomp.decoder import Decoder
 from broker.stomp.frames import VERSIONS, Fault, Frame, encode, encode_receipt
 from broker.stomp.liveness import Liveness, negotiate
 from broker.stomp.messages import StompSubscription, dialect_of
-from broker.stomp.transactions import Transactions
 from game.rate_limit import RateLimit
 
 ACK_MODES = ("auto", "client", "client-individual")
@@ -30,7 +29,8 @@ class StompProtocol:
 
     __slots__ = (
         "_can_ping", "_free_acks", "_limits", "_over_rate_run", "_rate", "_subscription_bytes", "_text_only",
-        "_transactions", "backlog", "decoder", "is_slowed", "liveness", "receipt", "subscriptions",
+        "_transaction_bytes", "_transactions", "backlog", "decoder", "is_slowed", "liveness", "receipt",
+        "subscriptions",
     )  # fmt: skip
 
     def __init__(self, limits: Settings, *, can_ping: bool = False, text_only: bool = False) -> None:
@@ -39,13 +39,13 @@ class StompProtocol:
         self.subscriptions: dict[str, StompSubscription] = {}
         self.is_slowed = False  # whether the rate limit makes it pause, in place of a Fault
         self._free_acks = 0  # how many have been outside the rate limit
-        self._subscription_bytes = 0
+        self._subscription_bytes = self._transaction_bytes = 0
         self._limits = limits
         self._can_ping = can_ping
         self._text_only = text_only
         self.backlog: list[Action] = []  # what the last frame has yet to do, last first
         self.receipt: str | None = None  # of the frame in progress
-        self._transactions: Transactions | None = None
+        self._transactions: dict[str, actions.Commit] = {}  # those that are open
         self._rate = RateLimit(limits.rate_limit, limits.rate_burst or BURST_SECONDS * limits.rate_limit)
         self._over_rate_run = 0
 
@@ -64,8 +64,7 @@ class StompProtocol:
 
     @property
     def held_bytes(self) -> int:
-        in_transactions = self._transactions.held_bytes if self._transactions else 0
-        return self.decoder.held_bytes + self._subscription_bytes + in_transactions
+        return self.decoder.held_bytes + self._subscription_bytes + self._transaction_bytes
 
     def add_subscription(self, subscription: StompSubscription) -> None:
         """Its handler has taken it."""
@@ -165,7 +164,7 @@ class StompProtocol:
         send = Send(self._destination(frame), frame.headers, frame.body)
         if "transaction" not in frame.headers:
             return send
-        self._open_transactions().hold(frame.headers["transaction"], send)
+        self._transaction(frame.headers["transaction"], actions.size_of(send)).actions.append(send)
         return actions.Hold(send)
 
     def _subscribe(self, frame: Frame) -> actions.Subscribe:
@@ -198,25 +197,34 @@ class StompProtocol:
         ack = Ack(message_id.strip(), frame.headers, accepted=frame.command == "ACK")
         if "transaction" not in frame.headers:
             return ack
-        self._open_transactions().hold(frame.headers["transaction"], ack)
+        self._transaction(frame.headers["transaction"], actions.size_of(ack)).actions.append(ack)
         return None
 
     def _begin(self, frame: Frame) -> None:
-        self._open_transactions().begin(_required(frame, "transaction"))
+        if (name := _required(frame, "transaction")) in self._transactions:
+            raise Fault("duplicate-transaction", f"The transaction {name[:80]!r} is already open.")
+        self._transactions[name] = actions.Commit()
+        self._transaction(name, len(name) + actions.OVERHEAD_BYTES)
 
-    def _commit(self, frame: Frame) -> actions.Commit:
-        return actions.Commit(self._open_transactions().end(_required(frame, "transaction")))
-
-    def _abort(self, frame: Frame) -> None:
-        self._open_transactions().end(_required(frame, "transaction"))
+    def _end(self, frame: Frame) -> actions.Commit | None:
+        transaction = self._transaction(name := _required(frame, "transaction"))
+        del self._transactions[name]
+        self._transaction_bytes -= transaction.size
+        return transaction if frame.command == "COMMIT" else None
 
     def _disconnect(self, frame: Frame) -> None:
         self.backlog.insert(0, actions.Disconnect())
 
-    def _open_transactions(self) -> Transactions:
-        if self._transactions is None:
-            self._transactions = Transactions(self._limits.max_transaction_bytes)
-        return self._transactions
+    def _transaction(self, name: str, more_bytes: int = 0) -> actions.Commit:
+        """An open one, with room for this much more."""
+        if not (transaction := self._transactions.get(name)):
+            raise Fault("unknown-transaction", f"The transaction {name[:80]!r} is not open.")
+        transaction.size += more_bytes
+        self._transaction_bytes += more_bytes
+        if self._transaction_bytes > (most := self._limits.max_transaction_bytes) > 0:
+            detail = f"Transactions may hold {most} bytes at most"
+            raise Fault("transaction-too-large", detail, limit="max-transaction-bytes")
+        return transaction
 
     def _destination(self, frame: Frame) -> str:
         destination = frame.headers.get("destination") or _required(frame, "destination")
@@ -231,8 +239,8 @@ _WHILE_CONNECTED: dict[str, Callable[[StompProtocol, Frame], Action | None]] = {
     "ACK": StompProtocol._acknowledge,
     "NACK": StompProtocol._acknowledge,
     "BEGIN": StompProtocol._begin,
-    "COMMIT": StompProtocol._commit,
-    "ABORT": StompProtocol._abort,
+    "COMMIT": StompProtocol._end,
+    "ABORT": StompProtocol._end,
     "DISCONNECT": StompProtocol._disconnect,
 }
 

@@ -91,17 +91,10 @@ class Queues(ABC):
         declarations = await self.declarations()
         for start in range(0, len(declarations), PACING.upkeep):
             yield encode(QueuePage(declarations[start : start + PACING.upkeep]))
-        page, size = QueuePage(), 0
         for name in [*names, DEAD_LETTERS]:
             position, is_all = 0, False
             while not is_all:
                 messages, is_all = await self.read(name, position)
-                position = messages[-1][0] if messages else position
-                for _, _, put in messages:
-                    page.puts.append(put)
-                    size += put.size + PACING.take_overhead
-                if size >= PACING.take_bytes:
-                    yield encode(page)
-                    page, size = QueuePage(), 0
-        if page.puts:
-            yield encode(page)
+                if messages:
+                    position = messages[-1][0]
+                    yield encode(QueuePage(puts=[put for _, _, put in messages]))

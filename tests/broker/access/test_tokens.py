@@ -9,7 +9,7 @@ import jwt
 import pytest
 from cryptography.hazmat.primitives.asymmetric import ec
 
-from broker.access import keys
+from broker.access import jwts
 from broker.connection import client_connection
 from tests.broker.access.test_access import SECRET, refusal, signed
 from tests.support.players import Player
@@ -158,10 +158,10 @@ class TestWithAKeySet:
             assert refusal(dial(), forged).headers["message"] == "token-refused"
 
     def test_unknown_keys_cause_few_fetches(self, dial, provider, monkeypatch):
-        monkeypatch.setattr(keys, "monotonic", lambda: 1.0)
+        monkeypatch.setattr(jwts, "monotonic", lambda: 1.0)
         for number in range(10):
             assert refusal(dial(), provider.login("new", str(number))).headers["message"] == "token-refused"
-        assert provider.fetches == keys.FETCH_BURST
+        assert provider.fetches == jwts.FETCH_BURST
 
     def test_a_slow_provider_holds_up_only_those_who_need_it_and_they_share_a_fetch(self, dial, provider):
         provider.may_answer.clear()
@@ -175,7 +175,7 @@ class TestWithAKeySet:
         assert provider.fetches == 1
 
     def test_in_an_outage_known_keys_work_and_others_are_told_to_wait(self, dial, provider, monkeypatch):
-        monkeypatch.setattr(keys, "FRESH_SECONDS", 0)
+        monkeypatch.setattr(jwts, "FRESH_SECONDS", 0)
         assert dial().connect(provider.login("old"))
         provider.published = None
         assert dial().connect(provider.login("old"))

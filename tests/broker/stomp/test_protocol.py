@@ -1,7 +1,7 @@
 import pytest
 
 from broker.settings import Settings
-from broker.stomp.actions import Ack, Commit, Connect, Disconnect, Hold, Send, Subscribe
+from broker.stomp.actions import Ack, Connect, Disconnect, Hold, Send, Subscribe
 from broker.stomp.frames import Fault
 from broker.stomp.protocol import StompProtocol, connected_frame
 from tests.support.players import pack, unpack
@@ -155,7 +155,7 @@ def test_transactions_hold_sends_until_their_own_commit():
 def test_a_transactions_name_is_free_again_only_once_it_has_ended():
     begin, commit = (pack(command, {"transaction": "t"}) for command in ("BEGIN", "COMMIT"))
     connection = connected()
-    assert actions(connection, begin, commit, begin) == [Commit([])]
+    assert [each.actions for each in actions(connection, begin, commit, begin)] == [[]]
     assert error(connection, begin).headers["message"] == "duplicate-transaction"
 
 
