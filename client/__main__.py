@@ -9,7 +9,7 @@ from client.console import flags
 from client.console.admin import admin
 from client.console.app import Activity, App
 from client.console.games.minesweeper.solo import play_minesweeper
-from client.console.games.twenty48.solo import play_2048
+from client.console.games.twenty48 import play_2048
 from client.console.load import load
 from client.console.menu import run_menu
 from client.console.online import launcher

@@ -2,7 +2,7 @@
 
 import asyncio
 from collections import deque
-from typing import Self
+from collections.abc import AsyncIterator
 
 from client.connection.dialer import Dialer
 from client.connection.frames import Headers, ServerFrame
@@ -59,7 +59,7 @@ class Message:
         return self._settled
 
 
-class Subscription:
+class Subscription(AsyncIterator[Message]):
     """Comes from `Client.subscribe`. Iterate over it for messages, until it is closed."""
 
     def __init__(self, dialer: Dialer, destination: str, headers: Headers, ack: bool) -> None:
@@ -68,9 +68,6 @@ class Subscription:
         self._headers = headers
         self._acks_itself = not ack
         self._unread: deque[Message] = deque()
-
-    def __aiter__(self) -> Self:
-        return self
 
     async def __anext__(self) -> Message:
         while True:

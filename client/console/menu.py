@@ -4,7 +4,7 @@ from contextlib import suppress
 
 from client.console.app import Activity, App
 from client.console.games.minesweeper.solo import play_minesweeper
-from client.console.games.twenty48.solo import play_2048
+from client.console.games.twenty48 import play_2048
 from client.console.messages import Abandoned, Phrase, UserError, commands, common
 from client.console.online import launcher
 from client.console.online.replay import replay

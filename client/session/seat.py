@@ -3,7 +3,6 @@
 import asyncio
 from collections.abc import AsyncIterator, Callable, Mapping
 from contextlib import suppress
-from typing import Self
 
 import msgspec
 
@@ -16,7 +15,7 @@ from game.wire.errors import ErrorType
 ROOM_VERBS = {"kick", "leave", "make-president", "set-options"}  # a kept room takes these between its games
 
 
-class Seat:
+class Seat(AsyncIterator[GameStateDto | GameErrorDto | Notice]):
     """Comes from a Client. Iterate over it for states, events and notices, until the game is over."""
 
     def __init__(self, follower: SessionFollower, user_id: str | None) -> None:
@@ -124,9 +123,6 @@ class Seat:
     async def close(self) -> None:
         """Disconnect. The broker keeps the seat for its grace period."""
         await self._connection.aclose()
-
-    def __aiter__(self) -> Self:
-        return self
 
     async def __anext__(self) -> GameStateDto | GameErrorDto | Notice:
         follower = self._follower

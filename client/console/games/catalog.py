@@ -4,7 +4,7 @@ from client.console.games.description import Games, find_game
 from client.console.games.lee_soon_sin import CoinView
 from client.console.games.minesweeper.view import FieldView
 from client.console.games.plugin import PluginView
-from client.console.games.twenty48.view import RaceView
+from client.console.games.twenty48 import RaceView
 from client.console.games.view import GameView, Send
 from client.console.ui.screen import Screen
 from game import GameStateDto

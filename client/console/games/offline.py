@@ -54,6 +54,7 @@ class OfflineView(GameView):
         """One game, saved after every move. True if the player wants another."""
         screen, commands = self.screen, [*self.commands, NEW, EXIT, HELP]
         command = None
+        self.catch_up()  # a saved score may be the best
         try:
             while command not in (NEW, EXIT) and not self.state.result:
                 slot.save(self.snapshot())

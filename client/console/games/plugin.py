@@ -128,8 +128,8 @@ class PluginView(GameView):
 
     def _command(self, verb: str) -> UserCommand:
         game, words = self.game, self.game.translations(f"move.{verb}")
-        name = Phrase.literal(printable(verb), words.get("ko", printable(verb)))
+        name = Phrase(printable(verb), words.get("ko", printable(verb)))
         purpose = game.label("move", verb) + f" {PRESIDENTS()}" * (verb in game.president_only)
         aliases = (verb.replace("-", ""), readable(verb).lower(), *words.values())
         form = Form(game.moves[verb], game, self.roster)
-        return UserCommand(name, Phrase.literal(purpose, purpose), form.usage() or None, aliases)
+        return UserCommand(name, Phrase(purpose, purpose), form.usage() or None, aliases)

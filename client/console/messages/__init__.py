@@ -20,14 +20,10 @@ class Phrase(NamedTuple):
     en: str
     ko: str
 
-    @classmethod
-    def literal(cls, en: str, ko: str) -> "Phrase":
-        """For text from elsewhere, whose braces are not fields."""
-        return cls(*(text.replace("{", "{{").replace("}", "}}") for text in (en, ko)))
-
     def __call__(self, **values: object) -> str:
         template = self.ko if language.get() == "ko" else self.en
-        return template.format_map({name: printable(str(value)) for name, value in values.items()})
+        fields = {name: printable(str(value)) for name, value in values.items()}
+        return template.format_map(fields) if fields else template  # a game's own word may hold braces
 
 
 class UserCommand(NamedTuple):

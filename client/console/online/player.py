@@ -114,8 +114,9 @@ class Player:
         offered = seat.state.rematch
         if seat.user_id is None and not offered:
             raise UserError(common.NO_REMATCH_YET())
-        if self._expired and offered:
-            new = await self._join_again(self._expired, offered.entry_code)
+        if (expired := self._expired) and offered:
+            new = await self.client.join(offered.entry_code, expired.name, user_id=expired.user_id)
+            self._expired = None
             await seat.close()
         else:
             new = await seat.rematch(**choices)
@@ -150,13 +151,8 @@ class Player:
             if not self._screen.live:
                 suggest(self.app, common.TO_JOIN_AGAIN, console_command(self.app, "join", code))
             elif await self._screen.confirm(common.ASK_JOIN_AGAIN(), default=True):
-                return await self._join_again(saved, code)
+                return await self.client.join(code, saved.name, user_id=saved.user_id)
         raise Abandoned
-
-    async def _join_again(self, saved: SavedSeat, code: str) -> Seat:
-        seat = await self.client.join(code, saved.name, user_id=saved.user_id)
-        self._expired = None
-        return seat
 
     def _save(self, seat: Seat) -> None:
         if seat.resume_token and seat.user_id and not self.app.is_private:

@@ -100,7 +100,6 @@ class GameLoop:
                 command, arguments = parse(typed, commands.all_commands(view), view.implied)
                 await self._run_command(command, arguments, stage)
             self._busy = False
-            self._screen.refresh()
 
     async def _run_command(self, command: UserCommand, arguments: str, stage: str | None) -> None:
         view = self._display.view

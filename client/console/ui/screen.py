@@ -58,9 +58,6 @@ class Screen:
             self.say(drawn)
         self._last_panel = drawn
 
-    def refresh(self) -> None:
-        """Draw a live panel and prompt again."""
-
     def say(self, text: Text | str = "", style: str = "") -> None:
         """On a terminal a string wraps between words. A Text, such as a command to copy, stays whole."""
         if isinstance(text, str):

@@ -24,7 +24,7 @@ from client.console.ui.typed import is_syllable, keys_pressed, normalize
 
 PROMPT = "> "
 ARROWS = ("up", "down", "left", "right")
-REDRAW_SECONDS = 0.25  # for the countdown
+REDRAW_SECONDS = 0.25  # for the countdown, and the hint at the prompt
 
 
 class TerminalScreen(Screen):
@@ -79,9 +79,6 @@ class TerminalScreen(Screen):
 
     def show(self, panel: Panel | None, shortcuts: Callable[[], Shortcuts] = Shortcuts) -> None:
         self._panel, self._shortcuts = panel, shortcuts
-        self._app.invalidate()
-
-    def refresh(self) -> None:
         self._app.invalidate()
 
     async def ask(self, question: Text | str, default: str | None = None) -> str:

@@ -9,7 +9,7 @@ import pytest
 from client.console.games.lee_soon_sin import CoinView
 from client.console.games.minesweeper.solo import OfflineFieldView
 from client.console.games.minesweeper.view import FieldView
-from client.console.games.twenty48.view import RaceView
+from client.console.games.twenty48 import RaceView
 from client.console.messages import UserCommand, UserError, commands
 from client.console.ui.typed import keys_pressed, parse
 from tests.client.console.reading import assert_in_order, tile_boards

@@ -1,21 +1,27 @@
-"""Drawing 2048 boards, and playing a race."""
+"""2048: its boards, a race on a broker, and a game for one with no broker."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import zip_longest
+from random import Random
 
 import msgspec
 from rich.cells import cell_len
 from rich.text import Text
 
 from client import Refused
+from client.console.app import App
+from client.console.games.offline import YOU, OfflineView
 from client.console.games.view import GameView
 from client.console.messages import Phrase, UserCommand
-from client.console.saved import Scores
-from client.console.ui.layout import aligned, lines
-from game import GameStateDto, Result
-from game.rules.twenty48.board import SIZE, Status
-from game.rules.twenty48.race import PlayerBoard, RaceBoard
+from client.console.saved import GamesFile, SavedGame, SaveSlot, Scores
+from client.console.ui.layout import aligned, heading, lines
+from game import GameStateDto, Move, Result, Room
+from game.rules.twenty48.board import SIZE, Board, Status, Tiles
+from game.rules.twenty48.race import Lane, PlayerBoard, Race, RaceBoard, Slide, Track
 
+SCORE = Phrase("Score {score}", "점수 {score}")
+BEST = Phrase("Best {score}", "최고 점수 {score}")
+WIN = Phrase("WIN! You made 2048.", "WIN! 2048을 만들었습니다.")
 HOW_TO_SLIDE = Phrase("Slide with the arrow keys, WASD or hjkl.", "방향키, WASD, hjkl로 타일을 움직입니다.")
 ENDS_IN = Phrase("The race ends in {seconds} s.", "{seconds}초 뒤에 경주가 끝납니다.")
 MOVE_OR_ENDS_IN = Phrase(
@@ -160,3 +166,49 @@ def in_rows(blocks: list[Block], width: int) -> Block:
 
 def side_by_side(blocks: list[Block]) -> Block:
     return aligned(list(zip_longest(*blocks, fillvalue=Text())), GAP)
+
+
+class SavedBoard(SavedGame):
+    """An entry of `2048.json`."""
+
+    tiles: Tiles
+    score: int
+
+    def is_playable(self) -> bool:
+        try:
+            return Board.load(self.tiles, self.score).status is Status.RUNNING
+        except ValueError:
+            return False
+
+
+class OfflineRaceView(RaceView, OfflineView):
+    """One board, under its score and the best one."""
+
+    def snapshot(self) -> SavedBoard:
+        board = self._boards[YOU]
+        return SavedBoard(board.tiles, board.score)
+
+    def draw(self) -> Text:
+        board = self._boards[YOU]
+        scores = SCORE(score=board.score), BEST(score=self._scores.best.best_2048)
+        return lines(heading("2048", *scores), *board_lines(board.tiles, large=self.screen.live))
+
+    def ending(self, result: Result) -> Iterator[Text]:
+        yield lines("", self.draw())
+        yield Text(WIN(), "bold green") if result.winner_ids else Text(VERDICTS["no-moves"](), "bold red")
+
+
+async def play_2048(app: App, seed: int | None = None) -> None:
+    """2048 alone. Needs no broker."""
+
+    def slide(track: Track, room: Room, player: str, body: Slide) -> Track:
+        """Adds its tile as `--seed` says."""
+        return Track(lanes={player: Lane(track.lanes[player].board.move(body.direction, random))})
+
+    rules, random = Race(), Random(seed)
+    rules.moves = {"move": Move(slide, Slide)}
+    slot = SaveSlot("2048.json", GamesFile[SavedBoard], app.screen)
+    saved = slot.take_over() if seed is None else None
+    board = Board.load(saved.tiles, saved.score) if saved else Board.start(random)
+    while await OfflineRaceView(app.screen, "2048", rules, Track(lanes={YOU: Lane(board)})).play(slot):
+        board = Board.start(random)

@@ -1,1 +1,0 @@
-"""2048, offline and as a race."""
