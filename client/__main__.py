@@ -31,7 +31,7 @@ run = click.make_pass_decorator(App, ensure=True)(App.run)
 
 @click.group(
     invoke_without_command=True,
-    params=flags.common_flags(from_environment=True),
+    params=list(flags.COMMON),
     context_settings={"help_option_names": ["-h", "--help"], "show_default": True},
 )
 @click.version_option(package_name="turtleship")
@@ -43,7 +43,7 @@ def main() -> None:
 
 def command(name: str, activity: Activity, *own: click.Parameter) -> None:
     """Its help is the activity's docstring. The common flags work on either side of its name."""
-    params = [*own, *flags.common_flags()]
+    params = [*own, *flags.COMMON]
     main.add_command(click.Command(name, None, partial(run, activity), params, activity.__doc__))
 
 

@@ -9,7 +9,7 @@ from ssl import SSLContext
 from client.connection.address import RETRY_SECONDS, Endpoint, claims_of, websocket_url
 from client.connection.dialer import Dialer, TokenSupplier
 from client.connection.reconnect import ReconnectingConnection, call_alone
-from client.connection.stomp_connection import StompConnection
+from client.connection.stomp_connection import Headers, StompConnection
 from client.errors import refused
 from client.messaging import TEMP_QUEUE, Message, Subscription, collect, durable_headers, refuse_temporary
 from client.session.follower import Observer, SessionFollower, resume_command
@@ -123,9 +123,7 @@ class Client:
                 return
             body["from"] = page.next
 
-    async def publish(
-        self, destination: str, body: str | bytes, *, headers: Mapping[str, str] | None = None
-    ) -> None:
+    async def publish(self, destination: str, body: str | bytes, *, headers: Headers | None = None) -> None:
         """Send to a topic or a queue, and return once the broker has confirmed it. Raises Refused."""
         if self._publishing.failure:  # each message gets a fresh try
             self._publishing = ReconnectingConnection(self._dialer)
@@ -134,7 +132,7 @@ class Client:
         await self._publishing.call(lambda stomp: stomp.confirm("SEND", headers, body))
 
     async def request(
-        self, destination: str, body: str | bytes, *, headers: Mapping[str, str] | None = None
+        self, destination: str, body: str | bytes, *, headers: Headers | None = None
     ) -> Message:
         """Publish with a `reply-to` of its own, and wait for the first reply, with no time limit."""
         headers = {**(headers or {}), "destination": destination, "reply-to": f"{TEMP_QUEUE}reply"}

@@ -21,8 +21,14 @@ from client.session.request import RetriedCommand
 TOKEN_VARIABLE = "TURTLESHIP_ADMIN_TOKEN"
 READ_ONLY = {"sessions", "show", "queues", "history"}
 SESSION_FIELDS = "sessionId", "entryCode", "game", "gameState", "presidentId"
-BODY_FIELDS = {"session": "sessionId", "user_id": "userId", "name": "queue"}  # where an argument's differs
+QUEUE_FIELDS = "name", "messages", "unacknowledged", "delayed", "dropped", "bytes"
+BODY_FIELDS = {"session": "sessionId", "user_id": "userId", "name": "queue"}  # by argument, where they differ
 
+FLAGS = (
+    flags.AppFlag("--admin-token", "admin_token", f"The broker's token.  [default: ${TOKEN_VARIABLE}]"),
+    flags.AppFlag("--json", "as_json", "Print the broker's answer as JSON.", is_flag=True, envvar=None),
+    *(flag for flag in flags.COMMON if flag.name in ("url", "ca_file")),
+)
 SESSION = Argument(["session"], type=flags.text("SESSION", 64))
 USER_ID = Argument(["user_id"], type=flags.text("USER_ID", 128))
 QUEUE = Argument(["queue"], type=flags.text("QUEUE", 8_192))
@@ -34,23 +40,14 @@ Row = Mapping[str, Any]
 Describe = Callable[[Row], Iterable[str]]  # takes the answer, with the command's own fields
 
 
-def admin_flags(*, from_environment: bool = False) -> list[click.Parameter]:
-    own = partial(flags.flag, from_environment=from_environment)
-    return [
-        own("--admin-token", "admin_token", f"The broker's token.  [default: ${TOKEN_VARIABLE}]"),
-        own("--json", "as_json", "Print the broker's answer as JSON.", is_flag=True, from_environment=False),
-        *(flag for flag in flags.common_flags() if flag.name in ("url", "ca_file")),
-    ]
-
-
-@click.group(params=admin_flags(from_environment=True))
+@click.group(params=list(FLAGS))
 def admin() -> None:
     """Inspect and manage a broker that has --admin-token."""
 
 
 def command(verb: str, purpose: str, describe: Describe, *own: click.Parameter) -> None:
     """The admin's flags work on either side of its name."""
-    params = [*own, *admin_flags()]
+    params = [*own, *FLAGS]
     admin.add_command(click.Command(verb, None, partial(run, verb, describe), params, purpose))
 
 
@@ -99,9 +96,9 @@ def explain(failure: Refused | ConnectionFailed, url: str) -> str:
     return f"{url} was started without --admin-token." if has_no_admin else str(failure)
 
 
-def table(rows: list[Row], columns: tuple[str, ...], if_empty: str) -> list[str]:
+def table(key: str, columns: tuple[str, ...], if_empty: str, answer: Row) -> list[str]:
     """Nothing is wrapped or shortened, so that an id can be copied and a line can be searched for."""
-    if not rows:
+    if not (rows := answer[key]):
         return [if_empty]
     cells = [columns, *([cell(row[name]) for name in columns] for row in rows)]
     return [line.plain for line in aligned([list(map(Text, row)) for row in cells])]
@@ -116,7 +113,7 @@ def sentence(template: str) -> Describe:
 
 
 def session_list(answer: Row) -> Iterable[str]:
-    yield from table(answer["sessions"], (*SESSION_FIELDS, "seats", "connected", "createdAt"), "No sessions.")
+    yield from table("sessions", (*SESSION_FIELDS, "seats", "connected", "createdAt"), "No sessions.", answer)
     if len(answer["sessions"]) == answer["limit"]:
         yield f"These are the first {answer['limit']}. Use --limit or --game to see others."
 
@@ -125,22 +122,15 @@ def session_details(state: Row) -> Iterable[str]:
     for name in (*SESSION_FIELDS, "createdAt", "version", "roomOptions", "result", "board"):
         yield f"{name:<13}{cell(state[name])}"
     yield ""
-    yield from table(state["members"], ("userId", "name", "connected", "bot"), "No seats.")
+    yield from table("members", ("userId", "name", "connected", "bot"), "No seats.", state)
 
 
 def history_lines(answer: Row) -> Iterable[str]:
     return map(json.dumps, answer["lines"])
 
 
-def queue_list(answer: Row) -> Iterable[str]:
-    columns = "name", "messages", "unacknowledged", "delayed", "dropped", "bytes"
-    return table(answer["queues"], columns, "No queue holds a message.")
-
-
-def message_list(answer: Row) -> Iterable[str]:
-    return table(answer["messages"], ("body", "headers"), "No message is waiting.")
-
-
+queue_list = partial(table, "queues", QUEUE_FIELDS, "No queue holds a message.")
+message_list = partial(table, "messages", ("body", "headers"), "No message is waiting.")
 ended = sentence("Ended {sessionId}.")
 kicked = sentence("Kicked {userId} from {sessionId}.")
 removed = sentence("Removed {name}.")

@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Callable
-from functools import partial
 from ssl import create_default_context
 from typing import Any
 
@@ -58,32 +57,31 @@ def certificates(path: str) -> str:
     return path
 
 
-def flag(name: str, setting: str, purpose: str, *, from_environment: bool, **details: Any) -> click.Option:
-    """A flag whose value goes to the App."""
-    details["envvar"] = f"TURTLESHIP_{name[2:].replace('-', '_').upper()}" if from_environment else None
-    return click.Option([name, setting], help=purpose, callback=_store, expose_value=False, **details)
+class AppFlag(click.Option):
+    """Its value goes to the App, from either side of a command's name, or else from its variable."""
+
+    def __init__(self, name: str, setting: str, purpose: str, **details: Any) -> None:
+        details.setdefault("envvar", f"TURTLESHIP_{name[2:].replace('-', '_').upper()}")
+        super().__init__([name, setting], help=purpose, callback=self._store, expose_value=False, **details)
+
+    def resolve_envvar_value(self, ctx: click.Context) -> str | None:
+        """Only the outermost command reads it, or it would beat a flag that came before the inner one."""
+        return None if ctx.parent and self in ctx.parent.command.params else super().resolve_envvar_value(ctx)
+
+    def _store(self, context: click.Context, _: click.Parameter, value: object) -> None:
+        if value:
+            setattr(context.ensure_object(App), self.name, value)
 
 
-def common_flags(*, from_environment: bool = False) -> list[click.Parameter]:
-    """Only the group reads the environment, or a variable would beat a flag that came before the command."""
-    common = partial(flag, from_environment=from_environment)
-    url_help = f"The broker: host, host:port, http://… or ws://…  [default: {DEFAULT_URL}]"
-    name_help = "What others call you.  [default: the name given at the menu, or your user name]"
-    languages = click.Choice(LANGUAGES, case_sensitive=False)
-    return [
-        common("--url", "url", url_help, type=CheckedText(websocket_url), metavar="URL"),
-        common("--name", "name", name_help, type=text("name", 64, visible_text)),
-        common("--lang", "lang", "The language.  [default: the locale's]", type=languages),
-        common("--login", "login", "Log in. A missing passcode is asked for.", metavar="NAME[:PASSCODE]"),
-        common("--token", "token", "Log in with a token.", metavar="JWT"),
-        common(
-            "--ca-file", "ca_file", "Certificates to trust.", type=CheckedText(certificates), metavar="PEM"
-        ),
-        common("--ascii", "ascii_only", "Draw minefields with # . F *", is_flag=True),
-        common("--stay", "stay", "In a script, stay after a game, for chat and a rematch.", is_flag=True),
-    ]
-
-
-def _store(context: click.Context, flag: click.Parameter, value: object) -> None:
-    if value:
-        setattr(context.ensure_object(App), str(flag.name), value)
+URL_HELP = f"The broker: host, host:port, http://… or ws://…  [default: {DEFAULT_URL}]"
+NAME_HELP = "What others call you.  [default: the name given at the menu, or your user name]"
+COMMON = (
+    AppFlag("--url", "url", URL_HELP, type=CheckedText(websocket_url), metavar="URL"),
+    AppFlag("--name", "name", NAME_HELP, type=text("name", 64, visible_text)),
+    AppFlag("--lang", "lang", "The language.  [default: the locale's]", type=click.Choice(LANGUAGES, False)),
+    AppFlag("--login", "login", "Log in. A missing passcode is asked for.", metavar="NAME[:PASSCODE]"),
+    AppFlag("--token", "token", "Log in with a token.", metavar="JWT"),
+    AppFlag("--ca-file", "ca_file", "Certificates to trust.", type=CheckedText(certificates), metavar="PEM"),
+    AppFlag("--ascii", "ascii_only", "Draw minefields with # . F *", is_flag=True),
+    AppFlag("--stay", "stay", "In a script, stay after a game, for chat and a rematch.", is_flag=True),
+)

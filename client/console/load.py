@@ -90,9 +90,8 @@ class LoadTest:
         for seconds in count(1):
             await asyncio.sleep(1)
             progress = f"{len(self._latencies)} commands, {self._errors.total()} errors"
-            self._say(
-                f"  {seconds} s: {progress if self._latencies else f'{len(self.tables)} seated'}", "dim"
-            )
+            seating = f"{len(self.tables)} seated"
+            self._say(f"  {seconds} s: {progress if self._latencies else seating}", "dim")
 
     def report(self, seconds: float, *, is_busy: bool) -> None:
         """Raises Abandoned if there were errors."""
@@ -105,9 +104,7 @@ class LoadTest:
         for error, times in self._errors.most_common():
             self._say(f"  {times} × {printable(error)}")
         if latencies and is_busy:
-            self._say(
-                "This tool kept its core busy, so the broker may be faster. Run several at once.", "yellow"
-            )
+            self._say("This tool's core was busy, so the broker may be faster. Run several.", "yellow")
         if self._errors:
             raise Abandoned
 

@@ -67,7 +67,7 @@ class JsonFile(Generic[Content]):
             yield content or self._content_type()
             if content:
                 with self._reporting_failure():
-                    self._replace_with(msgspec.json.encode(content) + b"\n")
+                    self._write(content)
 
     @contextmanager
     def _reporting_failure(self) -> Iterator[None]:
@@ -96,10 +96,10 @@ class JsonFile(Generic[Content]):
         except FileNotFoundError:
             return empty
 
-    def _replace_with(self, data: bytes) -> None:
+    def _write(self, content: Content) -> None:
         temporary = self._path.with_suffix(".new")
         temporary.touch(mode=0o600)  # resume tokens are for their owner alone
-        temporary.write_bytes(data)
+        temporary.write_bytes(msgspec.json.encode(content) + b"\n")
         temporary.replace(self._path)
 
 
@@ -201,10 +201,8 @@ class SeatStore:
 
     def remember(self, seat: SavedSeat) -> None:
         with self._file.editing() as saved:
-            oldest = seat.saved_at - KEEP_SECONDS
-            others = [
-                old for old in saved.seats if old.saved_at > oldest and old.resume_token != seat.resume_token
-            ]
+            unexpired = [old for old in saved.seats if old.saved_at > seat.saved_at - KEEP_SECONDS]
+            others = [old for old in unexpired if old.resume_token != seat.resume_token]
             saved.seats = [*others, seat][-MOST_ENTRIES:]
 
     def forget(self, seat: SavedSeat) -> None:
@@ -231,6 +229,11 @@ class GamesFile(Versioned, Generic[Saved]):
 
     games: dict[str, Saved] = {}  # the one played last comes last
 
+    def latest_free(self) -> str | None:
+        """The id of the latest game that no running console is playing."""
+        free = [key for key, game in self.games.items() if game.is_playable() and not is_running(game.pid)]
+        return free[-1] if free else None
+
 
 class SaveSlot(Generic[Saved]):
     """This console's entry in a file of unfinished games."""
@@ -241,12 +244,11 @@ class SaveSlot(Generic[Saved]):
         self._id = secrets.token_hex(4)
 
     def has_game(self) -> bool:
-        return _latest_free(self._file.read()) is not None
+        return self._file.read().latest_free() is not None
 
     def take_over(self) -> Saved | None:
-        """The latest game that no running console is playing."""
         with self._file.editing() as saved:
-            if (game_id := _latest_free(saved)) is None:
+            if (game_id := saved.latest_free()) is None:
                 return None
             self._id, saved.games[game_id].pid = game_id, os.getpid()
         self._screen.say(common.CONTINUING())
@@ -259,10 +261,3 @@ class SaveSlot(Generic[Saved]):
             if game and game.is_playable():
                 game.pid = os.getpid() if playing else 0
                 saved.games = dict([*saved.games.items(), (self._id, game)][-MOST_ENTRIES:])
-
-
-def _latest_free(saved: GamesFile[Saved]) -> str | None:
-    for game_id, game in reversed(saved.games.items()):
-        if game.is_playable() and not is_running(game.pid):
-            return game_id
-    return None

@@ -8,9 +8,8 @@ from typing import Self
 from msgspec.structs import replace
 
 from client.connection.dialer import Dialer
-from client.connection.frames import ServerFrame
 from client.connection.reconnect import ReconnectingConnection
-from client.connection.stomp_connection import StompConnection
+from client.connection.stomp_connection import ServerFrame, StompConnection
 from client.errors import Refused, refused
 from client.session.request import OWN_ERRORS, RetriedCommand, decode, decode_error
 from game import ChatLineDto, ErrorType, GameErrorDto, GameEventDto, GameStateDto, Phase
@@ -30,17 +29,14 @@ class Notice(Enum):
 
 Update = GameStateDto | GameErrorDto | GameEventDto | Notice
 Observer = Callable[[GameStateDto | GameErrorDto], object]
+Entrance = list[RetriedCommand] | str  # the commands that lead to a session, or a session's id
 
 
 class SessionFollower:
-    """Its `entrance` is the commands that lead to a session, or a session's id."""
+    """The state, the token and the unread updates behind one Seat."""
 
-    def __init__(
-        self, dialer: Dialer, entrance: list[RetriedCommand] | str, on_receive: Observer | None
-    ) -> None:
-        self.connection = ReconnectingConnection(
-            dialer, self._restore, self._on_outage, self._needs_connection
-        )
+    def __init__(self, dialer: Dialer, entrance: Entrance, on_receive: Observer | None) -> None:
+        self.connection = ReconnectingConnection(dialer, self._restore, self._on_outage, self._is_needed)
         self.state: GameStateDto | None = None
         self.token: str | None = None
         self.loss: GameErrorDto | None = None  # the event that took the seat away
@@ -66,7 +62,7 @@ class SessionFollower:
         """Whether the game has nothing more for this seat."""
         return self.is_finished or self.is_kicked
 
-    def _needs_connection(self) -> bool:
+    def _is_needed(self) -> bool:
         return not self.is_kicked and (self.stays_after_the_game or not self.is_finished)
 
     def command(self, verb: str, body: dict[str, object], *, vital: bool = False) -> RetriedCommand:
@@ -76,7 +72,7 @@ class SessionFollower:
         await self.connection.open()
         return self
 
-    def successor(self, entrance: list[RetriedCommand] | str) -> "SessionFollower":
+    def successor(self, entrance: Entrance) -> "SessionFollower":
         return SessionFollower(self.connection.dialer, entrance, self._on_receive)
 
     async def _restore(self, stomp: StompConnection) -> None:

@@ -9,9 +9,8 @@ import msgspec
 from msgspec.structs import replace
 
 from client.connection.dialer import Dialer
-from client.connection.frames import ServerFrame
 from client.connection.reconnect import Backoff, call_alone
-from client.connection.stomp_connection import StompConnection
+from client.connection.stomp_connection import ServerFrame, StompConnection
 from client.errors import Refused, UnreadableAnswer
 from game import ErrorType, GameErrorDto
 
@@ -51,9 +50,8 @@ class RetriedCommand:
             return True
         may_have_applied = self._times_sent > 1
         # An internal error has a reason when the session or its game is at fault, rather than the store.
-        may_pass = refusal.error_type == ErrorType.RATE_LIMIT_EXCEEDED or (
-            refusal.error_type == ErrorType.INTERNAL_SERVER_ERROR and not refusal.reason
-        )
+        is_stores_fault = refusal.error_type == ErrorType.INTERNAL_SERVER_ERROR and not refusal.reason
+        may_pass = is_stores_fault or refusal.error_type == ErrorType.RATE_LIMIT_EXCEEDED
         return may_pass and (self._vital or may_have_applied)
 
     async def ask(self, dialer: Dialer, reply_to: str, kind: type[T]) -> T:

@@ -7,8 +7,8 @@ from contextlib import suppress
 import msgspec
 
 from client.errors import Closed, ConnectionFailed, Refused, refused
-from client.session.follower import Notice, SessionFollower, Update, resume_command
-from client.session.request import PATH_SEGMENT, RetriedCommand, new_token
+from client.session.follower import Entrance, Notice, SessionFollower, Update, resume_command
+from client.session.request import PATH_SEGMENT, new_token
 from game.wire.dto import ChatHistoryDto, ChatLineDto, GameErrorDto, GameEventDto, GameStateDto
 from game.wire.errors import ErrorType
 
@@ -90,9 +90,8 @@ class Seat(AsyncIterator[GameStateDto | GameErrorDto | Notice]):
         played = None
 
         def is_time(state: GameStateDto) -> bool:
-            return self._connection.is_online and (
-                not self.resume_token or (state.is_my_turn and state is not played)
-            )
+            is_new_turn = state.is_my_turn and state is not played
+            return self._connection.is_online and (is_new_turn or not self.resume_token)
 
         with suppress(Closed):
             while not (state := await self.until(is_time)).result:
@@ -146,7 +145,7 @@ class Seat(AsyncIterator[GameStateDto | GameErrorDto | Notice]):
             if not (follower.is_over or isinstance(failure, Closed)):
                 raise
 
-    async def _way_to_the_rematch(self, choices: dict[str, object]) -> list[RetriedCommand] | str:
+    async def _way_to_the_rematch(self, choices: dict[str, object]) -> Entrance:
         if not (self._follower.is_finished and self.resume_token):
             await self._connection.call(self._follower.command("get-state", {}).send)
         if not self.resume_token:

@@ -37,12 +37,10 @@ class DataWriter:
             if depth > DEEPEST:
                 return "…"
             if isinstance(value, dict):
-                inner = ", ".join(
-                    f"{self._key(key)}: {self.value(it, depth + 1)}" for key, it in value.items()
-                )
+                parts = [f"{self._key(key)}: {self.value(item, depth + 1)}" for key, item in value.items()]
             else:
-                inner = ", ".join(self.value(item, depth + 1) for item in value)
-            return f"({inner})" if depth else inner
+                parts = [self.value(item, depth + 1) for item in value]
+            return f"({', '.join(parts)})" if depth else ", ".join(parts)
         return self._name(value) or self._game.word(f"value.{value}") or printable(str(value))
 
     def board(self, value: object, depth: int = 1) -> Iterator[Text]:

@@ -18,10 +18,7 @@ from client.console.ui.typed import is_command, look_up, normalize, not_one_of, 
 
 MISSING = Phrase("{field} is missing.", "빠진 값이 있습니다: {field}")
 TOO_MUCH = Phrase("'{rest}' is more than was needed.", "필요 없는 값이 있습니다: '{rest}'")
-NO_SUCH_FIELD = Phrase(
-    "There is no '{name}' to set. There is: {known}.", "'{name}' 항목은 없습니다. 있는 항목: {known}."
-)
-NO_FIELDS = Phrase("There is no '{name}' to set.", "'{name}' 항목은 없습니다.")
+NO_SUCH_FIELD = Phrase("There is no '{name}' to set.", "'{name}' 항목은 없습니다.")
 NOT_A_CHOICE = Phrase("'{word}' is not one of: {choices}.", "'{word}' 대신 다음 중에서 고르세요: {choices}.")
 NOT_A_NUMBER = Phrase("'{word}' is not a number.", "숫자가 아닙니다: '{word}'")
 NOT_WHOLE = Phrase("'{word}' is not a whole number.", "정수가 아닙니다: '{word}'")
@@ -93,6 +90,7 @@ class Form:
         self._game = game
         self._roster = roster
         self._choices = choices or {}
+        self._shown = DataWriter(game, roster).value
 
     def read(self, text: str) -> dict[str, object]:
         """Raises UserError."""
@@ -137,7 +135,7 @@ class Form:
             label, choices = self._game.label("field", name), self.placeholder(name)
             question = f"{label} ({choices}):" if "|" in choices else f"{label}:"
             value = defaults.get(name, schema.get("default"))
-            default = "" if value is None else self.shown(value)
+            default = "" if value is None else self._shown(value)
             body |= await screen.ask_until_valid(question, partial(read, name, default), default)
         return body
 
@@ -153,14 +151,11 @@ class Form:
         if inner := schema.get("properties"):
             return " ".join(self.placeholder(*field) for field in inner.items())
         if 0 < len(choices := self._choices.get(name) or schema.get("enum", ())) <= MOST_CHOICES_SHOWN:
-            return "|".join(map(self.shown, choices))
+            return "|".join(map(self._shown, choices))
         if schema.get("type") == "boolean":
             return f"{common.YES()}|{common.NO()}"
         label = self._game.label("field", name)
         return SEAT() if is_seat(schema) else label.upper().replace(" ", "-")
-
-    def shown(self, value: object) -> str:
-        return DataWriter(self._game, self._roster).value(value)
 
     def _field_named(self, typed: str) -> str | None:
         names = {name: name for name in self.fields}
@@ -170,8 +165,8 @@ class Form:
         return look_up(typed, names)
 
     def _no_such_field(self, typed: str) -> UserError:
-        sentence = NO_SUCH_FIELD if self.fields else NO_FIELDS
-        return not_one_of(sentence(name=typed, known=", ".join(self.fields)), typed, self.fields)
+        known = f" {common.WHAT_TO_SET(options=', '.join(self.fields))}." if self.fields else ""
+        return not_one_of(NO_SUCH_FIELD(name=typed) + known, typed, self.fields)
 
     def _in_order(self, names: list[str], words: Words, *, last: bool) -> dict[str, object]:
         body = {}
@@ -234,10 +229,10 @@ class Form:
     def _choice(self, typed: str, choices: Sequence[object]) -> object:
         spellings = {str(choice): index for index, choice in enumerate(choices)}
         for index, choice in enumerate(choices):
-            for spelling in (self.shown(choice), *self._game.translations(f"value.{choice}").values()):
+            for spelling in (self._shown(choice), *self._game.translations(f"value.{choice}").values()):
                 spellings.setdefault(spelling, index)
         if (found := look_up(typed, spellings)) is None:
-            listed = ", ".join(map(self.shown, choices))
+            listed = ", ".join(map(self._shown, choices))
             raise not_one_of(NOT_A_CHOICE(word=typed, choices=listed), typed, spellings)
         return choices[found]
 

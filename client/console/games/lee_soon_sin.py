@@ -180,13 +180,15 @@ class CoinView(GameView):
             return self._draw_ordering()
         if self.state.game_state is Phase.LEE_SOON_SIN:
             return self._draw_forfeit()
+        turn_ms = self._board.get("turnRemainingMs")
+        turn_left = "" if turn_ms is None else f" ({self.time_left(turn_ms)})"
         away = [member.user_id for member in self.state.members if not member.connected]
         return lines(
             Text.assemble(self.title(), " · ", self._countdown()),
             Text.assemble(caption(ORDER()), self._turn_order(), (f"  ({self._direction()})", "dim")),
             *([Text(f"  {AWAY(names=self.roster.names(away))}", "dim")] if away else []),
             Text.assemble(caption(COINS()), Text(" ").join(map(draw_coin, coins_of(self.state)))),
-            Text.assemble(self._whose_turn(), (self._turn_countdown(), "dim")),
+            Text.assemble(self._whose_turn(), (turn_left, "dim")),
         )
 
     def ending(self, result: Result) -> Iterator[Text]:
@@ -197,9 +199,8 @@ class CoinView(GameView):
             yield Text.assemble((f"{losses[user_id]:3}  ", "bold"), self.roster.label(user_id))
 
     def _draw_ordering(self) -> Text:
-        places = (
-            f"  {n}. {self.roster.label(player.user_id)}" for n, player in enumerate(self.state.players, 1)
-        )
+        names = [self.roster.label(player.user_id) for player in self.state.players]
+        places = [f"  {number}. {name}" for number, name in enumerate(names, 1)]
         late = self._unregistered()
         status = NOT_REGISTERED(names=self.roster.names(late)) if late else ALL_REGISTERED()
         return lines(self.title(ORDERING()), *places, status)
@@ -223,10 +224,6 @@ class CoinView(GameView):
         # The clock waits while nobody is connected.
         seconds = self.seconds_left(remaining_ms) if self.state.current_player else remaining_ms // 1000
         return Text(common.TIME_LEFT(time=clock(seconds)), "red" * (seconds < LAST_MINUTE))
-
-    def _turn_countdown(self) -> str:
-        remaining_ms = self._board.get("turnRemainingMs")
-        return "" if remaining_ms is None else f" ({self.time_left(remaining_ms)})"
 
     def _turn_order(self) -> Text:
         return Text(" → " if self.state.is_clockwise else " ← ").join(

@@ -7,13 +7,12 @@ from collections.abc import Iterator
 from rich.text import Text
 
 from client import Refused
-from client.console.games.data_writer import DataWriter
 from client.console.games.description import readable
 from client.console.games.form import Form
 from client.console.games.view import GameView
 from client.console.messages import Phrase, UserCommand, UserError, common, printable
 from client.console.ui.layout import lines
-from game import ErrorType, GameErrorDto, GameEventDto, GameStateDto, Result
+from game import ErrorType, GameErrorDto, GameStateDto, Result
 
 USAGE = Phrase("Type it as: {usage}", "이렇게 입력하세요: {usage}")
 PRESIDENTS = Phrase("(president)", "(방장)")
@@ -35,7 +34,6 @@ class PluginView(GameView):
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        self._writer = DataWriter(self.game, self.roster)
         self._verbs = {self._command(verb): verb for verb in self.game.moves}
         self.commands = list(self._verbs)
         if len(self.commands) == 1 and self.commands[0].arguments:
@@ -60,16 +58,11 @@ class PluginView(GameView):
         return printable(refusal.message)
 
     def describe_event(self, event: GameErrorDto) -> str | None:
-        if event.error_type in BROKERS_EVENTS or (
-            event.error_type == ErrorType.PLAYER_DISCONNECTED and event.reason
-        ):
+        is_departure = event.error_type == ErrorType.PLAYER_DISCONNECTED and event.reason
+        if is_departure or event.error_type in BROKERS_EVENTS:
             return super().describe_event(event)
         message, name = printable(event.message), self.roster.name(event.user_id)
         return message if event.user_id is None or name in message else f"{name}: {message}"
-
-    def describe_announcement(self, event: GameEventDto) -> Text | None:
-        chat = super().describe_announcement(event)
-        return chat or Text(self._writer.announcement(event.name, event.user_id, event.data), "bold yellow")
 
     def describe_step(self, before: GameStateDto) -> Iterator[Text]:
         yield from super().describe_step(before)
@@ -84,9 +77,6 @@ class PluginView(GameView):
         commands = self._available() if self.state.available_moves else []
         return commands[0] if len(commands) == 1 and commands[0].arguments is None else None
 
-    def needs_every_seat(self) -> bool:
-        return True  # only the game knows
-
     def draw(self) -> Text:
         """Scripts rely on a line with the board as JSON, and on one that names whose turn it is."""
         state = self.state
@@ -95,7 +85,7 @@ class PluginView(GameView):
         if for_script := not sys.stdout.isatty():
             drawn.append(Text(printable(json.dumps(state.board, ensure_ascii=False))))
         else:
-            drawn += self._writer.board(state.board)
+            drawn += self.writer.board(state.board)
         if state.current_player and (for_script or not state.is_my_turn):
             drawn.append(Text(common.THEIR_TURN(name=self.roster.name(state.current_player.user_id))))
         if state.is_my_turn:

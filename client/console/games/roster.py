@@ -58,10 +58,9 @@ class Roster:
         return found[0]
 
     def listing(self, state: GameStateDto) -> list[Text]:
-        awaited = (
-            Text(f"  {printable(each.name)} ({common.AWAITED()})", "dim") for each in state.awaited_players
-        )
-        return [*(self._line(member, state) for member in state.members), *awaited]
+        seated = [self._line(member, state) for member in state.members]
+        awaited = [f"  {printable(each.name)} ({common.AWAITED()})" for each in state.awaited_players]
+        return seated + [Text(line, "dim") for line in awaited]
 
     def standings(self, state: GameStateDto) -> list[Text]:
         rows = [[Text(word, "bold cyan") for word in common.STANDINGS().split("|")]]

@@ -38,6 +38,7 @@ class GameView(ABC):
         self.commands: Sequence[UserCommand]  # the game's own
         self.roster = Roster(self.user_id)
         self.roster.learn(self.state)
+        self.writer = DataWriter(self.game, self.roster)
         self._state_came_at = time.monotonic()
 
     @abstractmethod
@@ -66,9 +67,9 @@ class GameView(ABC):
             return None  # the roster reports it, with the state
         return explain(event.error_type, event.message, name=self.roster.name(event.user_id))
 
-    def describe_announcement(self, event: GameEventDto) -> Text | None:
+    def describe_announcement(self, event: GameEventDto) -> Text:
         if event.name != "chat" or not isinstance(event.data, dict) or "text" not in event.data:
-            return None
+            return Text(self.writer.announcement(event.name, event.user_id, event.data), "bold yellow")
         name = self.roster.name(event.user_id)
         if isinstance(event, ChatLineDto) and event.user_name and not self.roster.knows(event.user_id or ""):
             name = printable(event.user_name)  # from an earlier game
@@ -85,10 +86,6 @@ class GameView(ABC):
     def default_move(self) -> UserCommand | None:
         """What Enter alone does once the game has started."""
         return None
-
-    def needs_every_seat(self) -> bool:
-        """Whether a started game ends if one seat goes."""
-        return len(self.state.members) <= self.game.min_players
 
     async def start_at_once(self) -> None:
         """Go from a waiting room of bots to the player's first move."""
@@ -143,7 +140,7 @@ class GameView(ABC):
             yield
         except (Refused, UserError) as error:
             self.screen.warn(self.explain_refusal(error) if isinstance(error, Refused) else str(error))
-            if not self.screen.live:  # where the panel shows it already
+            if not self.screen.live:  # a live panel shows it already
                 self.screen.say(self.command_hint())
 
     def waiting_room_commands(self) -> list[UserCommand]:
@@ -199,7 +196,7 @@ class GameView(ABC):
         if self.user_id in result.loser_ids:
             yield Text(common.YOU_LOSE(), "bold red")
 
-    def waiting_for(self) -> str:
+    def _waiting_for(self) -> str:
         if self.game.starts_by_itself:
             return common.WAITING_FOR_PLAYERS()
         if self.state.is_president:
@@ -210,7 +207,6 @@ class GameView(ABC):
 
     def _waiting_room(self) -> Text:
         title = self.title(common.WAITING_ROOM(), *self.entry_code())
-        writer = DataWriter(self.game, self.roster)
-        options = " · ".join(writer.value({name: value}) for name, value in self.state.options.items())
+        options = " · ".join(self.writer.value({name: value}) for name, value in self.state.options.items())
         details = [Text(each, "dim") for each in (self.game.shown_summary(), options) if each]
-        return lines(title, *details, *self.roster.listing(self.state), self.waiting_for())
+        return lines(title, *details, *self.roster.listing(self.state), self._waiting_for())

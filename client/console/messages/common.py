@@ -191,12 +191,7 @@ CANNOT_PRESIDE = Phrase(
     "{name} 님에게는 넘길 수 없습니다. 접속 중인 다른 사람에게만 넘길 수 있습니다.",
 )
 
-RECONNECTING = Phrase("Connection lost, reconnecting...", "연결이 끊겨 다시 접속하는 중...")
-RECONNECTED = Phrase("Reconnected.", "다시 접속했습니다.")
 QUIT_OFFLINE = Phrase("you quit before it came back", "다시 접속되기 전에 종료했습니다")
-MISSED_UPDATES = Phrase(
-    "The console fell behind, and skipped some updates.", "화면이 뒤처져 일부 진행을 건너뛰었습니다."
-)
 STALE_STATE = Phrase(
     "The broker has gone back to an earlier point of this game. Play on from here.",
     "서버가 게임을 이전 시점으로 되돌렸습니다. 여기서부터 계속합니다.",

@@ -110,9 +110,8 @@ async def private_broker(app: App) -> AsyncIterator[App]:
                 log.seek(0)
                 last_line = log.read().decode(errors="replace").strip().rpartition("\n")[2]
                 raise UserError(common.PRIVATE_BROKER_FAILED(cause=last_line))
-            yield replace(
-                app, url=address[0].decode(), login=None, passcode=None, token=None, is_private=True
-            )
+            url = address[0].decode()
+            yield replace(app, url=url, login=None, passcode=None, token=None, is_private=True)
         finally:
             child.stdin.close()
             await child.wait()

@@ -1,7 +1,8 @@
 """The online commands. Each takes a seat and plays it, or raises Abandoned or UserError."""
 
-from collections.abc import Awaitable, Callable, Iterable
+from collections.abc import Awaitable, Callable
 from contextlib import suppress
+from dataclasses import replace
 from typing import Any
 
 from click import UsageError
@@ -36,7 +37,8 @@ async def create(app: App, game: str, typed: TypedOptions = (), listed: bool = F
 async def create_any(app: App) -> None:
     """Asks which game, and on a terminal for its options."""
     async with connected(app) as player:
-        game = await ask_game(app, player.games.values())
+        if not (game := await app.screen.choose(list(player.games.values()), Description.shown_title)):
+            raise Abandoned
         options, listed = {}, False
         if app.screen.live:
             options = await Form(game.options, game).ask(app.screen, DEFAULT_OPTIONS.get(game.name, {}))
@@ -49,7 +51,9 @@ async def against_bots(app: App, game: str | None = None, typed: TypedOptions = 
     async with connected(app, or_private=True) as player:
         games = player.games
         offered = [games[name] for name in BOTS | games if name in games and games[name].bots]
-        chosen = find_game(game, games) if game else await ask_game(app, offered)
+        chosen = find_game(game, games) if game else await app.screen.choose(offered, Description.shown_title)
+        if not chosen:
+            raise Abandoned
         if not chosen.bots:
             raise UserError(common.NO_BOTS(game=chosen.shown_title()))
         seat = await player.open_room(chosen, Form(chosen.options, chosen).read_named(typed), alone=True)
@@ -62,10 +66,9 @@ async def against_bots(app: App, game: str | None = None, typed: TypedOptions = 
 async def duel(app: App, code: str = "") -> None:
     """Minesweeper against the next player, or a friend's CODE."""
     if code:
-        await join(app, code)
-        return
+        return await join(app, code)
     async with connected(app) as player:
-        await player.play(await player.client.quick_match(app.player_name))
+        return await player.play(await player.client.quick_match(app.player_name))
 
 
 async def join(app: App, code: str = "") -> None:
@@ -98,8 +101,7 @@ async def resume(app: App, code: str = "") -> None:
     """Go back to a game. With --token, CODE works from any device."""
     if seats := SeatStore(UNDER_WAY, app.screen.warn).newest_first(code):
         saved = await ask_seat(app, seats)
-        app.url = app.url or saved.url
-        async with connected(app) as player:
+        async with connected(replace(app, url=app.url or saved.url)) as player:
             await player.resume(saved)
     elif code and (app.token or app.passcode):
         await enter_by_code(app, code, lambda it, code: it.client.resume_by_code(code))
@@ -120,12 +122,6 @@ async def enter_by_code(app: App, code: str, enter: Callable[[Player, str], Awai
                 code = ""
             else:
                 return await player.play(seat)
-
-
-async def ask_game(app: App, games: Iterable[Description]) -> Description:
-    if game := await app.screen.choose(list(games), Description.shown_title):
-        return game
-    raise Abandoned
 
 
 async def ask_seat(app: App, seats: list[SavedSeat]) -> SavedSeat:

@@ -142,10 +142,8 @@ class Player:
             self._expired = saved
             return watcher
         await watcher.close()
-        is_open = (
-            room.keep_seconds if state.result else room.late_join or state.game_state is Phase.WAITING_ROOM
-        )
-        if is_open or state.rematch:
+        takes_newcomers = room.late_join or state.game_state is Phase.WAITING_ROOM
+        if state.rematch or (room.keep_seconds if state.result else takes_newcomers):
             code = (state.rematch or state).entry_code
             self._screen.say(common.STILL_PLAYING())
             if not self._screen.live:

@@ -1,14 +1,16 @@
 """Steps through one of the player's recent games, as their seat saw it."""
 
+from dataclasses import replace
+
 from rich.text import Text
 
 from client import GameStateDto, HistoryStepDto, Phase
 from client.console.app import App
-from client.console.games.catalog import make_view
 from client.console.games.description import Games
 from client.console.messages import Phrase, UserCommand, UserError, clock, common, printable
 from client.console.messages.commands import HELP, QUIT
 from client.console.online.connecting import connected
+from client.console.room.display import make_view
 from client.console.saved import RECENT, SavedSeat, SeatStore
 from client.console.ui.layout import command_list, help_table, lines
 from client.console.ui.screen import Screen, Shortcuts
@@ -33,11 +35,9 @@ async def replay(app: App) -> None:
         raise UserError(NO_GAMES())
     if not (seat := await app.screen.choose(seats, SavedSeat.label)):
         return
-    app.url = app.url or seat.url
-    async with connected(app) as player:
-        steps = [
-            step async for step in player.client.history(seat.session_id, resume_token=seat.resume_token)
-        ]
+    async with connected(replace(app, url=app.url or seat.url)) as player:
+        history = player.client.history(seat.session_id, resume_token=seat.resume_token)
+        steps = [step async for step in history]
     end = next((n for n, step in enumerate(steps) if step.state.result), len(steps))  # then people only leave
     await step_through(app.screen, steps[: end + 1], seat.user_id, player.games)
     app.screen.show(None)
@@ -70,9 +70,8 @@ async def no_move(*_: object) -> GameStateDto:
 def draw_step(screen: Screen, steps: list[HistoryStepDto], at: int, user_id: str, games: Games) -> Text:
     step = steps[at]
     before = steps[max(0, at - 1)].state
-    view = make_view(
-        screen, games, user_id, before if before.game == step.state.game else step.state, no_move
-    )
+    start = before if before.game == step.state.game else step.state
+    view = make_view(screen, games, user_id, start, no_move)
     news = view.update(step.state)
     title = STEP(number=at + 1, count=len(steps), time=clock((step.at_ms - steps[0].at_ms) / 1000))
     cause = f" · {view.roster.name(step.user_id)}: {printable(step.verb)}" if step.verb else ""

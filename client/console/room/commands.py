@@ -70,7 +70,8 @@ def warning(typed: str, view: GameView) -> str | None:
         return None
     can_end = state.is_president and not state.is_contest
     has_successor = state.room_options.handover and any(map(is_here, view.other_people))
-    too_few = not view.is_waiting and view.needs_every_seat()
+    is_plugin = state.game not in common.GAMES  # only it knows whether it can spare a seat
+    too_few = not view.is_waiting and (is_plugin or len(state.members) <= view.game.min_players)
     if is_command(typed, QUIT) and (too_few or (can_end and not has_successor)):
         return common.CONFIRM_QUIT()
     with suppress(UserError):  # the command itself reports that

@@ -8,22 +8,35 @@ from dataclasses import dataclass
 from rich.text import Text
 
 from client import ChatLineDto, ConnectionFailed, Notice, Refused, Seat
-from client.console.games.catalog import make_view
-from client.console.games.description import Games
-from client.console.games.view import GameView
-from client.console.messages import common
+from client.console.games.description import Games, find_game
+from client.console.games.lee_soon_sin import CoinView
+from client.console.games.minesweeper.view import FieldView
+from client.console.games.plugin import PluginView
+from client.console.games.twenty48 import RaceView
+from client.console.games.view import GameView, Send
+from client.console.messages import Phrase, common
 from client.console.ui.layout import lines
 from client.console.ui.screen import Screen, Shortcuts
 from game import ErrorType, GameErrorDto, GameEventDto, GameStateDto, Result
 
+VIEWS: dict[str, type[GameView]] = {
+    "lee-soon-sin": CoinView,
+    "minesweeper": FieldView,
+    "minesweeper-solo": FieldView,
+    "2048": RaceView,
+}
 NOTICES = {
-    Notice.RECONNECTING: common.RECONNECTING,
-    Notice.RECONNECTED: common.RECONNECTED,
-    Notice.MISSED_UPDATES: common.MISSED_UPDATES,
+    Notice.RECONNECTING: Phrase("Connection lost, reconnecting...", "연결이 끊겨 다시 접속하는 중..."),
+    Notice.RECONNECTED: Phrase("Reconnected.", "다시 접속했습니다."),
+    Notice.MISSED_UPDATES: Phrase("The console skipped some updates.", "일부 진행을 건너뛰었습니다."),
     Notice.STALE_STATE: common.STALE_STATE,
 }
 CLOSINGS = {"deleted": common.ENDED_BY_PRESIDENT, "game-error": common.GAME_FAILED}
 FAREWELL_SECONDS = 3
+
+
+def make_view(screen: Screen, games: Games, user_id: str | None, state: GameStateDto, send: Send) -> GameView:
+    return VIEWS.get(state.game, PluginView)(screen, find_game(state.game, games), user_id, state, send)
 
 
 @dataclass
@@ -31,8 +44,8 @@ class SessionDisplay:
     """Feeds a seat's updates to its view. With `stays`, it goes on after the end, for chat and a rematch."""
 
     _screen: Screen
-    _games: Games
-    _stays: bool
+    games: Games
+    stays: bool
     _shortcuts: Callable[[], Shortcuts]
     _heard: set[str]  # the ids of the chat lines that have been shown, in this room's earlier games too
     seat: Seat
@@ -57,7 +70,7 @@ class SessionDisplay:
     def follows(self) -> bool:
         """Whether this is a watcher whose kept room has gone on to its next game."""
         state, is_watcher = self.view.state, self.seat.user_id is None
-        return bool(self._stays and is_watcher and state.rematch and state.room_options.keep_seconds)
+        return bool(self.stays and is_watcher and state.rematch and state.room_options.keep_seconds)
 
     async def until_current(self) -> None:
         while not self.is_current:
@@ -68,7 +81,8 @@ class SessionDisplay:
         """Until the player is done with this session. Raises if the seat is lost or out of reach."""
         self._show_state()
         try:
-            await self._show_updates()
+            if not self._is_done:
+                await self._show_updates()
         except (ConnectionFailed, Refused) as failure:
             if not self.view.state.result or (isinstance(failure, Refused) and failure.reason == "kicked"):
                 raise
@@ -90,12 +104,10 @@ class SessionDisplay:
 
     @property
     def _is_done(self) -> bool:
-        lingers = self._stays and self._began and self._quit_at is None and not self.follows
+        lingers = self.stays and self._began and self._quit_at is None and not self.follows
         return self._has_shown_ending and not lingers
 
     async def _show_updates(self) -> None:
-        if self._is_done:
-            return
         self._catching_up = asyncio.create_task(self._catch_up_on_chat())
         async for update in self.seat.updates():
             if isinstance(update, GameStateDto):
@@ -114,15 +126,15 @@ class SessionDisplay:
             self._screen.say(common.YOU_LEFT())
 
     def _new_view(self) -> GameView:
-        return make_view(self._screen, self._games, self.seat.user_id, self.seat.state, self.seat.send)
+        return make_view(self._screen, self.games, self.seat.user_id, self.seat.state, self.seat.send)
 
     def _announce(self, event: GameEventDto) -> None:
         if isinstance(event, ChatLineDto):
             if event.id in self._heard:
                 return
             self._heard.add(event.id)
-        if told := self.view.describe_announcement(event):
-            self._screen.say(Text.assemble((f"{common.PRIVATE()} " * event.private, "bold red"), told))
+        told = self.view.describe_announcement(event)
+        self._screen.say(Text.assemble((f"{common.PRIVATE()} " * event.private, "bold red"), told))
 
     async def _catch_up_on_chat(self) -> None:
         if self.seat.user_id or self.seat.state.room_options.public_chat:

@@ -3,7 +3,7 @@
 import asyncio
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
-from functools import partial
+from dataclasses import replace
 from typing import Any
 
 from client import ConnectionFailed, Seat
@@ -26,11 +26,8 @@ class GameLoop:
 
     def __init__(self, screen: Screen, seat: Seat, games: Games, stays: bool, rematch: Rematch) -> None:
         self._screen = screen
-        self._games = games
-        self._stays = stays
         self._rematch = rematch
-        self._display_of = partial(SessionDisplay, screen, games, stays, self._shortcuts, set())
-        self._display = self._display_of(seat)
+        self._display = SessionDisplay(screen, games, stays, self._shortcuts, set(), seat)
         self._typed: asyncio.Queue[tuple[str, str | None]] = asyncio.Queue()  # each with its stage
         self._busy = False  # whether a command is waiting for its answer
         self._switching = asyncio.Lock()  # held while a rematch closes one seat and opens the next
@@ -63,7 +60,7 @@ class GameLoop:
             await shown.run()
             async with self._switching:
                 if shown is self._display and shown.follows:
-                    self._display = self._display_of(await self._rematch(shown.seat, {}))
+                    self._display = replace(shown, seat=await self._rematch(shown.seat, {}))
 
     async def _read_input(self) -> None:
         """Separate from `_run_commands`, so that `quit` is read while a command waits for the network."""
@@ -81,7 +78,7 @@ class GameLoop:
             try:
                 typed = await self._screen.read()
             except EOFError:
-                if self.seat.user_id is None and not self._stays:
+                if self.seat.user_id is None and not self._display.stays:
                     await asyncio.Future()  # a watcher needs no input
                 typed = QUIT.name()
             with suppress(EOFError):  # Ctrl-D at the question is no answer
@@ -111,7 +108,7 @@ class GameLoop:
             people = *view.roster.listing(view.state), *view.roster.standings(view.state)
             self._screen.say(lines(view.title(*view.entry_code()), *people))
         elif command is GAME and not arguments:
-            raise UserError(common.WHICH_ONE(names=", ".join(self._games)))
+            raise UserError(common.WHICH_ONE(names=", ".join(self._display.games)))
         elif command is REMATCH or (command is GAME and view.state.result):
             await self._play_again(arguments, at_once=self._screen.live and command is REMATCH)
         elif self.seat.user_id is None:
@@ -129,16 +126,16 @@ class GameLoop:
         elif view.state.result and command not in commands.BETWEEN_GAMES:
             raise UserError(common.GAME_OVER())
         elif command in commands.VERBS:
-            await commands.send_verb(command, arguments, view, self._games)
+            await commands.send_verb(command, arguments, view, self._display.games)
         else:
             await view.move(command, arguments)
 
     async def _play_again(self, typed_game: str, at_once: bool) -> None:
         if not self._display.view.state.result:
             raise UserError(common.REMATCH_TOO_EARLY())
-        choices = commands.read_next_game(typed_game, self._display.view.game, self._games)
+        choices = commands.read_next_game(typed_game, self._display.view.game, self._display.games)
         async with self._switching:
-            self._display = self._display_of(await self._rematch(self.seat, choices))
+            self._display = replace(self._display, seat=await self._rematch(self.seat, choices))
         if at_once and self._display.view.has_only_bots_to_wait_for():
             await self._display.view.start_at_once()
 

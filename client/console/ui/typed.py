@@ -62,7 +62,7 @@ def words_of(commands: Iterable[UserCommand]) -> list[str]:
 
 
 def is_command(typed: str, command: UserCommand) -> bool:
-    return look_up(typed.removeprefix("/"), dict.fromkeys(command.words, command)) is not None
+    return look_up(typed.removeprefix("/"), _by_word([command])) is not None
 
 
 def parse(

@@ -5,7 +5,7 @@ import re
 import pytest
 
 from client.__main__ import main
-from client.console.flags import common_flags
+from client.console.flags import COMMON
 from tests.support.manual import page, snippets
 from tests.support.players import Player
 
@@ -21,7 +21,7 @@ def quoted(text):
 
 def test_the_consoles_page_lists_every_command_and_flag():
     manual = page("console.md")
-    common = {flag.opts[0] for flag in common_flags()}
+    common = {flag.opts[0] for flag in COMMON}
     assert set(quoted(re.search(r"The common flags are .*", manual)[0])) == common
     commands = manual.partition("## Commands")[2].partition("##")[0]
     rows = re.findall(r"^\| (`.+?) \| .+ \|(.*)\|$", commands, re.MULTILINE)

@@ -10,8 +10,7 @@ from rich.text import Text
 from client.console.app import App
 from client.console.games.minesweeper.view import TOTAL_TIME, FieldView, draw_field
 from client.console.games.offline import YOU, OfflineView
-from client.console.messages import Phrase, UserCommand, clock, common
-from client.console.messages.commands import EXIT
+from client.console.messages import Phrase, UserCommand, clock, commands, common
 from client.console.saved import GamesFile, SavedGame, SaveSlot, Scores
 from client.console.ui.layout import heading, lines, numbered
 from client.console.ui.screen import Screen
@@ -71,13 +70,10 @@ class SavedField(SavedGame):
         if (size := DIFFICULTIES.get(self.level)) is None or self.field == Minefield.closed(size):
             return False
         closed = {cell for cell, mark in marked_cells(self.rows) if not mark.isdigit()}
-        well_formed = re.fullmatch(
-            rf"([#F0-8]{{{size.width}}}\n){{{size.height}}}", "\n".join(self.rows) + "\n"
-        )
+        row = re.compile(f"[#F0-8]{{{size.width}}}")
+        is_whole = len(self.rows) == size.height and all(map(row.fullmatch, self.rows))
         dealt = size.mines if len(closed) < size.width * size.height else 0
-        return (
-            bool(well_formed) and len(self.mines) == dealt and self.mines <= closed and not self.field.is_over
-        )
+        return is_whole and len(self.mines) == dealt and self.mines <= closed and not self.field.is_over
 
 
 class OfflineFieldView(OfflineView, FieldView):
@@ -134,7 +130,7 @@ async def play_minesweeper(app: App, seed: int | None = None, no_guess: bool = F
 
 async def choose_board(screen: Screen, slot: SaveSlot[SavedField]) -> SavedField | None:
     def read(answer: str) -> SavedField | None:
-        if is_command(answer, EXIT):
+        if is_command(answer, commands.EXIT):
             return None
         if is_command(answer, CONTINUE) and (saved := slot.take_over()):
             return saved

@@ -134,7 +134,8 @@ class FieldView(GameView):
 
 def draw_field(board: MineBoard, ascii_only: bool) -> Text:
     """Mistakes are named as well as marked, for a pipe or a terminal with no colours."""
-    glyphs = GLYPHS if can_print_glyphs() and not ascii_only else ASCII_GLYPHS
+    can_print = b"?" not in "".join(GLYPHS.values()).encode(sys.stdout.encoding, "replace")
+    glyphs = GLYPHS if can_print and not ascii_only else ASCII_GLYPHS
     latest = board.exploded or (board.last_move and Target(board.last_move.x, board.last_move.y))
     drawn = [Text("  " + "".join(f"{x + 1:3}" for x in range(board.width)), "dim")]
     for y, row in enumerate(board.rows):
@@ -152,10 +153,6 @@ def draw_field(board: MineBoard, ascii_only: bool) -> Text:
 
 def cell_name(cell: Target) -> str:
     return f"{cell.x + 1} {cell.y + 1}"
-
-
-def can_print_glyphs() -> bool:
-    return b"?" not in "".join(GLYPHS.values()).encode(sys.stdout.encoding, "replace")
 
 
 def read_cell(command: UserCommand, arguments: str, board: MineBoard) -> Cell:

@@ -46,6 +46,19 @@ def test_on_a_terminal_an_ending_stays_until_enter(start, turtleship_broker):
     assert console.wait() == 0
 
 
+def test_the_menu_hosts_any_game_and_asks_for_its_options(start, turtleship_broker):
+    console = start("--name", "Mina", terminal=True)
+    console.type("11")
+    console.type(console.see(re.compile(r"(\d)  Minesweeper solo"))[1], "hard")
+    console.see("Flags left: 80")
+
+
+def test_a_flag_on_either_side_of_the_command_beats_its_variable(transcript, turtleship_broker):
+    for arguments in ["--name", "Mina", "create"], ["create", "--name", "Mina"]:
+        assert "Mina (you" in transcript(*arguments, env={"TURTLESHIP_NAME": "Jun"})
+    assert "Jun (you" in transcript("create", env={"TURTLESHIP_NAME": "Jun"})
+
+
 def test_sentences_wrap_between_words_and_a_command_stays_one_line(start, turtleship_broker):
     console = start("create", terminal=True, columns=40)
     console.see("That address works on this machine only.\nFor friends elsewhere, run the broker\nwith")

@@ -79,6 +79,20 @@ def test_a_format_1_seats_file_resumes(start, saved, turtleship_broker):
     start("resume").expect("Mina (you, president)")
 
 
+def test_the_menu_resumes_each_seat_on_its_own_broker(start, turtleship_broker, broker_on_one_port):
+    with broker_on_one_port() as other:
+        for name, url in ("Mina", turtleship_broker.url), ("Jun", other.url):
+            console = start("--name", name, "--url", url, "create")
+            console.expect("Waiting room")
+            console.kill()
+        menu = start(env={"TURTLESHIP_URL": ""})
+        menu.type("9", "1", "quit")
+        menu.expect("Jun (you")
+        menu.expect("Choose a number:")
+        menu.type("9")
+        menu.expect("Mina (you")
+
+
 def test_quit_is_heard_while_the_broker_is_away(start, broker_on_one_port):
     with broker_on_one_port() as broker:
         mina = start("--url", broker.url, "create")
