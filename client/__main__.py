@@ -18,6 +18,7 @@ from client.console.online.replay import replay
 Words = partial(Argument, nargs=-1, metavar="[CODE]", callback=lambda _, __, words: " ".join(words))
 CODE = Words(["code"])
 GAME = Argument(["game"], required=False, type=flags.text("game", 64))
+REAL_COINS_HELP = "Coin game: toss real coins, and type the result."
 GAME_OPTIONS = Option(
     ["--option", "-o", "typed"],
     multiple=True,
@@ -57,7 +58,7 @@ command(
         help="minesweeper, 2048, or any other installed game.",
     ),
     # These three are named as the game's options are.
-    Option(["--real-coins", "serverCoins"], flag_value=False, default=None, help="Coin game: real coins."),
+    Option(["--real-coins", "serverCoins"], flag_value=False, default=None, help=REAL_COINS_HELP),
     Option(["--forfeit"], type=flags.text("forfeit", 200), help="Coin game: what the loser has to do."),
     Option(["--turn-seconds", "turnSeconds"], type=flags.Seconds(0, 86_400), help="Coin game: longest turn."),
     GAME_OPTIONS,
