@@ -102,9 +102,9 @@ async def test_without_the_flag_there_is_no_admin(client, turtleship_broker):
 @with_token
 async def test_a_connection_without_the_token_can_do_nothing(client):
     mina = await client.create("Mina")
-    with pytest.raises(Refused, match="admin token"):
+    with pytest.raises(Refused, match="Only the admin"):
         await client.publish("/app/admin/end", json.dumps({"sessionId": mina.state.session_id}))
-    with pytest.raises(Refused, match="admin token"):
+    with pytest.raises(Refused, match="Only the admin"):
         async with client.subscribe("/app/admin/replies"):
             pass
     assert not (await mina.send("get-state")).result
