@@ -29,20 +29,16 @@ class Grants(Struct, frozen=True, eq=False, gc=False):
 
     def require(self, command: FrameCommand, destination: str) -> None:
         if not self.allow(command, destination):
-            raise not_allowed(command, destination)
+            verb, name = command.lower(), destination[:200]
+            raise Fault(
+                "not-allowed",
+                f"This connection may not {command} to {name!r}. To allow it, start the broker with "
+                f'--allow-{verb} {name!r}, or give the JWT the claim "stomp": {{"{verb}": ["{name}"]}}.',
+            )
 
 
 NOTHING = Grants()
 EVERYTHING = Grants(everything=True)
-
-
-def not_allowed(command: FrameCommand, destination: str) -> Fault:
-    verb, name = command.lower(), destination[:200]
-    return Fault(
-        "not-allowed",
-        f"This connection may not {command} to {name!r}. To allow it, start the broker with "
-        f'--allow-{verb} {name!r}, or give the JWT the claim "stomp": {{"{verb}": ["{name}"]}}.',
-    )
 
 
 def check_pattern(pattern: str) -> None:

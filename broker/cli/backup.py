@@ -11,6 +11,7 @@ import click
 from broker.server import store_address
 from broker.settings import Settings
 from game.store import store_at
+from game.store.backup import copying
 from game.store.contract import Store
 from game.store.errors import StoreError
 
@@ -25,8 +26,6 @@ _port = click.option("--port", type=int, help="The broker's own --port, which na
 @_port
 def backup(file: Path, store: str | None, port: int) -> None:
     """Save the store in FILE. Brokers may be running."""
-    from game.store.backup import copying
-
     name, contents = _run(store, port, lambda source: copying.back_up(source, file))
     click.echo(f"Saved {contents} from {name} in {file}.")
 
@@ -38,8 +37,6 @@ def backup(file: Path, store: str | None, port: int) -> None:
 @click.option("--replace", is_flag=True, help="Delete what the store holds.")
 def restore(file: Path, store: str | None, port: int, replace: bool) -> None:
     """Fill an empty store from the backup FILE."""
-    from game.store.backup import copying
-
     name, contents = _run(store, port, lambda target: copying.restore(target, file, replace=replace))
     click.echo(f"Restored {contents} from {file} to {name}.")
 

@@ -10,11 +10,11 @@ from concurrent.futures import Future
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
-from broker.access.grants import not_allowed
 from broker.destinations.handler import Connection, Handler
 from broker.destinations.publishing import encode_body
 from broker.destinations.users import is_own
 from broker.stomp.actions import Send
+from broker.stomp.frames import Fault
 from broker.stomp.messages import OutgoingMessage, StompSubscription
 from game.logger import Logger
 
@@ -129,17 +129,18 @@ class RouteHandler(Handler):
             to = _VARIABLE.sub(lambda name: message.variables.get(name[1], name[0]), route.to)
             if answer is None:
                 return
-            grants = connection.grants
             if subscription or is_own(to):
                 reply = OutgoingMessage(*encode_body(answer))
                 own = [each for each in connection.subscriptions if each.destination == to]
                 for each in [subscription] if subscription else own:
                     connection.transport.deliver(each, reply)
+                return
             # The answer is the program's own, but a client that picks its place must have a grant there.
-            elif to == route.to or grants.allow("SEND", to) or grants.allow("SUBSCRIBE", to):
-                await self.publish(to, answer)
-            else:
-                connection.fail(not_allowed("SEND", to))
+            if to != route.to and not connection.grants.allow("SUBSCRIBE", to):
+                connection.grants.require("SEND", to)
+            await self.publish(to, answer)
+        except Fault as fault:
+            connection.fail(fault)
         except (Exception, SystemExit) as error:  # the guard around a handler
             self.log.error("route-failed", destination=message.destination[:200], exc_info=error)
 

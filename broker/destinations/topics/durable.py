@@ -12,11 +12,10 @@ from broker.access.names import escape_name
 from broker.destinations.handler import Connection
 from broker.destinations.queues import headers as rules
 from broker.destinations.queues.delivery import QueueDelivery
-from broker.destinations.topics.patterns import Patterns
 from broker.stomp.actions import Send
 from broker.stomp.frames import Fault
 from broker.stomp.messages import StompSubscription
-from broker.stomp.wildcards import contains, is_pattern, split
+from broker.stomp.wildcards import Patterns, contains, is_pattern, split
 from game.store.errors import StoreError
 from game.store.queues import FOREVER, SUBSCRIPTION, SUBSCRIPTIONS_CHANNEL, Declaration, Deletion, Put
 

@@ -13,7 +13,6 @@ from broker.destinations.queues.handler import QueueHandler
 from broker.destinations.queues.headers import RULED, TOPIC, check_name
 from broker.destinations.subscribers import Subscribers
 from broker.destinations.topics.fan_out import FanOut, Steps, deliveries
-from broker.destinations.topics.patterns import Patterns, check_pattern
 from broker.stomp import wildcards
 from broker.stomp.actions import Send
 from broker.stomp.frames import Fault
@@ -36,7 +35,7 @@ class RelayHandler(Handler):
         self._queues = queues
         self._subscribers = Subscribers()
         self._by_pattern = Subscribers()
-        self._patterns = Patterns()
+        self._patterns = wildcards.Patterns()
         if self._bus:
             self._bus.listen_for_gaps(self._close_after_gap)
 
@@ -128,7 +127,7 @@ class TopicHandler(RelayHandler):
         self, connection: Connection, subscription: StompSubscription, headers: dict[str, str]
     ) -> None:
         check_name(subscription.destination)
-        check_pattern(subscription.destination)
+        wildcards.check_subscription(subscription.destination)
         if self._durable.add(connection, subscription, headers):
             return
         if not wildcards.is_pattern(subscription.destination):

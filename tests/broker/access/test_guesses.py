@@ -5,7 +5,7 @@ import json
 import pytest
 
 from broker import Settings
-from broker.access import guesses
+from broker.access import authentication
 from broker.stomp.frames import Fault
 from game.service.room import limits
 from tests.broker.access.test_access import SECRET, refusal, signed
@@ -19,7 +19,7 @@ LOGIN = {"login": "a", "passcode": "b"}
 
 @pytest.fixture
 def _no_waiting(monkeypatch):
-    for module in (guesses, limits):
+    for module in (authentication, limits):
         monkeypatch.setattr(module, "SLOW_ANSWER_SECONDS", 0)
 
 
@@ -83,8 +83,8 @@ def test_stale_tokens_lock_nobody_out_where_the_key_cannot_be_guessed(dial):
 
 
 def test_one_client_that_waits_for_its_answers_never_locks_its_address(monkeypatch):
-    limit, now = guesses.GuessLimit(DEFAULTS["max_wrong_logins"]), 1.0
-    monkeypatch.setattr(guesses, "monotonic", lambda: now)
+    limit, now = authentication.GuessLimit(DEFAULTS["max_wrong_logins"]), 1.0
+    monkeypatch.setattr(authentication, "monotonic", lambda: now)
     for _ in range(5_000):
         limit.check("here")
         now += limit.add("here")
@@ -95,9 +95,9 @@ def test_one_client_that_waits_for_its_answers_never_locks_its_address(monkeypat
 
 
 def test_guesses_in_parallel_are_bounded(monkeypatch):
-    limit = guesses.GuessLimit(per_minute=20)
+    limit = authentication.GuessLimit(per_minute=20)
     for now, tries in ((0, 20), (3.001, 1), (1000, 20)):
-        monkeypatch.setattr(guesses, "monotonic", lambda now=now: now)
+        monkeypatch.setattr(authentication, "monotonic", lambda now=now: now)
         for _ in range(tries):
             limit.check("here")
             limit.add("here")

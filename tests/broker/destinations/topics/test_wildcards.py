@@ -6,8 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from broker.destinations.topics.patterns import Patterns
-from broker.stomp.wildcards import contains, split
+from broker.stomp.wildcards import Patterns, contains, split
 from tests.support.players import Player
 
 NAMES = ["a", "a.b", "a/b", "a.b.c", "a.x.y.c", "b.b", "ab", "a.*b"]
