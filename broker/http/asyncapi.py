@@ -1,6 +1,6 @@
 """The AsyncAPI 3 document, generated from the DTOs and the installed games."""
 
-from collections.abc import Iterable
+from collections.abc import Iterator
 from importlib.metadata import version
 from typing import Any
 
@@ -62,17 +62,15 @@ _REPLIES = {address: {"channel": {"$ref": f"#/channels/{name}"}} for name, (addr
 
 def describe(games: Catalog) -> Json:
     """All but the server, whose address depends on the request."""
-    schemas, document = _schemas_for(games), _Channels()
-    varied = {GameStateDto: _states(schemas, games), GameEventDto: [_events(schemas)]}
-    for name, (address, dto) in _PUBLISHED.items():
-        document.add(name, address, "send", varied.get(dto) or [schemas.reference(dto)])
-    document.add("refresh-token", REFRESH_TOKEN, "receive", [schemas.reference(TokenRenewal)])
-    for verb, body in ENTRANCES.items():
-        payloads = _creations(schemas, games) if body is CreateSession else [schemas.reference(body)]
-        document.add(verb, APP + verb, "receive", payloads, ANSWER_TOPICS[verb])
-    for verb, payloads in _commands(schemas, games).items():
-        address = f"{APP}session/{_SESSION}/{verb}"
-        document.add(f"session.{verb}", address, "receive", payloads, _ANSWERS.get(verb))
+    schemas = _schemas_for(games)
+    channels: Json = {}
+    operations: Json = {}
+    for name, address, payloads, answer in _destinations(schemas, games):
+        channels[name] = _channel(address, payloads)
+        action = "send" if name in _PUBLISHED else "receive"
+        operations[name] = {"action": action, "channel": {"$ref": f"#/channels/{name}"}}
+        if answer:
+            operations[name]["reply"] = _REPLIES[answer]
     return {
         "asyncapi": "3.0.0",
         "info": {
@@ -81,8 +79,8 @@ def describe(games: Catalog) -> Json:
             "description": "Small multiplayer games.",
         },
         "defaultContentType": "application/json",
-        "channels": document.channels,
-        "operations": document.operations,
+        "channels": channels,
+        "operations": operations,
         "components": {"schemas": schemas.by_name},
     }
 
@@ -91,6 +89,28 @@ def with_server(document: Json, address: PublicAddress) -> Json:
     protocol = "stomps" if address.is_secure else "stomp"
     server = {"host": address.host, "pathname": f"{address.prefix}/ws", "protocol": protocol}
     return document | {"servers": {"broker": server}}
+
+
+def _destinations(schemas: Schemas, games: Catalog) -> Iterator[tuple[str, str, list[Json], str | None]]:
+    """For each: its name, its address, its messages' schemas, and where it is answered."""
+    varied = {GameStateDto: _states(schemas, games), GameEventDto: [_events(schemas)]}
+    for name, (address, dto) in _PUBLISHED.items():
+        yield name, address, varied.get(dto) or [schemas.reference(dto)], None
+    yield "refresh-token", REFRESH_TOKEN, [schemas.reference(TokenRenewal)], None
+    for verb, body in ENTRANCES.items():
+        payloads = _creations(schemas, games) if body is CreateSession else [schemas.reference(body)]
+        yield verb, APP + verb, payloads, ANSWER_TOPICS[verb]
+    for verb, payloads in _commands(schemas, games).items():
+        yield f"session.{verb}", f"{APP}session/{_SESSION}/{verb}", payloads, _ANSWERS.get(verb)
+
+
+def _channel(address: str, payloads: list[Json]) -> Json:
+    named = {each["$ref"].rpartition("/")[2]: each for each in payloads}
+    messages = {name: {"name": name, "headers": _HEADERS, "payload": each} for name, each in named.items()}
+    channel: Json = {"address": address, "messages": messages}
+    if _SESSION in address:
+        channel["parameters"] = {"sessionId": {"description": "From the created or joined state."}}
+    return channel
 
 
 def _schemas_for(games: Catalog) -> Schemas:
@@ -160,31 +180,3 @@ def _commands(schemas: Schemas, games: Catalog) -> dict[str, list[Json]]:
 
 def _just(name: str) -> Json:
     return {"type": "string", "const": name, "title": type_name(name, "name")}
-
-
-class _Channels:
-    """The channels and operations gathered so far."""
-
-    def __init__(self) -> None:
-        self.channels: Json = {}
-        self.operations: Json = {}
-
-    def add(
-        self, name: str, address: str, action: str, payloads: Iterable[Json], answer: str | None = None
-    ) -> None:
-        messages = {
-            (key := payload["$ref"].rpartition("/")[2]): {
-                "name": key,
-                "headers": _HEADERS,
-                "payload": payload,
-            }
-            for payload in payloads
-        }
-        self.channels[name] = {"address": address, "messages": messages}
-        if _SESSION in address:
-            self.channels[name]["parameters"] = {
-                "sessionId": {"description": "From the created or joined state."}
-            }
-        self.operations[name] = {"action": action, "channel": {"$ref": f"#/channels/{name}"}}
-        if answer:
-            self.operations[name]["reply"] = _REPLIES[answer]

@@ -36,14 +36,13 @@ class QueueHandler(QueueDelivery):
     async def reset(self) -> None:
         """Delete every message, the unacknowledged too, and every queue that has no consumer."""
         rounds, queues = self.rounds, self.store.queues
-        async with rounds.pause:
-            await rounds.flush()
-            for summary in await queues.summaries(0):
-                async for _ in queues.purge(summary.name):
-                    pass
-            rounds.pending.changes += map(Deletion, await queues.declared())
-            self.drop_unacknowledged()
-            await rounds.flush()
+        await rounds.stored()
+        for summary in await queues.summaries(0):
+            async for _ in queues.purge(summary.name):
+                pass
+        rounds.pending.changes += map(Deletion, await queues.declared())
+        self.drop_unacknowledged()
+        await rounds.stored()
 
     def accepts_send(self, destination: str) -> bool:
         name = destination.removeprefix(QUEUE)

@@ -64,7 +64,6 @@ class Rounds:
         self.pending = Exchange(0)  # its backlog is stored before any later frame is settled
         self.consumed: dict[str, ConsumedQueue] = {}
         self.growth = 1  # how many shares a round gets
-        self.pause = asyncio.Lock()  # no round starts while this is held
         self.on_doubt: Callable[[], None] = lambda: None  # the durable subscriptions may have changed
         self._queues = queues
         self._limits = msgspec.convert(settings, QueueLimits, from_attributes=True)
@@ -112,8 +111,7 @@ class Rounds:
     async def catch_up(self) -> None:
         """Store what is pending, do what has become due, and deal it out."""
         with suppress(Fault):
-            if any(self.pending.backlog) or self.pause.locked():
-                await self.stored()
+            await self.stored()
             while self._due_at <= self._clock.now():
                 await self.stored()
                 await self.stored()
@@ -133,16 +131,15 @@ class Rounds:
                 await asyncio.sleep(0)
             self._arrivals = 0
             self._work.clear()
-            async with self.pause:
-                await self._run_one()
+            await self._run_one()
             await asyncio.sleep(0)
 
     async def flush(self) -> None:
-        """Run rounds until no backlog is left, or the store fails."""
+        """After `run` has ended: store the backlog, unless the store fails."""
         await self._run_one()
         while any(self.pending.backlog) and not self._is_failing:
             await self._run_one()
-        self._watch_for(FOREVER)  # until the next round, if there is one
+        self._watch_for(FOREVER)
 
     async def _run_one(self) -> None:
         exchange = Exchange(self._clock.now(), self._limits)
@@ -241,7 +238,7 @@ class Rounds:
 
     def _look_again(self, queue: str | None) -> None:
         """At one queue or at all, if they have consumers here."""
-        if queue is None:  # as after a restore
+        if queue is None:  # as after an outage
             self.on_doubt()
         for name in self.consumed if queue is None else self.consumed.keys() & {queue}:
             self.look_at(name)
