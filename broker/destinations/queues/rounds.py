@@ -114,7 +114,7 @@ class Rounds:
             await self.stored()
             while self._due_at <= self._clock.now():
                 await self.stored()
-                await self.stored()
+            await self.stored()
 
     def look_at(self, queue: str) -> None:
         """Have the next round take from a queue for its consumers."""

@@ -35,10 +35,8 @@ class DurableSubscriptions:
         self._patterns = Patterns()
         self._doubts = 0
         self._reading = asyncio.Lock()
+        self._is_listening = False
         self._rounds.on_doubt = self._doubt
-        if self._bus:
-            self._bus.listen_for_gaps(self._doubt)
-            self._bus.listen(SUBSCRIPTIONS_CHANNEL, self._hear)
 
     def fed_by(self, topic: str) -> list[str]:
         if not self.names:
@@ -51,13 +49,11 @@ class DurableSubscriptions:
         """Learn of every subscription that was confirmed before this call. Anew, forget the ended too."""
         if anew:
             self._doubt()
-        if self._bus:
-            await self._bus.catch_up()
+        await self._listen()
         async with self._reading:
             while self.is_stale:
                 doubts = self._doubts
-                if self._bus:  # it must be listening first, or a newer name could be missed
-                    await self._bus.catch_up()
+                await self._listen()
                 self.names, self._by_topic, self._patterns = set(), {}, Patterns()
                 for name in await self._delivery.store.queues.declared():
                     self._learn(name)
@@ -140,6 +136,15 @@ class DurableSubscriptions:
     def _doubt(self) -> None:
         self.is_stale = True
         self._doubts += 1
+
+    async def _listen(self) -> None:
+        if not self._bus:
+            return
+        if not self._is_listening:
+            self._is_listening = True
+            self._bus.listen_for_gaps(self._doubt)
+            self._bus.listen(SUBSCRIPTIONS_CHANNEL, self._hear)
+        await self._bus.catch_up()
 
     def _hear(self, name: bytes) -> None:
         if name:
