@@ -2,7 +2,7 @@
 
 import asyncio
 from collections.abc import Awaitable, Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Annotated
 
 import msgspec
@@ -15,6 +15,7 @@ from game.service.service import SessionService
 from game.wire.errors import ErrorType
 
 TEST = "/app/test/"
+POLL_SECONDS = 0.002  # until a connection that was cut has gone
 
 
 class _Body(msgspec.Struct, rename="camel"):
@@ -34,7 +35,6 @@ class ControlHandler(Handler):
     cut: Callable[[str], bool]
     advance: Callable[[float], Awaitable[None]]
     reset: Callable[[], Awaitable[None]]
-    _closes: dict[str, asyncio.Event] = field(default_factory=dict)
 
     def accepts_send(self, destination: str) -> bool:
         return True
@@ -58,16 +58,13 @@ class ControlHandler(Handler):
             case _:
                 raise Fault("bad-destination", "The controls are advance, drop, fail-next, reset.")
 
-    def closed(self, connection: Connection) -> None:
-        if event := self._closes.pop(connection.id, None):
-            event.set()
-
     async def _drop(self, sender: Connection, seat: _Body) -> None:
         holder = await self.service.holder_of(seat.session_id.strip(), str(seat.user_id).strip())
         if holder is None or not self.cut(holder):
             raise Fault("bad-test-control", "No connected player has this `sessionId` and `userId`.")
         if holder != sender.id:  # the sender's own close waits for this frame
-            await self._closes.setdefault(holder, asyncio.Event()).wait()
+            while self.cut(holder):  # noqa: ASYNC110
+                await asyncio.sleep(POLL_SECONDS)
             await self.service.advance(0)
 
     def _fail_next(self, error_type: str) -> None:

@@ -7,7 +7,7 @@ import msgspec
 
 from broker.access.authentication import Identity
 from broker.destinations.handler import Connection
-from broker.destinations.queues.rounds import Outcome
+from broker.destinations.queues.rounds import Settlement
 from broker.destinations.table import DestinationTable
 from broker.stomp.actions import Send
 from broker.stomp.frames import Fault
@@ -56,5 +56,5 @@ class Publisher:
         self._work = work
 
     def defer(self, size: int) -> None:
-        self._work = outcome = Outcome()
-        self.settle = outcome.settle
+        self._work = settlement = Settlement()
+        self.settle = settlement.settle

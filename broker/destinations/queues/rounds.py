@@ -42,7 +42,7 @@ Frames = list[Put | None]  # one connection's deferred frames: for each, what it
 Dealer = Callable[[dict[str, int], ExchangeResult], None]  # hands out what a round took for its wants
 
 
-class Outcome(asyncio.Future[None]):
+class Settlement(asyncio.Future[None]):
     """Is settled as a connection's frames are, for a sender that awaits them all."""
 
     client = ""
@@ -54,7 +54,7 @@ class Outcome(asyncio.Future[None]):
             self.set_result(None)
 
 
-Sender = Connection | Outcome  # an outcome's frames are stored all or none
+Sender = Connection | Settlement  # a settlement's frames are stored all or none
 
 
 class Rounds:
@@ -103,10 +103,10 @@ class Rounds:
 
     async def stored(self, puts: Iterable[Put | None] = (), client: str = "") -> None:
         """Return once all that was added before is stored, and these in one round. Or raise a Fault."""
-        outcome = Outcome()
-        outcome.client, self._frames[outcome] = client, [*puts] or [None]
+        settlement = Settlement()
+        settlement.client, self._frames[settlement] = client, [*puts] or [None]
         self._work.set()
-        await outcome
+        await settlement
 
     async def catch_up(self) -> None:
         """Store what is pending, do what has become due, and deal it out."""
@@ -148,7 +148,7 @@ class Rounds:
         if self._add_backlog(exchange):
             senders = self._next_senders()
             exchange.sends = [[put for put in frames if put] for frames in senders.values()]
-            exchange.atomic = [at for at, each in enumerate(senders) if isinstance(each, Outcome)]
+            exchange.atomic = [at for at, each in enumerate(senders) if isinstance(each, Settlement)]
             exchange.spares = self._spares_left(senders, exchange.now)
             self._add_wants(exchange)
         if self._frames or self._to_look_at or any(self.pending.backlog):
