@@ -5,7 +5,7 @@ from contextlib import suppress
 from client.console.app import Activity, App
 from client.console.games.minesweeper.solo import play_minesweeper
 from client.console.games.twenty48 import play_2048
-from client.console.messages import Abandoned, Phrase, UserError, commands, common
+from client.console.messages import PHRASES, SHARED, Abandoned, Phrase, UserError, common
 from client.console.online import launcher
 from client.console.online.replay import replay
 from client.console.saved import save_name, saved_name
@@ -13,6 +13,8 @@ from client.console.ui.layout import heading, lines
 from client.console.ui.typed import is_command
 from game import Refusal
 from game.wire.text import visible_text
+
+TEXT = PHRASES["menu"]
 
 
 async def host_coin_game(app: App) -> None:
@@ -28,7 +30,7 @@ async def ask_name(app: App) -> None:
 
 
 def read_text(answer: str, longest: int = 64) -> str:
-    if len(answer) > 1 and is_command(answer, commands.QUIT):  # Q is a fine name
+    if len(answer) > 1 and is_command(answer, SHARED.QUIT):  # Q is a fine name
         raise Abandoned
     try:
         return visible_text(answer, "name", longest)
@@ -38,17 +40,17 @@ def read_text(answer: str, longest: int = 64) -> str:
 
 # Scripts rely on the numbers, so a new entry goes last.
 MENU: dict[Phrase, Activity] = {
-    Phrase("Lee Soon Sin: host a game", "이순신 게임: 방 만들기"): host_coin_game,
-    Phrase("Join a game by its entry code", "입장 코드로 참여하기"): launcher.join,
-    Phrase("Minesweeper: single play", "지뢰 찾기: 싱글플레이"): play_minesweeper,
-    Phrase("Minesweeper: multi play", "지뢰 찾기: 멀티플레이"): launcher.duel,
-    Phrase("2048: single play", "2048: 싱글플레이"): play_2048,
-    Phrase("2048: host a race", "2048: 경주 방 만들기"): lambda app: launcher.create(app, "2048"),
-    Phrase("Play against bots", "봇과 플레이하기"): launcher.against_bots,
-    Phrase("Watch a game", "관전하기"): launcher.watch,
-    Phrase("Resume a game", "하던 게임으로 돌아가기"): launcher.resume,
-    Phrase("Find an open room", "열린 방 찾기"): launcher.rooms,
-    Phrase("Host any game, with options", "게임과 옵션을 골라 방 만들기"): launcher.create_any,
+    TEXT.HOST_COIN_GAME: host_coin_game,
+    TEXT.JOIN: launcher.join,
+    TEXT.MINESWEEPER: play_minesweeper,
+    TEXT.DUEL: launcher.duel,
+    TEXT.SOLO_2048: play_2048,
+    TEXT.HOST_RACE: lambda app: launcher.create(app, "2048"),
+    TEXT.BOTS: launcher.against_bots,
+    TEXT.WATCH: launcher.watch,
+    TEXT.RESUME: launcher.resume,
+    TEXT.ROOMS: launcher.rooms,
+    TEXT.HOST_ANY: launcher.create_any,
 }
 NEED_NO_NAME = {play_minesweeper, play_2048, launcher.watch, launcher.resume, replay, ask_name}
 

@@ -15,7 +15,7 @@ import platformdirs
 from filelock import FileLock
 from msgspec import Struct, field
 
-from client.console.messages import common
+from client.console.messages import TITLES, common
 from client.console.ui.screen import Screen
 from client.console.ui.typed import normalize
 from game import Refusal
@@ -177,7 +177,7 @@ class SavedSeat(Struct, rename="camel"):
         return is_running(self.pid)
 
     def label(self) -> str:
-        title = common.GAMES[self.game]() if self.game in common.GAMES else self.game
+        title = TITLES[self.game]() if self.game in TITLES else self.game
         when = time.strftime("%m-%d %H:%M", time.localtime(self.saved_at))
         details = [title, self.entry_code, self.name, self.url, when]
         return " · ".join(details + [common.SEAT_IN_USE()] * self.in_use)

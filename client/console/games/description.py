@@ -5,8 +5,9 @@ from collections.abc import Mapping
 from typing import Any
 
 from msgspec import Struct
+from msgspec.structs import asdict
 
-from client.console.messages import LANGUAGES, common, language, printable
+from client.console.messages import LANGUAGES, PHRASES, TITLES, Section, common, language, printable
 from client.console.ui.typed import look_up, not_one_of
 
 Schema = dict[str, Any]
@@ -31,9 +32,9 @@ class Description(Struct, rename="camel"):
 
     def __post_init__(self) -> None:
         """A built-in game has its title and options in the console's words."""
-        if self.name in common.GAMES:
-            self.title, self.summary = common.GAMES[self.name]._asdict(), {}
-            words = common.OPTION_WORDS.get(self.name, {})
+        if self.name in TITLES:
+            self.title, self.summary = asdict(TITLES[self.name]), {}
+            words = PHRASES.get(f"options-{self.name}", Section())
             self.words = {lang: {key: getattr(words[key], lang) for key in words} for lang in LANGUAGES}
 
     def shown_title(self) -> str:

@@ -12,20 +12,11 @@ import msgspec
 from client.console.games.data_writer import DataWriter
 from client.console.games.description import Description, Schema, readable
 from client.console.games.roster import Roster
-from client.console.messages import Abandoned, Phrase, UserError, commands, common
+from client.console.messages import PHRASES, SHARED, Abandoned, UserError, common
 from client.console.ui.screen import Screen
 from client.console.ui.typed import is_command, look_up, normalize, not_one_of, yes_or_no
 
-MISSING = Phrase("{field} is missing.", "빠진 값이 있습니다: {field}")
-TOO_MUCH = Phrase("'{rest}' is more than was needed.", "필요 없는 값이 있습니다: '{rest}'")
-NO_SUCH_FIELD = Phrase("There is no '{name}' to set.", "'{name}' 항목은 없습니다.")
-NOT_A_CHOICE = Phrase("'{word}' is not one of: {choices}.", "'{word}' 대신 다음 중에서 고르세요: {choices}.")
-NOT_A_NUMBER = Phrase("'{word}' is not a number.", "숫자가 아닙니다: '{word}'")
-NOT_WHOLE = Phrase("'{word}' is not a whole number.", "정수가 아닙니다: '{word}'")
-TOO_SMALL = Phrase("{field} must be at least {limit}.", "{field}: {limit} 이상이어야 합니다.")
-TOO_LARGE = Phrase("{field} must be at most {limit}.", "{field}: {limit} 이하여야 합니다.")
-NOT_JSON = Phrase("'{word}' has an unfinished bracket or quote.", "괄호나 따옴표가 맞지 않습니다: '{word}'")
-SEAT = Phrase("NAME", "이름")
+TEXT = PHRASES["form"]
 
 NAMED = re.compile(r"(?<!\S)([^\s=\"]+)=")
 WORD = re.compile(r'"(?:[^"\\]|\\.)*"|[^\s,]+')
@@ -54,7 +45,7 @@ class Words:
 
     def finish(self) -> None:
         if self.rest:
-            raise UserError(TOO_MUCH(rest=self.rest))
+            raise UserError(TEXT.TOO_MUCH(rest=self.rest))
 
     def take(self) -> str:
         found = WORD.search(self.rest)
@@ -125,7 +116,7 @@ class Form:
         """A question for each field. Enter leaves it as it is."""
 
         def read(name: str, default: str, answer: str) -> dict[str, object]:
-            if is_command(answer, commands.QUIT):
+            if is_command(answer, SHARED.QUIT):
                 raise Abandoned
             is_left_out = answer == default and name not in self._required
             return {} if is_left_out else {name: self.read_field(name, answer)}
@@ -155,7 +146,7 @@ class Form:
         if schema.get("type") == "boolean":
             return f"{common.YES()}|{common.NO()}"
         label = self._game.label("field", name)
-        return SEAT() if is_seat(schema) else label.upper().replace(" ", "-")
+        return TEXT.SEAT() if is_seat(schema) else label.upper().replace(" ", "-")
 
     def _field_named(self, typed: str) -> str | None:
         names = {name: name for name in self.fields}
@@ -166,7 +157,7 @@ class Form:
 
     def _no_such_field(self, typed: str) -> UserError:
         known = f" {common.WHAT_TO_SET(options=', '.join(self.fields))}." if self.fields else ""
-        return not_one_of(NO_SUCH_FIELD(name=typed) + known, typed, self.fields)
+        return not_one_of(TEXT.NO_SUCH_FIELD(name=typed) + known, typed, self.fields)
 
     def _in_order(self, names: list[str], words: Words, *, last: bool) -> dict[str, object]:
         body = {}
@@ -181,7 +172,7 @@ class Form:
     def _value(self, name: str, schema: Schema, words: Words, *, last: bool) -> object:
         """Tries each form that a value may take. The last value of a line may have spaces in it."""
         if not words.rest:
-            raise UserError(MISSING(field=self._game.label("field", name)))
+            raise UserError(TEXT.MISSING(field=self._game.label("field", name)))
         *earlier, final = alternatives(schema) or [{}]
         for each in earlier:
             with words.trying():
@@ -212,7 +203,7 @@ class Form:
         if words.rest[0] in "[{":
             typed = words.take_up_to(len(words.rest))
             if (value := json_or_text(typed)) == typed:
-                raise UserError(NOT_JSON(word=typed))
+                raise UserError(TEXT.NOT_JSON(word=typed))
             return value
         if schema["type"] == "object":
             inner = Form(schema, self._game, self._roster)
@@ -233,7 +224,7 @@ class Form:
                 spellings.setdefault(spelling, index)
         if (found := look_up(typed, spellings)) is None:
             listed = ", ".join(map(self._shown, choices))
-            raise not_one_of(NOT_A_CHOICE(word=typed, choices=listed), typed, spellings)
+            raise not_one_of(TEXT.NOT_A_CHOICE(word=typed, choices=listed), typed, spellings)
         return choices[found]
 
     def _number(self, name: str, schema: Schema, typed: str) -> float:
@@ -242,14 +233,14 @@ class Form:
             if not math.isfinite(number):
                 raise ValueError(typed)
         except (ValueError, OverflowError):
-            raise UserError(NOT_A_NUMBER(word=typed)) from None
+            raise UserError(TEXT.NOT_A_NUMBER(word=typed)) from None
         field = self._game.label("field", name)
         if schema["type"] == "integer" and number != int(number):
-            raise UserError(NOT_WHOLE(word=typed))
+            raise UserError(TEXT.NOT_WHOLE(word=typed))
         if number < schema.get("minimum", number):
-            raise UserError(TOO_SMALL(field=field, limit=schema["minimum"]))
+            raise UserError(TEXT.TOO_SMALL(field=field, limit=schema["minimum"]))
         if number > schema.get("maximum", number):
-            raise UserError(TOO_LARGE(field=field, limit=schema["maximum"]))
+            raise UserError(TEXT.TOO_LARGE(field=field, limit=schema["maximum"]))
         return int(number) if schema["type"] == "integer" else number
 
 

@@ -8,8 +8,7 @@ from rich.text import Text
 
 from client.console.games.description import Description
 from client.console.games.view import GameView
-from client.console.messages import common
-from client.console.messages.commands import EXIT, HELP, NEW, RETRY
+from client.console.messages import SHARED, common
 from client.console.saved import SavedGame, SaveSlot
 from client.console.ui.layout import command_list, help_table, lines
 from client.console.ui.screen import Screen, Shortcuts
@@ -48,36 +47,36 @@ class OfflineView(GameView):
         """The game as it is saved."""
 
     def command_hint(self) -> Text:
-        return command_list([*self.moves_now(), NEW, EXIT, *["?"] * self.screen.live])
+        return command_list([*self.moves_now(), SHARED.NEW, SHARED.EXIT, *["?"] * self.screen.live])
 
     async def play(self, slot: SaveSlot[Any]) -> bool:
         """One game, saved after every move. True if the player wants another."""
-        screen, commands = self.screen, [*self.commands, NEW, EXIT, HELP]
+        screen, commands = self.screen, [*self.commands, SHARED.NEW, SHARED.EXIT, SHARED.HELP]
         command = None
         self.catch_up()  # a saved score may be the best
         try:
-            while command not in (NEW, EXIT) and not self.state.result:
+            while command not in (SHARED.NEW, SHARED.EXIT) and not self.state.result:
                 slot.save(self.snapshot())
                 screen.show(self.panel, lambda: Shortcuts(keys=self.keys(), words=words_of(commands)))
                 if not (typed := await screen.read()):
                     continue
                 with self.showing_errors():
                     command, arguments = parse(typed, commands, self.implied)
-                    if command is HELP:
+                    if command is SHARED.HELP:
                         screen.say(help_table(commands))
                     elif command in self.commands:
                         await self.move(command, arguments)
         finally:
             screen.show(None)
-            slot.save(None if command is NEW or self.state.result else self.snapshot(), playing=False)
+            slot.save(None if command is SHARED.NEW or self.state.result else self.snapshot(), playing=False)
         if result := self.state.result:
             screen.say(lines(*self.ending(result)))
-            await screen.ask_until_valid(common.ASK_RETRY(), retry_or_exit, RETRY.name())
-        return command is not EXIT
+            await screen.ask_until_valid(common.ASK_RETRY(), retry_or_exit, SHARED.RETRY.name())
+        return command is not SHARED.EXIT
 
 
 def retry_or_exit(answer: str) -> None:
-    if is_command(answer, EXIT):
+    if is_command(answer, SHARED.EXIT):
         raise EOFError  # which ends the program, even if the game came from the menu
-    if not is_command(answer, RETRY):
-        raise not_one_of(common.WRONG_RETRY(), answer, words_of([RETRY, EXIT]))
+    if not is_command(answer, SHARED.RETRY):
+        raise not_one_of(common.WRONG_RETRY(), answer, words_of([SHARED.RETRY, SHARED.EXIT]))

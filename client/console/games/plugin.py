@@ -10,12 +10,11 @@ from client import Refused
 from client.console.games.description import readable
 from client.console.games.form import Form
 from client.console.games.view import GameView
-from client.console.messages import Phrase, UserCommand, UserError, common, printable
+from client.console.messages import PHRASES, Phrase, UserCommand, UserError, common, printable
 from client.console.ui.layout import lines
 from game import ErrorType, GameErrorDto, GameStateDto, Result
 
-USAGE = Phrase("Type it as: {usage}", "이렇게 입력하세요: {usage}")
-PRESIDENTS = Phrase("(president)", "(방장)")
+TEXT = PHRASES["plugin"]
 
 # Any other code may be the game's own, with a meaning of its own.
 BROKERS_REFUSALS = {
@@ -44,7 +43,7 @@ class PluginView(GameView):
         try:
             body = self._form(verb).read(arguments)
         except UserError as error:
-            raise UserError(f"{error} {USAGE(usage=self._usage(command))}") from None
+            raise UserError(f"{error} {TEXT.USAGE(usage=self._usage(command))}") from None
         await self.send(verb, **body)
 
     def explain_refusal(self, refusal: Refused) -> str:
@@ -119,7 +118,7 @@ class PluginView(GameView):
     def _command(self, verb: str) -> UserCommand:
         game, words = self.game, self.game.translations(f"move.{verb}")
         name = Phrase(printable(verb), words.get("ko", printable(verb)))
-        purpose = game.label("move", verb) + f" {PRESIDENTS()}" * (verb in game.president_only)
+        purpose = game.label("move", verb) + f" {TEXT.PRESIDENTS()}" * (verb in game.president_only)
         aliases = (verb.replace("-", ""), readable(verb).lower(), *words.values())
         form = Form(game.moves[verb], game, self.roster)
         return UserCommand(name, Phrase(purpose, purpose), form.usage() or None, aliases)

@@ -12,40 +12,17 @@ from client import Refused
 from client.console.app import App
 from client.console.games.offline import YOU, OfflineView
 from client.console.games.view import GameView
-from client.console.messages import Phrase, UserCommand
+from client.console.messages import COMMANDS, PHRASES, UserCommand
 from client.console.saved import GamesFile, SavedGame, SaveSlot, Scores
 from client.console.ui.layout import aligned, heading, lines
 from game import GameStateDto, Move, Result, Room
 from game.rules.twenty48.board import SIZE, Board, Status, Tiles
 from game.rules.twenty48.race import Lane, PlayerBoard, Race, RaceBoard, Slide, Track
 
-SCORE = Phrase("Score {score}", "점수 {score}")
-BEST = Phrase("Best {score}", "최고 점수 {score}")
-WIN = Phrase("WIN! You made 2048.", "WIN! 2048을 만들었습니다.")
-HOW_TO_SLIDE = Phrase("Slide with the arrow keys, WASD or hjkl.", "방향키, WASD, hjkl로 타일을 움직입니다.")
-ENDS_IN = Phrase("The race ends in {seconds} s.", "{seconds}초 뒤에 경주가 끝납니다.")
-MOVE_OR_ENDS_IN = Phrase(
-    "Move, or the race ends in {seconds} s.", "움직이지 않으면 {seconds}초 뒤에 경주가 끝납니다."
-)
-LEFT_TAG = Phrase("left", "나감")
-STUCK = Phrase(
-    "Your board is stuck. The others play on.", "더 움직일 수 없습니다. 다른 플레이어를 기다립니다."
-)
-VERDICTS = {
-    "reached-2048": Phrase("WIN! {names} made 2048.", "WIN! {names} 님이 2048을 만들었습니다."),
-    "no-moves": Phrase("GAME_OVER: no move is left.", "GAME_OVER: 더 움직일 수 없습니다."),
-    "time-up": Phrase(
-        "Time is up: the highest score wins.", "시간이 다 되었습니다. 점수가 가장 높은 사람이 이깁니다."
-    ),
-}
+TEXT = PHRASES["2048"]
+VERDICTS = PHRASES["race-verdicts"]
 
-SLIDE = Phrase("slide every tile that way", "모든 타일을 그쪽으로 밉니다")
-SLIDES = (
-    UserCommand(Phrase("up", "위"), SLIDE, aliases=("w", "k", "위쪽")),
-    UserCommand(Phrase("down", "아래"), SLIDE, aliases=("s", "j", "아래쪽")),
-    UserCommand(Phrase("left", "왼쪽"), SLIDE, aliases=("a", "h")),
-    UserCommand(Phrase("right", "오른쪽"), SLIDE, aliases=("d", "l")),
-)
+SLIDES = tuple(COMMANDS["2048"].values())
 # The arrow keys, like the rules, use the English names of the directions.
 KEYS = {key: command.name.en for command in SLIDES for key in command.words if key.isascii()}
 
@@ -116,9 +93,9 @@ class RaceView(GameView):
 
     def command_hint(self) -> Text:
         if self.keys() and not self.state.is_my_turn:
-            return lines(STUCK(), super().command_hint())
+            return lines(TEXT.STUCK(), super().command_hint())
         if self.keys() and self.screen.live:
-            return lines(Text(HOW_TO_SLIDE(), "dim"), super().command_hint())
+            return lines(Text(TEXT.HOW_TO_SLIDE(), "dim"), super().command_hint())
         return super().command_hint()
 
     def draw(self) -> Text:
@@ -144,13 +121,13 @@ class RaceView(GameView):
     def _title(self) -> Text:
         if self.state.remaining_ms is None or self.state.result:
             return self.title()
-        warning = MOVE_OR_ENDS_IN if self.state.is_my_turn else ENDS_IN
+        warning = TEXT.MOVE_OR_ENDS_IN if self.state.is_my_turn else TEXT.ENDS_IN
         seconds = max(0, self.seconds_left(self.state.remaining_ms))
         return Text.assemble(self.title(), " · ", (warning(seconds=seconds), "bold red"))
 
     def _block(self, user_id: str, board: PlayerBoard, *, large: bool) -> Block:
         drawn = board_lines(board.tiles, large=large)
-        status = LEFT_TAG() if board.left else "" if board.status is Status.RUNNING else board.status
+        status = TEXT.LEFT_TAG() if board.left else "" if board.status is Status.RUNNING else board.status
         score = f" {board.score} {status}".rstrip()
         name = Text(self.roster.label(user_id), "bold")
         name.truncate(drawn[0].cell_len - cell_len(score), overflow="ellipsis")
@@ -190,12 +167,13 @@ class OfflineRaceView(RaceView, OfflineView):
 
     def draw(self) -> Text:
         board = self._boards[YOU]
-        scores = SCORE(score=board.score), BEST(score=self._scores.best.best_2048)
+        scores = TEXT.SCORE(score=board.score), TEXT.BEST(score=self._scores.best.best_2048)
         return lines(heading("2048", *scores), *board_lines(board.tiles, large=self.screen.live))
 
     def ending(self, result: Result) -> Iterator[Text]:
         yield lines("", self.draw())
-        yield Text(WIN(), "bold green") if result.winner_ids else Text(VERDICTS["no-moves"](), "bold red")
+        verdict, colour = (TEXT.WIN, "green") if result.winner_ids else (VERDICTS["no-moves"], "red")
+        yield Text(verdict(), f"bold {colour}")
 
 
 async def play_2048(app: App, seed: int | None = None) -> None:

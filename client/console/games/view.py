@@ -13,8 +13,7 @@ from client import Refused
 from client.console.games.data_writer import DataWriter
 from client.console.games.description import Description
 from client.console.games.roster import Roster
-from client.console.messages import UserCommand, UserError, clock, common, printable
-from client.console.messages.commands import BOT, GAME, HELP, QUIT, REMATCH, SAY, START, UNPAUSE
+from client.console.messages import PHRASES, SHARED, UserCommand, UserError, clock, common, printable
 from client.console.messages.errors import explain
 from client.console.ui.layout import command_list, heading, lines
 from client.console.ui.screen import Screen
@@ -98,7 +97,7 @@ class GameView(ABC):
         self._state_came_at = time.monotonic()
         self.roster.learn(state)
         news = [*self.roster.changes(before, state), *self.describe_step(before)]
-        for name, label in common.ROOM_OPTIONS.items():
+        for name, label in PHRASES["room-options"].items():
             if (is_on := bool(getattr(state.room_options, name))) != bool(getattr(before.room_options, name)):
                 news.append(Text(f"{label()}: {common.YES() if is_on else common.NO()}"))
         if before.paused and not (state.paused or state.result):
@@ -119,20 +118,20 @@ class GameView(ABC):
     def command_hint(self) -> Text:
         state = self.state
         if self.user_id is None:
-            return command_list([REMATCH, QUIT] if state.rematch else [QUIT])
+            return command_list([SHARED.REMATCH, SHARED.QUIT] if state.rematch else [SHARED.QUIT])
         commands: list[UserCommand | str] = []
         if state.result:
-            commands += [REMATCH, GAME] if state.is_president else [REMATCH]
+            commands += [SHARED.REMATCH, SHARED.GAME] if state.is_president else [SHARED.REMATCH]
         elif state.paused:
-            commands += [UNPAUSE] * state.is_president
+            commands += [SHARED.UNPAUSE] * state.is_president
         elif not self.is_waiting:
             commands += self.moves_now()
         elif state.is_president:
             commands += self.waiting_room_commands()
         keys = self.screen.live and self.keys()
         if self.screen.live and self.other_people:
-            commands += [f"/{SAY.usage}" if keys else SAY]  # its first letter may be a move
-        return command_list([*commands, QUIT, "?" if keys else HELP])
+            commands += [f"/{SHARED.SAY.usage}" if keys else SHARED.SAY]  # its first letter may be a move
+        return command_list([*commands, SHARED.QUIT, "?" if keys else SHARED.HELP])
 
     @contextmanager
     def showing_errors(self) -> Iterator[None]:
@@ -144,18 +143,18 @@ class GameView(ABC):
                 self.screen.say(self.command_hint())
 
     def waiting_room_commands(self) -> list[UserCommand]:
-        return [START] * (not self.game.starts_by_itself) + [BOT] * self.game.bots
+        return [SHARED.START] * (not self.game.starts_by_itself) + [SHARED.BOT] * self.game.bots
 
     def default_command(self) -> UserCommand | None:
         state = self.state
         if state.result:
-            return REMATCH if state.rematch else None
+            return SHARED.REMATCH if state.rematch else None
         if self.user_id is None or state.paused:
             return None
         if not self.is_waiting:
             return self.default_move()
         is_ready = len(state.players) >= max(2, self.game.min_players) and not state.awaited_players
-        return START if state.is_president and is_ready and not self.game.starts_by_itself else None
+        return SHARED.START if state.is_president and is_ready and not self.game.starts_by_itself else None
 
     def has_only_bots_to_wait_for(self) -> bool:
         state = self.state

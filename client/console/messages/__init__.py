@@ -1,10 +1,16 @@
-"""What a phrase and a command are, in English and Korean, and the choice of language."""
+"""The console's words, which phrases.toml and commands.toml hold in English and Korean."""
 
 import locale
 import os
 import re
+from collections.abc import Iterator
 from contextvars import ContextVar
-from typing import NamedTuple
+from importlib.resources import files
+from typing import TypeVar
+
+from msgspec import Struct, toml
+
+Entry = TypeVar("Entry")
 
 LANGUAGES = ("en", "ko")
 
@@ -14,11 +20,14 @@ language = ContextVar("language", default="en")
 _NOT_TEXT = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 
 
-class Phrase(NamedTuple):
+class Phrase(Struct, frozen=True):
     """A message in both languages. Calling it fills in its fields, in the current language."""
 
     en: str
     ko: str
+
+    def __iter__(self) -> Iterator[str]:
+        return iter((self.en, self.ko))
 
     def __call__(self, **values: object) -> str:
         template = self.ko if language.get() == "ko" else self.en
@@ -26,7 +35,7 @@ class Phrase(NamedTuple):
         return template.format_map(fields) if fields else template  # a game's own word may hold braces
 
 
-class UserCommand(NamedTuple):
+class UserCommand(Struct, frozen=True):
     """Something to type. Its word in either language works at all times, and so do its aliases."""
 
     name: Phrase
@@ -42,6 +51,26 @@ class UserCommand(NamedTuple):
     def usage(self) -> str:
         arguments = self.arguments() if isinstance(self.arguments, Phrase) else self.arguments
         return f"{self.name()} {arguments or ''}".rstrip()
+
+
+class Section(dict[str, Entry]):
+    """One table of those files. Its entries are also its attributes."""
+
+    def __getattr__(self, name: str) -> Entry:
+        if name not in self:
+            raise AttributeError(name)
+        return self[name]
+
+
+def _read(file: str, kind: type[dict[str, dict[str, Entry]]]) -> dict[str, Section[Entry]]:
+    tables = toml.decode((files(__package__) / file).read_bytes(), type=kind)
+    return {name: Section(entries) for name, entries in tables.items()}
+
+
+PHRASES = _read("phrases.toml", dict[str, dict[str, Phrase]])
+COMMANDS = _read("commands.toml", dict[str, dict[str, UserCommand]])
+common, SHARED = PHRASES["common"], COMMANDS["common"]  # what is particular to no game
+TITLES = PHRASES["titles"]  # of the built-in games
 
 
 class UserError(Exception):

@@ -11,7 +11,7 @@ from client import Refused, Seat
 from client.console.app import App
 from client.console.games.description import DEFAULT_OPTIONS, Description, find_game
 from client.console.games.form import Form, TypedOptions
-from client.console.messages import Abandoned, UserError, common, printable
+from client.console.messages import TITLES, Abandoned, UserError, common, printable
 from client.console.messages.errors import explain
 from client.console.online.connecting import connected
 from client.console.online.player import Player
@@ -19,7 +19,7 @@ from client.console.saved import UNDER_WAY, SavedSeat, SeatStore
 from client.console.ui.typed import look_up, normalize
 from game import ListedSessionDto, Phase
 
-COIN_GAME = dict.fromkeys(["lee-soon-sin", *common.GAMES["lee-soon-sin"]], True)  # its names
+COIN_GAME = dict.fromkeys(["lee-soon-sin", *TITLES["lee-soon-sin"]], True)  # its names
 BOTS = {"lee-soon-sin": 2, "minesweeper": 1, "2048": 1}  # in the order of the menu
 
 

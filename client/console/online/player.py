@@ -11,7 +11,7 @@ from client import Client, ConnectionFailed, Refused, Seat
 from client.connection.address import claims_of
 from client.console.app import App
 from client.console.games.description import DEFAULT_OPTIONS, Description, Games
-from client.console.messages import Abandoned, UserError, common
+from client.console.messages import PHRASES, Abandoned, UserError, common
 from client.console.online.invitation import console_command, invite, suggest
 from client.console.room.game_loop import GameLoop
 from client.console.saved import RECENT, UNDER_WAY, SavedSeat, SeatStore
@@ -133,7 +133,7 @@ class Player:
         except Refused:
             for earlier in self._recent.newest_first(saved.entry_code):  # the store may have gone back to one
                 if earlier.user_id == saved.user_id and (seat := await self._resume(earlier)):
-                    self._screen.warn(common.STALE_STATE())
+                    self._screen.warn(PHRASES["notices"]["stale-state"]())
                     return seat
             raise UserError(common.SEAT_GONE()) from None
         self._screen.warn(common.SEAT_GONE())

@@ -7,8 +7,7 @@ from rich.text import Text
 from client import GameStateDto, HistoryStepDto, Phase
 from client.console.app import App
 from client.console.games.description import Games
-from client.console.messages import Phrase, UserCommand, UserError, clock, common, printable
-from client.console.messages.commands import HELP, QUIT
+from client.console.messages import COMMANDS, PHRASES, SHARED, UserError, clock, common, printable
 from client.console.online.connecting import connected
 from client.console.room.display import make_view
 from client.console.saved import RECENT, SavedSeat, SeatStore
@@ -16,15 +15,10 @@ from client.console.ui.layout import command_list, help_table, lines
 from client.console.ui.screen import Screen, Shortcuts
 from client.console.ui.typed import parse
 
-NO_GAMES = Phrase("You have played no game on a broker yet.", "아직 서버에서 한 게임이 없습니다.")
-STEP = Phrase("Step {number} of {count} · {time}", "{count}단계 중 {number}단계 · {time}")
-NUMBER = Phrase("a step's number", "단계 번호")
-NEXT = UserCommand(Phrase("next", "다음"), Phrase("one step on", "다음 단계"), aliases=("n",))
-BACK = UserCommand(Phrase("back", "이전"), Phrase("one step back", "이전 단계"), aliases=("b", "뒤로"))
-FIRST = UserCommand(Phrase("first", "처음"), Phrase("the first step", "첫 단계"))
-LAST = UserCommand(Phrase("last", "마지막"), Phrase("the last step", "마지막 단계"), aliases=("끝",))
+TEXT = PHRASES["replay"]
+COMMAND = COMMANDS["replay"]
 
-COMMANDS = (NEXT, BACK, FIRST, LAST, QUIT, HELP)
+OFFERED = (*COMMAND.values(), SHARED.QUIT, SHARED.HELP)
 SHORTCUTS = {"right": "next", "left": "back", "up": "first", "down": "last"}
 MOST_LISTED = 15
 
@@ -32,7 +26,7 @@ MOST_LISTED = 15
 async def replay(app: App) -> None:
     """Step through one of your recent games."""
     if not (seats := SeatStore(RECENT, app.screen.warn).newest_first()[:MOST_LISTED]):
-        raise UserError(NO_GAMES())
+        raise UserError(TEXT.NO_GAMES())
     if not (seat := await app.screen.choose(seats, SavedSeat.label)):
         return
     async with connected(replace(app, url=app.url or seat.url)) as player:
@@ -45,22 +39,24 @@ async def replay(app: App) -> None:
 
 async def step_through(screen: Screen, steps: list[HistoryStepDto], user_id: str, games: Games) -> None:
     at = next((n for n, step in enumerate(steps) if step.state.game_state is not Phase.WAITING_ROOM), 0)
+    last = len(steps) - 1
     while True:
         picture = draw_step(screen, steps, at, user_id, games)
-        screen.show(picture.copy, lambda: Shortcuts(NEXT.name(), SHORTCUTS))
+        screen.show(picture.copy, lambda: Shortcuts(COMMAND.NEXT.name(), SHORTCUTS))
         typed = await screen.read()
         try:
             if typed.isdecimal() and len(typed) < 10:
                 at = int(typed) - 1
             elif typed:
-                if (command := parse(typed, COMMANDS)[0]) is QUIT:
+                if (command := parse(typed, OFFERED)[0]) is SHARED.QUIT:
                     return
-                if command is HELP:
-                    screen.say(help_table([NEXT, BACK, FIRST, LAST]))
-                at = {NEXT: at + 1, BACK: at - 1, FIRST: 0, LAST: len(steps)}.get(command, at)
+                if command is SHARED.HELP:
+                    screen.say(help_table([*COMMAND.values()]))
+                goals = {COMMAND.NEXT: at + 1, COMMAND.BACK: at - 1, COMMAND.FIRST: 0, COMMAND.LAST: last}
+                at = goals.get(command, at)
         except UserError as error:
             screen.warn(str(error))
-        at = max(0, min(at, len(steps) - 1))
+        at = max(0, min(at, last))
 
 
 async def no_move(*_: object) -> GameStateDto:
@@ -73,11 +69,11 @@ def draw_step(screen: Screen, steps: list[HistoryStepDto], at: int, user_id: str
     start = before if before.game == step.state.game else step.state
     view = make_view(screen, games, user_id, start, no_move)
     news = view.update(step.state)
-    title = STEP(number=at + 1, count=len(steps), time=clock((step.at_ms - steps[0].at_ms) / 1000))
+    title = TEXT.STEP(number=at + 1, count=len(steps), time=clock((step.at_ms - steps[0].at_ms) / 1000))
     cause = f" · {view.roster.name(step.user_id)}: {printable(step.verb)}" if step.verb else ""
     if result := step.state.result:
         has_board = before.game_state is not Phase.WAITING_ROOM and result.reason != "game-error"
         shown = [*(view.ending(result) if has_board else ()), Text(common.GAME_OVER())]
     else:
         shown = [view.picture()]
-    return lines("", Text(title + cause, "bold"), *news, *shown, command_list([NUMBER(), *COMMANDS]))
+    return lines("", Text(title + cause, "bold"), *news, *shown, command_list([TEXT.NUMBER(), *OFFERED]))

@@ -11,8 +11,7 @@ from client.console.games.description import DEFAULT_OPTIONS, Description, Games
 from client.console.games.form import NAMED, Form
 from client.console.games.roster import is_here
 from client.console.games.view import GameView
-from client.console.messages import Phrase, UserCommand, UserError, commands, common
-from client.console.messages.commands import BOT, END, GAME, HELP, QUIT, REMATCH, SAY, SET, START, WHO
+from client.console.messages import PHRASES, SHARED, TITLES, Phrase, UserCommand, UserError, common
 from client.console.messages.errors import explain
 from client.console.ui.layout import help_table, lines
 from client.console.ui.typed import is_command, parse
@@ -20,22 +19,22 @@ from client.session.seat import ROOM_VERBS
 from game import ErrorType, RoomOptions
 
 VERBS: dict[UserCommand, tuple[str, dict[str, Any]]] = {
-    START: ("start-game", {}),
-    BOT: ("add-bot", {}),
-    END: ("delete", {}),
-    commands.KICK: ("kick", {}),
-    commands.REMOVE: ("kick", {"ban": False}),
-    commands.PRESIDENT: ("make-president", {}),
-    GAME: ("set-options", {}),
-    SET: ("set-options", {}),
-    commands.LOCK: ("set-options", {"roomOptions": {"locked": True}}),
-    commands.UNLOCK: ("set-options", {"roomOptions": {"locked": False}}),
-    commands.PAUSE: ("pause", {}),
-    commands.UNPAUSE: ("unpause", {}),
+    SHARED.START: ("start-game", {}),
+    SHARED.BOT: ("add-bot", {}),
+    SHARED.END: ("delete", {}),
+    SHARED.KICK: ("kick", {}),
+    SHARED.REMOVE: ("kick", {"ban": False}),
+    SHARED.PRESIDENT: ("make-president", {}),
+    SHARED.GAME: ("set-options", {}),
+    SHARED.SET: ("set-options", {}),
+    SHARED.LOCK: ("set-options", {"roomOptions": {"locked": True}}),
+    SHARED.UNLOCK: ("set-options", {"roomOptions": {"locked": False}}),
+    SHARED.PAUSE: ("pause", {}),
+    SHARED.UNPAUSE: ("unpause", {}),
 }
-FIRST = [QUIT, HELP, START, BOT, END]
+FIRST = [SHARED.QUIT, SHARED.HELP, SHARED.START, SHARED.BOT, SHARED.END]
 # A game's own move wins over these, as it does on the broker.
-LAST = [SAY, WHO, *(each for each in VERBS if each not in FIRST), REMATCH]
+LAST = [SHARED.SAY, SHARED.WHO, *(each for each in VERBS if each not in FIRST), SHARED.REMATCH]
 BETWEEN_GAMES = [command for command, (verb, _) in VERBS.items() if verb in ROOM_VERBS]
 REFUSALS: dict[tuple[str, str], Phrase] = {  # by verb, where the code's own sentence would mislead
     ("add-bot", ErrorType.INVALID_REQUEST): common.NOT_AWAY,
@@ -48,9 +47,8 @@ REFUSALS: dict[tuple[str, str], Phrase] = {  # by verb, where the code's own sen
     ("pause", ErrorType.GAME_IN_PROGRESS): common.NOT_IN_CONTEST,
     ("set-options", ErrorType.GAME_IN_PROGRESS): common.ONLY_WHILE_WAITING,
 }
-ROOM_FIELDS = {
-    each.encode_name: {"type": "boolean"} for each in fields(RoomOptions) if each.name in common.ROOM_OPTIONS
-}
+SWITCHES = PHRASES["room-options"]
+ROOM_FIELDS = {each.encode_name: {"type": "boolean"} for each in fields(RoomOptions) if each.name in SWITCHES}
 
 
 def all_commands(view: GameView) -> list[UserCommand]:
@@ -58,8 +56,9 @@ def all_commands(view: GameView) -> list[UserCommand]:
 
 
 def help_text(view: GameView) -> Text:
-    anyones = help_table([*view.commands, SAY, WHO, REMATCH, QUIT])
-    presidents = [*view.waiting_room_commands(), *(each for each in VERBS if each not in (START, BOT))]
+    anyones = help_table([*view.commands, SHARED.SAY, SHARED.WHO, SHARED.REMATCH, SHARED.QUIT])
+    others = [each for each in VERBS if each not in (SHARED.START, SHARED.BOT)]
+    presidents = [*view.waiting_room_commands(), *others]
     return lines(view.game.shown_summary(), anyones, common.PRESIDENTS_HELP(), help_table(presidents))
 
 
@@ -70,24 +69,24 @@ def warning(typed: str, view: GameView) -> str | None:
         return None
     can_end = state.is_president and not state.is_contest
     has_successor = state.room_options.handover and any(map(is_here, view.other_people))
-    is_plugin = state.game not in common.GAMES  # only it knows whether it can spare a seat
+    is_plugin = state.game not in TITLES  # only it knows whether it can spare a seat
     too_few = not view.is_waiting and (is_plugin or len(state.members) <= view.game.min_players)
-    if is_command(typed, QUIT) and (too_few or (can_end and not has_successor)):
+    if is_command(typed, SHARED.QUIT) and (too_few or (can_end and not has_successor)):
         return common.CONFIRM_QUIT()
     with suppress(UserError):  # the command itself reports that
         command, name = parse(typed, all_commands(view), view.implied)
-        is_removal = command in (commands.KICK, commands.REMOVE)
+        is_removal = command in (SHARED.KICK, SHARED.REMOVE)
         if is_removal and can_end and too_few and (target := view.roster.find(name)) != view.user_id:
             return common.CONFIRM_KICK(name=view.roster.name(target))
-    return common.CONFIRM_END() if is_command(typed, END) and can_end else None
+    return common.CONFIRM_END() if is_command(typed, SHARED.END) and can_end else None
 
 
 async def send_verb(command: UserCommand, arguments: str, view: GameView, games: Games) -> None:
     """One of `VERBS`. Raises UserError."""
     verb, body = VERBS[command]
-    if command is SET:
+    if command is SHARED.SET:
         body = read_settings(arguments, view.game)
-    elif command is GAME:
+    elif command is SHARED.GAME:
         body = read_next_game(arguments, view.game, games)
     elif command.arguments or arguments:
         body = body | {"targetId": view.roster.find(arguments)}

@@ -14,7 +14,7 @@ from client.console.games.minesweeper.view import FieldView
 from client.console.games.plugin import PluginView
 from client.console.games.twenty48 import RaceView
 from client.console.games.view import GameView, Send
-from client.console.messages import Phrase, common
+from client.console.messages import PHRASES, common
 from client.console.ui.layout import lines
 from client.console.ui.screen import Screen, Shortcuts
 from game import ErrorType, GameErrorDto, GameEventDto, GameStateDto, Result
@@ -24,12 +24,6 @@ VIEWS: dict[str, type[GameView]] = {
     "minesweeper": FieldView,
     "minesweeper-solo": FieldView,
     "2048": RaceView,
-}
-NOTICES = {
-    Notice.RECONNECTING: Phrase("Connection lost, reconnecting...", "연결이 끊겨 다시 접속하는 중..."),
-    Notice.RECONNECTED: Phrase("Reconnected.", "다시 접속했습니다."),
-    Notice.MISSED_UPDATES: Phrase("The console skipped some updates.", "일부 진행을 건너뛰었습니다."),
-    Notice.STALE_STATE: common.STALE_STATE,
 }
 CLOSINGS = {"deleted": common.ENDED_BY_PRESIDENT, "game-error": common.GAME_FAILED}
 FAREWELL_SECONDS = 3
@@ -166,7 +160,7 @@ class SessionDisplay:
     def _on_notice(self, notice: Notice) -> None:
         # The broker closes a duel's connections at its end.
         if notice is Notice.STALE_STATE or not self.view.state.result:
-            self._screen.say(NOTICES[notice](), "yellow")
+            self._screen.say(PHRASES["notices"][notice.value](), "yellow")
         if notice is Notice.RECONNECTING:
             self.offline.set()
         elif notice is Notice.RECONNECTED:

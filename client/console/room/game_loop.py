@@ -8,8 +8,7 @@ from typing import Any
 
 from client import ConnectionFailed, Seat
 from client.console.games.description import Games
-from client.console.messages import UserCommand, UserError, common
-from client.console.messages.commands import GAME, HELP, QUIT, REMATCH, SAY, WHO
+from client.console.messages import SHARED, UserCommand, UserError, common
 from client.console.room import commands
 from client.console.room.display import SessionDisplay
 from client.console.ui.layout import lines
@@ -65,7 +64,7 @@ class GameLoop:
     async def _read_input(self) -> None:
         """Separate from `_run_commands`, so that `quit` is read while a command waits for the network."""
         typed = ""
-        while not is_command(typed, QUIT):
+        while not is_command(typed, SHARED.QUIT):
             typed = await self._next_line()
             self._typed.put_nowait((typed, self._screen.line_stage))
         await self._display.offline.wait()
@@ -80,7 +79,7 @@ class GameLoop:
             except EOFError:
                 if self.seat.user_id is None and not self._display.stays:
                     await asyncio.Future()  # a watcher needs no input
-                typed = QUIT.name()
+                typed = SHARED.QUIT.name()
             with suppress(EOFError):  # Ctrl-D at the question is no answer
                 question = self._screen.live and commands.warning(typed, self._display.view)
                 if typed and (not question or await self._screen.confirm(question)):
@@ -100,17 +99,17 @@ class GameLoop:
 
     async def _run_command(self, command: UserCommand, arguments: str, stage: str | None) -> None:
         view = self._display.view
-        if command is QUIT:
+        if command is SHARED.QUIT:
             await self._display.leave()
-        elif command is HELP:
+        elif command is SHARED.HELP:
             self._screen.say(commands.help_text(view))
-        elif command is WHO:
+        elif command is SHARED.WHO:
             people = *view.roster.listing(view.state), *view.roster.standings(view.state)
             self._screen.say(lines(view.title(*view.entry_code()), *people))
-        elif command is GAME and not arguments:
+        elif command is SHARED.GAME and not arguments:
             raise UserError(common.WHICH_ONE(names=", ".join(self._display.games)))
-        elif command is REMATCH or (command is GAME and view.state.result):
-            await self._play_again(arguments, at_once=self._screen.live and command is REMATCH)
+        elif command is SHARED.REMATCH or (command is SHARED.GAME and view.state.result):
+            await self._play_again(arguments, at_once=self._screen.live and command is SHARED.REMATCH)
         elif self.seat.user_id is None:
             raise UserError(common.ONLY_WATCHING())
         else:
@@ -118,7 +117,7 @@ class GameLoop:
 
     async def _run_players_command(self, command: UserCommand, arguments: str, stage: str | None) -> None:
         view = self._display.view
-        if command is SAY:
+        if command is SHARED.SAY:
             if not 1 <= len(arguments) <= LONGEST_CHAT:
                 raise UserError(common.CHAT_LENGTH(longest=LONGEST_CHAT))
             # It is for those who could hear it when its first key was pressed, as a wolf's at night.

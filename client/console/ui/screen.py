@@ -11,7 +11,7 @@ from typing import NamedTuple, TypeVar
 from rich.console import Console
 from rich.text import Text
 
-from client.console.messages import Abandoned, Phrase, UserError, commands, common, printable
+from client.console.messages import SHARED, Abandoned, Phrase, UserError, common, printable
 from client.console.ui.layout import lines, numbered
 from client.console.ui.typed import is_command, normalize, yes_or_no
 
@@ -86,7 +86,7 @@ class Screen:
 
     async def ask_or_abandon(self, question: str) -> str:
         with suppress(EOFError):
-            if not is_command(answer := await self.ask(question), commands.QUIT):
+            if not is_command(answer := await self.ask(question), SHARED.QUIT):
                 return answer
         raise Abandoned
 
@@ -115,7 +115,7 @@ class Screen:
 
         def read(answer: str) -> Answer | None:
             number = normalize(answer).removesuffix(".")
-            if number in (*by_number, "0", *map(normalize, way_out)) or is_command(answer, commands.QUIT):
+            if number in (*by_number, "0", *map(normalize, way_out)) or is_command(answer, SHARED.QUIT):
                 return by_number.get(number)
             raise UserError(common.WRONG_NUMBER(last=len(items)))
 

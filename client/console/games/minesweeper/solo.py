@@ -8,9 +8,9 @@ from rich.cells import set_cell_size
 from rich.text import Text
 
 from client.console.app import App
-from client.console.games.minesweeper.view import TOTAL_TIME, FieldView, draw_field
+from client.console.games.minesweeper.view import FieldView, draw_field
 from client.console.games.offline import YOU, OfflineView
-from client.console.messages import Phrase, UserCommand, clock, commands, common
+from client.console.messages import COMMANDS, PHRASES, SHARED, TITLES, UserCommand, clock
 from client.console.saved import GamesFile, SavedGame, SaveSlot, Scores
 from client.console.ui.layout import heading, lines, numbered
 from client.console.ui.screen import Screen
@@ -22,34 +22,11 @@ from game.rules.minesweeper.solo import Solo
 from game.rules.minesweeper.solver import deal_without_guessing, safe_cell
 from game.testing.table import START_MS
 
-LEVEL_SIZE = Phrase("{width}×{height}, {mines} mines", "{width}×{height}, 지뢰 {mines}개")
-ASK_LEVEL = Phrase("Choose a difficulty, by name or number:", "난이도를 이름이나 번호로 선택하세요:")
-CAN_CONTINUE = Phrase(
-    "'continue' brings back the board that you left.", "하던 게임을 이어 하려면 '계속'을 입력하세요."
-)
-UNKNOWN_LEVEL = Phrase(
-    "There is no such difficulty. Choose easy, normal or hard.",
-    "존재하지 않는 난이도입니다. 쉬움, 보통, 어려움 중에서 선택하세요.",
-)
-HINT = Phrase("This cell is safe: {x} {y}", "안전한 칸: {x} {y}")
-HINT_FLAGGED = Phrase("This cell is safe, despite its flag: {x} {y}", "깃발이 꽂혀 있지만 안전한 칸: {x} {y}")
-HINT_FIRST = Phrase(
-    "The first open is always safe. Try the middle: {x} {y}", "처음 여는 칸은 항상 안전합니다. 예: {x} {y}"
-)
-NO_HINT = Phrase(
-    "No cell is provably safe. You have to guess.", "확실히 안전한 칸이 없습니다. 운에 맡기세요."
-)
-LOST = Phrase("You stepped on a mine! 💣 💣 Game over🥺", "지뢰를 밟았습니다! 💣 💣 게임 종료🥺")
-WON = Phrase("You found every mine! 🎉 🎉", "모든 지뢰를 찾았습니다! 🎉 🎉")
-BEST_TIME = Phrase("best {time}", "최고 기록 {time}")
-NEW_BEST = Phrase("That is your best time!", "최고 기록입니다!")
+TEXT = PHRASES["mines"]
+COMMAND = COMMANDS["mines"]
 
-HINT_COMMAND = UserCommand(
-    Phrase("hint", "힌트"), Phrase("name a cell that is provably safe", "확실히 안전한 칸을 알려 줍니다")
-)
-CONTINUE = UserCommand(Phrase("continue", "계속"), Phrase("play the saved board", "하던 게임을 이어 합니다"))
 
-LEVELS = {level: common.MINE_WORDS[f"value.{level}"] for level in DIFFICULTIES}
+LEVELS = {level: PHRASES["options-minesweeper-solo"][f"value.{level}"] for level in DIFFICULTIES}
 LEVEL_NAMES = {name: level for n, level in enumerate(LEVELS, 1) for name in (str(n), *LEVELS[level])}
 
 
@@ -79,7 +56,7 @@ class SavedField(SavedGame):
 class OfflineFieldView(OfflineView, FieldView):
     """Adds hints and best times."""
 
-    commands = (*FieldView.commands, HINT_COMMAND)
+    commands = (*FieldView.commands, COMMAND.HINT)
 
     def __init__(self, screen: Screen, start: SavedField, random: Random, dealer: Dealer) -> None:
         def open_cell(match: Match, room: Room, player: str, at: Target) -> Match:
@@ -98,7 +75,7 @@ class OfflineFieldView(OfflineView, FieldView):
         return SavedField(board["difficulty"], field.rows, field.mines, board["elapsedMs"])
 
     async def move(self, command: UserCommand, arguments: str) -> None:
-        if command is HINT_COMMAND:
+        if command is COMMAND.HINT:
             self.screen.say(hint(self.table.state.field), "yellow")
         else:
             await super().move(command, arguments)
@@ -109,10 +86,10 @@ class OfflineFieldView(OfflineView, FieldView):
     def ending(self, result: Result) -> Iterator[Text]:
         ms, level = self.state.board["elapsedMs"], self.state.board["difficulty"]
         yield draw_field(self._board, self.screen.ascii_only)
-        yield Text(WON(), "bold green") if result.winner_ids else Text(LOST(), "bold red")
-        yield Text(TOTAL_TIME(time=clock(ms // 1000)))
+        yield Text(TEXT.WON(), "bold green") if result.winner_ids else Text(TEXT.LOST(), "bold red")
+        yield Text(TEXT.TOTAL_TIME(time=clock(ms // 1000)))
         if result.winner_ids and Scores(self.screen.warn).record_time(level, ms):
-            yield Text(NEW_BEST(), "yellow")
+            yield Text(TEXT.NEW_BEST(), "yellow")
 
 
 async def play_minesweeper(app: App, seed: int | None = None, no_guess: bool = False) -> None:
@@ -130,31 +107,31 @@ async def play_minesweeper(app: App, seed: int | None = None, no_guess: bool = F
 
 async def choose_board(screen: Screen, slot: SaveSlot[SavedField]) -> SavedField | None:
     def read(answer: str) -> SavedField | None:
-        if is_command(answer, commands.EXIT):
+        if is_command(answer, SHARED.EXIT):
             return None
-        if is_command(answer, CONTINUE) and (saved := slot.take_over()):
+        if is_command(answer, COMMAND.CONTINUE) and (saved := slot.take_over()):
             return saved
         if (level := look_up(answer, LEVEL_NAMES)) is None:
-            raise not_one_of(UNKNOWN_LEVEL(), answer, LEVEL_NAMES)
+            raise not_one_of(TEXT.UNKNOWN_LEVEL(), answer, LEVEL_NAMES)
         return SavedField(level, Minefield.closed(DIFFICULTIES[level]).rows)
 
-    screen.say(heading(common.GAMES["minesweeper"]()))
+    screen.say(heading(TITLES["minesweeper"]()))
     best_times = Scores(screen.warn).best.minesweeper_ms
     for number, (level, size) in enumerate(DIFFICULTIES.items(), 1):
         label = Text(set_cell_size(LEVELS[level](), 8))
-        label.append(LEVEL_SIZE(width=size.width, height=size.height, mines=size.mines))
+        label.append(TEXT.LEVEL_SIZE(width=size.width, height=size.height, mines=size.mines))
         if level in best_times:
-            label.append(f"  {BEST_TIME(time=clock(best_times[level] // 1000))}", "yellow")
+            label.append(f"  {TEXT.BEST_TIME(time=clock(best_times[level] // 1000))}", "yellow")
         screen.say(numbered(number, label))
     if slot.has_game():
-        screen.say(CAN_CONTINUE(), "dim")
-    return await screen.ask_until_valid(ASK_LEVEL(), read, LEVELS["easy"]())
+        screen.say(TEXT.CAN_CONTINUE(), "dim")
+    return await screen.ask_until_valid(TEXT.ASK_LEVEL(), read, LEVELS["easy"]())
 
 
 def hint(field: Minefield) -> str:
     if not field.mines:
-        return HINT_FIRST(x=field.difficulty.width // 2 + 1, y=field.difficulty.height // 2 + 1)
+        return TEXT.HINT_FIRST(x=field.difficulty.width // 2 + 1, y=field.difficulty.height // 2 + 1)
     if (cell := safe_cell(field.rows, field.difficulty.mines)) is None:
-        return NO_HINT()
+        return TEXT.NO_HINT()
     x, y = cell
-    return (HINT_FLAGGED if field.rows[y][x] == FLAG else HINT)(x=x + 1, y=y + 1)
+    return (TEXT.HINT_FLAGGED if field.rows[y][x] == FLAG else TEXT.HINT)(x=x + 1, y=y + 1)

@@ -8,59 +8,17 @@ import msgspec
 from rich.text import Text
 
 from client.console.games.view import GameView
-from client.console.messages import Phrase, UserCommand, UserError, clock
+from client.console.messages import COMMANDS, PHRASES, UserCommand, UserError, clock
 from client.console.ui.layout import lines
 from client.console.ui.typed import WORD, normalize
 from game import GameStateDto, Result
 from game.rules.minesweeper.field import CLOSED, FLAG, MINE, Cell
 from game.rules.minesweeper.match import MineBoard, Target
 
-FLAGS_LEFT = Phrase("Flags left: {count}", "남은 깃발: {count}")
-NEEDS_A_CELL = Phrase(
-    "Give a column and a row, as in '{move} 3 4'.", "열과 행을 함께 입력하세요. 예: {move} 3 4"
-)
-NOT_A_NUMBER = Phrase(
-    "Coordinates are numbers, and '{word}' is not one.", "좌표는 숫자로 입력하세요: '{word}'"
-)
-OUT_OF_RANGE = Phrase(
-    "That cell is off the board: x is 1 to {width}, and y is 1 to {height}.",
-    "좌표가 범위를 벗어났습니다. x는 1~{width}, y는 1~{height}입니다.",
-)
-FLAG_ON_OPEN = Phrase("An open cell cannot take a flag.", "이미 열린 칸에는 깃발을 꽂을 수 없습니다.")
-EXPLODED = Phrase("The mine that went off: {cell}", "터진 지뢰: {cell}")
-WRONG_FLAGS = Phrase("Wrong flags (X): {cells}", "잘못 꽂은 깃발(X): {cells}")
-TOTAL_TIME = Phrase("Total time: {time}", "총 소요 시간: {time}")
-MOVES = {
-    "open": Phrase("{name} opened {x} {y}.", "{name} 님이 {x} {y} 칸을 열었습니다."),
-    "flag": Phrase("{name} flagged {x} {y}.", "{name} 님이 {x} {y} 칸에 깃발을 꽂았습니다."),
-    "unflag": Phrase("{name} took the flag off {x} {y}.", "{name} 님이 {x} {y} 칸의 깃발을 뽑았습니다."),
-    "chord": Phrase("{name} opened around {x} {y}.", "{name} 님이 {x} {y} 주변을 열었습니다."),
-}
-HIT_A_MINE = Phrase("{name} stepped on a mine! 💣", "{name} 님이 지뢰를 밟았습니다! 💣")
-CLEARED = Phrase("{name} cleared the board! 🎉", "{name} 님이 마지막 칸을 열었습니다! 🎉")
-OPPONENT_LEFT = Phrase("Your opponent has quit the game.", "상대가 게임을 종료했습니다.")
+TEXT = PHRASES["mines"]
+COMMAND = COMMANDS["mines"]
+MOVES = PHRASES["mine-moves"]
 
-OPEN_CELL = UserCommand(
-    Phrase("open", "열기"),
-    Phrase("open column x, row y (also: o 3,4 or just 3 4)", "x열 y행의 칸을 엽니다 (줄여서 o 3,4 또는 3 4)"),
-    "x y",
-    ("o",),
-)
-FLAG_CELL = UserCommand(
-    Phrase("flag", "깃발"),
-    Phrase("plant a flag or take it off (also: f)", "깃발을 꽂거나 뽑습니다 (줄여서 f)"),
-    "x y",
-    ("f",),
-)
-CHORD_CELL = UserCommand(
-    Phrase("chord", "주변"),
-    Phrase(
-        "open around a number that has all its flags (also: c)",
-        "깃발을 다 꽂은 숫자의 주변을 엽니다 (줄여서 c)",
-    ),
-    "x y",
-    ("c", "주변열기", "주변 열기"),
-)
 
 WRONG_FLAG = "X"
 GLYPHS = {CLOSED: "□", "0": "■", FLAG: "⚑", MINE: "☼"}
@@ -84,8 +42,8 @@ STYLES = {
 class FieldView(GameView):
     """Shows a minefield on a broker, and turns typed commands into its moves."""
 
-    commands: Sequence[UserCommand] = (OPEN_CELL, FLAG_CELL, CHORD_CELL)
-    implied = OPEN_CELL
+    commands: Sequence[UserCommand] = (COMMAND.OPEN, COMMAND.FLAG, COMMAND.CHORD)
+    implied = COMMAND.OPEN
 
     @property
     def _board(self) -> MineBoard:
@@ -94,10 +52,10 @@ class FieldView(GameView):
     async def move(self, command: UserCommand, arguments: str) -> None:
         x, y = read_cell(command, arguments, self._board)
         seen = self._board.rows[y][x]
-        if command is FLAG_CELL and seen.isdigit():  # the rules would not tell this from opening it
-            raise UserError(FLAG_ON_OPEN())
+        if command is COMMAND.FLAG and seen.isdigit():  # the rules would not tell this from opening it
+            raise UserError(TEXT.FLAG_ON_OPEN())
         # From what the player saw, so that two who flag one cell at once do not cancel out.
-        wanted = {"on": seen != FLAG} if command is FLAG_CELL else {}
+        wanted = {"on": seen != FLAG} if command is COMMAND.FLAG else {}
         await self.send(command.name.en, x=x, y=y, **wanted)
 
     def moves_now(self) -> list[UserCommand | str]:
@@ -110,13 +68,13 @@ class FieldView(GameView):
     def ending(self, result: Result) -> Iterator[Text]:
         yield self.draw()
         if result.reason == "mine":
-            yield Text(HIT_A_MINE(name=self.roster.names(result.loser_ids)), "bold")
+            yield Text(TEXT.HIT_A_MINE(name=self.roster.names(result.loser_ids)), "bold")
         elif result.reason == "cleared":
-            yield Text(CLEARED(name=self.roster.names(result.winner_ids)), "bold")
+            yield Text(TEXT.CLEARED(name=self.roster.names(result.winner_ids)), "bold")
         elif self.user_id in result.winner_ids:
-            yield Text(OPPONENT_LEFT(), "bold")
+            yield Text(TEXT.OPPONENT_LEFT(), "bold")
         yield from self.win_or_loss(result)
-        yield Text(TOTAL_TIME(time=clock(self._board.elapsed_ms // 1000)))
+        yield Text(TEXT.TOTAL_TIME(time=clock(self._board.elapsed_ms // 1000)))
 
     def describe_step(self, before: GameStateDto) -> Iterator[Text]:
         """In a duel, who made each move."""
@@ -145,10 +103,10 @@ def draw_field(board: MineBoard, ascii_only: bool) -> Text:
             line.append("  ")
             line.append(glyphs.get(mark, mark), STYLES.get(mark, "") + " reverse" * (Target(x, y) == latest))
         drawn.append(line)
-    notes = [EXPLODED(cell=cell_name(board.exploded))] if board.exploded else []
+    notes = [TEXT.EXPLODED(cell=cell_name(board.exploded))] if board.exploded else []
     if board.wrong_flags:
-        notes.append(WRONG_FLAGS(cells=", ".join(map(cell_name, board.wrong_flags))))
-    return lines(*drawn, FLAGS_LEFT(count=board.flags_left), *notes)
+        notes.append(TEXT.WRONG_FLAGS(cells=", ".join(map(cell_name, board.wrong_flags))))
+    return lines(*drawn, TEXT.FLAGS_LEFT(count=board.flags_left), *notes)
 
 
 def cell_name(cell: Target) -> str:
@@ -159,11 +117,11 @@ def read_cell(command: UserCommand, arguments: str, board: MineBoard) -> Cell:
     """It is typed as `3 4`, `3,4` or `(3, 4)`. People count from 1, and the rules from 0."""
     width, height, numbers = board.width, board.height, WORD.findall(arguments)
     if len(numbers) != 2:
-        raise UserError(NEEDS_A_CELL(move=command.name()))
+        raise UserError(TEXT.NEEDS_A_CELL(move=command.name()))
     for number in numbers:
         if not re.fullmatch(r"[+-]?\d+", normalize(number)):
-            raise UserError(NOT_A_NUMBER(word=number))
+            raise UserError(TEXT.NOT_A_NUMBER(word=number))
     x, y = (float(normalize(number)) for number in numbers)  # int() balks at very long numbers
     if not (1 <= x <= width and 1 <= y <= height):
-        raise UserError(OUT_OF_RANGE(width=width, height=height))
+        raise UserError(TEXT.OUT_OF_RANGE(width=width, height=height))
     return int(x) - 1, int(y) - 1

@@ -1,14 +1,17 @@
 """Both languages, and other people's text staying text."""
 
+import ast
 import importlib
+import inspect
 import pkgutil
 import re
 from string import Formatter
 
 import pytest
+from msgspec.structs import astuple
 
 import client.console
-from client.console.messages import Phrase, UserCommand, clock, locale_language
+from client.console.messages import COMMANDS, PHRASES, Phrase, Section, clock, locale_language
 from client.console.messages.errors import SENTENCES, explain
 from game.wire.errors import ErrorType
 from tests.support.players import Player
@@ -17,11 +20,22 @@ HANGUL = re.compile("[가-힣]")
 
 
 def every_phrase():
-    for module in pkgutil.walk_packages(client.console.__path__, "client.console."):
-        for value in vars(importlib.import_module(module.name)).values():
-            candidates = [*value, *value.values()] if isinstance(value, dict) else [value]
-            candidates = value if isinstance(value, UserCommand) else candidates
-            yield from (each for each in candidates if isinstance(each, Phrase))
+    for section in PHRASES.values():
+        yield from section.values()
+    for section in COMMANDS.values():
+        for command in section.values():
+            yield from (each for each in astuple(command) if isinstance(each, Phrase))
+
+
+def named_entries():
+    """Each section that the console's code reads by attribute, with each name that it reads."""
+    for found in pkgutil.walk_packages(client.console.__path__, "client.console."):
+        module = importlib.import_module(found.name)
+        for node in ast.walk(ast.parse(inspect.getsource(module))):
+            if isinstance(node, ast.Attribute) and isinstance(node.value, ast.Name):
+                section = vars(module).get(node.value.id)
+                if isinstance(section, Section) and not hasattr(dict, node.attr):
+                    yield section, node.attr
 
 
 def blanks(template):
@@ -40,6 +54,16 @@ def test_every_phrase_is_translated_and_has_the_same_blanks():
     for phrase in phrases:
         assert HANGUL.search(phrase.ko) and not HANGUL.search(phrase.en), phrase
         assert blanks(phrase.en) == blanks(phrase.ko), phrase
+
+
+def test_every_entry_that_the_code_names_exists_and_no_other_is_kept():
+    named = {(id(section), name) for section, name in named_entries()}
+    sections = {id(section): section for section, _ in named_entries()}
+    assert named == {(key, name) for key, section in sections.items() for name in section}
+
+
+def test_every_notice_has_a_phrase():
+    assert set(PHRASES["notices"]) == {notice.value for notice in client.Notice}
 
 
 def test_a_time_is_minutes_and_seconds_and_never_negative():

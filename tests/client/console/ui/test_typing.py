@@ -10,14 +10,14 @@ from client.console.games.lee_soon_sin import CoinView
 from client.console.games.minesweeper.solo import OfflineFieldView
 from client.console.games.minesweeper.view import FieldView
 from client.console.games.twenty48 import RaceView
-from client.console.messages import UserCommand, UserError, commands
+from client.console.messages import SHARED, UserError
 from client.console.ui.typed import keys_pressed, parse
 from tests.client.console.reading import assert_in_order, tile_boards
 from tests.support.waiting import until
 
-OFFLINE = (commands.EXIT, commands.NEW, commands.RETRY)
-ROOM = [each for each in vars(commands).values() if isinstance(each, UserCommand) and each not in OFFLINE]
-ALONE = [commands.NEW, commands.EXIT, commands.HELP]
+OFFLINE = (SHARED.EXIT, SHARED.NEW, SHARED.RETRY)
+ROOM = [each for each in SHARED.values() if each not in OFFLINE]
+ALONE = [SHARED.NEW, SHARED.EXIT, SHARED.HELP]
 COINS = [*ROOM, *CoinView.commands]
 
 
