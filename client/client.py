@@ -8,8 +8,9 @@ from ssl import SSLContext
 
 from client.connection.address import RETRY_SECONDS, Endpoint, claims_of, websocket_url
 from client.connection.dialer import Dialer, TokenSupplier
+from client.connection.frames import Headers
 from client.connection.reconnect import ReconnectingConnection, call_alone
-from client.connection.stomp_connection import Headers, StompConnection
+from client.connection.stomp_connection import StompConnection
 from client.errors import refused
 from client.messaging import TEMP_QUEUE, Message, Subscription, collect, durable_headers, refuse_temporary
 from client.session.follower import Observer, SessionFollower, resume_command

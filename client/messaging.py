@@ -5,8 +5,9 @@ from collections import deque
 from collections.abc import AsyncIterator
 
 from client.connection.dialer import Dialer
+from client.connection.frames import Headers, ServerFrame
 from client.connection.reconnect import ReconnectingConnection
-from client.connection.stomp_connection import Headers, ServerFrame, StompConnection
+from client.connection.stomp_connection import StompConnection
 from client.errors import Closed, ConnectionFailed, Refused
 
 TEMP_QUEUE = "/temp-queue/"

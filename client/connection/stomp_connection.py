@@ -1,25 +1,23 @@
 """One STOMP connection over one WebSocket. It knows nothing of games, and never reconnects."""
 
 import asyncio
-import re
 from collections.abc import Callable, Coroutine, Mapping
 from contextlib import suppress
 from itertools import count
-from typing import Any, NamedTuple, Self, TypeVar
+from typing import Any, Self, TypeVar
 from urllib.parse import urlsplit
 
-import stomper
 from websockets.asyncio.client import ClientConnection, connect
 from websockets.exceptions import ConnectionClosed, WebSocketException
 from websockets.frames import CloseCode
 from websockets.typing import Subprotocol
 
 from client.connection.address import Endpoint, is_loopback
+from client.connection.frames import Headers, ServerFrame, pack, unpack
 from client.errors import ConnectionFailed, FrameRejected, LoginRefused, NobodyListening, refused
 from game.wire.errors import ErrorType
 
 T = TypeVar("T")
-Headers = Mapping[str, str]
 
 HEART_BEAT_MS = 3_000
 SILENT_BEATS = 3  # the broker counts the same way, so both ends notice a dead network in nine seconds
@@ -38,21 +36,6 @@ PASSING_ERRORS = {
     "store-unavailable",
     "token-expired",  # the next connection brings a new token, or is refused
 }
-
-_ESCAPES = {"\\": r"\\", "\n": r"\n", ":": r"\c"}
-_ESCAPE = str.maketrans(_ESCAPES)
-_UNESCAPES = {escaped: plain for plain, escaped in _ESCAPES.items()}
-_ESCAPED = re.compile(r"\\[\\nc]")
-_UNCARRIED = re.compile(r"[\r\0]")
-
-
-class ServerFrame(NamedTuple):
-    """A frame that the broker sent."""
-
-    command: str
-    headers: dict[str, str]
-    body: bytes
-
 
 Handler = Callable[[ServerFrame], object]
 """Takes a MESSAGE. What it returns, unless None, answers the request whose id the message has."""
@@ -105,7 +88,7 @@ class StompConnection:
 
     async def subscribe(self, destination: str, handler: Handler) -> None:
         self._handlers[name := next(self._ids)] = handler
-        await _write(self._socket, _pack("SUBSCRIBE", {"id": name, "destination": destination}))
+        await _write(self._socket, pack("SUBSCRIBE", {"id": name, "destination": destination}))
 
     async def subscribe_confirmed(self, destination: str, handler: Handler, extra: Headers) -> None:
         self._handlers[name := next(self._ids)] = handler
@@ -115,13 +98,13 @@ class StompConnection:
     async def request(self, request_id: str, destination: str, body: bytes) -> Any:
         """SEND a JSON body, and return what a handler makes of the message that answers it."""
         headers = {"destination": destination, "content-type": "application/json", "request-id": request_id}
-        return await self._exchange(request_id, _pack("SEND", headers, body))
+        return await self._exchange(request_id, pack("SEND", headers, body))
 
     async def confirm(self, command: str, headers: Headers, body: str | bytes = "") -> None:
         """Send a frame, and wait for its RECEIPT."""
         receipt = next(self._ids)
         headers = {**headers, "receipt": receipt}
-        await self._exchange(receipt, _pack(command, headers, body), text=isinstance(body, str))
+        await self._exchange(receipt, pack(command, headers, body), text=isinstance(body, str))
 
     async def wait_for(self, result: asyncio.Future[T]) -> T:
         """Raises ConnectionFailed if the connection ends first, or whatever a handler raised."""
@@ -137,7 +120,7 @@ class StompConnection:
             if self.is_open:
                 with suppress(TimeoutError):
                     async with asyncio.timeout(CLOSE_SECONDS):
-                        await _write(self._socket, _pack("DISCONNECT", {}))
+                        await _write(self._socket, pack("DISCONNECT", {}))
                         await self._socket.close()
         finally:
             self.abort()
@@ -203,7 +186,7 @@ async def _log_in(socket: ClientConnection, endpoint: Endpoint, sequence: str) -
         "admin-token": endpoint.admin_token,
         "Authorization": endpoint.token and f"Bearer {endpoint.token}",
     }
-    await _write(socket, _pack("CONNECT", {name: value for name, value in headers.items() if value}))
+    await _write(socket, pack("CONNECT", {name: value for name, value in headers.items() if value}))
     answer = await _read(socket, None)
     if answer.command != "CONNECTED":
         raise ConnectionFailed("the server does not speak STOMP")
@@ -227,7 +210,7 @@ async def _read(socket: ClientConnection, longest_silence: float | None) -> Serv
         if socket.close_code == CloseCode.MESSAGE_TOO_BIG:
             raise FrameRejected("The frame is too large.", "frame-too-large") from error
         raise ConnectionFailed(f"the connection closed ({socket.close_code})") from error
-    frame = _unpack(data)
+    frame = unpack(data)
     if frame.command == "ERROR":
         raise _failure_for(frame)
     return frame
@@ -239,33 +222,3 @@ def _failure_for(error: ServerFrame) -> ConnectionFailed:
     if code in LOGIN_ERRORS:
         return LoginRefused(message)
     return ConnectionFailed(message) if code in PASSING_ERRORS else FrameRejected(message, code)
-
-
-def _pack(command: str, headers: Headers, body: str | bytes = b"") -> bytes:
-    """stomper writes and reads a frame's head. It knows nothing of escapes or binary bodies."""
-    body = body.encode() if isinstance(body, str) else body
-    for name, value in headers.items():
-        if _UNCARRIED.search(name + value):
-            raise ValueError(f"the header {name!r} holds a carriage return or a NUL, which cannot be sent")
-    frame = stomper.Frame()
-    frame.cmd, frame.headers = command, dict(headers)
-    if command != "CONNECT":  # which is never escaped
-        frame.headers = {name.translate(_ESCAPE): value.translate(_ESCAPE) for name, value in headers.items()}
-    if command == "SEND":
-        frame.headers["content-length"] = len(body)
-    head: str = frame.pack().removesuffix("\0\n")
-    return head.encode() + body + b"\0"
-
-
-def _unpack(data: bytes) -> ServerFrame:
-    """The broker puts exactly one frame in each WebSocket message."""
-    head, _, rest = data.partition(b"\n\n")
-    frame = stomper.unpack_frame(head.decode(errors="replace"))
-    headers = frame["headers"]
-    if b"\\" in head:
-        headers = {_unescape(name): _unescape(value) for name, value in headers.items()}
-    return ServerFrame(frame["cmd"], headers, rest.rpartition(b"\0")[0])
-
-
-def _unescape(text: str) -> str:
-    return _ESCAPED.sub(lambda escape: _UNESCAPES[escape[0]], text)

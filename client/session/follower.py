@@ -8,8 +8,9 @@ from typing import Self
 from msgspec.structs import replace
 
 from client.connection.dialer import Dialer
+from client.connection.frames import ServerFrame
 from client.connection.reconnect import ReconnectingConnection
-from client.connection.stomp_connection import ServerFrame, StompConnection
+from client.connection.stomp_connection import StompConnection
 from client.errors import Refused, refused
 from client.session.request import OWN_ERRORS, RetriedCommand, decode, decode_error
 from game import ChatLineDto, ErrorType, GameErrorDto, GameEventDto, GameStateDto, Phase

@@ -9,8 +9,9 @@ import msgspec
 from msgspec.structs import replace
 
 from client.connection.dialer import Dialer
+from client.connection.frames import ServerFrame
 from client.connection.reconnect import Backoff, call_alone
-from client.connection.stomp_connection import ServerFrame, StompConnection
+from client.connection.stomp_connection import StompConnection
 from client.errors import Refused, UnreadableAnswer
 from game import ErrorType, GameErrorDto
 
