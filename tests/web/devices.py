@@ -14,6 +14,13 @@ NO_PAINTING = """{
     document.adoptedStyleSheets = [sheet];
 }"""
 
+# A toast stays until newer ones push it out, so a slow test neither misses it nor takes it for absent.
+# A test that installs its own clock gets the real lifetime.
+KEEP_TOASTS = """{
+    const later = setTimeout;
+    window.setTimeout = (run, ...rest) => (run.name === "removeToast" ? 0 : later(run, ...rest));
+}"""
+
 # Cheaper than going to a blank page. The new history entry makes the next visit a fresh one.
 STOP_AND_FORGET = """() => {
     for (let timer = setTimeout(() => {}); timer > 0; timer--) clearTimeout(timer);
@@ -35,6 +42,7 @@ class Device:
         self.context.set_default_timeout(PATIENCE_MS)
         self.context.add_init_script(NO_DOUBLE_TAPS)
         self.context.add_init_script(NO_PAINTING)
+        self.context.add_init_script(KEEP_TOASTS)
         self.page = self.context.new_page()
         self.network = Network()
 

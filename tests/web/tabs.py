@@ -34,11 +34,6 @@ NO_DOUBLE_TAPS = """addEventListener(
     { capture: true },
 )"""
 
-KEEP_TOASTS = """() => {
-    const [later, toastMs] = [setTimeout, 4000];
-    window.setTimeout = (run, ms) => later(run, ms === toastMs ? 600_000 : ms);
-}"""
-
 
 class Tab:
     """`complaints` gathers console errors, which include policy violations, exceptions and alerts.
@@ -184,10 +179,6 @@ class Tab:
     def paint(self):
         """Until the next load: for a check of opacity, or for a screenshot."""
         self.page.evaluate("document.adoptedStyleSheets = []")
-
-    def keep_toasts(self):
-        """From now on a toast outlasts the test, however slowly that runs."""
-        self.page.evaluate(KEEP_TOASTS)
 
     def call_coins(self, first, second):
         for coin, side in (("First coin", first), ("Second coin", second)):

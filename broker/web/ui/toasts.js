@@ -18,11 +18,11 @@ export function toast(text, { isLasting } = {}) {
   const added = { text };
   toasts = [...toasts.filter((shown) => shown.text !== text), added].slice(-MOST);
   redraw();
-  const remove = () => {
+  const removeToast = () => {
     toasts = toasts.filter((shown) => shown !== added);
     redraw();
   };
-  setTimeout(remove, isLasting ? LASTING_MS : SHOWN_MS);
+  setTimeout(removeToast, isLasting ? LASTING_MS : SHOWN_MS);
 }
 
 export function clearToasts() {

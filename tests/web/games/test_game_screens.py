@@ -149,7 +149,6 @@ def test_a_game_gets_forms_a_board_a_clock_and_its_own_words(open_tab, broker):
     expect(board(mina)).to_contain_text("Motto<b>fresh</b>First traderMina")
     expect(board(mina).get_by_role("row")).to_contain_text(["CoinsBroke", "Mina7No", "Sora7No", "Ben7No"])
     expect(mina.page.get_by_role("group", name="Accuse")).to_have_count(0)
-    mina.keep_toasts()
     mina.press("Haggle")
     expect(mina.toasts).to_contain_text("Prices are fixed today.")
 

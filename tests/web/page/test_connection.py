@@ -79,6 +79,12 @@ def test_a_dead_connection_is_noticed_at_once_and_its_command_counts_once(open_t
     mina.page.evaluate("dispatchEvent(new Event('offline'))")
     expect(mina.trouble).to_have_text(OFFLINE)
 
+    mina.press("Start game")
+    mina.page.clock.run_for(3900)
+    expect(mina.toasts).to_have_text(NOT_SENT)
+    mina.page.clock.run_for(200)
+    expect(mina.toasts).to_be_empty()
+
 
 def test_a_skipped_turn_is_explained_and_leaving_during_a_cut_arrives(open_tab, broker):
     mina, sora = open_tab(PHONE), Player(broker.url, "sora")

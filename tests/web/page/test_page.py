@@ -83,7 +83,6 @@ def test_no_double_tap_acts_twice_and_news_covers_nothing(open_tab, broker):
     state = sora.state()
     assert (state["gameState"], len(state["members"])) == ("ORDER_REGISTER", 7)
 
-    mina.keep_toasts()
     sora.do("leave")
     expect(mina.toasts).to_have_text("Sora left.")
     for width, height in ((360, 640), (640, 360)):
