@@ -258,6 +258,7 @@ export const en = {
     locked: "That room is locked. Ask the host to open it.",
     "too-many-players": "That game has too few seats for everyone here.",
     paused: "The game is paused.",
+    "game-failed": "This game has a bug, so nothing changed. Tell its author.",
     "stage-changed": "The game has moved on, so that was not sent. Check who will read it now.",
   },
 

@@ -48,6 +48,13 @@ class DrawnBlackMarket(BlackMarket):
     """Given a screen too."""
 
 
+class BuggyMarket(Market):
+    moves = {"haggle": Move(lambda state, room, user_id, body: state.orders[0])}
+
+    def view(self, state, room):
+        return View(board={})
+
+
 def tip_offs(state, haggler):
     others = tuple(each for each in state.traders if each != haggler)
     return (Announcement("tip-off", {"who": haggler}, to=others),)
@@ -71,6 +78,7 @@ def turtleship_settings(tmp_path, monkeypatch, script):
         "drawn": "Drawn",
         "drawn-market": "DrawnMarket",
         "black": "BlackMarket",
+        "buggy": "BuggyMarket",
         "drawn-black": "DrawnBlackMarket",
     }
     entry_points = {name: f"{__name__}:{kind}" for name, kind in games.items()}
@@ -202,6 +210,16 @@ def test_a_game_gets_forms_a_board_a_clock_and_its_own_words(open_tab, broker):
     expect(announcements(mina).last).to_have_text("Mina 님이 주문했습니다.")
     mina.touch(suspects)
     expect(mina.result).to_contain_text("The thief was caught.")
+
+
+@pytest.mark.filterwarnings("ignore:(?s).*IndexError")
+def test_a_bug_in_a_game_is_called_one_since_trying_again_will_not_help(open_tab, broker):
+    mina, sora = open_tab(PHONE), Player(broker.url, "sora")
+    mina.join("Mina", sora.create(game="buggy")["entryCode"])
+    expect(mina.roster).to_have_count(2)
+    sora.do("start-game")
+    mina.press("Haggle")
+    expect(mina.toasts).to_have_text("This game has a bug, so nothing changed. Tell its author.")
 
 
 def test_private_values_and_news_stay_inside_the_closed_card(open_tab, broker):
