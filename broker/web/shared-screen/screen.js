@@ -2,7 +2,7 @@
 
 import { phrases } from "../games/text/phrases.js";
 import { avatar } from "../ui/avatar.js";
-import { button } from "../ui/controls.js";
+import { iconButton } from "../ui/controls.js";
 import { h } from "../ui/dom.js";
 import { toastList } from "../ui/toasts.js";
 import { stayAwake } from "./awake.js";
@@ -106,9 +106,4 @@ function comeBack(room) {
 const fullScreenButton = () =>
   document.fullscreenEnabled &&
   !document.fullscreenElement &&
-  button(
-    phrases().shared.fullScreen,
-    () => document.documentElement.requestFullscreen(),
-    {},
-    "button.button.quiet",
-  );
+  iconButton("fullScreen", phrases().shared.fullScreen, () => document.documentElement.requestFullscreen());

@@ -10,6 +10,7 @@ const PATHS = {
   close: "M6 6l12 12M18 6 6 18",
   flag: "M7 21V4M7 4l12 4.5L7 13z",
   frames: "M8 7l-5 5 5 5M16 7l5 5-5 5M13.5 5l-3 14",
+  fullScreen: "M4 9V4h5M15 4h5v5M20 15v5h-5M9 20H4v-5",
   invite: "M4 4h6v6H4zM14 4h6v6h-6zM4 14h6v6H4zM14 14h2v2h-2zM20 14v1M14 20h1M19 19h1v1h-1z",
   leave: "M10 4H5v16h5M10 12h11M17 8l4 4-4 4",
   lock: "M6 11h12v9H6zM8.5 11V8a3.5 3.5 0 0 1 7 0v3",

@@ -47,6 +47,10 @@ def step_on_a_mine(player):
             return
 
 
+def under_the_toolbar(screen):
+    return screen.page.locator("nav, .banner, .join-poster, .join-corner").evaluate_all(OVERLAPS)
+
+
 def pixels_high(text):
     return text.evaluate("text => parseFloat(getComputedStyle(text).fontSize)")
 
@@ -109,6 +113,8 @@ def test_twelve_fit_at_the_table_an_absentee_keeps_a_place_and_a_pause_stops_the
     expect(screen.page.locator(".crowd > li")).to_have_count(12)
     assert is_above_the_fold(screen, ".crowd bdi, .billing li, .join-poster")
     assert screen.page.locator(".crowd > li, .billing li").evaluate_all(OVERLAPS) == []
+    expect(screen.button("Join this game")).to_be_visible()
+    assert under_the_toolbar(screen) == []
 
     start_coin_game(players)
     guests[2].wire.cut()
@@ -117,6 +123,7 @@ def test_twelve_fit_at_the_table_an_absentee_keeps_a_place_and_a_pause_stops_the
     expect(whose_turn(screen)).to_have_text(TWELVE[0])
     assert is_above_the_fold(screen, ".seats > li")
     assert screen.page.locator(".seats bdi, .coin, .figure, .join-corner").evaluate_all(OVERLAPS) == []
+    assert under_the_toolbar(screen) == []
 
     clock = screen.page.get_by_role("timer", name="Time left").locator("b")
     host.do("pause")
@@ -125,6 +132,7 @@ def test_twelve_fit_at_the_table_an_absentee_keeps_a_place_and_a_pause_stops_the
     let_a_minute_pass(screen)
     screen.press("한국어")
     screen.sees("일시 정지")
+    assert under_the_toolbar(screen) == []
     assert screen.page.get_by_role("timer", name="남은 시간").locator("b").inner_text() == stopped_at
 
     host.do("unpause")
