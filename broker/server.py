@@ -83,12 +83,15 @@ class Server:
             "tls-cert": partial(reload_certificate, self._settings, self._tls),
             "jwt-public-key": self._authenticator.reload,
         }
+        is_whole = True
         for name, load in parts.items():
             try:
                 load()
             except StartupError as error:
+                is_whole = False
                 self.log.error("reload-failed", setting=name, cause=str(error))
-        self.log.info("reloaded")
+        if is_whole:
+            self.log.info("reloaded")
 
     async def serve_forever(self) -> None:
         """Wait until cancelled. If the broker itself fails, raise that."""

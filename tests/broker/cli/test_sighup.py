@@ -55,6 +55,7 @@ def test_it_reloads_the_certificate_and_keys_and_keeps_the_old_ones_if_the_new_a
         until(lambda: len(broker.logged("reload-failed")) == 2)
         assert Wire(broker.url, ssl=trust).connect(login)
         assert ann.create()["presidentId"] == "ann"
+    assert len(broker.logged("reloaded")) == 1
 
 
 @pytest.mark.parametrize("under_nohup", [False, True])

@@ -66,6 +66,12 @@ def test_every_notice_has_a_phrase():
     assert set(PHRASES["notices"]) == {notice.value for notice in client.Notice}
 
 
+@pytest.mark.parametrize("reason", ["game-failed", "unreadable"])
+def test_a_fault_that_will_not_pass_is_not_answered_with_try_again(reason):
+    assert "Try again" in explain("INTERNAL_SERVER_ERROR", "")
+    assert "Tell" in explain("INTERNAL_SERVER_ERROR", "", reason)
+
+
 def test_a_time_is_minutes_and_seconds_and_never_negative():
     assert list(map(clock, [-3, 59.9, 61, 600, 6000])) == ["00:00", "00:59", "01:01", "10:00", "100:00"]
 

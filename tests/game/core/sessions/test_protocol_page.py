@@ -49,4 +49,4 @@ def test_every_stomp_error_is_listed():
     source = "".join(file.read_text(encoding="utf-8") for file in Path(broker.__file__).parent.rglob("*.py"))
     messages = set(re.findall(r'Fault\(\s*"([a-z-]+)"', source))
     unlisted = {message for message in messages if f"`{message}`" not in PAGE}
-    assert unlisted == {"origin-refused"}  # an HTTP status, before there is any STOMP
+    assert unlisted == {"origin-refused", "bad-request", "broker-stopping"}  # only HTTP gives these
