@@ -41,7 +41,7 @@ class Collision(Exception):
         self.verdict = verdict
 
 
-@dataclass
+@dataclass(eq=False, repr=False)
 class Pipeline:
     """Runs the jobs, round by round."""
 

@@ -40,7 +40,7 @@ class StepNotice(Struct, frozen=True, omit_defaults=True):
 _decode_notice = msgspec.json.Decoder(StepNotice).decode
 
 
-@dataclass
+@dataclass(eq=False, repr=False)
 class StepPublisher:
     """The followed sessions, and who has a seat in each."""
 

@@ -11,7 +11,7 @@ from game.rate_limit import RateLimit
 from game.wire.errors import Refusal
 
 
-@dataclass(slots=True, eq=False)
+@dataclass(slots=True, eq=False, repr=False)
 class Caller:
     """A connection, as far as the service is concerned."""
 

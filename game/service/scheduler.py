@@ -27,7 +27,7 @@ TIMERS_PER_TURN = 100
 Deadlines = list[tuple[int, str]]
 
 
-@dataclass
+@dataclass(eq=False, repr=False)
 class Scheduler:
     """Submits the jobs that nobody waits for, when they are due and the store works."""
 

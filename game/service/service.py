@@ -41,7 +41,7 @@ from game.wire.times import local_time
 LONGEST_SESSION_ID = 64
 
 
-@dataclass
+@dataclass(eq=False, repr=False)
 class SessionService:
     """Hosts the sessions of one store."""
 

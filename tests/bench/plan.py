@@ -148,7 +148,7 @@ TRIALS = (
     engine_trial(ONE_BROKER, 1),
     engine_trial(TWO_BROKERS, 2),
     *map(neighbours_trial, neighbours.CASES),
-    our_trial("launch", first_connected),
+    *[our_trial("launch", first_connected)] * 5,  # it is short, and varies much
     Trial("launch", LARGE_STORE, stocked(stock, 25_000), first_connected),
 )
 

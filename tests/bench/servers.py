@@ -58,7 +58,7 @@ def serving(command, port, folder, env=None):
             return probe.connect_ex(("127.0.0.1", port)) == 0
 
     try:
-        until(listens, timeout=90)
+        until(listens, timeout=90, pause=0.001)  # a coarser wait would show in the launch time
         yield Server([port], [process.pid], launched_at, folder=folder)
     finally:
         if process.returncode is None:

@@ -41,7 +41,7 @@ MATCH_CANDIDATES = 8  # a player passes over only the rooms that have their own 
 _new_token = partial(secrets.token_urlsafe, 24)
 
 
-@dataclass
+@dataclass(eq=False, repr=False)
 class Joining:
     """Turns an entrance into the core's inputs."""
 
