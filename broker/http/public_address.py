@@ -7,9 +7,6 @@ from urllib.parse import urlsplit
 from broker.http.exchange import HttpRequest
 from broker.settings import URL_HOST, URL_PATH, Settings
 
-_HOST = re.compile(URL_HOST)
-_PREFIX = re.compile(f"/?{URL_PATH}")
-
 
 class PublicAddress(NamedTuple):
     """Each part is safe to put in a URL or a header."""
@@ -41,11 +38,11 @@ def public_address(request: HttpRequest, settings: Settings) -> PublicAddress:
 def asked_host(request: HttpRequest) -> str:
     """The name and port in the client's own address bar."""
     host = request.proxy_header("x-forwarded-host") or request.header("host")
-    return host if _HOST.fullmatch(host) else "localhost"
+    return host if re.fullmatch(URL_HOST, host) else "localhost"
 
 
 def _address(is_secure: bool, host: str, path: str) -> PublicAddress:
-    found = _HOST.fullmatch(host)
+    found = re.fullmatch(URL_HOST, host)
     assert found, "the settings, or `asked_host`, have checked it"
-    prefix = f"/{path.strip('/')}".rstrip("/") if _PREFIX.fullmatch(path) else ""
+    prefix = f"/{path.strip('/')}".rstrip("/") if re.fullmatch(f"/?{URL_PATH}", path) else ""
     return PublicAddress(is_secure, found[1], found[2] or "", prefix)

@@ -6,9 +6,9 @@ import unicodedata
 from game.wire.errors import invalid_request
 
 # Controls, line separators, and the marks that reverse the text around them.
-_CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
+_CONTROL = "[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]"
 # Letters and symbols that draw nothing, and the code points reserved for more of them.
-_BLANK = re.compile("[\u115f\u1160\u2065\u2800\u3164\uffa0\ufff0-\ufffc\U0001d159\U000e0000-\U000e0fff]")
+_BLANK = "[\u115f\u1160\u2065\u2800\u3164\uffa0\ufff0-\ufffc\U0001d159\U000e0000-\U000e0fff]"
 _INVISIBLE_CATEGORIES = {"Zs", "Zl", "Zp", "Cc", "Cf", "Mn", "Me"}  # a mark alone has nothing to mark
 
 
@@ -17,7 +17,7 @@ def clean_text(text: str, field: str, longest: int) -> str:
     text = text.strip()
     if not 1 <= len(text) <= longest:
         raise invalid_request(f"`{field}` must have 1 to {longest} characters, not {len(text)}.")
-    if control := _CONTROL.search(text):
+    if control := re.search(_CONTROL, text):
         raise invalid_request(f"`{field}` must not hold the control character U+{ord(control[0]):04X}.")
     return text
 
@@ -36,4 +36,4 @@ def clean_optional_text(text: str | None, field: str, longest: int) -> str | Non
 
 
 def _is_visible(text: str) -> bool:
-    return any(unicodedata.category(each) not in _INVISIBLE_CATEGORIES for each in _BLANK.sub("", text))
+    return any(unicodedata.category(each) not in _INVISIBLE_CATEGORIES for each in re.sub(_BLANK, "", text))

@@ -15,8 +15,8 @@ from game.wire.text import clean_optional_text, visible_text
 
 DEFAULT_GAME = "lee-soon-sin"
 
-_BOT_ID = re.compile(r"bot-\d+")
-_CODE_SPACING = re.compile(r"[\s\-\u2010-\u2015\u2212]")
+_BOT_ID = r"bot-\d+"
+_CODE_SPACING = r"[\s\-\u2010-\u2015\u2212]"
 
 
 class Entrant(Struct, frozen=True, kw_only=True, rename="camel"):
@@ -29,7 +29,7 @@ class Entrant(Struct, frozen=True, kw_only=True, rename="camel"):
 
     def member(self) -> MemberDto:
         user_id = user_id_of(self.user_id)
-        if _BOT_ID.fullmatch(user_id):
+        if re.fullmatch(_BOT_ID, user_id):
             raise invalid_request(f"The `userId` {user_id} is reserved for a bot.")
         image = clean_optional_text(self.profile_image_url, "profileImageUrl", 1024)
         return MemberDto(user_id, visible_text(self.name, "name", 64), image, connected=True, bot=False)
@@ -89,5 +89,5 @@ def entry_code_of(value: str | int | float) -> str:
     """The six digits that were meant, or "" where no session could have the code."""
     if not isinstance(value, str):
         return f"{int(value):06}" if 0 <= value < 1_000_000 and value == int(value) else ""
-    code = _CODE_SPACING.sub("", unicodedata.normalize("NFKC", value))
+    code = re.sub(_CODE_SPACING, "", unicodedata.normalize("NFKC", value))
     return code if len(code) == 6 and code.isascii() and code.isdigit() else ""
