@@ -67,7 +67,7 @@ def checked(name: str, game: object) -> Game[Any]:
     msgspec.convert(game, _Attributes, from_attributes=True)
     for hook, parameters in _HOOKS.items():
         try:
-            if has_hook(game, hook):
+            if has_hook(game, hook) or hook in vars(game):
                 signature(getattr(game, hook)).bind(*parameters[1:])
         except TypeError:
             raise TypeError(f"its `{hook}` must be `def {hook}({', '.join(parameters)})`") from None

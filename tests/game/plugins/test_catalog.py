@@ -27,6 +27,13 @@ def test_a_hook_with_a_wrong_signature_is_refused_with_the_right_one(hook, metho
         checked("changed", game_with(**{hook: method}))
 
 
+def test_so_is_one_that_is_set_on_the_instance():
+    game = HigherLower()
+    game.abandon = lambda state: state
+    with pytest.raises(TypeError, match=re.escape("def abandon(self, state, room)")):
+        checked("changed", game)
+
+
 @pytest.mark.parametrize(
     "say", [lambda self, *arguments: None, staticmethod(lambda state, room, who, words, loud=False: None)]
 )
