@@ -119,6 +119,8 @@ class StepPublisher:
                 write.notice = StepNotice(self.store.broker_id, write.follows + 1, *effects).encode()
 
     def read_notices(self) -> None:
+        if not self._notices:
+            return
         notices, self._notices, context = self._notices, [], self.context()
         for session_id, message in notices:
             try:
